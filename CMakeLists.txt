@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.21)
+project(suiro VERSION 0.1.0 LANGUAGES CXX)
+
+option(SUIRO_PYTHON "Build the Python extension" OFF)
+option(SUIRO_TESTS "Build the C++ tests" OFF)
+option(SUIRO_EXAMPLES "Build the C++ examples" OFF)
+option(SUIRO_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+# The vector loops are written by hand, so -O3 adds only build time and size.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+
+# What code inside the project compiles with: the private headers and their dependencies.
+add_library(suiro_internal INTERFACE)
+target_include_directories(suiro_internal INTERFACE src)
+target_link_libraries(suiro_internal INTERFACE fmt::fmt hwy::hwy Threads::Threads)
+# Contraction would let the compiler round a loop's body and its tail differently.
+target_compile_options(suiro_internal INTERFACE
+  -Wall -Wextra -Wno-sign-compare -Wno-missing-field-initializers -Wno-psabi
+  -ffp-contract=off -fno-math-errno $<$<BOOL:${SUIRO_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE suiro_sources CONFIGURE_DEPENDS src/*.cc)
+add_library(suiro STATIC ${suiro_sources})
+add_library(suiro::suiro ALIAS suiro)
+target_include_directories(suiro PUBLIC include)
+target_compile_features(suiro PUBLIC cxx_std_20)
+target_link_libraries(suiro PRIVATE suiro_internal)
+
+if(SUIRO_PYTHON)
+  add_subdirectory(python/bindings)
+endif()
+if(SUIRO_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()
+if(SUIRO_EXAMPLES)
+  add_subdirectory(examples)
+endif()

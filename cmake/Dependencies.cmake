@@ -1,0 +1,12 @@
+# Finds a package, or stops and names the system package that provides it.
+macro(suiro_require package debian_name)
+  find_package(${package} QUIET ${ARGN})
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "suiro needs ${package}, which was not found. "
+                        "On Debian or Ubuntu: sudo apt-get install ${debian_name}")
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+suiro_require(fmt libfmt-dev)
+suiro_require(hwy libhwy-dev)

@@ -1,0 +1,20 @@
+suiro_require(Python python3-dev 3.10 COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind CONFIG QUIET)
+if(NOT nanobind_FOUND)
+  message(FATAL_ERROR "suiro's Python extension needs nanobind: "
+                      "${Python_EXECUTABLE} -m pip install nanobind")
+endif()
+
+file(GLOB binding_sources CONFIGURE_DEPENDS *.cc)
+nanobind_add_module(_engine NB_SUPPRESS_WARNINGS ${binding_sources})
+target_link_libraries(_engine PRIVATE suiro suiro_internal)
+
+if(SKBUILD)
+  install(TARGETS _engine LIBRARY DESTINATION suiro)
+else()
+  # Beside the Python source, so that the checkout can be imported.
+  set_target_properties(_engine PROPERTIES
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_SOURCE_DIR}/python/suiro")
+endif()

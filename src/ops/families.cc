@@ -1,0 +1,19 @@
+// The list of op families. They are registered by explicit calls, since a static archive drops
+// objects that only register themselves.
+#include "graph/registry.h"
+
+namespace suiro {
+
+void register_basic_ops(Registry& ops);
+
+const Registry& registry() {
+  // Never destroyed: other threads may still run graphs while the process exits.
+  static const Registry* const instance = [] {
+    auto* ops = new Registry;
+    register_basic_ops(*ops);
+    return ops;
+  }();
+  return *instance;
+}
+
+}  // namespace suiro
