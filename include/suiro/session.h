@@ -17,6 +17,7 @@ class SessionState;
 }
 
 /// Something to ask a Session for: the value of an Output or a Variable, or that an Operation run.
+/// A variable's ref output or resource handle gives the variable's value at the end of the run.
 class Fetch {
  public:
   Fetch(Output output) : op_(output.op()), index_(output.index()) {}

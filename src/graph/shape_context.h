@@ -77,8 +77,8 @@ class ShapeContext {
   /// For ops such as Shape, whose results follow from shapes alone. Does nothing while running.
   void set_elements(int i, std::span<const std::int64_t> elements);
 
-  /// Whether the rule has looked at the value of any input.
-  bool used_values() const { return used_values_; }
+  /// Bit i: the rule asked for the value of input i. The last bit stands for all later inputs.
+  std::uint64_t used_values() const { return used_values_; }
 
  private:
   const OpDef& op_;
@@ -86,7 +86,7 @@ class ShapeContext {
   std::span<const ValueInfo* const> infos_;
   std::span<const Tensor* const> tensors_;
   std::span<ValueInfo> outputs_;
-  mutable bool used_values_ = false;
+  mutable std::uint64_t used_values_ = 0;
 };
 
 /// Output 0 has the shape of input 0.
