@@ -1,0 +1,129 @@
+// The elementwise functions on float and double vectors, for span kernels and fused programs.
+#if defined(SUIRO_KERNELS_ELEMENTWISE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUIRO_KERNELS_ELEMENTWISE_INL_H
+#undef SUIRO_KERNELS_ELEMENTWISE_INL_H
+#else
+#define SUIRO_KERNELS_ELEMENTWISE_INL_H
+#endif
+
+#include "kernels/elementwise.h"
+#include "kernels/vector_math-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace suiro::kernels::HWY_NAMESPACE {
+
+inline constexpr double kSeluScale = 1.0507009873554804934;
+inline constexpr double kSeluScaleAlpha = 1.7580993408473768599;
+
+/// The usual exponents are computed as Power computes them for whole vectors.
+template <class T>
+T scalar_power(T x, T y) {
+  if (y == 2) return x * x;
+  if (y == 3) return x * x * x;
+  if (y == T(0.5) && x > 0) return std::sqrt(x);
+  return std::pow(x, y);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> Power(D d, hn::Vec<D> x, hn::Vec<D> y) {
+  if (hn::AllTrue(d, hn::Eq(y, Splat(d, 2)))) return hn::Mul(x, x);
+  if (hn::AllTrue(d, hn::Eq(y, Splat(d, 1)))) return x;
+  if (hn::AllTrue(d, hn::Eq(y, Splat(d, 3)))) return hn::Mul(hn::Mul(x, x), x);
+  if (hn::AllTrue(d, hn::And(hn::Eq(y, Splat(d, 0.5)), hn::Gt(x, hn::Zero(d))))) return hn::Sqrt(x);
+  return EachLane(d, x, y, scalar_power<hn::TFromD<D>>);
+}
+
+/// f(x, y) as a vector, or as a mask if gives_bool(f); void if there is no vector code for `f`. A
+/// unary function ignores `y`.
+template <Elementwise f, class D>
+HWY_INLINE auto Apply(D d, hn::Vec<D> x, [[maybe_unused]] hn::Vec<D> y) {
+  using enum Elementwise;
+  using hn::Add, hn::Sub, hn::Mul, hn::Div, hn::Eq, hn::Lt, hn::Gt, hn::IfThenElse,
+      hn::IfThenElseZero, hn::IfThenZeroElse;
+  [[maybe_unused]] const auto zero = hn::Zero(d);
+  [[maybe_unused]] const auto one = Splat(d, 1);
+
+  // clang-format off
+  if constexpr (f == kAdd) return Add(x, y);
+  if constexpr (f == kSub) return Sub(x, y);
+  if constexpr (f == kMul) return Mul(x, y);
+  if constexpr (f == kDiv) return Div(x, y);
+  if constexpr (f == kFloorDiv) return hn::Floor(Div(x, y));
+  if constexpr (f == kDivNoNan) return IfThenZeroElse(Eq(y, zero), Div(x, y));
+  if constexpr (f == kMulNoNan) return IfThenZeroElse(Eq(y, zero), Mul(x, y));
+  if constexpr (f == kPow) return Power(d, x, y);
+  if constexpr (f == kMaximum) return MaxOrNaN(x, y);
+  if constexpr (f == kMinimum) return MinOrNaN(x, y);
+  if constexpr (f == kSquaredDifference) return Mul(Sub(x, y), Sub(x, y));
+  if constexpr (f == kXlogy) return IfThenZeroElse(Eq(x, zero), Mul(x, Log(d, y)));
+  if constexpr (f == kXdivy) return IfThenZeroElse(Eq(x, zero), Div(x, y));
+  if constexpr (f == kLeakyRelu) return IfThenElse(Gt(x, zero), x, Mul(x, y));
+  if constexpr (f == kLeakyReluSlope) return IfThenElse(Gt(x, zero), one, y);
+
+  // Here x is the forward result and y the gradient.
+  if constexpr (f == kSigmoidGrad) return Mul(Mul(y, x), Sub(one, x));
+  if constexpr (f == kTanhGrad) return Mul(y, Sub(one, Mul(x, x)));
+  if constexpr (f == kSqrtGrad) return Div(Mul(Splat(d, 0.5), y), x);
+  if constexpr (f == kRsqrtGrad) return Mul(Mul(Splat(d, -0.5), Mul(y, x)), Mul(x, x));
+  if constexpr (f == kReciprocalGrad) return Mul(hn::Neg(y), Mul(x, x));
+
+  // Here x is the gradient, and y the forward operand or, for Elu and Selu, result.
+  if constexpr (f == kReluGrad) return IfThenElseZero(Gt(y, zero), x);
+  if constexpr (f == kRelu6Grad) return IfThenElseZero(hn::And(Gt(y, zero), Lt(y, Splat(d, 6))), x);
+  if constexpr (f == kEluGrad) return IfThenElse(Lt(y, zero), Mul(Add(y, one), x), x);
+  if constexpr (f == kSeluGrad) {
+    return Mul(x, IfThenElse(Lt(y, zero), Add(y, Splat(d, kSeluScaleAlpha)), Splat(d, kSeluScale)));
+  }
+  if constexpr (f == kSoftplusGrad) return Div(x, Add(one, Exp(d, hn::Neg(y))));
+  if constexpr (f == kSoftsignGrad) return Div(x, Mul(Add(one, hn::Abs(y)), Add(one, hn::Abs(y))));
+
+  if constexpr (f == kEqual) return Eq(x, y);
+  if constexpr (f == kNotEqual) return hn::Not(Eq(x, y));
+  if constexpr (f == kLess) return Lt(x, y);
+  if constexpr (f == kLessEqual) return hn::Le(x, y);
+  if constexpr (f == kGreater) return Gt(x, y);
+  if constexpr (f == kGreaterEqual) return hn::Ge(x, y);
+  if constexpr (f == kIsNan) return hn::IsNaN(x);
+  if constexpr (f == kIsInf) return hn::IsInf(x);
+  if constexpr (f == kIsFinite) return hn::IsFinite(x);
+
+  if constexpr (f == kNeg) return hn::Neg(x);
+  if constexpr (f == kAbs) return hn::AndNot(hn::SignBit(d), x);
+  if constexpr (f == kSign) {
+    return IfThenElse(Gt(hn::Abs(x), zero), hn::CopySign(one, x), IfThenElseZero(hn::IsNaN(x), x));
+  }
+  if constexpr (f == kSquare) return Mul(x, x);
+  if constexpr (f == kSqrt) return hn::Sqrt(x);
+  if constexpr (f == kRsqrt) return Div(one, hn::Sqrt(x));
+  if constexpr (f == kReciprocal) return Div(one, x);
+  if constexpr (f == kExp) return Exp(d, x);
+  if constexpr (f == kExpm1) return Expm1(d, x);
+  if constexpr (f == kLog) return Log(d, x);
+  if constexpr (f == kLog1p) return Log1p(d, x);
+  if constexpr (f == kSin) return Sin(d, x);
+  if constexpr (f == kCos) return Cos(d, x);
+  if constexpr (f == kTanh) return Tanh(d, x);
+  if constexpr (f == kFloor) return hn::Floor(x);
+  if constexpr (f == kCeil) return hn::Ceil(x);
+  if constexpr (f == kRint) return hn::Round(x);
+  if constexpr (f == kSigmoid) return Sigmoid(d, x);
+  if constexpr (f == kRelu) return IfThenZeroElse(hn::Le(x, zero), x);
+  if constexpr (f == kRelu6) {
+    return IfThenZeroElse(hn::Le(x, zero), IfThenElse(Gt(x, Splat(d, 6)), Splat(d, 6), x));
+  }
+  if constexpr (f == kElu) return IfThenElse(Lt(x, zero), Expm1(d, x), x);
+  if constexpr (f == kSelu) {
+    return IfThenElse(Lt(x, zero), Mul(Splat(d, kSeluScaleAlpha), Expm1(d, x)),
+                      Mul(Splat(d, kSeluScale), x));
+  }
+  if constexpr (f == kSoftplus) {
+    return Add(IfThenElseZero(Gt(x, zero), x), Log1p(d, Exp(d, hn::Neg(hn::Abs(x)))));
+  }
+  if constexpr (f == kSoftsign) return Div(x, Add(one, hn::Abs(x)));
+  // clang-format on
+}
+
+}  // namespace suiro::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

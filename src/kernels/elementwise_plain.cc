@@ -1,0 +1,273 @@
+// Span kernels that are plain loops: integers, bool, strings, complex numbers, and the functions of
+// reals that are too rare for vector code.
+#include <cmath>
+#include <complex>
+#include <limits>
+#include <numbers>
+#include <string>
+#include <utility>
+
+#include "core/fail.h"
+#include "kernels/elementwise.h"
+#include "kernels/wrapping.h"
+
+namespace suiro::kernels {
+namespace {
+
+using enum Elementwise;
+
+/// The least integer divided by -1 wraps around, where the processor would trap.
+template <class T>
+T quotient(T x, T y) {
+  require(y != 0, "integer division by zero");
+  return std::is_signed_v<T> && y == T(-1) ? wrapping_sub(T(0), x) : x / y;
+}
+
+template <class T>
+T truncated_remainder(T x, T y) {
+  if constexpr (std::integral<T>) {
+    return wrapping_sub(x, wrapping_mul(quotient(x, y), y));
+  } else {
+    return std::fmod(x, y);
+  }
+}
+
+/// Whether flooring a quotient differs from truncating it, given the truncated remainder.
+template <class T>
+bool floors_lower(T remainder, T y) {
+  if constexpr (std::is_signed_v<T>) {
+    return remainder != 0 && (remainder < 0) != (y < 0);
+  } else {
+    return false;
+  }
+}
+
+template <class T>
+T floored_remainder(T x, T y) {
+  const T remainder = truncated_remainder(x, y);
+  return floors_lower(remainder, y) ? remainder + y : remainder;
+}
+
+template <class T>
+T integer_power(T base, T exponent) {
+  if constexpr (std::is_signed_v<T>) {
+    require(exponent >= 0, "cannot raise an integer to the negative power {}; cast it to a real",
+            exponent);
+  }
+  T result = 1;
+  for (; exponent != 0; exponent >>= 1, base = wrapping_mul(base, base)) {
+    if ((exponent & 1) != 0) result = wrapping_mul(result, base);
+  }
+  return result;
+}
+
+/// By the recurrence up to 10, then the asymptotic series.
+double digamma(double x) {
+  double sum = 0;
+  if (x <= 0) {
+    if (x == std::floor(x)) return std::numeric_limits<double>::quiet_NaN();
+    sum = -std::numbers::pi / std::tan(std::numbers::pi * (x - std::round(x)));
+    x = 1 - x;
+  }
+  while (x < 10) sum -= 1 / x++;
+  const double z = 1 / (x * x);
+  double series = 0;
+  for (const double bernoulli_term :
+       {1.0 / 12, -691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 / 252, -1.0 / 120, 1.0 / 12}) {
+    series = (series + bernoulli_term) * z;
+  }
+  return sum + std::log(x) - 0.5 / x - series;
+}
+
+/// std::lgamma writes to a global.
+double log_gamma(double x) {
+  int sign = 0;
+  return ::lgamma_r(x, &sign);
+}
+
+// Each of these returns void for a function that it does not define.
+
+template <Elementwise f, class T>
+auto trigonometric([[maybe_unused]] T x) {
+  if constexpr (f == kTan) return std::tan(x);
+  if constexpr (f == kAsin) return std::asin(x);
+  if constexpr (f == kAcos) return std::acos(x);
+  if constexpr (f == kAtan) return std::atan(x);
+  if constexpr (f == kSinh) return std::sinh(x);
+  if constexpr (f == kCosh) return std::cosh(x);
+  if constexpr (f == kAsinh) return std::asinh(x);
+  if constexpr (f == kAcosh) return std::acosh(x);
+  if constexpr (f == kAtanh) return std::atanh(x);
+}
+
+template <Elementwise f, class T>
+auto ring([[maybe_unused]] T x, [[maybe_unused]] T y) {
+  if constexpr (f == kAdd) return wrapping_add(x, y);
+  if constexpr (f == kSub) return wrapping_sub(x, y);
+  if constexpr (f == kMul) return wrapping_mul(x, y);
+  if constexpr (f == kNeg && std::integral<T>) return wrapping_sub(T(0), x);
+  if constexpr (f == kNeg && !std::integral<T>) return -x;
+  if constexpr (f == kSquare) return wrapping_mul(x, x);
+  if constexpr (f == kEqual) return x == y;
+  if constexpr (f == kNotEqual) return x != y;
+}
+
+template <Elementwise f, class T>
+auto integer_only([[maybe_unused]] T x, [[maybe_unused]] T y) {
+  if constexpr (f == kDiv) return quotient(x, y);
+  if constexpr (f == kFloorDiv)
+    return T(quotient(x, y) - floors_lower(truncated_remainder(x, y), y));
+  if constexpr (f == kMod) return truncated_remainder(x, y);
+  if constexpr (f == kFloorMod) return floored_remainder(x, y);
+  if constexpr (f == kPow) return integer_power(x, y);
+  if constexpr (f == kMaximum) return x < y ? y : x;
+  if constexpr (f == kMinimum) return y < x ? y : x;
+  if constexpr (f == kSquaredDifference) return ring<kSquare>(wrapping_sub(x, y), y);
+  if constexpr (f == kReluGrad) return y > 0 ? x : T(0);
+  if constexpr (f == kRelu6Grad) return y > 0 && y < 6 ? x : T(0);
+  if constexpr (f == kLess) return x < y;
+  if constexpr (f == kLessEqual) return x <= y;
+  if constexpr (f == kGreater) return x > y;
+  if constexpr (f == kGreaterEqual) return x >= y;
+  if constexpr (f == kAbs) return x > 0 ? x : wrapping_sub(T(0), x);
+  if constexpr (f == kSign) return x > 0 ? T(1) : x == 0 ? T(0) : T(-1);
+  if constexpr (f == kReciprocal) return quotient(T(1), x);
+  if constexpr (f == kRint) return x;
+  if constexpr (f == kRelu) return x > 0 ? x : T(0);
+  if constexpr (f == kRelu6) return x > 6 ? T(6) : x > 0 ? x : T(0);
+}
+
+template <Elementwise f, class T>
+auto real_only([[maybe_unused]] T x, [[maybe_unused]] T y) {
+  if constexpr (f == kMod) return truncated_remainder(x, y);
+  if constexpr (f == kFloorMod) return floored_remainder(x, y);
+  if constexpr (f == kAtan2) return std::atan2(x, y);
+  if constexpr (f == kComplex) return std::complex<T>(x, y);
+  if constexpr (f == kErf) return std::erf(x);
+  if constexpr (f == kErfc) return std::erfc(x);
+  if constexpr (f == kLgamma) return static_cast<T>(log_gamma(x));
+  if constexpr (f == kDigamma) return static_cast<T>(digamma(x));
+}
+
+template <Elementwise f, class T>
+auto complex_only([[maybe_unused]] T x, [[maybe_unused]] T y) {
+  using Part = typename T::value_type;
+  [[maybe_unused]] constexpr T kZero;
+  [[maybe_unused]] constexpr T kOne(1);
+  if constexpr (f == kDiv) return x / y;
+  if constexpr (f == kDivNoNan) return y == kZero ? kZero : x / y;
+  if constexpr (f == kMulNoNan) return y == kZero ? kZero : wrapping_mul(x, y);
+  if constexpr (f == kPow) return y == kZero ? kOne : std::pow(x, y);
+  if constexpr (f == kSquaredDifference) return wrapping_mul(x - y, std::conj(x - y));
+  if constexpr (f == kXlogy) return x == kZero ? kZero : x * std::log(y);
+  if constexpr (f == kXdivy) return x == kZero ? kZero : x / y;
+  if constexpr (f == kSigmoidGrad) return y * std::conj(x * (kOne - x));
+  if constexpr (f == kTanhGrad) return y * std::conj(kOne - x * x);
+  if constexpr (f == kSqrtGrad) return Part(0.5) * y / std::conj(x);
+  if constexpr (f == kRsqrtGrad) return Part(-0.5) * y * std::conj(x * x * x);
+  if constexpr (f == kReciprocalGrad) return -y * std::conj(x * x);
+  if constexpr (f == kSign) return x == kZero ? kZero : x / std::abs(x);
+  if constexpr (f == kSqrt) return std::sqrt(x);
+  if constexpr (f == kRsqrt) return kOne / std::sqrt(x);
+  if constexpr (f == kReciprocal) return kOne / x;
+  if constexpr (f == kExp) return std::exp(x);
+  if constexpr (f == kExpm1) {
+    // Near zero, a form that does not cancel.
+    const T half = x / Part(2);
+    return std::norm(x) < 1 ? Part(2) * std::exp(half) * std::sinh(half) : std::exp(x) - kOne;
+  }
+  if constexpr (f == kLog) return std::log(x);
+  if constexpr (f == kLog1p) {
+    return std::norm(x) < Part(0.25) ? Part(2) * std::atanh(x / (x + Part(2))) : std::log(x + kOne);
+  }
+  if constexpr (f == kSin) return std::sin(x);
+  if constexpr (f == kCos) return std::cos(x);
+  if constexpr (f == kTanh) return std::tanh(x);
+  if constexpr (f == kSigmoid) return kOne / (kOne + std::exp(-x));
+  if constexpr (f == kConj) return std::conj(x);
+  if constexpr (f == kReal) return x.real();
+  if constexpr (f == kImag) return x.imag();
+  if constexpr (f == kComplexAbs) return std::abs(x);
+  if constexpr (f == kAngle) return std::arg(x);
+}
+
+template <Elementwise f>
+auto logical([[maybe_unused]] bool x, [[maybe_unused]] bool y) {
+  if constexpr (f == kEqual) return x == y;
+  if constexpr (f == kNotEqual) return x != y;
+  if constexpr (f == kLogicalAnd) return x && y;
+  if constexpr (f == kLogicalOr) return x || y;
+  if constexpr (f == kLogicalNot) return !x;
+}
+
+template <Elementwise f>
+auto textual([[maybe_unused]] const std::string& x, [[maybe_unused]] const std::string& y) {
+  if constexpr (f == kAdd) return x + y;
+  if constexpr (f == kEqual) return x == y;
+  if constexpr (f == kNotEqual) return x != y;
+}
+
+template <Elementwise f, class T>
+auto apply(const T& x, [[maybe_unused]] const T& y) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return logical<f>(x, y);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return textual<f>(x, y);
+  } else if constexpr (!std::integral<T> && f >= kTan && f <= kAtanh && f != kTanh) {
+    return trigonometric<f>(x);
+  } else if constexpr (std::floating_point<T>) {
+    return real_only<f>(x, y);
+  } else if constexpr (!std::is_void_v<decltype(ring<f>(x, y))>) {
+    return ring<f>(x, y);
+  } else if constexpr (std::integral<T>) {
+    return integer_only<f>(x, y);
+  } else {
+    return complex_only<f>(x, y);
+  }
+}
+
+template <Elementwise f, class T, class Result>
+void run_span(const void* x_span, const void* y_span, void* out_span, std::int64_t count,
+              Scalars scalars) {
+  const auto* x = static_cast<const T*>(x_span);
+  const auto* y = static_cast<const T*>(is_unary(f) ? x_span : y_span);
+  auto* out = static_cast<Result*>(out_span);
+  const std::int64_t x_step = is_unary(f) || scalars != Scalars::kX;
+  const std::int64_t y_step = is_unary(f) || scalars != Scalars::kY;
+  for (std::int64_t i = 0; i < count; ++i, x += x_step, y += y_step) out[i] = apply<f>(*x, *y);
+}
+
+template <Elementwise f, class T>
+constexpr SpanKernel make_kernel() {
+  using Result = decltype(apply<f>(std::declval<T>(), std::declval<T>()));
+  if constexpr (std::is_void_v<Result>) {
+    return {};
+  } else {
+    constexpr bool kIsCheap = f <= kMul || gives_bool(f) || f == kSquare || f == kConj;
+    constexpr float kNanos = std::integral<T> ? 0.5F : kIsCheap ? 1 : 10;
+    return {run_span<f, T, Result>, kNanos, sizeof(T), sizeof(Result)};
+  }
+}
+
+template <class T, int... kIndex>
+SpanKernel look_up(Elementwise f, std::integer_sequence<int, kIndex...> /*functions*/) {
+  static constexpr SpanKernel kKernels[] = {make_kernel<static_cast<Elementwise>(kIndex), T>()...};
+  return kKernels[static_cast<int>(f)];
+}
+
+template <class... Types>
+SpanKernel look_up_among(Elementwise f, DType dtype) {
+  constexpr auto kAll = std::make_integer_sequence<int, kElementwiseCount>();
+  SpanKernel kernel;
+  ((kernel = dtype == dtype_of<Types>() ? look_up<Types>(f, kAll) : kernel), ...);
+  return kernel;
+}
+
+}  // namespace
+
+SpanKernel plain_span_kernel(Elementwise f, DType dtype) {
+  return look_up_among<float, double, std::int32_t, std::int64_t, std::uint64_t, bool, std::string,
+                       std::complex<float>, std::complex<double>>(f, dtype);
+}
+
+}  // namespace suiro::kernels

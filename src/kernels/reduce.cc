@@ -1,0 +1,265 @@
+#include "kernels/reduce.h"
+
+#include <algorithm>
+#include <complex>
+#include <cstring>
+#include <limits>
+
+#include "core/dispatch.h"
+#include "core/memory.h"
+#include "core/parallel.h"
+#include "kernels/reduce_leaves.h"
+#include "kernels/wrapping.h"
+
+namespace suiro::kernels {
+namespace {
+
+using std::int64_t;
+
+/// How many rows one leaf merges. More would lose accuracy, and be more streams than the
+/// prefetcher follows.
+constexpr int64_t kLeafRows = 32;
+/// The widest piece of those rows that is one item of work for a thread.
+constexpr int64_t kLeafWidth = 1024;
+
+constexpr int64_t pieces_of(int64_t total, int64_t piece) { return (total + piece - 1) / piece; }
+
+template <Reduction r, class T>
+T merge(T x, T y) {
+  if constexpr (r == Reduction::kSum) return wrapping_add(x, y);
+  if constexpr (r == Reduction::kProduct) return wrapping_mul(x, y);
+  if constexpr (r == Reduction::kMax) return std::max(x, y);
+  if constexpr (r == Reduction::kMin) return std::min(x, y);
+}
+
+template <Reduction r, class T>
+void plain_rows(const void* in_rows, int64_t count, int64_t length, void* out) {
+  const auto* in = static_cast<const T*>(in_rows);
+  for (int64_t row = 0; row < count; ++row, in += length) {
+    T total = in[0];
+    for (int64_t i = 1; i < length; ++i) total = merge<r>(total, in[i]);
+    static_cast<T*>(out)[row] = total;
+  }
+}
+
+template <Reduction r, class T>
+void plain_columns(const void* in_rows, int64_t count, int64_t stride, int64_t width,
+                   void* out_row) {
+  const auto* in = static_cast<const T*>(in_rows);
+  auto* out = static_cast<T*>(out_row);
+  std::copy_n(in, width, out);
+  for (int64_t row = 1; row < count; ++row) {
+    for (int64_t i = 0; i < width; ++i) out[i] = merge<r>(out[i], in[row * stride + i]);
+  }
+}
+
+template <Reduction r, class... Types>
+ReductionLeaves plain_leaves(DType dtype) {
+  ReductionLeaves leaves;
+  dispatch<Types...>(dtype, [&]<class T>() {
+    leaves = {plain_rows<r, T>, plain_columns<r, T>, std::integral<T> ? 4096 : kLeafRows, 0.4F};
+  });
+  return leaves;
+}
+
+ReductionLeaves leaves_for(Reduction reduction, DType dtype) {
+  using std::complex, std::int32_t, std::uint64_t;
+  const ReductionLeaves leaves = vector_reduction_leaves(reduction, dtype);
+  if (leaves.rows != nullptr) return leaves;
+  switch (reduction) {
+    case Reduction::kSum:
+      return plain_leaves<Reduction::kSum, int32_t, int64_t, uint64_t, complex<float>,
+                          complex<double>>(dtype);
+    case Reduction::kProduct:
+      return plain_leaves<Reduction::kProduct, float, double, int32_t, int64_t, uint64_t,
+                          complex<float>, complex<double>>(dtype);
+    case Reduction::kMax:
+      return plain_leaves<Reduction::kMax, bool, int32_t, int64_t, uint64_t>(dtype);
+    case Reduction::kMin:
+      return plain_leaves<Reduction::kMin, bool, int32_t, int64_t, uint64_t>(dtype);
+    case Reduction::kSumOfSquares:
+      break;
+  }
+  fail(Code::kUnimplemented, "{} is not supported here", dtype);
+}
+
+/// One level of the tree: reduces each run of `leaf` positions along the axis to one.
+void reduce_level(const ReductionLeaves& leaves, int64_t element_size, const char* in,
+                  AxisView view, int64_t leaf, char* out) {
+  const int64_t runs = pieces_of(view.length, leaf);
+  const double run_nanos = leaves.nanos_each * static_cast<double>(std::min(leaf, view.length)) + 1;
+  if (view.inner == 1 && runs == 1) {
+    parallel_for(view.outer, run_nanos, [&](int64_t begin, int64_t end) {
+      leaves.rows(in + begin * view.length * element_size, end - begin, view.length,
+                  out + begin * element_size);
+    });
+    return;
+  }
+  const int64_t strips = pieces_of(view.inner, kLeafWidth);
+  const double nanos = run_nanos * static_cast<double>(std::min(view.inner, kLeafWidth));
+  parallel_for(view.outer * runs * strips, nanos, [&](int64_t begin, int64_t end) {
+    int64_t column = begin % strips * kLeafWidth;
+    int64_t run = begin / strips % runs;
+    int64_t slab = begin / strips / runs;
+    for (int64_t item = begin; item < end; ++item) {
+      const int64_t count = std::min(leaf, view.length - run * leaf);
+      const char* from =
+          in + ((slab * view.length + run * leaf) * view.inner + column) * element_size;
+      char* to = out + ((slab * runs + run) * view.inner + column) * element_size;
+      if (view.inner == 1) {
+        leaves.rows(from, 1, count, to);
+      } else {
+        leaves.columns(from, count, view.inner, std::min(kLeafWidth, view.inner - column), to);
+      }
+      if ((column += kLeafWidth) < view.inner) continue;
+      column = 0;
+      if (++run < runs) continue;
+      run = 0;
+      ++slab;
+    }
+  });
+}
+
+/// Whether `x` displaces `best`. A NaN never does.
+template <bool kIsMax, class T>
+bool beats(T x, T best) {
+  return kIsMax ? x > best : x < best;
+}
+
+template <bool kIsMax, class T>
+constexpr T worst() {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (Limits::has_infinity) return kIsMax ? -Limits::infinity() : Limits::infinity();
+  return kIsMax ? Limits::lowest() : Limits::max();
+}
+
+template <bool kIsMax, class T>
+int64_t best_in_row(const T* in, int64_t length, const ReductionLeaves& leaves) {
+  T best = worst<kIsMax, T>();
+  if (leaves.rows != nullptr && length >= 32) {
+    T extreme;
+    leaves.rows(in, 1, length, &extreme);
+    const int64_t found = find_first(dtype_of<T>(), in, length, &extreme);
+    if (found < length) return found;
+  }
+  int64_t position = 0;
+  for (int64_t i = 0; i < length; ++i) {
+    // Arithmetic, since a branch here would be mispredicted.
+    position += (i - position) * beats<kIsMax>(in[i], best);
+    best = beats<kIsMax>(in[i], best) ? in[i] : best;
+  }
+  return position;
+}
+
+template <bool kIsMax, class T>
+void best_in_columns(const T* in, AxisView view, int64_t width, int64_t* out) {
+  T best[kLeafWidth];
+  std::fill_n(best, width, worst<kIsMax, T>());
+  std::fill_n(out, width, 0);
+  for (int64_t row = 0; row < view.length; ++row, in += view.inner) {
+    for (int64_t i = 0; i < width; ++i) {
+      out[i] += (row - out[i]) * beats<kIsMax>(in[i], best[i]);
+      best[i] = beats<kIsMax>(in[i], best[i]) ? in[i] : best[i];
+    }
+  }
+}
+
+template <bool kIsMax, class T>
+void find_best(const T* in, AxisView view, int64_t* out) {
+  const ReductionLeaves leaves =
+      vector_reduction_leaves(kIsMax ? Reduction::kMax : Reduction::kMin, dtype_of<T>());
+  const int64_t strips = pieces_of(view.inner, kLeafWidth);
+  const auto nanos = static_cast<double>(view.length * std::min(view.inner, kLeafWidth)) / 2;
+  parallel_for(view.outer * strips, nanos, [&](int64_t begin, int64_t end) {
+    for (int64_t item = begin; item < end; ++item) {
+      if (view.inner == 1) {
+        out[item] = best_in_row<kIsMax>(in + item * view.length, view.length, leaves);
+        continue;
+      }
+      const int64_t slab = item / strips;
+      const int64_t column = item % strips * kLeafWidth;
+      best_in_columns<kIsMax>(in + slab * view.length * view.inner + column, view,
+                              std::min(kLeafWidth, view.inner - column),
+                              out + slab * view.inner + column);
+    }
+  });
+}
+
+/// Scans one [length, inner] slab, from the row at `in` in steps of `step` elements.
+template <Reduction r, class T>
+void scan_slab(const T* in, AxisView view, int64_t step, bool exclusive, T* out) {
+  if (exclusive) {
+    std::fill_n(out, view.inner, T(r == Reduction::kSum ? 0 : 1));
+  } else {
+    std::copy_n(in, view.inner, out);
+  }
+  const int64_t lead = exclusive ? 0 : step;
+  if (view.inner == 1) {
+    T total = out[0];
+    for (int64_t i = 0; i + 1 < view.length; ++i) {
+      out[(i + 1) * step] = total = merge<r>(total, in[i * step + lead]);
+    }
+    return;
+  }
+  for (int64_t row = 1; row < view.length; ++row, in += step, out += step) {
+    for (int64_t i = 0; i < view.inner; ++i) out[step + i] = merge<r>(out[i], in[lead + i]);
+  }
+}
+
+}  // namespace
+
+void reduce(Reduction reduction, DType dtype, const void* in, AxisView view, void* out) {
+  if (view.outer == 0 || view.inner == 0) return;
+  const ReductionLeaves leaves = leaves_for(reduction, dtype);
+  const auto element_size = static_cast<int64_t>(size_of(dtype));
+  const int64_t leaf = view.inner == 1 ? leaves.longest_row : kLeafRows;
+  const auto* from = static_cast<const char*>(in);
+  if (view.length <= leaf) {
+    reduce_level(leaves, element_size, from, view, leaf, static_cast<char*>(out));
+    return;
+  }
+  const AxisView next{view.outer, pieces_of(view.length, leaf), view.inner};
+  const auto finish_through = [&](char* partial) {
+    reduce_level(leaves, element_size, from, view, leaf, partial);
+    reduce(reduction == Reduction::kSumOfSquares ? Reduction::kSum : reduction, dtype, partial,
+           next, out);
+  };
+  const int64_t bytes = next.outer * next.length * next.inner * element_size;
+  alignas(kAlignment) char small[2048];
+  finish_through(bytes <= static_cast<int64_t>(sizeof small) ? small : Scratch<char>(bytes).data());
+}
+
+void sum_columns(DType dtype, const void* in, int64_t rows, int64_t columns, void* out) {
+  if (rows > 0) {
+    reduce(Reduction::kSum, dtype, in, {1, rows, columns}, out);
+  } else if (columns > 0) {
+    std::memset(out, 0, columns * size_of(dtype));
+  }
+}
+
+void arg_reduce(Reduction reduction, DType dtype, const void* in, AxisView view, int64_t* out) {
+  dispatch<float, double, std::int32_t, int64_t, std::uint64_t>(dtype, [&]<class T>() {
+    const auto find = reduction == Reduction::kMax ? find_best<true, T> : find_best<false, T>;
+    find(static_cast<const T*>(in), view, out);
+  });
+}
+
+void scan(Reduction reduction, DType dtype, const void* in, AxisView view, bool exclusive,
+          bool reverse, void* out) {
+  const int64_t slab_size = view.length * view.inner;
+  if (slab_size == 0) return;
+  const int64_t first = reverse ? slab_size - view.inner : 0;
+  dispatch<float, double, std::int32_t, int64_t, std::uint64_t, std::complex<float>,
+           std::complex<double>>(dtype, [&]<class T>() {
+    const auto run = reduction == Reduction::kSum ? scan_slab<Reduction::kSum, T>
+                                                  : scan_slab<Reduction::kProduct, T>;
+    parallel_for(view.outer, static_cast<double>(slab_size), [&](int64_t begin, int64_t end) {
+      for (int64_t at = begin * slab_size + first; begin < end; ++begin, at += slab_size) {
+        run(static_cast<const T*>(in) + at, view, reverse ? -view.inner : view.inner, exclusive,
+            static_cast<T*>(out) + at);
+      }
+    });
+  });
+}
+
+}  // namespace suiro::kernels

@@ -1,0 +1,276 @@
+// Elementary functions of float and double vectors, called as `Exp(d, x)`. Each is within a few
+// units in the last place for every argument, and treats NaN, infinities, zeros and negatives as
+// <cmath> does, except that denormals may count as zero. A lane's result does not depend on the
+// other lanes. Highway's own versions hold only within narrow ranges.
+#if defined(SUIRO_KERNELS_VECTOR_MATH_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUIRO_KERNELS_VECTOR_MATH_INL_H
+#undef SUIRO_KERNELS_VECTOR_MATH_INL_H
+#else
+#define SUIRO_KERNELS_VECTOR_MATH_INL_H
+#endif
+
+#include "kernels/vector_memory-inl.h"
+
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+HWY_BEFORE_NAMESPACE();
+namespace suiro::kernels::HWY_NAMESPACE {
+
+/// `value` in every lane, rounded to their type.
+template <class D>
+HWY_INLINE hn::Vec<D> Splat(D d, double value) {
+  return hn::Set(d, static_cast<hn::TFromD<D>>(value));
+}
+
+/// The greater of `x` and `y`, or NaN if either is. Highway's Max differs among targets there.
+template <class V>
+HWY_INLINE V MaxOrNaN(V x, V y) {
+  return hn::IfThenElse(hn::Or(hn::Lt(x, y), hn::IsNaN(y)), y, x);
+}
+
+template <class V>
+HWY_INLINE V MinOrNaN(V x, V y) {
+  return hn::IfThenElse(hn::Or(hn::Lt(y, x), hn::IsNaN(y)), y, x);
+}
+
+/// Applies a scalar function to each pair of lanes, for the rare cases that vector code leaves.
+template <class D, class T = hn::TFromD<D>>
+HWY_NOINLINE hn::Vec<D> EachLane(D d, hn::Vec<D> x, hn::Vec<D> y, T (*function)(T, T)) {
+  T xs[hn::MaxLanes(D())];
+  T ys[hn::MaxLanes(D())];
+  hn::StoreU(x, d, xs);
+  hn::StoreU(y, d, ys);
+  for (std::size_t i = 0; i < hn::Lanes(d); ++i) xs[i] = function(xs[i], ys[i]);
+  return hn::LoadU(d, xs);
+}
+
+namespace math_detail {
+
+/// Each constant that is split into parts has so few bits in all but the last that multiplying
+/// them by the reduction's integer is exact.
+template <class T>
+struct Format;
+
+template <>
+struct Format<float> {
+  static constexpr int kFractionBits = 23;
+  static constexpr int kBias = 127;
+  static constexpr double kLn2High = 0x1.62e4p-1;
+  static constexpr double kLn2Low = 0x1.7f7d1cp-20;
+  static constexpr double kExpLeast = -0x1.5d589ep6;
+  static constexpr double kExpGreatest = 0x1.62e42ep6;
+  static constexpr double kHalfPi[] = {0x1.92p0, 0x1fbp-20, 0x544p-32, 0x42d184p-56};
+  static constexpr double kTrigLimit = 0x1p13;
+  static constexpr int kExpTerms = 6;
+  static constexpr int kLogTerms = 4;
+  static constexpr int kTrigTerms = 4;
+};
+
+template <>
+struct Format<double> {
+  static constexpr int kFractionBits = 52;
+  static constexpr int kBias = 1023;
+  static constexpr double kLn2High = 0x1.62e42feep-1;
+  static constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
+  static constexpr double kExpLeast = -0x1.6232bdd7abcd2p9;
+  static constexpr double kExpGreatest = 0x1.62e42fefa39efp9;
+  static constexpr double kHalfPi[] = {0x1.921fb544p0, 0x42d18469p-64, 0x898cc517p-96,
+                                       0x1b839a252049cp-152};
+  static constexpr double kTrigLimit = 0x1p20;
+  static constexpr int kExpTerms = 12;
+  static constexpr int kLogTerms = 10;
+  static constexpr int kTrigTerms = 8;
+};
+
+template <class D>
+using FormatOf = Format<hn::TFromD<D>>;
+
+constexpr double inverse_factorial(int n) { return n < 2 ? 1 : inverse_factorial(n - 1) / n; }
+
+// The coefficients of Taylor series, after their leading terms.
+constexpr double exp_term(int k) { return inverse_factorial(k + 2); }
+constexpr double log_term(int k) { return 2.0 / (2 * k + 3); }
+constexpr double sin_term(int k) { return (k % 2 == 0 ? -1 : 1) * inverse_factorial(2 * k + 3); }
+constexpr double cos_term(int k) { return (k % 2 == 0 ? -1 : 1) * inverse_factorial(2 * k + 2); }
+
+/// The sum of kTerm(k) * x^k for k below kCount.
+template <double (*kTerm)(int), int kCount, int kFirst = 0, class D>
+HWY_INLINE hn::Vec<D> Series(D d, hn::Vec<D> x) {
+  constexpr double kCoefficient = kTerm(kFirst);
+  if constexpr (kFirst + 1 == kCount) {
+    return Splat(d, kCoefficient);
+  } else {
+    return hn::MulAdd(Series<kTerm, kCount, kFirst + 1>(d, x), x, Splat(d, kCoefficient));
+  }
+}
+
+/// Adding this rounds a small number to an integer, and leaves that in the sum's low bits.
+template <class D>
+HWY_INLINE hn::Vec<D> Rounder(D d) {
+  return Splat(d, 1.5 * static_cast<double>(1ULL << FormatOf<D>::kFractionBits));
+}
+
+/// x * 2^n, where `rounded` is n + Rounder. The result must be a normal number.
+template <class D>
+HWY_INLINE hn::Vec<D> Scale(D d, hn::Vec<D> x, hn::Vec<D> rounded) {
+  const hn::RebindToUnsigned<D> du;
+  const auto exponent = hn::ShiftLeft<FormatOf<D>::kFractionBits>(hn::BitCast(du, rounded));
+  return hn::BitCast(d, hn::Add(hn::BitCast(du, x), exponent));
+}
+
+/// The q for which exp(x) = (1 + q) * 2^n. Sets `rounded` to n + Rounder.
+template <class D>
+HWY_INLINE hn::Vec<D> ExpFraction(D d, hn::Vec<D> x, hn::Vec<D>& rounded) {
+  using F = FormatOf<D>;
+  rounded = hn::MulAdd(x, Splat(d, std::numbers::log2e), Rounder(d));
+  const auto n = hn::Sub(rounded, Rounder(d));
+  const auto r = hn::NegMulAdd(n, Splat(d, F::kLn2Low), hn::NegMulAdd(n, Splat(d, F::kLn2High), x));
+  return hn::MulAdd(hn::Mul(r, r), Series<exp_term, F::kExpTerms>(d, r), r);
+}
+
+/// Applies the guards for an exponential `y` that is right only within the normal range.
+template <class D>
+HWY_INLINE hn::Vec<D> InfiniteIfTooGreat(D d, hn::Vec<D> x, hn::Vec<D> y) {
+  return hn::IfThenElse(hn::Le(x, Splat(d, FormatOf<D>::kExpGreatest)), y, hn::Add(x, hn::Inf(d)));
+}
+
+/// Beyond this, exp(x) hides 1 and 1 hides exp(-x), even in a double.
+inline constexpr double kExpSaturation = 40;
+
+/// sin(x + quarter_turns * pi / 2), for x from 0 to kTrigLimit.
+template <class D>
+HWY_INLINE hn::Vec<D> TurnedSine(D d, hn::Vec<D> x, unsigned quarter_turns) {
+  using F = FormatOf<D>;
+  const hn::RebindToUnsigned<D> du;
+  const auto rounded = hn::MulAdd(x, Splat(d, 2 * std::numbers::inv_pi), Rounder(d));
+  const auto n = hn::Sub(rounded, Rounder(d));
+  auto r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[0]), x);
+  r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[1]), r);
+  r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[2]), r);
+  r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[3]), r);
+  const auto z = hn::Mul(r, r);
+  const auto sine = hn::MulAdd(hn::Mul(r, z), Series<sin_term, F::kTrigTerms>(d, z), r);
+  const auto cosine = hn::MulAdd(z, Series<cos_term, F::kTrigTerms + 1>(d, z), Splat(d, 1));
+  const auto quadrant = hn::Add(hn::BitCast(du, rounded), hn::Set(du, quarter_turns));
+  const auto is_odd = hn::RebindMask(d, hn::TestBit(quadrant, hn::Set(du, 1)));
+  const auto sign = hn::BitCast(d, hn::ShiftLeft<sizeof(hn::TFromD<D>) * 8 - 2>(quadrant));
+  return hn::Xor(hn::IfThenElse(is_odd, cosine, sine), hn::And(sign, hn::SignBit(d)));
+}
+
+/// `y`, but `exact` of `x` in the lanes that are too large for TurnedSine.
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE hn::Vec<D> ExactIfLarge(D d, hn::Vec<D> x, hn::Vec<D> y, T (*exact)(T, T)) {
+  const auto is_large = hn::Gt(hn::Abs(x), Splat(d, FormatOf<D>::kTrigLimit));
+  if (HWY_LIKELY(hn::AllFalse(d, is_large))) return y;
+  return hn::IfThenElse(is_large, EachLane(d, x, x, exact), y);
+}
+
+template <class T>
+T exact_sin(T x, T /*unused*/) {
+  return std::sin(x);
+}
+
+template <class T>
+T exact_cos(T x, T /*unused*/) {
+  return std::cos(x);
+}
+
+}  // namespace math_detail
+
+template <class D>
+HWY_INLINE hn::Vec<D> Exp(D d, hn::Vec<D> x) {
+  using namespace math_detail;
+  auto rounded = x;
+  const auto fraction = hn::Add(ExpFraction(d, x, rounded), Splat(d, 1));
+  const auto underflows = hn::Lt(x, Splat(d, FormatOf<D>::kExpLeast));
+  return InfiniteIfTooGreat(d, x, hn::IfThenZeroElse(underflows, Scale(d, fraction, rounded)));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> Expm1(D d, hn::Vec<D> x) {
+  using namespace math_detail;
+  const auto one = Splat(d, 1);
+  auto rounded = x;
+  const auto q = ExpFraction(d, x, rounded);
+  const auto power = Scale(d, one, rounded);
+  auto y = hn::MulAdd(power, q, hn::Sub(power, one));
+  y = hn::IfThenElse(hn::Gt(x, Splat(d, kExpSaturation)), Scale(d, hn::Add(q, one), rounded), y);
+  y = hn::IfThenElse(hn::Lt(x, Splat(d, -kExpSaturation)), one, y);
+  return hn::CopySign(InfiniteIfTooGreat(d, x, y), x);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> Tanh(D d, hn::Vec<D> x) {
+  using namespace math_detail;
+  const auto one = Splat(d, 1);
+  const auto limit = Splat(d, kExpSaturation);
+  const auto twice = hn::Abs(hn::Add(x, x));
+  auto rounded = x;
+  const auto q = ExpFraction(d, hn::IfThenElse(hn::Gt(twice, limit), limit, twice), rounded);
+  const auto power = Scale(d, one, rounded);
+  const auto expm1 = hn::MulAdd(power, q, hn::Sub(power, one));
+  return hn::CopySign(hn::Div(expm1, hn::Add(expm1, Splat(d, 2))), x);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> Sigmoid(D d, hn::Vec<D> x) {
+  const auto one = Splat(d, 1);
+  return hn::Div(one, hn::Add(one, Exp(d, hn::Neg(x))));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> Log(D d, hn::Vec<D> x) {
+  using namespace math_detail;
+  using F = FormatOf<D>;
+  const hn::RebindToUnsigned<D> du;
+  // Split x into m * 2^n, with m between sqrt(1/2) and sqrt(2).
+  const auto one = Splat(d, 1);
+  const auto least = hn::BitCast(du, Splat(d, std::numbers::sqrt2 / 2));
+  const auto bits = hn::Add(hn::BitCast(du, x), hn::Sub(hn::BitCast(du, one), least));
+  const auto biased = hn::ShiftRight<F::kFractionBits>(bits);
+  const auto n = hn::Sub(hn::BitCast(d, hn::Add(biased, hn::BitCast(du, Rounder(d)))),
+                         hn::Add(Rounder(d), Splat(d, F::kBias)));
+  const auto m = hn::Add(hn::Sub(bits, hn::ShiftLeft<F::kFractionBits>(biased)), least);
+  // log(1 + f) = 2 atanh(s), for s = f / (2 + f).
+  const auto f = hn::Sub(hn::BitCast(d, m), one);
+  const auto s = hn::Div(f, hn::Add(f, Splat(d, 2)));
+  const auto z = hn::Mul(s, s);
+  const auto excess = hn::Mul(s, hn::NegMulAdd(z, Series<log_term, F::kLogTerms>(d, z), f));
+  const auto small = hn::Sub(f, hn::NegMulAdd(n, Splat(d, F::kLn2Low), excess));
+  auto y = hn::MulAdd(n, Splat(d, F::kLn2High), small);
+
+  const auto least_normal = hn::Set(d, std::numeric_limits<hn::TFromD<D>>::min());
+  y = hn::IfThenElse(hn::Lt(x, least_normal), hn::Neg(hn::Inf(d)), y);
+  y = hn::IfThenElse(hn::Lt(x, hn::Zero(d)), hn::NaN(d), y);
+  return hn::IfThenElse(hn::Lt(x, hn::Inf(d)), y, x);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> Log1p(D d, hn::Vec<D> x) {
+  const auto one = Splat(d, 1);
+  const auto sum = hn::Add(x, one);
+  // What rounding the sum lost, times the logarithm's slope.
+  const auto correction = hn::Div(hn::Sub(x, hn::Sub(sum, one)), sum);
+  return hn::CopySign(hn::Add(Log(d, sum), hn::IfThenZeroElse(hn::IsNaN(correction), correction)),
+                      x);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> Sin(D d, hn::Vec<D> x) {
+  using namespace math_detail;
+  const auto y = hn::Xor(TurnedSine(d, hn::Abs(x), 0), hn::And(x, hn::SignBit(d)));
+  return ExactIfLarge(d, x, y, exact_sin<hn::TFromD<D>>);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> Cos(D d, hn::Vec<D> x) {
+  using namespace math_detail;
+  return ExactIfLarge(d, x, TurnedSine(d, hn::Abs(x), 1), exact_cos<hn::TFromD<D>>);
+}
+
+}  // namespace suiro::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
