@@ -1,4 +1,5 @@
 // Constants, placeholders, identities and the variables' own nodes.
+#include "graph/evaluate.h"
 #include "ops/op.h"
 #include "ops/variable_cell.h"
 
@@ -64,6 +65,7 @@ void register_basic_ops(Registry& ops) {
       .shape(default_value_shape)
       .kernel(forward_kernel)
       .gradient(pass_gradients)
+      .with_trait(MeantToBeFed{})
       .exported("placeholder_with_default");
   ops.add("NoOp()").with_role(Role::kNoOp).no_gradient().exported("no_op");
 
@@ -89,13 +91,15 @@ void register_basic_ops(Registry& ops) {
       .reshapes()
       .gradient(refuse_gradient);
 
-  ops.add("VariableV2(; shape: shape, dtype: type, container: string = '',"
-          " shared_name: string = '') -> ref: ref dtype")
+  ops.add(
+         "VariableV2(; shape: shape, dtype: type, container: string = '',"
+         " shared_name: string = '') -> ref: ref dtype")
       .with_role(Role::kVariable)
       .shape(declared_shape)
       .no_gradient();
-  ops.add("VarHandleOp(; container: string = '', shared_name: string = '', dtype: type,"
-          " shape: shape) -> resource: resource")
+  ops.add(
+         "VarHandleOp(; container: string = '', shared_name: string = '', dtype: type,"
+         " shape: shape) -> resource: resource")
       .with_role(Role::kVariable)
       .shape(handle_shape)
       .no_gradient();

@@ -1,0 +1,76 @@
+#include "core/machine.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+#include <string>
+#include <thread>
+
+namespace suiro {
+namespace {
+
+/// The cgroup's CPU quota in cores, rounded up; 0 if there is none.
+int quota_cores() {
+  std::string quota;
+  long period = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+  }
+  const long allowed = std::strtol(quota.c_str(), nullptr, 10);
+  return allowed > 0 && period > 0 ? static_cast<int>((allowed + period - 1) / period) : 0;
+}
+
+}  // namespace
+
+int usable_cores() {
+  int cores = static_cast<int>(std::thread::hardware_concurrency());
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
+#endif
+  if (const int quota = quota_cores(); quota > 0) cores = std::min(cores, quota);
+  return std::max(cores, 1);
+}
+
+#if defined(__x86_64__)
+
+void relax_processor() { __builtin_ia32_pause(); }
+std::uint64_t float_mode() { return __builtin_ia32_stmxcsr(); }
+void set_float_mode(std::uint64_t mode) { __builtin_ia32_ldmxcsr(static_cast<unsigned>(mode)); }
+std::uint64_t flushing_denormals(std::uint64_t mode) { return mode | 0x8040; }
+
+#elif defined(__aarch64__)
+
+void relax_processor() { asm volatile("yield"); }
+std::uint64_t float_mode() {
+  std::uint64_t mode = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(mode));
+  return mode;
+}
+void set_float_mode(std::uint64_t mode) { asm volatile("msr fpcr, %0" : : "r"(mode)); }
+std::uint64_t flushing_denormals(std::uint64_t mode) { return mode | 1U << 24; }
+
+#else
+
+void relax_processor() {}
+std::uint64_t float_mode() { return 0; }
+void set_float_mode(std::uint64_t /*mode*/) {}
+std::uint64_t flushing_denormals(std::uint64_t mode) { return mode; }
+
+#endif
+
+std::int64_t coarse_milliseconds() {
+  timespec now{};
+#ifdef CLOCK_MONOTONIC_COARSE
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+#else
+  clock_gettime(CLOCK_MONOTONIC, &now);
+#endif
+  return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+}  // namespace suiro

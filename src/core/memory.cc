@@ -1,0 +1,176 @@
+#include "core/memory.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+#include "core/fail.h"
+
+namespace suiro {
+namespace {
+
+// Below this, malloc's own per-thread cache is as quick as ours.
+constexpr std::size_t kSmallestCached = 1024;
+constexpr std::size_t kLargest = std::size_t{1} << 46;
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
+constexpr int kClassesPerDoubling = 8;
+constexpr int kClasses = 48 * kClassesPerDoubling;
+// A block up to half again as large as was asked for will do.
+constexpr int kClassesSearched = kClassesPerDoubling / 2 + 1;
+
+int size_class(std::size_t bytes) {
+  const int shift = static_cast<int>(std::bit_width(bytes - 1)) - 4;
+  return shift * kClassesPerDoubling + static_cast<int>((bytes - 1) >> shift) - kClassesPerDoubling;
+}
+
+std::size_t class_capacity(int index) {
+  const std::size_t steps = index % kClassesPerDoubling + kClassesPerDoubling + 1;
+  return steps << (index / kClassesPerDoubling);
+}
+
+/// Aligned memory from malloc, whose own aligned calls bypass its per-thread cache. The distance
+/// to malloc's pointer is kept just before the result. Null if there is no room.
+void* system_allocate(std::size_t bytes, std::size_t stagger) {
+  auto* base = static_cast<char*>(std::malloc(bytes + kAlignment + stagger));
+  if (base == nullptr) return nullptr;
+  const auto address = reinterpret_cast<std::uintptr_t>(base);
+  const auto offset = static_cast<std::uint16_t>(kAlignment - address % kAlignment + stagger);
+  std::memcpy(base + offset - sizeof offset, &offset, sizeof offset);
+#ifdef MADV_HUGEPAGE
+  if (bytes >= 2 * kHugePage) {
+    const std::size_t skipped = kHugePage - address % kHugePage;
+    madvise(base + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+#endif
+  return base + offset;
+}
+
+void system_free(void* data) {
+  std::uint16_t offset = 0;
+  std::memcpy(&offset, static_cast<char*>(data) - sizeof offset, sizeof offset);
+  std::free(static_cast<char*>(data) - offset);
+}
+
+/// Free blocks by size. It holds no more than was ever in use at once.
+class BlockCache {
+ public:
+  static BlockCache& instance() {
+    static BlockCache* const cache = [] {
+      pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                     [] { instance().mutex_.unlock(); });
+      return new BlockCache;
+    }();
+    return *cache;
+  }
+
+  Block take(std::size_t bytes) {
+    const int wanted = size_class(bytes);
+    const std::lock_guard lock(mutex_);
+    for (int index = wanted; index < wanted + kClassesSearched; ++index) {
+      if (lists_[index].head != nullptr) return lend(pop(index), index);
+    }
+    trim_to(peak_bytes_);
+    const std::size_t capacity = class_capacity(wanted);
+    // Large blocks would otherwise all start at one offset in a page, and so share cache sets.
+    const std::size_t stagger = capacity >= 65536 ? clock_ % 13 * 5 * kAlignment : 0;
+    void* data = system_allocate(capacity, stagger);
+    if (data == nullptr) {
+      trim_to(0);
+      data = system_allocate(capacity, stagger);
+    }
+    return data == nullptr ? Block{} : lend(data, wanted);
+  }
+
+  void give_back(Block block) {
+    FreeList& list = lists_[size_class(block.capacity)];
+    const std::lock_guard lock(mutex_);
+    *static_cast<void**>(block.data) = list.head;
+    list.head = block.data;
+    lent_bytes_ -= block.capacity;
+    cached_bytes_ += block.capacity;
+  }
+
+  void clear() {
+    const std::lock_guard lock(mutex_);
+    trim_to(0);
+    peak_bytes_ = lent_bytes_;
+  }
+
+ private:
+  struct FreeList {
+    void* head = nullptr;
+    std::uint64_t last_used = 0;
+  };
+
+  void* pop(int index) {
+    void* data = lists_[index].head;
+    lists_[index].head = *static_cast<void**>(data);
+    cached_bytes_ -= class_capacity(index);
+    return data;
+  }
+
+  Block lend(void* data, int index) {
+    lists_[index].last_used = ++clock_;
+    lent_bytes_ += class_capacity(index);
+    peak_bytes_ = std::max(peak_bytes_, lent_bytes_);
+    return {data, class_capacity(index)};
+  }
+
+  /// Frees blocks of the sizes that were least recently asked for.
+  void trim_to(std::size_t bytes) {
+    while (cached_bytes_ > bytes) {
+      int stalest = -1;
+      for (int index = 0; index < kClasses; ++index) {
+        if (lists_[index].head == nullptr) continue;
+        if (stalest < 0 || lists_[index].last_used < lists_[stalest].last_used) stalest = index;
+      }
+      while (cached_bytes_ > bytes && lists_[stalest].head != nullptr) system_free(pop(stalest));
+    }
+  }
+
+  std::mutex mutex_;
+  std::array<FreeList, kClasses> lists_;
+  std::size_t cached_bytes_ = 0;
+  std::size_t lent_bytes_ = 0;
+  std::size_t peak_bytes_ = 0;
+  std::uint64_t clock_ = 0;
+};
+
+}  // namespace
+
+Block allocate_block(std::size_t bytes) {
+  Block block;
+  if (bytes < kSmallestCached) {
+    block = {system_allocate(bytes, 0), bytes};
+  } else if (bytes <= kLargest) {
+    block = BlockCache::instance().take(bytes);
+  }
+  if (block.data == nullptr) fail(Code::kResourceExhausted, "cannot allocate {} bytes", bytes);
+  return block;
+}
+
+void free_block(Block block) noexcept {
+  if (block.capacity >= kSmallestCached) {
+    BlockCache::instance().give_back(block);
+  } else if (block.data != nullptr) {
+    system_free(block.data);
+  }
+}
+
+void release_cached_blocks() noexcept { BlockCache::instance().clear(); }
+
+std::int64_t checked_product(std::int64_t a, std::int64_t b) {
+  std::int64_t product = 0;
+  if (__builtin_mul_overflow(a, b, &product)) {
+    fail(Code::kResourceExhausted, "cannot allocate {} times {} elements or bytes", a, b);
+  }
+  return product;
+}
+
+}  // namespace suiro

@@ -1,0 +1,105 @@
+#include "suiro/tensor.h"
+
+#include <cstring>
+#include <memory>
+
+#include "core/elements.h"
+#include "core/fail.h"
+#include "core/memory.h"
+
+namespace suiro {
+namespace {
+
+using Handle = std::shared_ptr<Resource>;
+
+static_assert(sizeof(detail::Buffer) <= kAlignment);
+
+void* elements_of(detail::Buffer* buffer) { return reinterpret_cast<char*>(buffer) + kAlignment; }
+
+std::int64_t count_elements(const Shape& shape) {
+  require(shape.is_known(), "a tensor cannot have the shape {}", shape);
+  return shape.size();
+}
+
+}  // namespace
+
+void detail::destroy(Buffer* buffer) noexcept {
+  if (buffer->dtype == DType::kString) {
+    std::destroy_n(static_cast<std::string*>(elements_of(buffer)), buffer->count);
+  } else if (buffer->dtype == DType::kResource) {
+    std::destroy_n(static_cast<Handle*>(elements_of(buffer)), buffer->count);
+  }
+  free_block({buffer, buffer->capacity});
+}
+
+Tensor::Tensor(DType dtype, Shape shape) : dtype_(dtype), shape_(std::move(shape)) {
+  const auto element_size = static_cast<std::int64_t>(size_of(dtype));
+  require(element_size > 0, "a tensor cannot have type number {}", static_cast<int>(dtype));
+  require(shape_.is_known(), "a tensor cannot have the shape {}", shape_);
+  Block block;
+  try {
+    size_ = shape_.size();
+    block = allocate_block(checked_product(size_, element_size) + kAlignment);
+  } catch (const Error&) {
+    fail(Code::kResourceExhausted, "there is not enough memory for a {} tensor of shape {}", dtype,
+         shape_);
+  }
+  buffer_ = new (block.data) detail::Buffer{{1}, dtype, size_, block.capacity};
+  data_ = elements_of(buffer_);
+  if (dtype == DType::kString) {
+    std::uninitialized_default_construct_n(static_cast<std::string*>(data_), size_);
+  } else if (dtype == DType::kResource) {
+    std::uninitialized_default_construct_n(static_cast<Handle*>(data_), size_);
+  }
+}
+
+Tensor Tensor::zeros(DType dtype, Shape shape) {
+  Tensor tensor(dtype, std::move(shape));
+  if (is_plain(dtype)) std::memset(tensor.raw(), 0, tensor.byte_size());
+  return tensor;
+}
+
+Tensor Tensor::borrow(DType dtype, Shape shape, const void* data) {
+  require(is_plain(dtype) && size_of(dtype) > 0, "{} elements cannot be borrowed", dtype);
+  Tensor tensor;
+  tensor.size_ = count_elements(shape);
+  tensor.data_ = const_cast<void*>(data);
+  tensor.dtype_ = dtype;
+  tensor.shape_ = std::move(shape);
+  return tensor;
+}
+
+Tensor Tensor::reshaped(Shape shape) const {
+  require(count_elements(shape) == size_, "cannot reshape {} to {}", shape_, shape);
+  Tensor result = *this;
+  result.shape_ = std::move(shape);
+  return result;
+}
+
+Tensor Tensor::view(std::int64_t offset, Shape shape) const {
+  const std::int64_t size = count_elements(shape);
+  require(offset >= 0 && size <= size_ - offset, "{} at element {} does not lie within {}", shape,
+          offset, shape_);
+  Tensor result = *this;
+  result.data_ = static_cast<char*>(data_) + offset * size_of(dtype_);
+  result.size_ = size;
+  result.shape_ = std::move(shape);
+  return result;
+}
+
+Tensor Tensor::clone() const {
+  if (!*this) return {};
+  Tensor copy(dtype_, shape_);
+  copy_elements(*this, 0, copy, 0, size_);
+  return copy;
+}
+
+void Tensor::fail_dtype(DType wanted) const {
+  fail("the tensor holds {} values, not {}", dtype_, wanted);
+}
+
+void Tensor::check_size(std::int64_t size) const {
+  require(size == size_, "a tensor of shape {} has {} elements, not {}", shape_, size_, size);
+}
+
+}  // namespace suiro
