@@ -5,12 +5,18 @@
 namespace suiro {
 
 void register_basic_ops(Registry& ops);
+void register_assign_ops(Registry& ops);
+void register_training_ops(Registry& ops);
+void register_variable_row_ops(Registry& ops);
 
 const Registry& registry() {
   // Never destroyed: other threads may still run graphs while the process exits.
   static const Registry* const instance = [] {
     auto* ops = new Registry;
     register_basic_ops(*ops);
+    register_assign_ops(*ops);
+    register_training_ops(*ops);
+    register_variable_row_ops(*ops);
     return ops;
   }();
   return *instance;
