@@ -103,6 +103,7 @@ HWY_INLINE auto Apply(D d, hn::Vec<D> x, [[maybe_unused]] hn::Vec<D> y) {
   if constexpr (f == kSin) return Sin(d, x);
   if constexpr (f == kCos) return Cos(d, x);
   if constexpr (f == kTanh) return Tanh(d, x);
+  if constexpr (f == kErf && sizeof(hn::TFromD<D>) == 4) return Erf(d, x);
   if constexpr (f == kFloor) return hn::Floor(x);
   if constexpr (f == kCeil) return hn::Ceil(x);
   if constexpr (f == kRint) return hn::Round(x);

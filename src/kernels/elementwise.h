@@ -26,6 +26,8 @@ enum class Elementwise : std::uint8_t {
   kAtan2,
   kXlogy,
   kXdivy,
+  kPolygamma,
+  kZeta,
   kComplex,
   kLeakyRelu,       ///< Of x and the slope below zero.
   kLeakyReluSlope,  ///< Its derivative.

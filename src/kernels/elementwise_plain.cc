@@ -2,13 +2,12 @@
 // reals that are too rare for vector code.
 #include <cmath>
 #include <complex>
-#include <limits>
-#include <numbers>
 #include <string>
 #include <utility>
 
 #include "core/fail.h"
 #include "kernels/elementwise.h"
+#include "kernels/special_functions.h"
 #include "kernels/wrapping.h"
 
 namespace suiro::kernels {
@@ -59,30 +58,6 @@ T integer_power(T base, T exponent) {
     if ((exponent & 1) != 0) result = wrapping_mul(result, base);
   }
   return result;
-}
-
-/// By the recurrence up to 10, then the asymptotic series.
-double digamma(double x) {
-  double sum = 0;
-  if (x <= 0) {
-    if (x == std::floor(x)) return std::numeric_limits<double>::quiet_NaN();
-    sum = -std::numbers::pi / std::tan(std::numbers::pi * (x - std::round(x)));
-    x = 1 - x;
-  }
-  while (x < 10) sum -= 1 / x++;
-  const double z = 1 / (x * x);
-  double series = 0;
-  for (const double bernoulli_term :
-       {1.0 / 12, -691.0 / 32760, 1.0 / 132, -1.0 / 240, 1.0 / 252, -1.0 / 120, 1.0 / 12}) {
-    series = (series + bernoulli_term) * z;
-  }
-  return sum + std::log(x) - 0.5 / x - series;
-}
-
-/// std::lgamma writes to a global.
-double log_gamma(double x) {
-  int sign = 0;
-  return ::lgamma_r(x, &sign);
 }
 
 // Each of these returns void for a function that it does not define.
@@ -143,6 +118,8 @@ auto real_only([[maybe_unused]] T x, [[maybe_unused]] T y) {
   if constexpr (f == kFloorMod) return floored_remainder(x, y);
   if constexpr (f == kAtan2) return std::atan2(x, y);
   if constexpr (f == kComplex) return std::complex<T>(x, y);
+  if constexpr (f == kPolygamma) return static_cast<T>(polygamma(x, y));
+  if constexpr (f == kZeta) return static_cast<T>(zeta(x, y));
   if constexpr (f == kErf) return std::erf(x);
   if constexpr (f == kErfc) return std::erfc(x);
   if constexpr (f == kLgamma) return static_cast<T>(log_gamma(x));
@@ -161,8 +138,8 @@ auto complex_only([[maybe_unused]] T x, [[maybe_unused]] T y) {
   if constexpr (f == kSquaredDifference) return wrapping_mul(x - y, std::conj(x - y));
   if constexpr (f == kXlogy) return x == kZero ? kZero : x * std::log(y);
   if constexpr (f == kXdivy) return x == kZero ? kZero : x / y;
-  if constexpr (f == kSigmoidGrad) return y * std::conj(x * (kOne - x));
-  if constexpr (f == kTanhGrad) return y * std::conj(kOne - x * x);
+  if constexpr (f == kSigmoidGrad) return y * x * (kOne - x);
+  if constexpr (f == kTanhGrad) return y * (kOne - x * x);
   if constexpr (f == kSqrtGrad) return Part(0.5) * y / std::conj(x);
   if constexpr (f == kRsqrtGrad) return Part(-0.5) * y * std::conj(x * x * x);
   if constexpr (f == kReciprocalGrad) return -y * std::conj(x * x);

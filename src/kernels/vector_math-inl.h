@@ -95,6 +95,15 @@ constexpr double log_term(int k) { return 2.0 / (2 * k + 3); }
 constexpr double sin_term(int k) { return (k % 2 == 0 ? -1 : 1) * inverse_factorial(2 * k + 3); }
 constexpr double cos_term(int k) { return (k % 2 == 0 ? -1 : 1) * inverse_factorial(2 * k + 2); }
 
+// Least-squares fits, to float precision: of erf(x) / x - 1 in x^2 for x up to 1, and of
+// log(erfc(x)) in x - 1 for x from 1 to 4.
+inline constexpr double kErfNear[] = {0.128379167,   -0.376126299,  0.112836257,   -0.0268553987,
+                                      0.00519121661, -0.0008034828, 7.93342247e-05};
+inline constexpr double kErfFar[] = {-1.84960553,   -2.63896583,    -0.84313183,  -0.0414390714,
+                                     0.00977370442, -0.00173061341, 0.00015819633};
+constexpr double erf_near_term(int k) { return kErfNear[k]; }
+constexpr double erf_far_term(int k) { return kErfFar[k]; }
+
 /// The sum of kTerm(k) * x^k for k below kCount.
 template <double (*kTerm)(int), int kCount, int kFirst = 0, class D>
 HWY_INLINE hn::Vec<D> Series(D d, hn::Vec<D> x) {
@@ -268,6 +277,18 @@ template <class D>
 HWY_INLINE hn::Vec<D> Cos(D d, hn::Vec<D> x) {
   using namespace math_detail;
   return ExactIfLarge(d, x, TurnedSine(d, hn::Abs(x), 1), exact_cos<hn::TFromD<D>>);
+}
+
+/// For float only.
+template <class D>
+HWY_INLINE hn::Vec<D> Erf(D d, hn::Vec<D> x) {
+  using namespace math_detail;
+  const auto one = Splat(d, 1);
+  const auto size = hn::Abs(x);
+  const auto near = hn::MulAdd(size, Series<erf_near_term, 7>(d, hn::Mul(x, x)), size);
+  const auto far = hn::Sub(one, Exp(d, Series<erf_far_term, 7>(d, hn::Sub(size, one))));
+  const auto y = hn::IfThenElse(hn::Gt(size, one), far, near);
+  return hn::CopySign(hn::IfThenElse(hn::Gt(size, Splat(d, 4)), one, y), x);
 }
 
 }  // namespace suiro::kernels::HWY_NAMESPACE

@@ -8,6 +8,13 @@ void register_basic_ops(Registry& ops);
 void register_assign_ops(Registry& ops);
 void register_training_ops(Registry& ops);
 void register_variable_row_ops(Registry& ops);
+void register_activation_ops(Registry& ops);
+void register_arithmetic_ops(Registry& ops);
+void register_conversion_ops(Registry& ops);
+void register_logic_ops(Registry& ops);
+void register_reduction_ops(Registry& ops);
+void register_sequence_ops(Registry& ops);
+void register_unary_ops(Registry& ops);
 
 const Registry& registry() {
   // Never destroyed: other threads may still run graphs while the process exits.
@@ -17,6 +24,13 @@ const Registry& registry() {
     register_assign_ops(*ops);
     register_training_ops(*ops);
     register_variable_row_ops(*ops);
+    register_activation_ops(*ops);
+    register_arithmetic_ops(*ops);
+    register_conversion_ops(*ops);
+    register_logic_ops(*ops);
+    register_reduction_ops(*ops);
+    register_sequence_ops(*ops);
+    register_unary_ops(*ops);
     return ops;
   }();
   return *instance;
