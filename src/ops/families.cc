@@ -5,6 +5,15 @@
 namespace suiro {
 
 void register_basic_ops(Registry& ops);
+void register_diagonal_ops(Registry& ops);
+void register_gathering_ops(Registry& ops);
+void register_joining_ops(Registry& ops);
+void register_random_ops(Registry& ops);
+void register_rearranging_ops(Registry& ops);
+void register_searching_ops(Registry& ops);
+void register_segment_ops(Registry& ops);
+void register_shape_ops(Registry& ops);
+void register_slicing_ops(Registry& ops);
 void register_assign_ops(Registry& ops);
 void register_training_ops(Registry& ops);
 void register_variable_row_ops(Registry& ops);
@@ -21,6 +30,15 @@ const Registry& registry() {
   static const Registry* const instance = [] {
     auto* ops = new Registry;
     register_basic_ops(*ops);
+    register_diagonal_ops(*ops);
+    register_gathering_ops(*ops);
+    register_joining_ops(*ops);
+    register_random_ops(*ops);
+    register_rearranging_ops(*ops);
+    register_searching_ops(*ops);
+    register_segment_ops(*ops);
+    register_shape_ops(*ops);
+    register_slicing_ops(*ops);
     register_assign_ops(*ops);
     register_training_ops(*ops);
     register_variable_row_ops(*ops);
