@@ -7,9 +7,19 @@ if(NOT nanobind_FOUND)
                       "${Python_EXECUTABLE} -m pip install nanobind")
 endif()
 
+execute_process(COMMAND "${Python_EXECUTABLE}" -c "import numpy; print(numpy.get_include())"
+                OUTPUT_VARIABLE numpy_include OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT numpy_include)
+  message(FATAL_ERROR "suiro's Python extension needs NumPy: "
+                      "${Python_EXECUTABLE} -m pip install numpy")
+endif()
+
 file(GLOB binding_sources CONFIGURE_DEPENDS *.cc)
 nanobind_add_module(_engine NB_SUPPRESS_WARNINGS ${binding_sources})
 target_link_libraries(_engine PRIVATE suiro suiro_internal)
+target_include_directories(_engine SYSTEM PRIVATE "${numpy_include}")
+set_source_files_properties(module.cc PROPERTIES
+                            COMPILE_DEFINITIONS SUIRO_VERSION="${PROJECT_VERSION}")
 
 if(SKBUILD)
   install(TARGETS _engine LIBRARY DESTINATION suiro)

@@ -1,0 +1,28 @@
+// The extension module suiro._engine.
+#include <nanobind/nanobind.h>
+
+// Declares and calls suiro::python::bind_<area>, which is defined in <area>.cc.
+#define SUIRO_BIND(area)                \
+  void bind_##area(nanobind::module_&); \
+  bind_##area(module)
+
+namespace suiro::python {
+
+void bind_all(nanobind::module_& module) {
+  SUIRO_BIND(bridge);
+  SUIRO_BIND(arrays);
+  SUIRO_BIND(graph);
+  SUIRO_BIND(inputs);
+  SUIRO_BIND(build);
+  SUIRO_BIND(scopes);
+  SUIRO_BIND(session);
+}
+
+}  // namespace suiro::python
+
+NB_MODULE(_engine, module) {
+  // The default graph and the package's classes last as long as the process, by design.
+  nanobind::set_leak_warnings(false);
+  module.attr("version") = SUIRO_VERSION;
+  suiro::python::bind_all(module);
+}

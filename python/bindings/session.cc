@@ -1,0 +1,285 @@
+// Session.run. Tensors, operations and plain containers are handled here; anything else is reduced
+// to those by suiro._framework.fetches.
+#include "suiro/session.h"
+
+#include <chrono>
+#include <thread>
+
+#include "arrays.h"
+#include "bridge.h"
+#include "core/fail.h"
+#include "handles.h"
+
+namespace suiro::python {
+namespace {
+
+/// The fetches of one run, flattened, with the steps that put the results in the same structure.
+class FetchTree {
+ public:
+  FetchTree(nb::handle graph, nb::handle fetches) : graph_(graph) { add(fetches); }
+
+  std::span<const Fetch> fetches() const { return fetches_; }
+
+  nb::object rebuild(std::vector<Tensor>& results) const {
+    const Step* step = steps_.data();
+    Tensor* result = results.data();
+    return build(step, result);
+  }
+
+ private:
+  enum class Kind : std::uint8_t { kLeaf, kList, kTuple, kNamedTuple, kDict, kCustom };
+
+  /// A node of the structure; its children's steps follow it.
+  struct Step {
+    Kind kind = Kind::kLeaf;
+    Py_ssize_t size = 0;
+    /// A namedtuple's class, a dict's keys, or a function of the list of the children's values.
+    nb::object detail;
+  };
+
+  bool add_leaf(nb::handle fetch) {
+    if (const auto* tensor = output_handle(fetch); tensor != nullptr && tensor->graph.is(graph_)) {
+      fetches_.emplace_back(tensor->output);
+    } else if (const auto* op = operation_handle(fetch); op != nullptr && op->graph.is(graph_)) {
+      fetches_.emplace_back(op->op);
+    } else {
+      return false;
+    }
+    steps_.emplace_back();
+    return true;
+  }
+
+  void add(nb::handle fetch) {
+    if (add_leaf(fetch)) return;
+    PyObject* object = fetch.ptr();
+    if (PyList_CheckExact(object)) {
+      add_children(Kind::kList, fetch, {});
+    } else if (PyTuple_CheckExact(object)) {
+      add_children(Kind::kTuple, fetch, {});
+    } else if (PyDict_CheckExact(object)) {
+      add_children(Kind::kDict, checked(PyDict_Values(object)), checked(PyDict_Keys(object)));
+    } else if (PyTuple_Check(object) && nb::hasattr(fetch, "_fields")) {
+      add_children(Kind::kNamedTuple, fetch, nb::borrow(fetch.type()));
+    } else if (!add_stand_in(fetch)) {
+      const nb::object parts = bridge().module.attr("expand_fetch")(graph_, fetch);
+      add_children(Kind::kCustom, nb::object(parts[0]), parts[1]);
+    }
+  }
+
+  /// Adds what a Variable or the like stands for.
+  bool add_stand_in(nb::handle fetch) {
+    static const nb::handle name = PyUnicode_InternFromString("_as_graph_element");
+    const nb::object method = find_attribute(fetch, name);
+    return method.is_valid() && add_leaf(method());
+  }
+
+  void add_children(Kind kind, nb::handle children, nb::object detail) {
+    if (++depth_ > kMaxDepth) fail(Code::kBadValue, "fetches are nested over {} deep", kMaxDepth);
+    const std::size_t place = steps_.size();
+    const auto size = [&] { return PySequence_Fast_GET_SIZE(children.ptr()); };
+    if (place == 0) {
+      steps_.reserve(size() + 1);
+      fetches_.reserve(size());
+    }
+    steps_.push_back({kind, 0, std::move(detail)});
+    for (Py_ssize_t i = 0; i < size(); ++i) {
+      add(nb::borrow(PySequence_Fast_GET_ITEM(children.ptr(), i)));
+      ++steps_[place].size;
+    }
+    --depth_;
+  }
+
+  static nb::object build(const Step*& next, Tensor*& result) {
+    const Step& step = *next++;
+    if (step.kind == Kind::kLeaf) return to_result(std::move(*result++));
+    if (step.kind == Kind::kDict) {
+      nb::dict dict;
+      for (const nb::handle key : step.detail) dict[key] = build(next, result);
+      return dict;
+    }
+    nb::object list = checked(PyList_New(step.size));
+    for (Py_ssize_t i = 0; i < step.size; ++i) {
+      PyList_SET_ITEM(list.ptr(), i, build(next, result).release().ptr());
+    }
+    if (step.kind == Kind::kList) return list;
+    if (step.kind == Kind::kCustom) return step.detail(list);
+    nb::object tuple = checked(PyList_AsTuple(list.ptr()));
+    if (step.kind == Kind::kTuple) return tuple;
+    return checked(PyObject_CallObject(step.detail.ptr(), tuple.ptr()));
+  }
+
+  static constexpr int kMaxDepth = 1000;
+
+  nb::handle graph_;
+  std::vector<Fetch> fetches_;
+  std::vector<Step> steps_;
+  int depth_ = 0;
+};
+
+/// The feeds of one run, with the arrays that they borrow.
+class FeedList {
+ public:
+  FeedList(nb::handle graph, nb::handle feed_dict) : graph_(graph) {
+    if (feed_dict.is_none()) return;
+    const nb::object dict = PyDict_Check(feed_dict.ptr())
+                                ? nb::borrow(feed_dict)
+                                : bridge().module.attr("as_feed_dict")(feed_dict);
+    feeds_.reserve(PyDict_GET_SIZE(dict.ptr()));
+    owners_.reserve(PyDict_GET_SIZE(dict.ptr()));
+    PyObject* key = nullptr;
+    PyObject* value = nullptr;
+    for (Py_ssize_t place = 0; PyDict_Next(dict.ptr(), &place, &key, &value) != 0;) {
+      add(nb::borrow(key), nb::borrow(value));
+    }
+  }
+
+  std::span<const Feed> feeds() const { return feeds_; }
+
+ private:
+  void add(const nb::object& key, const nb::object& value) {
+    if (const auto* tensor = output_handle(key); tensor != nullptr && tensor->graph.is(graph_)) {
+      add_value(tensor->output, value);
+      return;
+    }
+    for (const nb::handle pair : bridge().module.attr("expand_feed")(graph_, key, value)) {
+      add_value(to_output(nb::object(pair[0])), nb::object(pair[1]));
+    }
+  }
+
+  void add_value(Output target, nb::handle value) {
+    const auto explain = [&](nb::handle cause) {
+      bridge().module.attr("refuse_feed")(target, value, cause);
+    };
+    try {
+      feeds_.emplace_back(target, to_fed_tensor(value, target.dtype(), owners_.emplace_back()));
+    } catch (const nb::python_error& error) {
+      explain(error.value());
+      throw;
+    } catch (const Error& error) {
+      set_python_error(error, nb::none());
+      explain(nb::python_error().value());
+      throw;
+    }
+  }
+
+  nb::handle graph_;
+  std::vector<nb::object> owners_;
+  std::vector<Feed> feeds_;
+};
+
+/// Takes the GIL back. Python ends a daemon thread that asks for it during shutdown by unwinding
+/// its stack, which C++ would turn into an abort; such a thread sleeps until the process ends.
+[[gnu::noinline]] void resume(PyThreadState* state) {
+  struct SleepIfUnwound {
+    ~SleepIfUnwound() {
+      while (!resumed) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+    bool resumed = false;
+  } guard;
+  PyEval_RestoreThread(state);
+  guard.resumed = true;
+}
+
+/// Lets other Python threads run during its life.
+class WithoutGil {
+ public:
+  WithoutGil() : state_(PyEval_SaveThread()) {}
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil() { resume(state_); }
+
+  /// Runs Python's signal handlers, and throws what they raise.
+  void check_signals() {
+    resume(state_);
+    std::exception_ptr raised;
+    if (PyErr_CheckSignals() != 0) raised = std::make_exception_ptr(nb::python_error());
+    state_ = PyEval_SaveThread();
+    if (raised) std::rethrow_exception(raised);
+  }
+
+ private:
+  PyThreadState* state_;
+};
+
+class SessionHandle {
+ public:
+  SessionHandle(nb::handle graph, int threads, bool optimize, std::int64_t timeout_ms)
+      : graph_(nb::borrow(graph)),
+        session_(to_graph(graph), {threads, optimize, std::chrono::milliseconds(timeout_ms)}) {}
+
+  nb::object graph() const { return graph_; }
+
+  nb::object run(nb::handle fetches, nb::handle feed_dict, nb::handle options,
+                 nb::handle /*run_metadata*/) {
+    if (is_closed_) fail(Code::kBadState, "this Session is closed");
+    RunOptions run_options;
+    if (!options.is_none()) {
+      const nb::object timeout = bridge().module.attr("timeout_of")(options);
+      run_options.timeout = std::chrono::milliseconds(nb::cast<std::int64_t>(timeout));
+    }
+    const FeedList feeds(graph_, feed_dict);
+    if (const auto* tensor = output_handle(fetches); tensor && tensor->graph.is(graph_)) {
+      const Fetch fetch(tensor->output);
+      return to_result(std::move(execute({&fetch, 1}, feeds, run_options)[0]));
+    }
+    const FetchTree tree(graph_, fetches);
+    std::vector<Tensor> results = execute(tree.fetches(), feeds, run_options);
+    return tree.rebuild(results);
+  }
+
+  void close() {
+    is_closed_ = true;
+    const WithoutGil released;
+    session_.close();
+  }
+
+  bool is_closed() const { return is_closed_; }
+
+  static int traverse(PyObject* self, visitproc visit, void* arg) {
+    Py_VISIT(Py_TYPE(self));
+    if (nb::inst_ready(self)) Py_VISIT(nb::inst_ptr<SessionHandle>(self)->graph_.ptr());
+    return 0;
+  }
+
+ private:
+  std::vector<Tensor> execute(std::span<const Fetch> fetches, const FeedList& feeds,
+                              RunOptions& options) {
+    try {
+      WithoutGil released;
+      options.poll = [&released] { released.check_signals(); };
+      return session_.run(fetches, feeds.feeds(), options);
+    } catch (const Error& error) {
+      set_python_error(error, graph_);
+      throw nb::python_error();
+    }
+  }
+
+  nb::object graph_;
+  Session session_;
+  bool is_closed_ = false;
+};
+
+PyType_Slot session_slots[] = {{Py_tp_traverse, reinterpret_cast<void*>(SessionHandle::traverse)},
+                               {0, nullptr}};
+
+}  // namespace
+
+void bind_session(nb::module_& module) {
+  nb::class_<SessionHandle>(module, "Session", nb::type_slots(session_slots))
+      .def(nb::init<nb::handle, int, bool, std::int64_t>())
+      .def_prop_ro("graph", &SessionHandle::graph)
+      .def_prop_ro("_closed", &SessionHandle::is_closed)
+      .def(
+          "_check_fetches",
+          [](const SessionHandle& self, nb::handle fetches) {
+            const FetchTree tree(self.graph(), fetches);
+          },
+          "fetches"_a.none())
+      .def("run", &SessionHandle::run, "fetches"_a.none(), "feed_dict"_a = nb::none(),
+           "options"_a = nb::none(), "run_metadata"_a = nb::none(),
+           "Computes `fetches`, which may be nested, and returns their values in the same "
+           "structure.")
+      .def("close", &SessionHandle::close, "Frees the variables, and cancels runs in progress.");
+}
+
+}  // namespace suiro::python

@@ -1,0 +1,28 @@
+"""A small, fast dataflow-graph engine with TensorFlow 1's API: `import suiro as tf`."""
+
+# ruff: noqa: F401, F403, I001
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._framework.dtypes import *
+    from suiro._framework.shapes import *
+    from suiro._framework.graph import *
+    from suiro._framework.tensor import *
+    from suiro._framework.scopes import *
+    from suiro._framework.conversion import *
+    from suiro._framework.session import *
+    from suiro._framework.config import *
+    from suiro._framework.modes import *
+    from suiro._ops.basic import *
+    from suiro._framework.collections import GraphKeys
+    from suiro._framework.devices import DeviceSpec
+    from suiro._framework.errors import OpError
+    from suiro._logging import get_logger
+    from suiro._engine import version as suiro_version
+
+_namespace.fill(globals())
+
+# Programs choose their code by this number, so it is that of the API. See also `suiro_version`.
+__version__ = VERSION = "1.14.0"

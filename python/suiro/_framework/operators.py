@@ -1,0 +1,43 @@
+"""Python's operators on tensors and variables.
+
+The modules that own the ops supply them, each in a dict `OPERATORS` from a method's name to a
+function: `{"__add__": lambda x, y: ..., "__radd__": lambda y, x: ...}`. A provider is imported
+when one of its operators is first used.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+_ARITHMETIC = ("add", "sub", "mul", "div", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")
+_OTHERS = ("neg", "abs", "invert", "lt", "le", "gt", "ge")
+
+_PROVIDERS = {
+    "suiro._ops.math": [*_ARITHMETIC, *(f"r{name}" for name in _ARITHMETIC), *_OTHERS],
+    "suiro._ops.array": ["getitem"],
+    "suiro._ops.linalg": ["matmul", "rmatmul"],
+}
+
+_Class = TypeVar("_Class", bound=type)
+
+
+def _loader(cls: type, provider: str, method: str) -> Callable[..., Any]:
+    def load_and_call(*args: Any) -> Any:
+        function = __import__(provider, fromlist=["OPERATORS"]).OPERATORS[method]
+        # A program may have wrapped this, and its wrapper must stay.
+        if vars(cls).get(method) is load_and_call:
+            setattr(cls, method, function)
+        return function(*args)
+
+    return load_and_call
+
+
+def with_operators(cls: _Class) -> _Class:
+    """Gives a class every operator that it does not define, and makes NumPy's defer to them."""
+    for provider, names in _PROVIDERS.items():
+        for name in names:
+            if f"__{name}__" not in vars(cls):
+                setattr(cls, f"__{name}__", _loader(cls, provider, f"__{name}__"))
+    cls.__array_priority__ = 100  # type: ignore[attr-defined]
+    return cls

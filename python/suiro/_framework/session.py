@@ -1,0 +1,119 @@
+"""Sessions: where graphs run and variables have values."""
+
+from __future__ import annotations
+
+from collections import namedtuple
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from typing import Any
+
+from suiro import _engine
+from suiro._framework import defaults
+from suiro._framework.config import ConfigProto, OptimizerOptions
+from suiro._framework.graph import Graph, get_default_graph
+
+__all__ = ["InteractiveSession", "Session", "get_default_session"]
+
+DeviceAttributes = namedtuple("DeviceAttributes", ["name", "device_type"])
+
+_CPU = DeviceAttributes("/job:localhost/replica:0/task:0/device:CPU:0", "CPU")
+
+
+class BaseSession(_engine.Session):
+    """What Session and InteractiveSession share. `run`, `close` and `graph` are the engine's."""
+
+    def __init__(
+        self, target: str = "", graph: Graph | None = None, config: ConfigProto | None = None
+    ) -> None:
+        if target is not None and not isinstance(target, (str, bytes)):
+            raise TypeError(f"target must be a string, not {target!r}; use graph= or config=")
+        if target:
+            raise NotImplementedError(f"suiro does not support a Session's target: {target!r}")
+        if config is None:
+            config = ConfigProto()
+        elif not isinstance(config, ConfigProto):
+            raise TypeError(f"config must be a ConfigProto, not {config!r}")
+        super().__init__(
+            get_default_graph() if graph is None else graph,
+            max(config.intra_op_parallelism_threads, 0),
+            config.graph_options.optimizer_options.opt_level != OptimizerOptions.L0,
+            max(config.operation_timeout_in_ms, 0),
+        )
+        if config.log_device_placement:
+            from suiro._logging import notice
+
+            notice(f"suiro runs every op on {_CPU.name}.")
+
+    @property
+    def sess_str(self) -> str:
+        """The target, which is always this process."""
+        return ""
+
+    def as_default(self) -> AbstractContextManager[Any]:
+        """A scope in which `eval` and `Operation.run` use this Session. It stays open after."""
+        return defaults.Default(defaults.sessions, self)
+
+    def list_devices(self) -> list[DeviceAttributes]:
+        """The devices that ops run on."""
+        return [_CPU]
+
+    def make_callable(
+        self, fetches: Any, feed_list: Sequence[Any] | None = None, accept_options: bool = False
+    ) -> Callable[..., Any]:
+        """A function that runs `fetches`, with its arguments fed to `feed_list`."""
+        if not (feed_list is None or isinstance(feed_list, (list, tuple))):
+            raise TypeError(f"feed_list must be a list or a tuple, not {feed_list!r}")
+        self._check_fetches(fetches)
+        keys, run = tuple(feed_list or ()), super().run
+
+        def call(*values: Any, **options: Any) -> Any:
+            if len(values) != len(keys):
+                raise TypeError(f"expected {len(keys)} values to feed, but got {len(values)}")
+            if options and not accept_options:
+                raise TypeError(f"{', '.join(options)} needs make_callable(accept_options=True)")
+            return run(fetches, dict(zip(keys, values)), **options)
+
+        return call
+
+
+class Session(BaseSession):
+    """Runs a graph. In a `with` block, it and its graph are the defaults, and it is closed after."""
+
+    _scopes: ExitStack | None = None
+
+    def __enter__(self) -> Session:
+        if self._scopes is not None:
+            raise RuntimeError("this Session is in a `with` block already; use as_default()")
+        self._scopes = ExitStack()
+        self._scopes.enter_context(self.graph.as_default())
+        self._scopes.enter_context(self.as_default())
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._scopes is not None:
+            self._scopes.close()
+            self._scopes = None
+        self.close()
+
+
+class InteractiveSession(BaseSession):
+    """A Session that is the default from its creation until it is closed."""
+
+    def __init__(
+        self, target: str = "", graph: Graph | None = None, config: ConfigProto | None = None
+    ) -> None:
+        super().__init__(target, graph, config)
+        self._scopes = ExitStack()
+        self._scopes.enter_context(self.as_default())
+        if graph is not None:
+            self._scopes.enter_context(graph.as_default())
+
+    def close(self) -> None:
+        """Frees the variables, and stops being the default."""
+        super().close()
+        self._scopes.close()
+
+
+def get_default_session() -> Any:
+    """This thread's innermost default Session, or None."""
+    return defaults.default_session()

@@ -1,0 +1,1 @@
+"""The op functions, one module for each area."""

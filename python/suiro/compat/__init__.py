@@ -1,0 +1,12 @@
+"""Helpers for code that serves several versions of Python or of the API."""
+
+# ruff: noqa: F401, F403, I001
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._text import *
+    from suiro._framework.shapes import dimension_at_index, dimension_value
+
+_namespace.fill(globals())

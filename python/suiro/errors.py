@@ -1,0 +1,11 @@
+"""The exceptions that running a graph raises."""
+
+# ruff: noqa: F401, F403, I001
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._framework.errors import *
+
+_namespace.fill(globals())

@@ -1,0 +1,11 @@
+"""Neural-network ops."""
+
+# ruff: noqa: F401, F403, I001
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    pass
+
+_namespace.fill(globals())
