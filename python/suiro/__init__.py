@@ -1,6 +1,5 @@
 """A small, fast dataflow-graph engine with TensorFlow 1's API: `import suiro as tf`."""
 
-# ruff: noqa: F401, F403, I001
 import typing as _typing
 
 from suiro import _namespace

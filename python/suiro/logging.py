@@ -1,6 +1,5 @@
 """Messages, through the standard library's logger `tensorflow`."""
 
-# ruff: noqa: F401, F403, I001
 import typing as _typing
 
 from suiro import _namespace

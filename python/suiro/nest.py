@@ -1,6 +1,5 @@
 """Functions over nested lists, tuples and dicts."""
 
-# ruff: noqa: F401, F403, I001
 import typing as _typing
 
 from suiro import _namespace

@@ -1,3 +1,3 @@
 """A function for every op type, which adds just that node."""
 
-from suiro._framework.raw import __dir__, __getattr__  # noqa: F401
+from suiro._framework.raw import __dir__, __getattr__

@@ -97,7 +97,7 @@ def is_tensor(x: Any) -> bool:
 
 
 def get_static_value(tensor: Any, partial: bool = False) -> Any:
-    """The value of a Tensor if that is known without running, or None. Others are returned as is."""
+    """A Tensor's value if it is known without running, or None; anything else as it is."""
     if not is_tensor(tensor):
         return tensor
     if not isinstance(tensor, Tensor):

@@ -77,7 +77,7 @@ class BaseSession(_engine.Session):
 
 
 class Session(BaseSession):
-    """Runs a graph. In a `with` block, it and its graph are the defaults, and it is closed after."""
+    """Runs a graph. A `with` block makes it and its graph the defaults, then closes it."""
 
     _scopes: ExitStack | None = None
 

@@ -262,7 +262,7 @@ class TensorShape:
             return NotImplemented
         if self._sizes is None or theirs._sizes is None:
             raise ValueError("whether shapes of unknown rank differ is not known")
-        return not self == other  # noqa: SIM201
+        return not self == other
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TensorShape, (self._sizes,)

@@ -97,7 +97,7 @@ def with_dependencies(dependencies: list[Any], output: Any, name: str | None = N
 def tuple(
     tensors: Iterable[Any], name: str | None = None, control_inputs: Iterable[Any] | None = None
 ) -> list[Any]:
-    """The values of `tensors`, each available only once all of them and `control_inputs` have run."""
+    """The values of `tensors`, available only once all of them and `control_inputs` have run."""
 
     def is_built(item: Any) -> bool:
         return item is None or isinstance(item, Operation) or is_tensor(item)

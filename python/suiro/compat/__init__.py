@@ -1,6 +1,5 @@
 """Helpers for code that serves several versions of Python or of the API."""
 
-# ruff: noqa: F401, F403, I001
 import typing as _typing
 
 from suiro import _namespace

@@ -6,6 +6,6 @@ import typing as _typing
 import suiro as _suiro
 
 if _typing.TYPE_CHECKING:
-    from suiro import *  # noqa: F403
+    from suiro import *
 
 _sys.modules[__name__] = _suiro

@@ -1,6 +1,5 @@
 """Optimizers, schedules and other support for training."""
 
-# ruff: noqa: F401, F403, I001
 import typing as _typing
 
 from suiro import _namespace
