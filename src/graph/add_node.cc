@@ -130,6 +130,12 @@ Operation add_node(Node&& node) {
   return Operation(&graph.add(std::move(node)));
 }
 
+std::string describe_scope(std::string_view function) {
+  const std::string where = describe(user_location());
+  return fmt::format("{} '{}'{}", function, default_graph().name_scope(),
+                     where.empty() ? "" : " (" + where + ")");
+}
+
 void rethrow_for(const Node& node, const Error& error) {
   if (!error.node().empty()) throw error;
   const Code code = error.code() == Code::kInvalidArgument ? Code::kBadValue : error.code();

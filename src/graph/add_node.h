@@ -20,6 +20,9 @@ Node draft_node(const OpDef& op);
 /// are taken as they are, even if they cross into a branch or loop.
 Operation add_node(Node&& node);
 
+/// "while_loop 'rnn/while' (model.py:41)", for an error of the function whose scope is open.
+std::string describe_scope(std::string_view function);
+
 /// Rethrows `error`, met while building `node`, with the node's description.
 [[noreturn]] void rethrow_for(const Node& node, const Error& error);
 

@@ -14,6 +14,7 @@ void register_searching_ops(Registry& ops);
 void register_segment_ops(Registry& ops);
 void register_shape_ops(Registry& ops);
 void register_slicing_ops(Registry& ops);
+void register_flow_ops(Registry& ops);
 void register_assign_ops(Registry& ops);
 void register_training_ops(Registry& ops);
 void register_variable_row_ops(Registry& ops);
@@ -39,6 +40,7 @@ const Registry& registry() {
     register_segment_ops(*ops);
     register_shape_ops(*ops);
     register_slicing_ops(*ops);
+    register_flow_ops(*ops);
     register_assign_ops(*ops);
     register_training_ops(*ops);
     register_variable_row_ops(*ops);

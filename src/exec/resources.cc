@@ -1,0 +1,28 @@
+#include "exec/resources.h"
+
+#include "core/fail.h"
+#include "ops/variable_cell.h"
+
+namespace suiro {
+
+const Tensor& Resources::variable(const detail::Node& node) {
+  const auto& shared_name = node.attrs.get<std::string>("shared_name");
+  const DType dtype = node.attrs.get<DType>("dtype");
+  Tensor& handle = variables_[node.attrs.get<std::string>("container") + ':' +
+                              (shared_name.empty() ? node.name : shared_name)];
+  if (!handle) handle = make_handle(std::make_shared<VariableCell>(node, dtype, shape_changes_));
+  const VariableCell& cell = VariableCell::of(handle);
+  require(cell.dtype() == dtype, "{}: it is {}, but shares its storage with the {} variable '{}'",
+          describe(node), dtype, cell.dtype(), cell.name());
+  return handle;
+}
+
+NodeState& Resources::state_of(const detail::Node& node) { return states_[&node]; }
+
+Resource& Resources::LazyState::get(FunctionRef<std::shared_ptr<Resource>()> make) {
+  const std::lock_guard lock(mutex_);
+  if (!resource_) resource_ = make();
+  return *resource_;
+}
+
+}  // namespace suiro

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+
+#include "core/fail.h"
+#include "core/machine.h"
+
+namespace suiro {
+
+/// Decides when a run must stop early.
+class Watch {
+ public:
+  Watch(const std::atomic<bool>& closed, std::chrono::milliseconds timeout,
+        const std::function<void()>& poll)
+      : closed_(closed),
+        poll_(poll),
+        timeout_(timeout.count()),
+        start_(timeout_ > 0 ? coarse_milliseconds() : 0) {}
+
+  /// Throws if the session is closed, the time is up or the caller's poll throws.
+  void check() {
+    const std::int64_t now = coarse_milliseconds();
+    if (now == last_check_) return;
+    if (last_check_ == 0) next_poll_ = now + kPollInterval;
+    last_check_ = now;
+    if (closed_.load(std::memory_order_relaxed)) {
+      fail(Code::kCancelled, "the session was closed during the run");
+    }
+    if (timeout_ > 0 && now - start_ > timeout_) {
+      fail(Code::kDeadlineExceeded, "the run was stopped at its time limit of {} ms", timeout_);
+    }
+    if (poll_ && now >= next_poll_) {
+      next_poll_ = now + kPollInterval;
+      poll_();
+    }
+  }
+
+ private:
+  static constexpr std::int64_t kPollInterval = 50;
+
+  const std::atomic<bool>& closed_;
+  const std::function<void()>& poll_;
+  std::int64_t timeout_;
+  std::int64_t start_;
+  std::int64_t last_check_ = 0;
+  std::int64_t next_poll_ = 0;
+};
+
+}  // namespace suiro

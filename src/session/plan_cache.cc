@@ -1,0 +1,146 @@
+#include "session/plan_cache.h"
+
+#include <algorithm>
+
+#include "compile/lower.h"
+#include "compile/optimize.h"
+#include "graph/graph_state.h"
+
+namespace suiro {
+namespace {
+
+constexpr std::size_t kMaxEntries = 1024;
+constexpr std::size_t kMaxVariants = 8;
+
+std::uint64_t hash_of(std::span<const Fetch> fetches, std::span<const Feed> feeds) {
+  std::uint64_t hash = fetches.size();
+  const auto mix = [&](Operation op, int index) {
+    hash = (hash ^ (reinterpret_cast<std::uintptr_t>(&op.node()) + index)) * 0x9e3779b97f4a7c15;
+  };
+  for (const Fetch& fetch : fetches) mix(fetch.op(), fetch.index());
+  for (const Feed& feed : feeds) mix(feed.target.op(), feed.target.index());
+  return hash;
+}
+
+}  // namespace
+
+struct PlanCache::Variant {
+  std::vector<Shape> feed_shapes;
+  int runs = 0;
+  /// Null until these shapes have been seen often enough.
+  std::shared_ptr<const Plan> plan;
+  std::vector<std::unique_ptr<Executor>> idle;
+};
+
+struct PlanCache::Entry {
+  bool matches(std::span<const Fetch> other_fetches, std::span<const Feed> other_feeds) const {
+    const auto same_fetch = [](const Fetch& a, const Fetch& b) {
+      return a.op() == b.op() && a.index() == b.index();
+    };
+    const auto same_feed = [](Output target, const Feed& feed) { return target == feed.target; };
+    return std::equal(fetches.begin(), fetches.end(), other_fetches.begin(), other_fetches.end(),
+                      same_fetch) &&
+           std::equal(feeds.begin(), feeds.end(), other_feeds.begin(), other_feeds.end(),
+                      same_feed);
+  }
+
+  std::uint64_t hash = 0;
+  std::vector<Fetch> fetches;
+  std::vector<Output> feeds;
+  std::shared_ptr<Variant> generic;
+  /// The most recently used first.
+  std::vector<std::shared_ptr<Variant>> specialised;
+  /// Doubles whenever an optimised plan is dropped, so that ever-changing shapes stop paying for
+  /// plans that they never use.
+  int runs_before_optimizing = 1;
+};
+
+PlanCache::PlanCache(Graph graph, bool optimize) : graph_(std::move(graph)), optimize_(optimize) {}
+PlanCache::~PlanCache() = default;
+
+Program PlanCache::lower_entry(const Entry& entry) {
+  const auto lock = graph_.state().lock();
+  return lower(entry.fetches, entry.feeds, resources_);
+}
+
+PlanCache::Entry& PlanCache::entry_for(std::span<const Fetch> fetches,
+                                       std::span<const Feed> feeds) {
+  if (!entries_.empty() && entries_.front().matches(fetches, feeds)) return entries_.front();
+  const std::uint64_t hash = hash_of(fetches, feeds);
+  for (auto [found, last] = by_hash_.equal_range(hash); found != last; ++found) {
+    if (!found->second->matches(fetches, feeds)) continue;
+    entries_.splice(entries_.begin(), entries_, found->second);
+    return entries_.front();
+  }
+
+  Entry entry{hash, {fetches.begin(), fetches.end()}};
+  for (const Feed& feed : feeds) entry.feeds.push_back(feed.target);
+  entry.generic = std::make_shared<Variant>();
+  entry.generic->plan = std::make_shared<const Plan>(lower_entry(entry));
+  if (entries_.size() == kMaxEntries) {
+    auto stalest = by_hash_.equal_range(entries_.back().hash).first;
+    while (&*stalest->second != &entries_.back()) ++stalest;
+    by_hash_.erase(stalest);
+    entries_.pop_back();
+  }
+  entries_.push_front(std::move(entry));
+  by_hash_.emplace(hash, entries_.begin());
+  return entries_.front();
+}
+
+const std::shared_ptr<PlanCache::Variant>& PlanCache::variant_for(Entry& entry,
+                                                                  std::span<const Feed> feeds) {
+  auto& variants = entry.specialised;
+  const auto found = std::find_if(variants.begin(), variants.end(), [&](const auto& variant) {
+    return std::equal(
+        feeds.begin(), feeds.end(), variant->feed_shapes.begin(),
+        [](const Feed& feed, const Shape& shape) { return feed.value.shape() == shape; });
+  });
+  if (found != variants.end()) {
+    std::rotate(variants.begin(), found, found + 1);
+  } else {
+    if (variants.size() == kMaxVariants) {
+      if (variants.back()->plan && entry.runs_before_optimizing < 1024) {
+        entry.runs_before_optimizing *= 2;
+      }
+      variants.pop_back();
+    }
+    Variant& added = **variants.insert(variants.begin(), std::make_shared<Variant>());
+    for (const Feed& feed : feeds) added.feed_shapes.push_back(feed.value.shape());
+  }
+
+  Variant& variant = *variants.front();
+  if (!variant.plan) {
+    if (variant.runs++ < entry.runs_before_optimizing) return entry.generic;
+    variant.plan = std::make_shared<const Plan>(optimize(lower_entry(entry), variant.feed_shapes));
+  }
+  return variants.front();
+}
+
+PlanCache::Lease PlanCache::acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds) {
+  const std::lock_guard lock(mutex_);
+  if (const auto edits = graph_.state().edit_count(); std::exchange(graph_edits_, edits) != edits) {
+    by_hash_.clear();
+    entries_.clear();
+  }
+  if (const auto now = resources_.shape_changes(); std::exchange(shape_changes_, now) != now) {
+    for (Entry& entry : entries_) entry.specialised.clear();
+  }
+  Entry& entry = entry_for(fetches, feeds);
+  Lease lease{optimize_ ? variant_for(entry, feeds) : entry.generic};
+  auto& idle = lease.variant->idle;
+  if (idle.empty()) {
+    lease.executor = std::make_unique<Executor>(lease.variant->plan);
+  } else {
+    lease.executor = std::move(idle.back());
+    idle.pop_back();
+  }
+  return lease;
+}
+
+void PlanCache::give_back(Lease lease) {
+  const std::lock_guard lock(mutex_);
+  lease.variant->idle.push_back(std::move(lease.executor));
+}
+
+}  // namespace suiro

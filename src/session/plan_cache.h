@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "exec/executor.h"
+#include "exec/resources.h"
+#include "suiro/session.h"
+
+namespace suiro {
+
+/// The plans of one session, and the resources that they point to. A set of fetches and feeds
+/// first gets a generic plan; once it repeats with the same feed shapes, it gets a plan optimised
+/// for those. The least recently used plans are dropped. Thread-safe.
+class PlanCache {
+  struct Variant;
+
+ public:
+  /// An executor that one run has to itself.
+  struct Lease {
+    std::shared_ptr<Variant> variant;
+    std::unique_ptr<Executor> executor;
+  };
+
+  PlanCache(Graph graph, bool optimize);
+  ~PlanCache();
+
+  Lease acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds);
+  /// Keeps the executor of a run that succeeded for the next.
+  void give_back(Lease lease);
+
+ private:
+  struct Entry;
+
+  Entry& entry_for(std::span<const Fetch> fetches, std::span<const Feed> feeds);
+  Program lower_entry(const Entry& entry);
+  const std::shared_ptr<Variant>& variant_for(Entry& entry, std::span<const Feed> feeds);
+
+  Graph graph_;
+  bool optimize_;
+  std::mutex mutex_;
+  Resources resources_;
+  std::uint64_t graph_edits_ = 0;
+  std::uint64_t shape_changes_ = 0;
+  /// The most recently used first.
+  std::list<Entry> entries_;
+  std::unordered_multimap<std::uint64_t, std::list<Entry>::iterator> by_hash_;
+};
+
+}  // namespace suiro

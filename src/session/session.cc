@@ -1,0 +1,141 @@
+#include "suiro/session.h"
+
+#include <cstdlib>
+
+#include "core/fail.h"
+#include "core/memory.h"
+#include "core/parallel.h"
+#include "graph/flow_context.h"
+#include "session/plan_cache.h"
+#include "session/session_state.h"
+
+namespace suiro {
+namespace {
+
+bool environment_allows_optimizing() {
+  const char* setting = std::getenv("SUIRO_OPTIMIZE");
+  return setting == nullptr || std::string_view(setting) != "0";
+}
+
+void check_reachable(const detail::Node& node, const Graph& graph, std::string_view verb) {
+  if (node.graph != &graph.state()) {
+    fail(Code::kBadValue, "{} cannot be {}: it is not an element of this session's graph",
+         describe(node), verb);
+  }
+  if (node.context != nullptr && (verb == "fetched" || node.context->loop() != nullptr)) {
+    fail(Code::kBadValue, "{} cannot be {}, because it is inside a {}", describe(node), verb,
+         node.context->loop() != nullptr ? "while_loop; make it one of the loop's variables"
+                                         : "branch of a cond; return it from the branch");
+  }
+}
+
+void check_feed(const Feed& feed) {
+  const detail::Node& node = feed.target.op().node();
+  const ValueInfo& expected = node.outputs.at(feed.target.index());
+  const DType given = feed.value.dtype();
+  if (given != expected.dtype && (!feed.value || !is_plain(given) || !is_plain(expected.dtype))) {
+    fail(Code::kBadType, "Cannot feed a {} value to {}, which is {}", given, describe(node),
+         expected.dtype);
+  }
+  if (!expected.shape.is_compatible_with(feed.value.shape())) {
+    fail(Code::kBadValue, "Cannot feed value of shape {} to {}, which has shape {}",
+         feed.value.shape(), describe(node), expected.shape);
+  }
+}
+
+}  // namespace
+
+detail::SessionState::SessionState(Graph graph, const SessionOptions& options)
+    : graph_(std::move(graph)),
+      options_(options),
+      plans_(std::make_shared<PlanCache>(graph_,
+                                         options.optimize && environment_allows_optimizing())) {}
+
+std::shared_ptr<PlanCache> detail::SessionState::admit(std::span<const Fetch> fetches,
+                                                       std::span<const Feed> feeds) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<PlanCache> plans = plans_;
+  lock.unlock();
+  if (!plans) fail(Code::kBadState, "Attempted to use a closed Session.");
+  for (const Fetch& fetch : fetches) check_reachable(fetch.op().node(), graph_, "fetched");
+  for (const Feed& feed : feeds) {
+    check_reachable(feed.target.op().node(), graph_, "fed");
+    check_feed(feed);
+  }
+  return plans;
+}
+
+std::vector<Tensor> detail::SessionState::run(std::span<const Fetch> fetches,
+                                              std::span<const Feed> feeds,
+                                              const RunOptions& options) {
+  const std::shared_ptr<PlanCache> plans = admit(fetches, feeds);
+  const ComputeScope compute(options_.threads);
+  PlanCache::Lease lease = plans->acquire(fetches, feeds);
+  for (int i = 0; i < std::ssize(feeds); ++i) {
+    lease.executor->feed(i, feeds[i].value.cast(feeds[i].target.dtype()));
+  }
+  Watch watch(closed_, options.timeout.count() > 0 ? options.timeout : options_.timeout,
+              options.poll);
+  std::vector<Tensor> results;
+  results.reserve(fetches.size());
+  lease.executor->run(watch, results);
+  plans->give_back(std::move(lease));
+
+  // Operations have no result, so spread the values out to their fetches' places.
+  std::size_t unplaced = results.size();
+  results.resize(fetches.size());
+  for (std::size_t place = fetches.size(); place > unplaced; --place) {
+    if (fetches[place - 1].index() >= 0) results[place - 1] = std::move(results[--unplaced]);
+  }
+  return results;
+}
+
+std::string detail::SessionState::describe_plan(std::span<const Fetch> fetches,
+                                                std::span<const Feed> feeds) {
+  return admit(fetches, feeds)->acquire(fetches, feeds).executor->plan().program.to_string();
+}
+
+void detail::SessionState::close() {
+  closed_ = true;
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<PlanCache> plans = std::move(plans_);
+  lock.unlock();
+  if (!plans) return;
+  plans.reset();
+  release_cached_blocks();
+}
+
+Session::Session(const Graph& graph, const SessionOptions& options)
+    : state_(std::make_unique<detail::SessionState>(graph, options)) {}
+Session::Session(Session&& other) noexcept = default;
+Session& Session::operator=(Session&& other) noexcept = default;
+
+Session::~Session() {
+  if (state_) state_->close();
+}
+
+std::vector<Tensor> Session::run(std::span<const Fetch> fetches, std::span<const Feed> feeds,
+                                 const RunOptions& options) {
+  return state().run(fetches, feeds, options);
+}
+
+std::vector<Tensor> Session::run(std::initializer_list<Fetch> fetches,
+                                 std::initializer_list<Feed> feeds, const RunOptions& options) {
+  return state().run(fetches, feeds, options);
+}
+
+Tensor Session::run(const Fetch& fetch, std::initializer_list<Feed> feeds,
+                    const RunOptions& options) {
+  return std::move(state().run({&fetch, 1}, feeds, options).front());
+}
+
+void Session::close() { state().close(); }
+
+Graph Session::graph() const { return state().graph(); }
+
+detail::SessionState& Session::state() const {
+  if (!state_) fail(Code::kBadState, "this Session was moved from");
+  return *state_;
+}
+
+}  // namespace suiro

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "suiro/session.h"
+
+namespace suiro {
+
+class PlanCache;
+
+class detail::SessionState {
+ public:
+  SessionState(Graph graph, const SessionOptions& options);
+
+  std::vector<Tensor> run(std::span<const Fetch> fetches, std::span<const Feed> feeds,
+                          const RunOptions& options);
+  /// The plan that such a run would use, one step a line. Asking counts as a run towards the
+  /// plan's being optimised.
+  std::string describe_plan(std::span<const Fetch> fetches, std::span<const Feed> feeds);
+  void close();
+
+  const Graph& graph() const { return graph_; }
+
+ private:
+  /// Checks the request. The result keeps the variables alive, even if the session closes.
+  std::shared_ptr<PlanCache> admit(std::span<const Fetch> fetches, std::span<const Feed> feeds);
+
+  Graph graph_;
+  SessionOptions options_;
+  std::atomic<bool> closed_ = false;
+  std::mutex mutex_;
+  std::shared_ptr<PlanCache> plans_;
+};
+
+}  // namespace suiro
