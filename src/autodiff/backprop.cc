@@ -21,17 +21,22 @@ using detail::Node;
 /// Credits new nodes to the gradient of `node`.
 class GradientOfScope {
  public:
-  explicit GradientOfScope(const Node& node)
+  GradientOfScope(const Node& node, const std::string& source)
       : state_(node.graph->build_state()),
         outer_(std::exchange(state_.gradient_of, &node)),
+        outer_source_(std::exchange(state_.gradient_source, source)),
         names_(node.name + "_grad") {}
   GradientOfScope(const GradientOfScope&) = delete;
   GradientOfScope& operator=(const GradientOfScope&) = delete;
-  ~GradientOfScope() { state_.gradient_of = outer_; }
+  ~GradientOfScope() {
+    state_.gradient_of = outer_;
+    state_.gradient_source = std::move(outer_source_);
+  }
 
  private:
   detail::BuildState& state_;
   const Node* outer_;
+  std::string outer_source_;
   NameScope names_;
 };
 
@@ -53,7 +58,9 @@ void check_result(Output input, const Gradient& gradient) {
 }  // namespace
 
 Backprop::Backprop(const Activity& activity)
-    : activity_(activity), caller_(detail::current_context()) {}
+    : activity_(activity),
+      caller_(detail::current_context()),
+      source_(default_graph().name_scope()) {}
 
 void Backprop::add(Output value, const Gradient& term) {
   if (term && activity_.is_active(value)) terms_[key_of(value)].push_back(term);
@@ -117,7 +124,7 @@ void Backprop::sweep(Nodes nodes, const LoopContext* level) {
     if (loop == nullptr) {
       differentiate(*node);
     } else if (inner_nodes[loop].front() == node) {
-      const GradientOfScope scope(*node);
+      const GradientOfScope scope(*node, source_);
       differentiate_loop(*loop, inner_nodes[loop]);
     }
   }
@@ -134,7 +141,7 @@ void Backprop::differentiate(Node& node) {
 
   const Role role = node.op->role;
   const bool is_routing = role == Role::kSwitch || role == Role::kEnter || role == Role::kMerge;
-  const GradientOfScope scope(node);
+  const GradientOfScope scope(node, source_);
   FlowContext* context = mirror(node.context);
   const ContextScope inside(context, context == caller_);
   if (role == Role::kMerge && as_branch(detail::context_of(node.inputs[0])) != nullptr &&

@@ -44,6 +44,7 @@ class Backprop {
 
   const Activity& activity_;
   detail::FlowContext* caller_;
+  std::string source_;
   std::unordered_map<std::int64_t, std::vector<Gradient>> terms_;
   std::unordered_map<const detail::FlowContext*, detail::FlowContext*> mirrors_;
   std::unordered_map<const detail::LoopContext*, Tape*> tapes_;

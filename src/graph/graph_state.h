@@ -25,6 +25,8 @@ struct BuildState {
   std::vector<std::pair<std::string, std::string>> gradient_overrides;
   FlowContext* context = nullptr;
   const Node* gradient_of = nullptr;
+  /// Tells this call of gradients() from others, which must not share gradient TensorArrays.
+  std::string gradient_source;
 };
 
 /// A variable, as its graph remembers it.
