@@ -16,6 +16,7 @@ void bind_all(nanobind::module_& module) {
   SUIRO_BIND(build);
   SUIRO_BIND(scopes);
   SUIRO_BIND(session);
+  SUIRO_BIND(math);
 }
 
 }  // namespace suiro::python

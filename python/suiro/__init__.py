@@ -15,6 +15,14 @@ if _typing.TYPE_CHECKING:
     from suiro._framework.config import *
     from suiro._framework.modes import *
     from suiro._ops.basic import *
+    from suiro._ops.math import *
+    from suiro._ops.reductions import *
+    from suiro._ops.unary import *
+    from suiro._ops.casts import *
+    from suiro._ops.sequences import *
+    from suiro._ops.math import complex, div, div_no_nan, floor_div, realdiv
+    from suiro._ops.math import truncatediv, truncatemod
+    from suiro._ops.reductions import arg_max, arg_min, norm
     from suiro._framework.collections import GraphKeys
     from suiro._framework.devices import DeviceSpec
     from suiro._framework.errors import OpError

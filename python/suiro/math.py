@@ -5,6 +5,11 @@ import typing as _typing
 from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
-    pass
+    from suiro._ops.math import *
+    from suiro._ops.unary import *
+    from suiro._ops.reductions import *
+    from suiro._ops.math import divide_no_nan, multiply_no_nan, polyval, xdivy, xlogy
+    from suiro._ops.reductions import l2_normalize, reduce_euclidean_norm
+    from suiro._ops.reductions import reduce_std, reduce_variance
 
 _namespace.fill(globals())

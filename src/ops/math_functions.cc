@@ -95,14 +95,12 @@ Tensor least_in_both(DType from, DType to) {
 }  // namespace
 
 Output apply_operator(Operator op, const Input& x, const Input& y) {
-  static constexpr std::array kNames = {"add", "sub", "mul", "div", "truediv", "floordiv",
-                                        "mod", "pow", "and", "or",  "xor"};
   const auto is_tensor = [](const Input& input) {
     return input.kind() == Input::Kind::kOutput || input.kind() == Input::Kind::kSource;
   };
   const bool is_reflected = !is_tensor(x) && is_tensor(y);
   const Input subject = read_if_variable(is_reflected ? y : x);
-  const OpScope scope(unnamed_at(x, y), kNames[static_cast<int>(op)], {x, y});
+  const OpScope scope(unnamed_at(x, y), kOperatorNames[static_cast<int>(op)], {x, y});
   if (is_reflected) {
     return build_operator(op, convert(x, subject.dtype(), "x"), subject.output(), scope.name());
   }

@@ -1,7 +1,9 @@
 // Math functions that only the bindings and other ops need.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "suiro/math.h"
 
@@ -21,6 +23,10 @@ enum class Operator : std::uint8_t {
   kOr,
   kXor,
 };
+
+/// The name of each one's scope, which is also Python's name for it.
+inline constexpr std::array<std::string_view, 11> kOperatorNames = {
+    "add", "sub", "mul", "div", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"};
 
 Output apply_operator(Operator op, const Input& x, const Input& y);
 
