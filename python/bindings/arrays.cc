@@ -201,7 +201,8 @@ Tensor to_tensor(nb::handle value) {
   const nb::object array = natural_array(value);
   const DType dtype = element_type(as_array(array));
   if (dtype == DType::kInvalid) {
-    fail(Code::kBadType, "no tensor can hold NumPy's {}", nb::str(array.attr("dtype")).c_str());
+    const nb::object name = array.attr("dtype").attr("name");
+    fail(Code::kBadType, "no tensor can hold NumPy's {}", to_text(name));
   }
   return dtype == DType::kString ? string_tensor(value) : to_tensor(array, dtype);
 }

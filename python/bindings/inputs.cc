@@ -120,7 +120,7 @@ Input stacked(nb::handle values) {
     fail(Code::kBadType, "cannot make a tensor of {}, which holds None; in a shape, use -1",
          describe(values));
   }
-  return {std::move(items)};
+  return items;
 }
 
 /// Python reduces any other value to a tensor, a list to stack, or an array.
