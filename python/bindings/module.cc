@@ -17,6 +17,7 @@ void bind_all(nanobind::module_& module) {
   SUIRO_BIND(scopes);
   SUIRO_BIND(session);
   SUIRO_BIND(math);
+  SUIRO_BIND(array);
 }
 
 }  // namespace suiro::python

@@ -23,6 +23,11 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.math import complex, div, div_no_nan, floor_div, realdiv
     from suiro._ops.math import truncatediv, truncatemod
     from suiro._ops.reductions import arg_max, arg_min, norm
+    from suiro._ops.array import *
+    from suiro._ops.random import *
+    from suiro._ops.indexing import *
+    from suiro._ops.segments import *
+    from suiro._ops.diagonals import *
     from suiro._framework.collections import GraphKeys
     from suiro._framework.devices import DeviceSpec
     from suiro._framework.errors import OpError

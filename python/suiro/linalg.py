@@ -6,5 +6,14 @@ from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
     from suiro._ops.reductions import l2_normalize, norm
+    from suiro._ops.array import matrix_transpose
+    from suiro._ops.array import matrix_transpose as transpose
+    from suiro._ops.diagonals import eye
+    from suiro._ops.diagonals import diag as tensor_diag
+    from suiro._ops.diagonals import diag_part as tensor_diag_part
+    from suiro._ops.diagonals import matrix_band_part as band_part
+    from suiro._ops.diagonals import matrix_diag as diag
+    from suiro._ops.diagonals import matrix_diag_part as diag_part
+    from suiro._ops.diagonals import matrix_set_diag as set_diag
 
 _namespace.fill(globals())

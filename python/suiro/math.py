@@ -11,5 +11,8 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.math import divide_no_nan, multiply_no_nan, polyval, xdivy, xlogy
     from suiro._ops.reductions import l2_normalize, reduce_euclidean_norm
     from suiro._ops.reductions import reduce_std, reduce_variance
+    from suiro._ops.segments import *
+    from suiro._ops.array import invert_permutation
+    from suiro._ops.indexing import in_top_k, top_k
 
 _namespace.fill(globals())

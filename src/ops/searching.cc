@@ -187,22 +187,25 @@ void in_top_k_shape(ShapeContext& c) {
   c.set_output({known_dim(predictions[0], targets[0])});
 }
 
-/// All that tie with the k-th count as among the top. A row that is not all finite has no top.
+/// All that tie with the k-th count as among the top. A row that is not all finite has no top,
+/// and a target that is out of range is in none.
 void in_top_k_kernel(KernelContext& c) {
   const std::int64_t classes = c.input(0).dim(1);
-  const RowNumbers targets(c.input(1), classes, "targets");
+  const IntegerInput targets(c.input(1));
   const std::int64_t k = integer_at(c.input(2));
   const auto* scores = c.input(0).data<float>();
   bool* out = c.allocate().data<bool>();
-  for (const std::int64_t target : targets.span()) {
+  for (std::int64_t row = 0; row < targets.size(); ++row, scores += classes) {
+    const std::int64_t target = *targets[row];
+    out[row] = false;
+    if (target < 0 || target >= classes) continue;
     std::int64_t better = 0;
     bool is_finite = true;
     for (std::int64_t i = 0; i < classes; ++i) {
       better += scores[i] > scores[target] ? 1 : 0;
       is_finite &= std::isfinite(scores[i]);
     }
-    *out++ = is_finite && better < k;
-    scores += classes;
+    out[row] = is_finite && better < k;
   }
 }
 

@@ -5,6 +5,6 @@ import typing as _typing
 from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
-    pass
+    from suiro._ops.indexing import in_top_k, top_k
 
 _namespace.fill(globals())
