@@ -32,6 +32,7 @@ if _typing.TYPE_CHECKING:
     from suiro._framework.devices import DeviceSpec
     from suiro._framework.errors import OpError
     from suiro._logging import get_logger
+    from suiro._alias import replace_tensorflow
     from suiro._engine import version as suiro_version
 
 _namespace.fill(globals())

@@ -1,0 +1,103 @@
+"""The `suiro` command. It parses its own arguments, as argparse would slow every start."""
+
+from __future__ import annotations
+
+import builtins
+import os
+import sys
+from importlib.machinery import SourceFileLoader
+from types import ModuleType, TracebackType
+
+import suiro
+
+_USAGE = """\
+usage: suiro run SCRIPT [ARG...]
+       suiro run -m MODULE [ARG...]
+       suiro --version
+
+Runs a Python program with `import tensorflow` giving suiro."""
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case ["-h" | "--help" | "help"] | ["run", "-h" | "--help"]:
+            print(_USAGE)
+        case ["--version"]:
+            print("suiro", suiro.suiro_version)
+        case ["run", "-m", module, *arguments]:
+            _run(module, arguments, is_module=True)
+        case ["run", script, *arguments] if not script.startswith("-"):
+            _run(script, arguments, is_module=False)
+        case ["run"] | ["run", "-m"]:
+            _fail(f"name a program to run\n{_USAGE}")
+        case ["run", option, *_]:
+            _fail(f"unknown option {option!r}; a program's options follow its name\n{_USAGE}")
+        case [command, *_]:
+            _fail(f"unknown command {command!r}\n{_USAGE}")
+        case _:
+            _fail(f"name a command\n{_USAGE}")
+
+
+def _fail(message: str) -> None:
+    print(f"suiro: {message}", file=sys.stderr)
+    sys.exit(2)
+
+
+def _run(program: str, arguments: list[str], is_module: bool) -> None:
+    """Sets the interpreter up as `python` would have, and runs the program in it."""
+    suiro.replace_tensorflow()
+    main_module = ModuleType("__main__")
+    vars(main_module).update(__builtins__=builtins, __annotations__={})
+    sys.modules["__main__"] = main_module
+    sys.argv[:] = ["-m" if is_module else program, *arguments]
+    try:
+        if is_module:
+            _replace_first_path(os.getcwd())
+            _run_module(program, sets_argv=True)
+        elif os.path.isdir(program):
+            _replace_first_path(os.path.abspath(program))
+            _run_module("__main__", sets_argv=False)
+        else:
+            _replace_first_path(os.path.dirname(os.path.realpath(program)))
+            _run_script(os.path.join(os.getcwd(), program), main_module)
+    except BaseException:
+        _omit_launcher_from_traceback()
+        raise
+
+
+def _replace_first_path(folder: str) -> None:
+    if not (sys.flags.isolated or getattr(sys.flags, "safe_path", False)):
+        sys.path[0] = folder
+
+
+def _run_module(name: str, sets_argv: bool) -> None:
+    import runpy
+
+    # This is what `python -m` calls. The public run_module discards __main__ when it returns,
+    # while the program's threads and exit handlers may still need it.
+    runpy._run_module_as_main(name, sets_argv)  # type: ignore[attr-defined]
+
+
+def _run_script(path: str, main_module: ModuleType) -> None:
+    loader = SourceFileLoader("__main__", path)
+    try:
+        source = loader.get_data(path)
+    except OSError as error:
+        _fail(f"cannot open {path!r}: {error.strerror}")
+    vars(main_module).update(__file__=path, __cached__=None, __loader__=loader)
+    exec(compile(source, path, "exec", dont_inherit=True), vars(main_module))
+
+
+def _omit_launcher_from_traceback() -> None:
+    """Leaves the exception to the interpreter, so that exit statuses stay those of `python`."""
+    report = sys.excepthook
+
+    def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        while trace and trace.tb_frame.f_code is not _run.__code__:
+            trace = trace.tb_next
+        while trace and trace.tb_frame.f_globals.get("__name__") in (__name__, "runpy"):
+            trace = trace.tb_next
+        sys.excepthook = report
+        report(kind, error.with_traceback(trace), trace)
+
+    sys.excepthook = hook

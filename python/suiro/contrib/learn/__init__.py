@@ -1,0 +1,5 @@
+"""On the import path of the MNIST reader, `datasets.mnist`."""
+
+from suiro import _namespace
+
+_namespace.fill(globals())
