@@ -1,0 +1,81 @@
+# `make demo` and `make test` install whatever is missing, build, and run.
+
+PYTHON ?= python3
+VENV ?= .venv
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_FLAGS ?=
+
+BIN := $(VENV)/bin
+BUILD_PACKAGES := g++ cmake ninja-build python3-dev python3-venv libfmt-dev libhwy-dev libgtest-dev
+CPP_FILES = $(shell find include src python/bindings tests examples $(wildcard tools bench) \
+                         -name '*.cc' -o -name '*.h')
+
+# The steps share one build tree, and Ninja runs its own jobs in parallel.
+.NOTPARALLEL:
+.PHONY: help demo test lint format ops check-ops build configure packages clean
+
+help:
+	@echo "make demo     Build and run the examples"
+	@echo "make test     Build and run every test"
+	@echo "make lint     Check formatting, lint and types"
+	@echo "make format   Format the sources"
+	@echo "make ops      Regenerate include/suiro/ops.h from the op registry"
+	@echo "make clean    Remove the build and the virtual environment"
+
+demo: configure
+	@tools/install_packages dataset-fashion-mnist
+	cmake --build $(BUILD) -j $(JOBS) --target _engine examples
+	$(BIN)/python examples/concepts.py
+	$(BUILD)/examples/counter
+	$(BUILD)/examples/spirals
+	$(BIN)/suiro run examples/fashion_cnn.py
+
+test: build
+	$(BUILD)/tests/cpp/suiro_tests --gtest_brief=1
+	$(BIN)/pytest
+
+lint: configure
+	@tools/install_packages clang-format clang-tidy
+	@clang-format --dry-run --Werror $(CPP_FILES)
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	@printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
+
+format: $(VENV)/installed
+	@tools/install_packages clang-format
+	@clang-format -i $(CPP_FILES)
+	$(BIN)/ruff format
+
+ops: $(BUILD)/ops.h
+	cmp -s $< include/suiro/ops.h || cp $< include/suiro/ops.h
+
+check-ops: $(BUILD)/ops.h
+	@diff include/suiro/ops.h $< || { echo "include/suiro/ops.h is stale; run make ops"; exit 1; }
+
+$(BUILD)/ops.h: configure
+	@tools/install_packages clang-format
+	cmake --build $(BUILD) -j $(JOBS) --target generate_ops
+	$(BUILD)/generate_ops > $@.unformatted
+	clang-format --assume-filename=include/suiro/ops.h < $@.unformatted > $@
+
+build: configure
+	cmake --build $(BUILD) -j $(JOBS)
+
+configure: $(VENV)/installed
+	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DSUIRO_PYTHON=ON -DSUIRO_TESTS=ON \
+	  -DSUIRO_EXAMPLES=ON -DPython_EXECUTABLE="$(abspath $(BIN))/python" $(CMAKE_FLAGS)
+
+# pip only links the checkout into the environment; the extension comes from the build tree.
+$(VENV)/installed: pyproject.toml | packages
+	$(PYTHON) -m venv $(VENV)
+	SKBUILD_WHEEL_CMAKE=false SKBUILD_EDITABLE_MODE=inplace \
+	  $(BIN)/pip install --quiet --disable-pip-version-check --editable '.[all,dev]'
+	@touch $@
+
+packages:
+	@tools/install_packages $(BUILD_PACKAGES)
+
+clean:
+	rm -rf $(BUILD) $(VENV) python/suiro/_engine*.so
