@@ -1,0 +1,1 @@
+"""tf.layers: objects that own variables and build the nodes that use them."""

@@ -1,0 +1,86 @@
+"""Checks and normalises the arguments that layers share."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import suiro as tf
+
+_ACTIVATIONS = ("elu", "relu", "selu", "sigmoid", "softmax", "softplus", "softsign", "tanh")
+
+_INITIALIZERS: dict[str, Callable[[], Any]] = {
+    "zeros": lambda: tf.zeros_initializer(),
+    "ones": lambda: tf.ones_initializer(),
+    "glorot_uniform": lambda: tf.glorot_uniform_initializer(),
+    "glorot_normal": lambda: tf.glorot_normal_initializer(),
+    "he_uniform": lambda: tf.variance_scaling_initializer(2.0, distribution="uniform"),
+    "he_normal": lambda: tf.variance_scaling_initializer(2.0),
+    "lecun_uniform": lambda: tf.variance_scaling_initializer(distribution="uniform"),
+    "lecun_normal": lambda: tf.variance_scaling_initializer(),
+    "orthogonal": lambda: tf.orthogonal_initializer(),
+    "random_uniform": lambda: tf.random_uniform_initializer(-0.05, 0.05),
+    "random_normal": lambda: tf.random_normal_initializer(stddev=0.05),
+    "truncated_normal": lambda: tf.truncated_normal_initializer(stddev=0.05),
+}
+
+
+def activation(given: Any) -> Callable[[Any], Any]:
+    """A function from a function, its name, or None for the identity."""
+    if given is None or given == "linear":
+        return lambda x: x
+    if callable(given):
+        return given
+    return getattr(tf.nn, one_of(given, _ACTIVATIONS, "activation"))
+
+
+def initializer(given: Any) -> Any:
+    """An initializer from its name. Anything else is left to `get_variable`."""
+    if isinstance(given, str):
+        return _INITIALIZERS[one_of(given, tuple(_INITIALIZERS), "initializer")]()
+    return given
+
+
+def one_of(given: Any, choices: tuple[str, ...], what: str) -> str:
+    if not isinstance(given, str) or given.lower() not in choices:
+        raise ValueError(f"{what} is {given!r}; it must be one of {', '.join(choices)}")
+    return given.lower()
+
+
+def data_format(given: str | None) -> str:
+    return one_of(given or "channels_last", ("channels_last", "channels_first"), "data_format")
+
+
+def per_axis(given: Any, rank: int, what: str) -> tuple[int, ...]:
+    """A positive size for each spatial axis, from one size or from all of them."""
+    try:
+        items = given if np.iterable(given) else [given] * rank
+        sizes = tuple(operator.index(item) for item in items)
+    except TypeError:
+        sizes = ()
+    if len(sizes) != rank or min(sizes) < 1:
+        raise ValueError(f"{what} is {given!r}; it must be a positive integer, or {rank} of them")
+    return sizes
+
+
+def known_flag(flag: Any) -> bool | None:
+    """The value of a `training` argument, or None where only a run can tell."""
+    if isinstance(flag, tf.Variable):
+        return None
+    if isinstance(flag, tf.Tensor):
+        value = tf.get_static_value(flag)
+        return None if value is None else bool(value)
+    if flag is None or flag in (0, 1):
+        return bool(flag)
+    raise TypeError(f"training is {flag!r}; it must be a bool or a boolean tensor")
+
+
+def choose(flag: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
+    """`tf.cond`, which builds only one branch if the flag is already known."""
+    known = known_flag(flag)
+    if known is None:
+        return tf.cond(flag, if_true, if_false)
+    return if_true() if known else if_false()

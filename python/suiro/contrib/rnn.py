@@ -1,0 +1,16 @@
+"""Recurrent cells and networks."""
+
+# ruff: noqa: F401, F403, I001
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._rnn.cells import *
+    from suiro._rnn.dropout import *
+    from suiro._rnn.base import *
+    from suiro._rnn.wrappers import *
+    from suiro._rnn.static import *
+    from suiro._rnn.dynamic import stack_bidirectional_dynamic_rnn
+
+_namespace.fill(globals())

@@ -1,0 +1,14 @@
+"""Layers, as classes and as functions."""
+
+# ruff: noqa: F401, F403, I001
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._layers.core import *
+    from suiro._layers.windows import *
+    from suiro._layers.normalization import *
+    from suiro._layers.base import *
+
+_namespace.fill(globals())
