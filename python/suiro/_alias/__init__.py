@@ -41,36 +41,28 @@ class _Finder:
             return _spec_with_sequel(name, path, lambda module: _list_aliases())
         if name.partition(".")[0] != "tensorflow":
             return None
-        loader: Any = _Loader(_counterpart(name))
+        # Going by the parent's own name makes compat.v1.nn the same module as nn.
+        parent, _, child = name.rpartition(".")
+        own_name = f"{sys.modules[parent].__name__}.{child}" if parent else "suiro"
+        if own_name not in sys.modules and PathFinder.find_spec(own_name, path) is None:
+            message = f"No module named {name!r}: suiro does not provide this part of TensorFlow"
+            raise ModuleNotFoundError(message, name=name)
+        loader: Any = _Loader(own_name)
         return ModuleSpec(name, loader, origin="suiro", is_package=True)
 
 
 class _Loader:
-    """Swaps in an existing module. Returned from create_module, it would lose its own spec."""
+    """Swaps in suiro's module. Returned from create_module, it would lose its own spec."""
 
-    def __init__(self, module: ModuleType) -> None:
-        self._module = module
+    def __init__(self, own_name: str) -> None:
+        self._own_name = own_name
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, stand_in: ModuleType) -> None:
-        sys.modules[stand_in.__name__] = self._module
+        sys.modules[stand_in.__name__] = import_module(self._own_name)
         _list_aliases()
-
-
-def _counterpart(name: str) -> ModuleType:
-    # Going by the parent's own name makes compat.v1.nn the same module as nn.
-    parent, _, child = name.rpartition(".")
-    own_name = f"{sys.modules[parent].__name__}.{child}" if parent else "suiro"
-    try:
-        return import_module(own_name)
-    except ModuleNotFoundError as error:
-        if error.name != own_name:
-            raise
-    raise ModuleNotFoundError(
-        f"No module named {name!r}: suiro does not provide this part of TensorFlow", name=name
-    )
 
 
 def _is_public(name: str) -> bool:

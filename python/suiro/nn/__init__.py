@@ -6,5 +6,7 @@ from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
     from suiro._ops.indexing import in_top_k, top_k
+    from suiro._rnn.dynamic import bidirectional_dynamic_rnn, dynamic_rnn
+    from suiro._rnn.static import static_bidirectional_rnn, static_rnn
 
 _namespace.fill(globals())
