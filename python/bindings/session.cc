@@ -1,7 +1,8 @@
-// Session.run. Tensors, operations and plain containers are handled here; anything else is reduced
-// to those by suiro._framework.fetches.
+// Session.run. Tensors, operations, names and plain containers are handled here; anything else is
+// reduced to those by suiro._framework.fetches.
 #include "suiro/session.h"
 
+#include <charconv>
 #include <chrono>
 #include <thread>
 
@@ -12,6 +13,21 @@
 
 namespace suiro::python {
 namespace {
+
+/// What `name`, which is "node" or "node:0", refers to; nothing if it is not a name in `graph`.
+std::optional<Fetch> find_named(nb::handle graph, nb::handle name) {
+  if (!PyUnicode_CheckExact(name.ptr())) return {};
+  const std::string_view text = to_text(name);
+  const std::size_t colon = text.find(':');
+  const Operation op = nb::inst_ptr<GraphHandle>(graph)->graph.find(text.substr(0, colon));
+  if (!op) return {};
+  if (colon == std::string_view::npos) return op;
+  int index = -1;
+  const char* end = text.data() + text.size();
+  const bool is_number = std::from_chars(text.data() + colon + 1, end, index).ptr == end;
+  if (!is_number || index < 0 || index >= op.num_outputs()) return {};
+  return op.output(index);
+}
 
 /// The fetches of one run, flattened, with the steps that put the results in the same structure.
 class FetchTree {
@@ -42,6 +58,8 @@ class FetchTree {
       fetches_.emplace_back(tensor->output);
     } else if (const auto* op = operation_handle(fetch); op != nullptr && op->graph.is(graph_)) {
       fetches_.emplace_back(op->op);
+    } else if (const auto named = find_named(graph_, fetch)) {
+      fetches_.push_back(*named);
     } else {
       return false;
     }
@@ -139,10 +157,12 @@ class FeedList {
   void add(const nb::object& key, const nb::object& value) {
     if (const auto* tensor = output_handle(key); tensor != nullptr && tensor->graph.is(graph_)) {
       add_value(tensor->output, value);
-      return;
-    }
-    for (const nb::handle pair : bridge().module.attr("expand_feed")(graph_, key, value)) {
-      add_value(to_output(nb::object(pair[0])), nb::object(pair[1]));
+    } else if (const auto named = find_named(graph_, key); named && named->index() >= 0) {
+      add_value(named->op().output(named->index()), value);
+    } else {
+      for (const nb::handle pair : bridge().module.attr("expand_feed")(graph_, key, value)) {
+        add_value(to_output(nb::object(pair[0])), nb::object(pair[1]));
+      }
     }
   }
 

@@ -33,6 +33,8 @@ if _typing.TYPE_CHECKING:
     from suiro._framework.errors import OpError
     from suiro._logging import get_logger
     from suiro._alias import replace_tensorflow
+    from suiro import compat, contrib, dtypes, errors, initializers, layers, linalg, logging
+    from suiro import math, nest, nn, random, raw_ops, train
     from suiro._engine import version as suiro_version
 
 _namespace.fill(globals())

@@ -2,8 +2,8 @@
 
 A namespace lists its contents once, as imports under `if TYPE_CHECKING:`, and then calls
 `fill(globals())`. Type checkers read those imports as they stand. At run time they are parsed
-rather than executed, and each private module is imported only when a name is looked for in it. The
-`import *` lines are searched in order, so the most used come first.
+rather than executed, and a private module is imported only when one of its names is wanted. A
+module that is listed with `import *` must have an `__all__`.
 """
 
 from __future__ import annotations
@@ -11,12 +11,22 @@ from __future__ import annotations
 import _ast
 import os
 import sys
+from functools import cache
+from itertools import chain
 from typing import Any
 
 
 def _load(module: str) -> Any:
     __import__(module)
     return sys.modules[module]
+
+
+@cache
+def _source(module: str) -> bytes:
+    path = os.path.join(os.path.dirname(__file__), *module.split(".")[1:])
+    is_package = os.path.isdir(path)
+    with open(os.path.join(path, "__init__.py") if is_package else path + ".py", "rb") as file:
+        return file.read()
 
 
 class _Namespace:
@@ -62,7 +72,10 @@ class _Namespace:
             return [public for public in self.names() if not public.startswith("_")]
         if name.startswith("_"):
             raise AttributeError(f"module {self._members['__name__']!r} has no attribute {name!r}")
-        for module in self._starred:
+        # Reading a module costs far less than importing it, so those that quote the name go first.
+        quoted = f'"{name}"'.encode()
+        likely = (module for module in self._starred if quoted in _source(module))
+        for module in chain(likely, self._starred):
             if name in _load(module).__all__:
                 return getattr(sys.modules[module], name)
         raise missing(self._members["__name__"], name, self.names())

@@ -74,6 +74,8 @@ def convert_to_tensor(
     if _conversions:
         converted = _registered(value, None if dtype is None else as_dtype(dtype), name)
         value = value if converted is None else converted
+    if name is None and isinstance(value, (TensorShape, Dimension)):
+        name = "shape_as_tensor"
     preferred_dtype = dtype_hint if preferred_dtype is None else preferred_dtype
     if dtype is None and preferred_dtype is not None:
         return _engine.convert_preferring(value, preferred_dtype, name)
@@ -168,4 +170,5 @@ def simplify(value: Any) -> tuple[Any, bool]:
         raise ValueError(message) from None
     if array.dtype == object and True not in texts:  # Integers of more than 64 bits, or fractions.
         array = array.astype(np.float64)
-    return array, array.dtype in _UNTYPED
+    holds_array = any(isinstance(leaf, np.ndarray) for leaf in _leaves(value))
+    return array, array.dtype in _UNTYPED and not holds_array

@@ -16,8 +16,9 @@ def __dir__() -> list[str]:
 def __getattr__(op_type: str) -> Any:
     if op_type.startswith("_"):
         raise AttributeError(op_type)
-    try:
-        builder = globals()[op_type] = _engine.OpBuilder(op_type)
-    except NotImplementedError:
-        raise _namespace.missing("suiro.raw_ops", op_type, __dir__()) from None
-    return builder
+    if op_type not in globals():
+        try:
+            globals()[op_type] = _engine.OpBuilder(op_type)
+        except NotImplementedError:
+            raise _namespace.missing("suiro.raw_ops", op_type, __dir__()) from None
+    return globals()[op_type]

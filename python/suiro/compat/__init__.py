@@ -7,5 +7,6 @@ from suiro import _namespace
 if _typing.TYPE_CHECKING:
     from suiro._text import *
     from suiro._framework.shapes import dimension_at_index, dimension_value
+    from suiro.compat import v1
 
 _namespace.fill(globals())

@@ -1,6 +1,5 @@
 """Recurrent cells."""
 
-# ruff: noqa: F401, F403, I001
 import typing as _typing
 
 from suiro import _namespace

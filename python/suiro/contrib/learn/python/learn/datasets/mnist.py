@@ -1,6 +1,5 @@
 """The MNIST reader and its parts."""
 
-# ruff: noqa: F401, F403, I001
 import typing as _typing
 
 from suiro import _namespace
