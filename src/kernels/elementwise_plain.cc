@@ -2,6 +2,7 @@
 // reals that are too rare for vector code.
 #include <cmath>
 #include <complex>
+#include <cstring>
 #include <string>
 #include <utility>
 
@@ -58,6 +59,14 @@ T integer_power(T base, T exponent) {
     if ((exponent & 1) != 0) result = wrapping_mul(result, base);
   }
   return result;
+}
+
+double magnitude(std::complex<double> x) { return std::abs(x); }
+
+/// The squares of floats cannot overflow a double, so std::hypot's slow care is not needed.
+float magnitude(std::complex<float> x) {
+  const double squared = double{x.real()} * x.real() + double{x.imag()} * x.imag();
+  return std::isnan(squared) ? std::abs(x) : static_cast<float>(std::sqrt(squared));
 }
 
 // Each of these returns void for a function that it does not define.
@@ -164,17 +173,18 @@ auto complex_only([[maybe_unused]] T x, [[maybe_unused]] T y) {
   if constexpr (f == kConj) return std::conj(x);
   if constexpr (f == kReal) return x.real();
   if constexpr (f == kImag) return x.imag();
-  if constexpr (f == kComplexAbs) return std::abs(x);
+  if constexpr (f == kComplexAbs) return magnitude(x);
   if constexpr (f == kAngle) return std::arg(x);
 }
 
-template <Elementwise f>
-auto logical([[maybe_unused]] bool x, [[maybe_unused]] bool y) {
-  if constexpr (f == kEqual) return x == y;
-  if constexpr (f == kNotEqual) return x != y;
-  if constexpr (f == kLogicalAnd) return x && y;
-  if constexpr (f == kLogicalOr) return x || y;
-  if constexpr (f == kLogicalNot) return !x;
+/// On the bits that are set in `truth`.
+template <Elementwise f, class T>
+auto logical([[maybe_unused]] T x, [[maybe_unused]] T y, [[maybe_unused]] T truth) {
+  if constexpr (f == kEqual) return static_cast<T>(x ^ y ^ truth);
+  if constexpr (f == kNotEqual) return static_cast<T>(x ^ y);
+  if constexpr (f == kLogicalAnd) return static_cast<T>(x & y);
+  if constexpr (f == kLogicalOr) return static_cast<T>(x | y);
+  if constexpr (f == kLogicalNot) return static_cast<T>(x ^ truth);
 }
 
 template <Elementwise f>
@@ -187,7 +197,7 @@ auto textual([[maybe_unused]] const std::string& x, [[maybe_unused]] const std::
 template <Elementwise f, class T>
 auto apply(const T& x, [[maybe_unused]] const T& y) {
   if constexpr (std::is_same_v<T, bool>) {
-    return logical<f>(x, y);
+    return logical<f>(x, y, true);
   } else if constexpr (std::is_same_v<T, std::string>) {
     return textual<f>(x, y);
   } else if constexpr (!std::integral<T> && f >= kTan && f <= kAtanh && f != kTanh) {
@@ -203,6 +213,17 @@ auto apply(const T& x, [[maybe_unused]] const T& y) {
   }
 }
 
+/// Eight bools at once, as the low bits of a word's bytes.
+template <Elementwise f>
+void apply_to_eight(const bool* x_bytes, const bool* y_bytes, bool* out) {
+  std::uint64_t x = 0;
+  std::uint64_t y = 0;
+  std::memcpy(&x, x_bytes, sizeof x);
+  std::memcpy(&y, y_bytes, sizeof y);
+  const std::uint64_t result = logical<f>(x, y, std::uint64_t{0x0101010101010101});
+  std::memcpy(out, &result, sizeof result);
+}
+
 template <Elementwise f, class T, class Result>
 void run_span(const void* x_span, const void* y_span, void* out_span, std::int64_t count,
               Scalars scalars) {
@@ -211,6 +232,11 @@ void run_span(const void* x_span, const void* y_span, void* out_span, std::int64
   auto* out = static_cast<Result*>(out_span);
   const std::int64_t x_step = is_unary(f) || scalars != Scalars::kX;
   const std::int64_t y_step = is_unary(f) || scalars != Scalars::kY;
+  if constexpr (std::is_same_v<T, bool>) {
+    if (x_step == y_step) {
+      for (; count >= 8; count -= 8, x += 8, y += 8, out += 8) apply_to_eight<f>(x, y, out);
+    }
+  }
   for (std::int64_t i = 0; i < count; ++i, x += x_step, y += y_step) out[i] = apply<f>(*x, *y);
 }
 

@@ -16,8 +16,7 @@ namespace {
 
 using std::int64_t;
 
-/// How many rows one leaf merges. More would lose accuracy, and be more streams than the
-/// prefetcher follows.
+/// How many rows one leaf merges. More would lose accuracy.
 constexpr int64_t kLeafRows = 32;
 /// The widest piece of those rows that is one item of work for a thread.
 constexpr int64_t kLeafWidth = 1024;

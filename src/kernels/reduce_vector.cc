@@ -52,11 +52,10 @@ HWY_INLINE hn::Vec<D> MergeFour(const hn::TFromD<D>* in, int64_t step, const Loa
                   Merge<r>(Term<r>(load(in + 2 * step)), Term<r>(load(in + 3 * step))));
 }
 
-/// Merges `count` vectors, `step` elements apart.
+/// Merges `count` vectors, `step` elements apart, into `total`.
 template <Reduction r, class D, class Load>
-HWY_INLINE hn::Vec<D> MergeAll(D d, const hn::TFromD<D>* in, int64_t count, int64_t step,
-                               const Load& load) {
-  auto total = Neutral<r>(d);
+HWY_INLINE hn::Vec<D> MergeAll(hn::Vec<D> total, const hn::TFromD<D>* in, int64_t count,
+                               int64_t step, const Load& load) {
   int64_t i = 0;
   for (; i + 4 <= count; i += 4)
     total = Merge<r>(total, MergeFour<r, D>(in + i * step, step, load));
@@ -84,7 +83,7 @@ HWY_INLINE void ReduceRows(D d, const hn::TFromD<D>* in, int64_t count, int64_t 
   constexpr int64_t kLanes = hn::MaxLanes(D());
   const int64_t rest = length % kLanes;
   for (int64_t row = 0; row < count; ++row, in += length) {
-    auto total = MergeAll<r>(d, in, length / kLanes, kLanes, LoadWhole<D>());
+    auto total = MergeAll<r, D>(Neutral<r>(d), in, length / kLanes, kLanes, LoadWhole<D>());
     if (rest != 0) {
       const auto last = Term<r>(LoadFirst(d, in + length - rest, rest));
       total = Merge<r>(total, hn::IfThenElse(hn::FirstN(d, rest), last, Neutral<r>(d)));
@@ -94,15 +93,14 @@ HWY_INLINE void ReduceRows(D d, const hn::TFromD<D>* in, int64_t count, int64_t 
 }
 
 template <Reduction r, class T>
-void reduce_rows(const void* in, int64_t count, int64_t length, void* out) {
+void reduce_rows(const void* in_rows, int64_t count, int64_t length, void* out_column) {
+  const auto* in = static_cast<const T*>(in_rows);
+  auto* out = static_cast<T*>(out_column);
   // Merging the lanes of a wide vector would cost more than all the rest of a very short row.
-  if (length <= 4) {
-    ReduceRows<r>(hn::CappedTag<T, 1>(), static_cast<const T*>(in), count, length,
-                  static_cast<T*>(out));
-  } else {
-    ReduceRows<r>(hn::ScalableTag<T>(), static_cast<const T*>(in), count, length,
-                  static_cast<T*>(out));
-  }
+  const hn::CappedTag<T, 1> one_lane;
+  if (length == 2) return ReduceRows<r>(one_lane, in, count, 2, out);
+  if (length == 3) return ReduceRows<r>(one_lane, in, count, 3, out);
+  ReduceRows<r>(hn::ScalableTag<T>(), in, count, length, out);
 }
 
 template <Reduction r, class T>
@@ -113,10 +111,21 @@ void reduce_columns(const void* in_rows, int64_t count, int64_t stride, int64_t 
   const D d;
   const auto* in = static_cast<const T*>(in_rows);
   auto* out = static_cast<T*>(out_row);
-  for (; width >= kLanes; width -= kLanes, in += kLanes, out += kLanes) {
-    hn::StoreU(MergeAll<r>(d, in, count, stride, LoadWhole<D>()), d, out);
+  const int64_t whole = width - width % kLanes;
+  // Long rows are read a few at a time, as streams that the prefetcher can follow.
+  const int64_t band = stride * sizeof(T) >= 1024 ? 4 : count;
+  for (int64_t row = 0; row < count; row += band) {
+    const int64_t rows = HWY_MIN(band, count - row);
+    for (int64_t i = 0; i < whole; i += kLanes) {
+      const auto total = row == 0 ? Neutral<r>(d) : hn::LoadU(d, out + i);
+      hn::StoreU(MergeAll<r, D>(total, in + row * stride + i, rows, stride, LoadWhole<D>()), d,
+                 out + i);
+    }
   }
-  if (width > 0) StoreFirst(MergeAll<r>(d, in, count, stride, LoadPart<D>{width}), d, out, width);
+  if (const int64_t rest = width - whole; rest > 0) {
+    StoreFirst(MergeAll<r, D>(Neutral<r>(d), in + whole, count, stride, LoadPart<D>{rest}), d,
+               out + whole, rest);
+  }
 }
 
 template <Reduction r, class T>

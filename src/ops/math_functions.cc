@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "core/fail.h"
+#include "graph/node.h"
+#include "ops/sequences.h"
 #include "suiro/array.h"
 #include "suiro/scope.h"
 
@@ -90,6 +92,23 @@ Tensor least_in_both(DType from, DType to) {
   const Extent extent = extent_of(to);
   const double fraction = is_integer(to) ? 1 : 1 - std::ldexp(1.0, -extent.digits);
   return Tensor::scalar(-std::ldexp(fraction, extent.exponent)).cast(from);
+}
+
+/// The graph does not compute reals ahead of a run, so Range's shape rule cannot see through the
+/// casts that make its bounds' types agree.
+void size_range_of_casts(Output range) {
+  std::array<Tensor, 3> bounds;
+  for (int i = 0; i < 3; ++i) {
+    const Output bound = range.op().input(i);
+    bounds[i] = (bound.op().type() == "Cast" ? bound.op().input(0) : bound).static_value();
+    if (!bounds[i] || !is_number(bounds[i].dtype())) return;
+    bounds[i] = bounds[i].cast(range.dtype());
+  }
+  try {
+    range.set_shape({range_size(bounds[0], bounds[1], bounds[2])});
+  } catch (const Error& error) {
+    fail(Code::kBadValue, "{}: {}", detail::describe(range.op().node()), error.what());
+  }
 }
 
 }  // namespace
@@ -244,7 +263,9 @@ Output range(const Input& start, const Input& limit, const Input& delta, std::op
   if (widest != kWidening.end()) {
     for (Output& bound : bounds) bound = cast(bound, *widest);
   }
-  return call("Range", {bounds[0], bounds[1], bounds[2]}, {}, scope.name());
+  const Output result = call("Range", {bounds[0], bounds[1], bounds[2]}, {}, scope.name());
+  if (!result.shape().is_known()) size_range_of_casts(result);
+  return result;
 }
 
 }  // namespace suiro

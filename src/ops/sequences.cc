@@ -1,4 +1,6 @@
 // Evenly spaced numbers.
+#include "ops/sequences.h"
+
 #include <cmath>
 
 #include "kernels/wrapping.h"
@@ -8,7 +10,7 @@ namespace suiro {
 namespace {
 
 template <class T>
-std::int64_t range_size(T start, T limit, T delta) {
+std::int64_t count_steps(T start, T limit, T delta) {
   require(delta != 0, "cannot count from {} to {} in steps of 0", start, limit);
   require(delta > 0 ? start <= limit : start >= limit, "cannot count from {} to {} in steps of {}",
           start, limit, delta);
@@ -37,9 +39,7 @@ void range_shape(ShapeContext& c) {
   const Tensor* limit = c.value(1);
   const Tensor* delta = c.value(2);
   if (start == nullptr || limit == nullptr || delta == nullptr) return c.set_output({kUnknown});
-  dispatch<std::int32_t, std::int64_t, float, double>(start->dtype(), [&]<class T>() {
-    c.set_output({range_size(start->item<T>(), limit->item<T>(), delta->item<T>())});
-  });
+  c.set_output({range_size(*start, *limit, *delta)});
 }
 
 /// Reals are found by adding up steps, for TensorFlow 1's very numbers. Where they grow too large
@@ -90,6 +90,14 @@ void linspace_kernel(KernelContext& c) {
 }
 
 }  // namespace
+
+std::int64_t range_size(const Tensor& start, const Tensor& limit, const Tensor& delta) {
+  std::int64_t size = 0;
+  dispatch<std::int32_t, std::int64_t, float, double>(start.dtype(), [&]<class T>() {
+    size = count_steps(start.item<T>(), limit.item<T>(), delta.item<T>());
+  });
+  return size;
+}
 
 void register_sequence_ops(Registry& ops) {
   ops.add(
