@@ -28,6 +28,11 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.indexing import *
     from suiro._ops.segments import *
     from suiro._ops.diagonals import *
+    from suiro._flow.gradients import *
+    from suiro._flow.branches import *
+    from suiro._flow.loops import *
+    from suiro._flow.tensor_array import *
+    from suiro._flow.debugging import *
     from suiro._framework.collections import GraphKeys
     from suiro._framework.devices import DeviceSpec
     from suiro._framework.errors import OpError

@@ -140,6 +140,8 @@ void Backprop::differentiate(Node& node) {
   if (!any) return;
 
   const Role role = node.op->role;
+  // The gradient of a loop's result has already become the gradient loop's initial value.
+  if (role == Role::kExit && loop_of(detail::context_of(node.inputs[0])) != nullptr) return;
   const bool is_routing = role == Role::kSwitch || role == Role::kEnter || role == Role::kMerge;
   const GradientOfScope scope(node, source_);
   FlowContext* context = mirror(node.context);

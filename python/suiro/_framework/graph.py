@@ -37,6 +37,8 @@ class Graph(_engine.Graph):
         self._collections: dict[Any, list[Any]] = {}
         self._devices = DeviceStack()
         self._container = ""
+        # Functions that the engine calls. It holds no reference, so that cycles can be collected.
+        self._callbacks: list[Any] = []
 
     @property
     def seed(self) -> int | None:

@@ -1,0 +1,90 @@
+"""cond and case."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any
+
+from suiro import _engine, _nest
+from suiro._flow import structure
+from suiro._framework import Tensor
+
+__all__ = ["case", "cond"]
+
+
+class _Branches:
+    """Flattens the results of each branch, and sees that they are all nested alike."""
+
+    def __init__(self, what: str, strict: bool) -> None:
+        self._what = what
+        self._strict = strict
+        self._first: Any = None
+
+    def flattening(self, function: Callable[[], Any]) -> Callable[[], list[Any]]:
+        def branch() -> list[Any]:
+            result = function()
+            if result is None:
+                raise ValueError(f"every branch of {self._what} must return a value, not None")
+            if not self._strict and isinstance(result, (list, tuple)) and len(result) == 1:
+                result = result[0]
+            if self._first is None:
+                self._first = result
+            structure.require_alike(self._first, result, f"the results of {self._what}'s branches")
+            return structure.flatten(result)
+
+        return branch
+
+    def rebuild(self, tensors: list[Tensor]) -> Any:
+        return structure.rebuild(self._first, tensors)
+
+
+def cond(
+    pred: Any,
+    true_fn: Any = None,
+    false_fn: Any = None,
+    strict: bool = False,
+    name: str | None = None,
+    fn1: Any = None,
+    fn2: Any = None,
+) -> Any:
+    """The result of `true_fn()` or of `false_fn()`, as `pred` decides in each run."""
+    if (true_fn is not None and fn1 is not None) or (false_fn is not None and fn2 is not None):
+        raise TypeError("fn1 and fn2 are the old names of true_fn and false_fn; give only one pair")
+    true_fn = fn1 if true_fn is None else true_fn
+    false_fn = fn2 if false_fn is None else false_fn
+    structure.require_callable(true_fn=true_fn, false_fn=false_fn)
+    if isinstance(pred, bool):
+        raise TypeError("cond's pred must be a tensor, not a Python bool; use an if statement")
+    branches = _Branches("cond", strict)
+    results = _engine.cond(pred, branches.flattening(true_fn), branches.flattening(false_fn), name)
+    return branches.rebuild(results)
+
+
+def case(
+    pred_fn_pairs: Any,
+    default: Any = None,
+    exclusive: bool = False,
+    strict: bool = False,
+    name: str | None = "case",
+) -> Any:
+    """The result of the first function whose predicate is true, or else of `default`."""
+    if isinstance(pred_fn_pairs, OrderedDict):
+        pred_fn_pairs = list(pred_fn_pairs.items())
+    elif isinstance(pred_fn_pairs, dict):
+        pred_fn_pairs = sorted(pred_fn_pairs.items(), key=lambda pair: pair[0].name)
+    if not _nest.is_nested(pred_fn_pairs) or not all(
+        isinstance(pair, (list, tuple)) and len(pair) == 2 for pair in pred_fn_pairs
+    ):
+        raise TypeError(f"case needs pairs of a predicate and a function, not {pred_fn_pairs!r}")
+    functions = [pair[1] for pair in pred_fn_pairs] + ([] if default is None else [default])
+    for function in functions:
+        structure.require_callable(**{"each branch of case": function})
+    branches = _Branches("case", strict)
+    results = _engine.cases(
+        [pair[0] for pair in pred_fn_pairs],
+        [branches.flattening(function) for function in functions],
+        bool(exclusive),
+        name,
+    )
+    return branches.rebuild(results)
