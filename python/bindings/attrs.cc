@@ -1,9 +1,9 @@
 // The settings of a node: its name, and attrs such as types and shapes.
 #include "attrs.h"
 
-#include "arrays.h"
 #include "bridge.h"
 #include "core/fail.h"
+#include "ndarray.h"
 
 namespace suiro::python {
 namespace {

@@ -1,10 +1,10 @@
 // Any Python value as the argument of an op.
 #include <algorithm>
 
-#include "arrays.h"
 #include "bridge.h"
 #include "core/fail.h"
 #include "handles.h"
+#include "ndarray.h"
 #include "suiro/build.h"
 
 namespace suiro::python {

@@ -10,7 +10,7 @@ namespace suiro::python {
 
 void bind_all(nanobind::module_& module) {
   SUIRO_BIND(bridge);
-  SUIRO_BIND(arrays);
+  SUIRO_BIND(ndarray);
   SUIRO_BIND(graph);
   SUIRO_BIND(inputs);
   SUIRO_BIND(build);

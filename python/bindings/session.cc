@@ -6,10 +6,10 @@
 #include <chrono>
 #include <thread>
 
-#include "arrays.h"
 #include "bridge.h"
 #include "core/fail.h"
 #include "handles.h"
+#include "ndarray.h"
 
 namespace suiro::python {
 namespace {

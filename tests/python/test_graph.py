@@ -198,6 +198,7 @@ def test_raw_ops_give_what_their_signature_says():
         (lambda: tf.placeholder(tf.bfloat16), NotImplementedError, "bfloat16"),
         (lambda: tf.placeholder(tf.int32, [2**70]), ValueError, "too large"),
         (lambda: tf.constant(np.zeros(1, "datetime64[s]")), TypeError, "datetime64"),
+        (lambda: tf.placeholder(tf.int32, [tf.constant(1)]), TypeError, "None means any size"),
         (lambda: tf.constant([None, 3]), TypeError, "use -1"),
     ],
 )

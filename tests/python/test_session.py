@@ -57,9 +57,9 @@ def test_numpy_copies_neither_a_feed_nor_a_result():
 
 
 def test_runs_leak_no_references():
-    x, text = tf.placeholder(tf.float32).op.outputs[0], tf.constant(["a"])
+    x, text = tf.placeholder(tf.float32), tf.constant(["a"])
     session, fed, key = tf.Session(), np.ones(3, np.float32), object()
-    watched = [x, fed, key, x.graph, fed.dtype]
+    watched = [x, x.op, fed, key, x.graph, fed.dtype]
     gc.collect()
     before = [sys.getrefcount(item) for item in watched]
     for _ in range(50):

@@ -12,12 +12,14 @@ __all__ = ["Dimension", "TensorShape", "dimension_at_index", "dimension_value"]
 
 def _size(value: Any) -> int | None:
     """`value` as the size of a dimension."""
-    if value is None:
-        return None
+    if value is None or (type(value) is int and value >= 0):
+        return value
     if isinstance(value, Dimension):
         return value.value
     if hasattr(value, "as_datatype_enum"):
         raise TypeError(f"a dtype, {value!r}, was given as a size")
+    if hasattr(value, "graph"):
+        raise TypeError(f"a static shape cannot hold {value!r}; None means any size")
     size = int(value)
     if size != value and not isinstance(value, (str, bytes)):
         raise ValueError(f"a size must be a whole number, not {value!r}")

@@ -1,4 +1,4 @@
-#include "arrays.h"
+#include "ndarray.h"
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #include <numpy/arrayobject.h>
@@ -207,7 +207,7 @@ Tensor to_tensor(nb::handle value) {
   return dtype == DType::kString ? string_tensor(value) : to_tensor(array, dtype);
 }
 
-void bind_arrays(nb::module_& /*module*/) {
+void bind_ndarray(nb::module_& /*module*/) {
   if (_import_array() < 0) throw nb::python_error();
 }
 

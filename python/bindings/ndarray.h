@@ -1,4 +1,4 @@
-// NumPy's arrays and scalars. Only arrays.cc includes NumPy's headers.
+// NumPy's arrays and scalars. Only ndarray.cc includes NumPy's headers.
 #pragma once
 
 #include "casters.h"
