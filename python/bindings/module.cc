@@ -18,6 +18,7 @@ void bind_all(nanobind::module_& module) {
   SUIRO_BIND(session);
   SUIRO_BIND(flow);
   SUIRO_BIND(gradients);
+  SUIRO_BIND(nn);
   SUIRO_BIND(math);
   SUIRO_BIND(array);
 }

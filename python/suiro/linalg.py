@@ -5,6 +5,7 @@ import typing as _typing
 from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
+    from suiro._ops.linalg import *
     from suiro._ops.reductions import l2_normalize, norm
     from suiro._ops.array import matrix_transpose
     from suiro._ops.array import matrix_transpose as transpose

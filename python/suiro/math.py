@@ -9,6 +9,7 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.unary import *
     from suiro._ops.reductions import *
     from suiro._ops.math import divide_no_nan, multiply_no_nan, polyval, xdivy, xlogy
+    from suiro._ops.nn import log_softmax, softmax, softplus, softsign, zero_fraction
     from suiro._ops.reductions import l2_normalize, reduce_euclidean_norm
     from suiro._ops.reductions import reduce_std, reduce_variance
     from suiro._ops.segments import *

@@ -29,6 +29,12 @@ void register_logic_ops(Registry& ops);
 void register_reduction_ops(Registry& ops);
 void register_sequence_ops(Registry& ops);
 void register_unary_ops(Registry& ops);
+void register_matmul_ops(Registry& ops);
+void register_convolution_ops(Registry& ops);
+void register_pooling_ops(Registry& ops);
+void register_softmax_ops(Registry& ops);
+void register_bias_ops(Registry& ops);
+void register_batch_norm_ops(Registry& ops);
 
 const Registry& registry() {
   // Never destroyed: other threads may still run graphs while the process exits.
@@ -59,6 +65,12 @@ const Registry& registry() {
     register_reduction_ops(*ops);
     register_sequence_ops(*ops);
     register_unary_ops(*ops);
+    register_matmul_ops(*ops);
+    register_convolution_ops(*ops);
+    register_pooling_ops(*ops);
+    register_softmax_ops(*ops);
+    register_bias_ops(*ops);
+    register_batch_norm_ops(*ops);
     return ops;
   }();
   return *instance;

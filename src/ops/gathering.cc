@@ -268,6 +268,10 @@ void register_gathering_ops(Registry& ops) {
       .moves_data()
       .gradient(stitch_gradient)
       .exported("dynamic_stitch");
+  ops.add("ParallelDynamicStitch(indices: N*int32, data: N*T; N: int, T: type) -> merged: T")
+      .shape(stitch_shape)
+      .kernel(stitch_kernel)
+      .gradient(stitch_gradient);
   ops.add(
          "DynamicPartition(data: T, partitions: int32; num_partitions: int, T: type)"
          " -> outputs: num_partitions*T")

@@ -8,5 +8,9 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.indexing import in_top_k, top_k
     from suiro._rnn.dynamic import bidirectional_dynamic_rnn, dynamic_rnn
     from suiro._rnn.static import static_bidirectional_rnn, static_rnn
+    from suiro._ops.nn import *
+    from suiro._ops.convolution import *
+    from suiro._ops.reductions import l2_normalize
+    from suiro._ops.unary import sigmoid, tanh
 
 _namespace.fill(globals())

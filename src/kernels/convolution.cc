@@ -1,0 +1,259 @@
+// Each pass is a matrix product that reads the patches of an image where they lie.
+#include "kernels/convolution.h"
+
+#include <algorithm>
+
+#include "core/memory.h"
+#include "core/parallel.h"
+#include "kernels/gemm.h"
+#include "kernels/gemm_tiles.h"
+#include "kernels/workspace.h"
+
+namespace suiro::kernels {
+namespace {
+
+using std::int64_t;
+
+/// Images that can be read at all of `rows` and `columns`, and are zero beyond their edges. They
+/// are copied only if that takes padding.
+template <class T>
+class PaddedImages {
+ public:
+  PaddedImages(const T* images, const Window& window, Interval rows, Interval columns)
+      : copies_(rows.begin < 0 || rows.end > window.y.input || columns.begin < 0 ||
+                columns.end > window.x.input),
+        rows_(copies_ ? rows : Interval{0, window.y.input}),
+        columns_(copies_ ? columns : Interval{0, window.x.input}),
+        row_size_(checked_product(columns_.size(), window.channels)),
+        image_size_(checked_product(rows_.size(), row_size_)),
+        copy_(copies_ ? checked_product(window.batch, image_size_) : 0),
+        data_(copies_ ? copy_.data() : images) {
+    if (copies_) copy(images, window);
+  }
+  PaddedImages(const T* images, const Window& window)
+      : PaddedImages(images, window, window.y.reach(), window.x.reach()) {}
+
+  /// A product whose left operand has a row for each output pixel, holding its patch.
+  Product<T> patches(const Window& w) const {
+    return {.a = data_ + (w.y.position(0) - rows_.begin) * row_size_ +
+                 (w.x.position(0) - columns_.begin) * w.channels,
+            .a_rows = StridedAxis::nested({{w.batch, image_size_},
+                                           {w.y.output, w.y.stride * row_size_},
+                                           {w.x.output, w.x.stride * w.channels}}),
+            .a_depth = StridedAxis::nested({{w.y.taps, w.y.dilation * row_size_},
+                                            {w.x.taps, w.x.dilation * w.channels},
+                                            {w.channels, 1}})};
+  }
+
+ private:
+  void copy(const T* images, const Window& w) {
+    const Interval inside = steps_within(columns_.begin, 1, columns_.size(), w.x.input);
+    const double nanos = 10 + 0.1 * static_cast<double>(row_size_);
+    parallel_for(w.batch * rows_.size(), nanos, [&](int64_t begin, int64_t end) {
+      for (int64_t row = begin; row < end; ++row) {
+        const int64_t y = rows_.begin + row % rows_.size();
+        T* out = copy_.data() + row * row_size_;
+        T* const row_end = out + row_size_;
+        if (y >= 0 && y < w.y.input && inside.size() > 0) {
+          const int64_t pixel =
+              (row / rows_.size() * w.y.input + y) * w.x.input + columns_.begin + inside.begin;
+          out = std::fill_n(out, inside.begin * w.channels, T(0));
+          out = std::copy_n(images + pixel * w.channels, inside.size() * w.channels, out);
+        }
+        std::fill(out, row_end, T(0));
+      }
+    });
+  }
+
+  bool copies_;
+  Interval rows_;
+  Interval columns_;
+  int64_t row_size_;
+  int64_t image_size_;
+  Workspace<T> copy_;
+  const T* data_;
+};
+
+bool has_unit_strides(const Window& w) { return w.y.stride == 1 && w.x.stride == 1; }
+
+Window reversed(const Window& w, int64_t filters) {
+  return {w.batch, w.y.reversed(), w.x.reversed(), filters};
+}
+
+/// Whether `narrow` channels fill so little of a vector that it pays to put the taps beside them,
+/// and then add up the results one by one.
+template <class T>
+bool is_too_narrow(const Window& w, int64_t narrow, int64_t wide) {
+  const int64_t lanes = tile_kernels<T>().lanes;
+  return w.taps() > 1 && narrow < lanes && narrow * (wide + 2 * lanes) < wide * lanes;
+}
+
+/// Adds the patches of one row of outputs to the inputs that they came from.
+template <class T>
+void add_patches(const Window& w, int64_t output_row, const T* patches, T* image) {
+  const int64_t patch_size = w.taps() * w.channels;
+  const int64_t step = w.x.stride * w.channels;
+  const Interval rows = w.y.taps_inside(output_row);
+  for (int64_t tx = 0; tx < w.x.taps; ++tx) {
+    const Interval outputs = w.x.outputs_inside(tx);
+    for (int64_t ty = rows.begin; ty < rows.end && outputs.size() > 0; ++ty) {
+      const int64_t pixel =
+          w.y.position(output_row, ty) * w.x.input + w.x.position(outputs.begin, tx);
+      const T* from = patches + outputs.begin * patch_size + (ty * w.x.taps + tx) * w.channels;
+      T* to = image + pixel * w.channels;
+      for (int64_t c = 0; c < w.channels; ++c) {
+        for (int64_t i = 0; i < outputs.size(); ++i) to[i * step + c] += from[i * patch_size + c];
+      }
+    }
+  }
+}
+
+/// Turns each pixel of `source`, which is on the window's output side, into a patch by `weights`
+/// [depth, taps * channels], and sums the overlapping patches into `images`.
+template <class T>
+void spread_patches(const Window& w, int64_t depth, const T* source, const T* weights, T* images,
+                    const Epilogue<T>& epilogue) {
+  constexpr int64_t kStripSize = 16384;
+  const int64_t patch_size = w.taps() * w.channels;
+  const int64_t row_size = checked_product(w.x.output, patch_size);
+  const int64_t strip = std::clamp<int64_t>(kStripSize / row_size, 1, w.y.output);
+  const double nanos =
+      static_cast<double>(w.y.output * row_size) * (0.4 + 0.02 * static_cast<double>(depth));
+  parallel_for(w.batch, nanos, [&](int64_t begin, int64_t end) {
+    Workspace<T> patches(strip * row_size);
+    for (int64_t n = begin; n < end; ++n) {
+      T* image = images + n * w.input_pixels() * w.channels;
+      std::fill_n(image, w.input_pixels() * w.channels, T(0));
+      for (int64_t y = 0; y < w.y.output; y += strip) {
+        const int64_t rows = std::min(strip, w.y.output - y);
+        gemm({rows * w.x.output, patch_size, depth},
+             source + (n * w.y.output + y) * w.x.output * depth, weights, patches.data());
+        for (int64_t i = 0; i < rows; ++i)
+          add_patches(w, y + i, patches.data() + i * row_size, image);
+      }
+      apply_epilogue(epilogue, image, w.input_pixels(), w.channels);
+    }
+  });
+}
+
+/// All that any phase of `axis` reads of the outputs.
+Interval reach_of_phases(const WindowAxis& axis) {
+  Interval all = {0, axis.output};
+  for (int64_t offset = 0; offset < Phase::count(axis); ++offset) {
+    const Phase phase(axis, offset);
+    if (phase.axis.taps == 0) continue;
+    const Interval reach = phase.axis.reach();
+    all = {std::min(all.begin, reach.begin), std::max(all.end, reach.end)};
+  }
+  return all;
+}
+
+/// Writes the weights of a phase's taps as [taps, filters, channels].
+template <class T>
+void gather_phase_filter(const Window& w, int64_t filters, const T* filter, const Phase& y,
+                         const Phase& x, T* out) {
+  const int64_t size = w.channels * filters;
+  parallel_for(y.axis.taps * x.axis.taps, 0.2 * static_cast<double>(size),
+               [&](int64_t begin, int64_t end) {
+                 for (int64_t i = begin; i < end; ++i) {
+                   const int64_t tap = (y.first_tap + i / x.axis.taps * y.tap_step) * w.x.taps +
+                                       x.first_tap + i % x.axis.taps * x.tap_step;
+                   transpose_matrix(filter + tap * size, filters, w.channels, filters,
+                                    out + i * size, w.channels);
+                 }
+               });
+}
+
+}  // namespace
+
+template <class T>
+void convolve(const Window& w, int64_t filters, const T* input, const T* filter, T* output,
+              const Epilogue<T>& epilogue) {
+  if (has_unit_strides(w) && is_too_narrow<T>(w, filters, w.channels)) {
+    Workspace<T> weights(w.taps() * w.channels * filters);
+    T* out = weights.data();
+    for (int64_t c = 0; c < w.channels; ++c) {
+      for (int64_t tap = w.taps() - 1; tap >= 0; --tap) {
+        out = std::copy_n(filter + (tap * w.channels + c) * filters, filters, out);
+      }
+    }
+    return spread_patches(reversed(w, filters), w.channels, input, weights.data(), output,
+                          epilogue);
+  }
+  const PaddedImages<T> images(input, w);
+  Product<T> product = images.patches(w);
+  product.b = filter;
+  product.b_depth = product.columns = filters;
+  product.c = output;
+  product.c_rows = {product.a_rows.size(), filters};
+  product.epilogue = epilogue;
+  multiply(product);
+}
+
+template <class T>
+void convolve_input_gradient(const Window& w, int64_t filters, const T* filter,
+                             const T* output_grad, T* input_grad) {
+  const int64_t patch_size = w.taps() * w.channels;
+  Workspace<T> weights(patch_size * filters);
+  if (is_too_narrow<T>(w, w.channels, filters)) {
+    transpose_matrix(filter, filters, patch_size, filters, weights.data(), patch_size);
+    return spread_patches(w, filters, output_grad, weights.data(), input_grad, {});
+  }
+  const PaddedImages<T> grads(output_grad, reversed(w, filters), reach_of_phases(w.y),
+                              reach_of_phases(w.x));
+  const int64_t row_size = w.x.input * w.channels;
+  for (int64_t top = 0; top < Phase::count(w.y); ++top) {
+    for (int64_t left = 0; left < Phase::count(w.x); ++left) {
+      const Phase y(w.y, top);
+      const Phase x(w.x, left);
+      Product<T> product = {.a_rows = {w.batch * y.axis.output * x.axis.output, 0},
+                            .a_depth = {0, 0}};
+      if (y.axis.taps > 0 && x.axis.taps > 0) {
+        gather_phase_filter(w, filters, filter, y, x, weights.data());
+        product = grads.patches({w.batch, y.axis, x.axis, filters});
+      }
+      product.b = weights.data();
+      product.b_depth = product.columns = w.channels;
+      product.c = input_grad + top * row_size + left * w.channels;
+      product.c_rows = StridedAxis::nested({{w.batch, w.y.input * row_size},
+                                            {y.axis.output, w.y.stride * row_size},
+                                            {x.axis.output, w.x.stride * w.channels}});
+      multiply(product);
+    }
+  }
+}
+
+template <class T>
+void convolve_filter_gradient(const Window& w, int64_t filters, const T* input,
+                              const T* output_grad, T* filter_grad) {
+  if (has_unit_strides(w) && is_too_narrow<T>(w, filters, w.channels)) {
+    // The same sums with the two sides exchanged, which reverses the taps.
+    const int64_t size = w.channels * filters;
+    Workspace<T> exchanged(w.taps() * size);
+    convolve_filter_gradient(reversed(w, filters), w.channels, output_grad, input,
+                             exchanged.data());
+    for (int64_t tap = 0; tap < w.taps(); ++tap) {
+      transpose_matrix(exchanged.data() + (w.taps() - 1 - tap) * size, w.channels, filters,
+                       w.channels, filter_grad + tap * size, filters);
+    }
+    return;
+  }
+  const PaddedImages<T> images(input, w);
+  Product<T> product = images.patches(w);
+  std::swap(product.a_rows, product.a_depth);
+  product.b = output_grad;
+  product.b_depth = product.columns = filters;
+  product.c = filter_grad;
+  product.c_rows = {product.a_rows.size(), filters};
+  multiply(product);
+}
+
+#define SUIRO_INSTANTIATE(T)                                                                  \
+  template void convolve(const Window&, int64_t, const T*, const T*, T*, const Epilogue<T>&); \
+  template void convolve_input_gradient(const Window&, int64_t, const T*, const T*, T*);      \
+  template void convolve_filter_gradient(const Window&, int64_t, const T*, const T*, T*);
+SUIRO_INSTANTIATE(float)
+SUIRO_INSTANTIATE(double)
+#undef SUIRO_INSTANTIATE
+
+}  // namespace suiro::kernels

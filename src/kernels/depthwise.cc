@@ -1,0 +1,386 @@
+// Depthwise convolution, with vectors along the channels.
+#include <algorithm>
+#include <utility>
+
+#include "core/parallel.h"
+#include "kernels/convolution.h"
+#include "kernels/for_type.h"
+#include "kernels/gemm_tiles.h"
+#include "kernels/simd_targets.h"
+#include "kernels/workspace.h"
+
+#ifndef SUIRO_KERNELS_DEPTHWISE_TYPES
+#define SUIRO_KERNELS_DEPTHWISE_TYPES
+namespace suiro::kernels {
+
+/// How far apart neighbours along y and along x lie.
+struct Steps {
+  std::int64_t y;
+  std::int64_t x;
+};
+
+/// A forward pass, or one phase of the input's gradient.
+template <class T>
+struct DepthwisePass {
+  Window window;
+  const T* input;
+  const T* filter;
+  Steps filter_steps;
+  T* output;
+  std::int64_t image_step;
+  Steps output_steps;
+  Epilogue<T> epilogue;
+};
+
+template <class T>
+struct DepthwiseKernels {
+  /// Rows are numbered through the whole batch.
+  void (*compute_rows)(const DepthwisePass<T>& pass, Interval rows);
+  void (*add_filter_gradient)(const Window& window, Interval rows, const T* input,
+                              const T* output_grad, T* sums);
+};
+
+}  // namespace suiro::kernels
+#endif
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/depthwise.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/row_vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace suiro::kernels::HWY_NAMESPACE {
+namespace {
+
+using std::int64_t;
+
+/// One vector of channels along one row of outputs.
+template <class T>
+struct Strip {
+  using D = hn::ScalableTag<T>;
+  using V = hn::Vec<D>;
+
+  WindowAxis x;
+  int64_t rows;    ///< How many of the filter's rows fall inside the image.
+  const T* input;  ///< The first of those rows, in the image and in the filter.
+  const T* filter;
+  T* output;
+  Steps input_steps;
+  Steps filter_steps;
+  int64_t output_step;
+  Epilogue<T> epilogue;
+  int64_t lanes;
+
+  HWY_INLINE V finish(V sum) const {
+    if (epilogue.bias != nullptr) sum = hn::Add(sum, load_first(D(), epilogue.bias, lanes));
+    return activate(D(), sum, epilogue.activation);
+  }
+
+  template <int kPixels>
+  HWY_INLINE void compute_pixels(int64_t first, Interval taps) const {
+    V sums[kPixels];
+    SUIRO_UNROLLED for (V& sum : sums) sum = hn::Zero(D());
+    const int64_t pixel_step = x.stride * input_steps.x;
+    for (int64_t ty = 0; ty < rows; ++ty) {
+      for (int64_t tx = taps.begin; tx < taps.end; ++tx) {
+        const V weight = load_first(D(), filter + ty * filter_steps.y + tx * filter_steps.x, lanes);
+        const T* from = input + ty * input_steps.y + x.position(first, tx) * input_steps.x;
+        SUIRO_UNROLLED for (int i = 0; i < kPixels; ++i) {
+          sums[i] = hn::MulAdd(load_first(D(), from + i * pixel_step, lanes), weight, sums[i]);
+        }
+      }
+    }
+    SUIRO_UNROLLED for (int i = 0; i < kPixels; ++i) {
+      store_first(finish(sums[i]), D(), output + (first + i) * output_step, lanes);
+    }
+  }
+
+  /// `interior` are the outputs whose taps all fall inside the row.
+  HWY_NOINLINE void compute(Interval interior) const {
+    constexpr int kPixels = 4;
+    for (int64_t o = 0; o < x.output;) {
+      if (o >= interior.begin && o + kPixels <= interior.end) {
+        compute_pixels<kPixels>(o, {0, x.taps});
+        o += kPixels;
+      } else {
+        compute_pixels<1>(o, x.taps_inside(o));
+        ++o;
+      }
+    }
+  }
+
+  bool can_slide() const {
+    return x.taps == 3 && x.dilation == 1 && x.stride <= 2 && (rows == 2 || rows == 3) &&
+           lanes == kLanesOf<D>;
+  }
+
+  /// For the usual filter, three taps wide: keeps the weights in registers, and reads each column
+  /// of the input once, for all the outputs that need it.
+  template <int kRows, int kStride>
+  HWY_NOINLINE void slide() const {
+    const Strip self = *this;  // A copy, which stores to the output cannot change.
+    V weights[3][kRows];
+    SUIRO_UNROLLED for (int tx = 0; tx < 3; ++tx) {
+      SUIRO_UNROLLED for (int ty = 0; ty < kRows; ++ty) {
+        weights[tx][ty] = hn::LoadU(D(), filter + ty * filter_steps.y + tx * filter_steps.x);
+      }
+    }
+    V sums[3] = {hn::Zero(D()), hn::Zero(D()), hn::Zero(D())};  // By the tap that comes next.
+    int64_t column = x.position(0);
+    self.template add_column<kRows, 0b001>(column++, weights, sums);
+    sums[1] = std::exchange(sums[0], hn::Zero(D()));
+    if constexpr (kStride == 1) {
+      self.template add_column<kRows, 0b011>(column++, weights, sums);
+      sums[2] = std::exchange(sums[1], std::exchange(sums[0], hn::Zero(D())));
+    }
+    for (int64_t o = 0; o < self.x.output; ++o) {
+      if constexpr (kStride == 1) {
+        self.template add_column<kRows, 0b111>(column++, weights, sums);
+      } else {
+        self.template add_column<kRows, 0b010>(column++, weights, sums);
+        sums[2] = sums[1];
+        self.template add_column<kRows, 0b101>(column++, weights, sums);
+      }
+      hn::StoreU(self.finish(sums[2]), D(), self.output + o * self.output_step);
+      sums[2] = sums[1];
+      sums[1] = sums[0];
+      sums[0] = hn::Zero(D());
+    }
+  }
+
+  /// Adds one column of the input, times tap t's weights, to sums[t] for each bit t of kTaps.
+  template <int kRows, int kTaps>
+  HWY_INLINE void add_column(int64_t column, const V (&weights)[3][kRows], V (&sums)[3]) const {
+    if (column < 0 || column >= x.input) return;
+    SUIRO_UNROLLED for (int ty = 0; ty < kRows; ++ty) {
+      const V value = hn::LoadU(D(), input + ty * input_steps.y + column * input_steps.x);
+      SUIRO_UNROLLED for (int tx = 0; tx < 3; ++tx) {
+        if ((kTaps >> tx & 1) != 0) sums[tx] = hn::MulAdd(value, weights[tx][ty], sums[tx]);
+      }
+    }
+  }
+};
+
+template <class T>
+void compute_rows(const DepthwisePass<T>& pass, Interval rows) {
+  constexpr int64_t kLanes = kLanesOf<hn::ScalableTag<T>>;
+  const Window& w = pass.window;
+  const int64_t row_size = w.x.input * w.channels;
+  const Interval interior = {w.x.outputs_inside(0).begin, w.x.outputs_inside(w.x.taps - 1).end};
+  Strip<T> strip = {.x = w.x,
+                    .input_steps = {w.y.dilation * row_size, w.channels},
+                    .filter_steps = pass.filter_steps,
+                    .output_step = pass.output_steps.x};
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
+    const int64_t image = row / w.y.output;
+    const int64_t y = row % w.y.output;
+    const Interval taps = w.y.taps_inside(y);
+    strip.rows = taps.size();
+    for (int64_t c = 0; c < w.channels; c += kLanes) {
+      if (strip.rows > 0) {
+        strip.input = pass.input + (image * w.y.input + w.y.position(y, taps.begin)) * row_size + c;
+        strip.filter = pass.filter + taps.begin * pass.filter_steps.y + c;
+      }
+      strip.output = pass.output + image * pass.image_step + y * pass.output_steps.y + c;
+      strip.epilogue = pass.epilogue.from(c);
+      strip.lanes = std::min(kLanes, w.channels - c);
+      if (!strip.can_slide()) {
+        strip.compute(interior);
+      } else if (w.x.stride == 1) {
+        strip.rows == 3 ? strip.template slide<3, 1>() : strip.template slide<2, 1>();
+      } else {
+        strip.rows == 3 ? strip.template slide<3, 2>() : strip.template slide<2, 2>();
+      }
+    }
+  }
+}
+
+/// sums[c] += the sum over `count` pixels of a[c] * b[c].
+template <class T>
+void add_products(const T* a, int64_t a_step, const T* b, int64_t channels, int64_t count,
+                  T* sums) {
+  const hn::ScalableTag<T> d;
+  for (int64_t c = 0; c < channels; c += kLanesOf<decltype(d)>) {
+    const int64_t lanes = std::min(kLanesOf<decltype(d)>, channels - c);
+    auto sum = hn::Zero(d);
+    auto other = hn::Zero(d);
+    for (int64_t i = 0; i < count; ++i) {
+      const auto left = load_first(d, a + i * a_step + c, lanes);
+      const auto next = hn::MulAdd(left, load_first(d, b + i * channels + c, lanes), other);
+      other = sum;
+      sum = next;
+    }
+    store_first(hn::Add(load_first(d, sums + c, lanes), hn::Add(sum, other)), d, sums + c, lanes);
+  }
+}
+
+template <class T>
+void add_filter_gradient(const Window& w, Interval rows, const T* input, const T* output_grad,
+                         T* sums) {
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
+    const int64_t y = row % w.y.output;
+    const Interval taps = w.y.taps_inside(y);
+    for (int64_t tx = 0; tx < w.x.taps; ++tx) {
+      const Interval outputs = w.x.outputs_inside(tx);
+      for (int64_t ty = taps.begin; ty < taps.end && outputs.size() > 0; ++ty) {
+        const int64_t pixel = (row / w.y.output * w.y.input + w.y.position(y, ty)) * w.x.input +
+                              w.x.position(outputs.begin, tx);
+        add_products(input + pixel * w.channels, w.x.stride * w.channels,
+                     output_grad + (row * w.x.output + outputs.begin) * w.channels, w.channels,
+                     outputs.size(), sums + (ty * w.x.taps + tx) * w.channels);
+      }
+    }
+  }
+}
+
+template <class T>
+constexpr DepthwiseKernels<T> kKernels = {compute_rows<T>, add_filter_gradient<T>};
+
+}  // namespace
+
+const DepthwiseKernels<float>* float_depthwise() { return &kKernels<float>; }
+const DepthwiseKernels<double>* double_depthwise() { return &kKernels<double>; }
+
+}  // namespace suiro::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace suiro::kernels {
+
+HWY_EXPORT(float_depthwise);
+HWY_EXPORT(double_depthwise);
+
+namespace {
+
+using std::int64_t;
+
+template <class T>
+const DepthwiseKernels<T>& depthwise_kernels() {
+  return *for_type<T>(HWY_DYNAMIC_DISPATCH(float_depthwise),
+                      HWY_DYNAMIC_DISPATCH(double_depthwise))();
+}
+
+double nanos_per_row(const Window& w) {
+  return 0.03 * static_cast<double>(w.x.output * (w.taps() + 2) * (w.channels + 8));
+}
+
+template <class T>
+void run(const DepthwisePass<T>& pass) {
+  const DepthwiseKernels<T>& kernels = depthwise_kernels<T>();
+  parallel_for(pass.window.batch * pass.window.y.output, nanos_per_row(pass.window),
+               [&](int64_t begin, int64_t end) {
+                 kernels.compute_rows(pass, {begin, end});
+               });
+}
+
+int64_t input_size(const Window& w) {
+  return checked_product(w.batch * w.input_pixels(), w.channels);
+}
+
+/// A multiplier is the same as that many copies of each channel.
+template <class T>
+struct RepeatedChannels {
+  RepeatedChannels(const Window& w, int64_t multiplier, const T* input)
+      : window{w.batch, w.y, w.x, w.channels * multiplier},
+        copy(multiplier == 1 ? 0 : input_size(window)),
+        data(multiplier == 1 ? input : copy.data()) {
+    if (multiplier == 1) return;
+    parallel_for(input_size(w), static_cast<double>(multiplier), [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i)
+        std::fill_n(copy.data() + i * multiplier, multiplier, input[i]);
+    });
+  }
+
+  Window window;
+  Workspace<T> copy;
+  const T* data;
+};
+
+}  // namespace
+
+template <class T>
+void depthwise(const Window& window, int64_t multiplier, const T* input, const T* filter, T* output,
+               const Epilogue<T>& epilogue) {
+  const RepeatedChannels<T> images(window, multiplier, input);
+  const Window& w = images.window;
+  run<T>({w,
+          images.data,
+          filter,
+          {w.x.taps * w.channels, w.channels},
+          output,
+          w.output_pixels() * w.channels,
+          {w.x.output * w.channels, w.channels},
+          epilogue});
+}
+
+template <class T>
+void depthwise_input_gradient(const Window& w, int64_t multiplier, const T* filter,
+                              const T* output_grad, T* input_grad) {
+  if (multiplier > 1) {
+    const Window wide = {w.batch, w.y, w.x, w.channels * multiplier};
+    Workspace<T> grads(input_size(wide));
+    depthwise_input_gradient(wide, 1, filter, output_grad, grads.data());
+    parallel_for(input_size(w), static_cast<double>(multiplier), [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        const T* copies = grads.data() + i * multiplier;
+        input_grad[i] = std::accumulate(copies, copies + multiplier, T(0));
+      }
+    });
+    return;
+  }
+  const int64_t row_size = w.x.input * w.channels;
+  const int64_t filter_row = w.x.taps * w.channels;
+  for (int64_t top = 0; top < Phase::count(w.y); ++top) {
+    for (int64_t left = 0; left < Phase::count(w.x); ++left) {
+      const Phase y(w.y, top);
+      const Phase x(w.x, left);
+      const int64_t first_weight = y.first_tap * filter_row + x.first_tap * w.channels;
+      run<T>({{w.batch, y.axis, x.axis, w.channels},
+              output_grad,
+              filter + std::max<int64_t>(first_weight, 0),
+              {y.tap_step * filter_row, x.tap_step * w.channels},
+              input_grad + top * row_size + left * w.channels,
+              w.y.input * row_size,
+              {w.y.stride * row_size, w.x.stride * w.channels}});
+    }
+  }
+}
+
+template <class T>
+void depthwise_filter_gradient(const Window& window, int64_t multiplier, const T* input,
+                               const T* output_grad, T* filter_grad) {
+  constexpr int64_t kMaxSlices = 32;
+  constexpr int64_t kLeastPixels = 64;
+  const RepeatedChannels<T> images(window, multiplier, input);
+  const Window& w = images.window;
+  const int64_t rows = w.batch * w.y.output;
+  const int64_t slices =
+      std::clamp<int64_t>(rows * w.x.output / kLeastPixels, 1, std::min(rows, kMaxSlices));
+  const int64_t size = w.taps() * w.channels;
+  Workspace<T> parts(checked_product(slices, size));
+  const DepthwiseKernels<T>& kernels = depthwise_kernels<T>();
+  const double nanos =
+      2 * nanos_per_row(w) * static_cast<double>(rows) / static_cast<double>(slices);
+  parallel_for(slices, nanos, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      T* sums = parts.data() + i * size;
+      std::fill_n(sums, size, T(0));
+      kernels.add_filter_gradient(w, {rows * i / slices, rows * (i + 1) / slices}, images.data,
+                                  output_grad, sums);
+    }
+  });
+  tile_kernels<T>().finish_row(parts.data(), slices, size, size, {}, filter_grad);
+}
+
+#define SUIRO_INSTANTIATE(T)                                                                   \
+  template void depthwise(const Window&, int64_t, const T*, const T*, T*, const Epilogue<T>&); \
+  template void depthwise_input_gradient(const Window&, int64_t, const T*, const T*, T*);      \
+  template void depthwise_filter_gradient(const Window&, int64_t, const T*, const T*, T*);
+SUIRO_INSTANTIATE(float)
+SUIRO_INSTANTIATE(double)
+#undef SUIRO_INSTANTIATE
+
+}  // namespace suiro::kernels
+#endif

@@ -1,0 +1,65 @@
+// Matrix products of floats and doubles, vectorised and threaded. The order of every sum follows
+// from the sizes alone, so results are the same bits on any number of threads.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/epilogue.h"
+#include "kernels/strided_axis.h"
+
+namespace suiro::kernels {
+
+/// [rows, depth] times [depth, columns]. A transposed operand is stored the other way round.
+struct GemmShape {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t depth = 0;
+  bool transpose_a = false;
+  bool transpose_b = false;
+};
+
+/// Product i multiplies matrix `a_indices[i]` by matrix `b_indices[i]`. Null stands for i itself.
+struct GemmBatch {
+  std::int64_t count = 1;
+  const std::int64_t* a_indices = nullptr;
+  const std::int64_t* b_indices = nullptr;
+};
+
+/// c = epilogue(a b), for dense row-major matrices.
+template <class T>
+void gemm(const GemmShape& shape, const T* a, const T* b, T* c, const Epilogue<T>& epilogue = {},
+          const GemmBatch& batch = {});
+
+/// A product whose left operand and result may be scattered over memory:
+///
+///   c[c_rows(i) + j] = sum over p of a[a_rows(i) + a_depth(p)] * b[p * b_depth + j * b_column]
+///
+/// One of b's two strides is 1.
+template <class T>
+struct Product {
+  const T* a = nullptr;
+  StridedAxis a_rows;
+  StridedAxis a_depth;
+  const T* b = nullptr;
+  std::int64_t b_depth = 0;
+  std::int64_t b_column = 1;
+  std::int64_t columns = 0;
+  T* c = nullptr;
+  StridedAxis c_rows;
+  Epilogue<T> epilogue;
+};
+
+/// In a batch, the matrices of each operand are dense and follow one another.
+template <class T>
+void multiply(const Product<T>& product, const GemmBatch& batch = {});
+
+/// out[j * out_stride + i] = in[i * in_stride + j], for i < rows and j < columns, on this thread.
+template <class T>
+void transpose_matrix(const T* in, std::int64_t in_stride, std::int64_t rows, std::int64_t columns,
+                      T* out, std::int64_t out_stride);
+
+/// Applies `epilogue` in place to a dense matrix, on this thread.
+template <class T>
+void apply_epilogue(const Epilogue<T>& epilogue, T* c, std::int64_t rows, std::int64_t columns);
+
+}  // namespace suiro::kernels

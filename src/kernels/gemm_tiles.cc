@@ -1,0 +1,325 @@
+#include "kernels/gemm_tiles.h"
+
+#include <algorithm>
+
+#include "kernels/simd_targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/gemm_tiles.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/row_vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace suiro::kernels::HWY_NAMESPACE {
+namespace {
+
+using std::int64_t;
+
+// A tile's sums, a row of B and an element of A must fit in the registers: 32, or else 16.
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+constexpr int kPanelVectors = 2;
+#elif HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
+constexpr int kPanelVectors = 4;
+#else
+constexpr int kPanelVectors = 2;
+#endif
+
+template <class T>
+constexpr int64_t kLanes = kLanesOf<hn::ScalableTag<T>>;
+template <class T>
+constexpr int64_t kPanelWidth = kLanes<T>* kPanelVectors;
+template <class T>
+constexpr int64_t kCacheLine = 64 / sizeof(T);
+
+/// kRows by kVectors of the result, held in registers.
+template <class T, int kRows, int kVectors>
+class Tile {
+ public:
+  /// Rows past the end repeat the last one, and so store the same values to the same place.
+  HWY_NOINLINE static void compute(const PanelProduct<T>& product, int64_t first_row,
+                                   int64_t prefetch_distance) {
+    const int64_t* c_rows = product.c_rows + first_row;
+    SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
+      SUIRO_UNROLLED for (int64_t j = 0; j < kVectors * kLanes<T>; j += kCacheLine<T>) {
+        __builtin_prefetch(product.c + c_rows[r] + j, 1);
+      }
+    }
+    Tile tile;
+    tile.multiply(product, product.a_rows + first_row, prefetch_distance);
+
+    const int64_t tail = product.columns - (kVectors - 1) * kLanes<T>;
+    T* const c = product.c;
+    if (product.accumulate) {
+      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) tile.add_to_row(r, c + c_rows[r], tail);
+    }
+    if (const T* bias = product.epilogue.bias) {
+      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) tile.add_to_row(r, bias, tail);
+    }
+    if (product.epilogue.activation != Activation::kNone) tile.clamp(product.epilogue.activation);
+    tile.store(c, c_rows, tail);
+  }
+
+ private:
+  using D = hn::ScalableTag<T>;
+  using V = hn::Vec<D>;
+
+  HWY_INLINE void multiply(const PanelProduct<T>& product, const int64_t* a_rows,
+                           int64_t prefetch_distance) {
+    const T* rows[kRows];
+    SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
+      rows[r] = product.a + a_rows[r];
+      SUIRO_UNROLLED for (int v = 0; v < kVectors; ++v) sums_[r][v] = hn::Zero(D());
+    }
+    const T* b = product.b;
+    const int64_t b_stride = product.b_stride;
+    const int64_t* const end = product.a_depth + product.depth;
+    for (const int64_t* step = product.a_depth; step != end; ++step, b += b_stride) {
+      if constexpr (kVectors == kPanelVectors) __builtin_prefetch(b + prefetch_distance, 0, 2);
+      V right[kVectors];
+      SUIRO_UNROLLED for (int v = 0; v < kVectors; ++v) {
+        right[v] = hn::LoadU(D(), b + v * kLanes<T>);
+      }
+      const int64_t offset = *step;
+      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
+        const V left = hn::Set(D(), rows[r][offset]);
+        SUIRO_UNROLLED for (int v = 0; v < kVectors; ++v) {
+          sums_[r][v] = hn::MulAdd(left, right[v], sums_[r][v]);
+        }
+      }
+    }
+  }
+
+  HWY_INLINE void add_to_row(int r, const T* terms, int64_t tail) {
+    SUIRO_UNROLLED for (int v = 0; v < kVectors; ++v, terms += kLanes<T>) {
+      const V term = v + 1 < kVectors ? hn::LoadU(D(), terms) : load_first(D(), terms, tail);
+      sums_[r][v] = hn::Add(sums_[r][v], term);
+    }
+  }
+
+  HWY_INLINE void clamp(Activation activation) {
+    SUIRO_UNROLLED for (auto& row : sums_) {
+      SUIRO_UNROLLED for (V& sum : row) sum = at_least(sum, hn::Zero(D()));
+    }
+    if (activation != Activation::kRelu6) return;
+    SUIRO_UNROLLED for (auto& row : sums_) {
+      SUIRO_UNROLLED for (V& sum : row) sum = at_most(sum, hn::Set(D(), 6));
+    }
+  }
+
+  HWY_INLINE void store(T* c, const int64_t* c_rows, int64_t tail) const {
+    SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
+      T* out = c + c_rows[r];
+      SUIRO_UNROLLED for (int v = 0; v + 1 < kVectors; ++v, out += kLanes<T>) {
+        hn::StoreU(sums_[r][v], D(), out);
+      }
+      store_first(sums_[r][kVectors - 1], D(), out, tail);
+    }
+  }
+
+  V sums_[kRows][kVectors];
+};
+
+template <class T, int kVectors = kPanelVectors>
+void multiply_panel(const PanelProduct<T>& product) {
+  if constexpr (kVectors > 1) {
+    if (product.columns <= (kVectors - 1) * kLanes<T>) {
+      return multiply_panel<T, kVectors - 1>(product);
+    }
+  }
+  // The tiles take turns to prefetch a cache line of each row of the next panel.
+  int64_t line = 0;
+  for (int64_t row = 0; row < product.rows; row += kTileRows) {
+    const int64_t distance = product.b_ahead + line;
+    line = (line + kCacheLine<T>) % kPanelWidth<T>;
+    const int64_t left = product.rows - row;
+    if (left > 4) {
+      Tile<T, kTileRows, kVectors>::compute(product, row, distance);
+    } else if (left > 2) {
+      Tile<T, 4, kVectors>::compute(product, row, distance);
+    } else {
+      Tile<T, 2, kVectors>::compute(product, row, distance);
+    }
+  }
+}
+
+template <class T>
+void pack(const T* b, int64_t stride, int64_t depth, int64_t columns, T* out) {
+  const hn::ScalableTag<T> d;
+  const int64_t whole = columns - columns % kPanelWidth<T>;
+  for (int64_t p = 0; whole > 0 && p < depth; ++p) {
+    for (int64_t j = 0; j < whole; j += kPanelWidth<T>) {
+      const T* from = b + p * stride + j;
+      T* to = out + j * depth + p * kPanelWidth<T>;
+      SUIRO_UNROLLED for (int64_t i = 0; i < kPanelWidth<T>; i += kLanes<T>) {
+        hn::Store(hn::LoadU(d, from + i), d, to + i);
+      }
+    }
+  }
+  if (whole == columns) return;
+  out += whole * depth;
+  for (int64_t p = 0; p < depth; ++p, b += stride, out += kLanes<T>) {
+    int64_t j = whole;
+    for (; j + kLanes<T> < columns; j += kLanes<T>, out += kLanes<T>) {
+      hn::Store(hn::LoadU(d, b + j), d, out);
+    }
+    hn::Store(load_first(d, b + j, columns - j), d, out);
+  }
+}
+
+template <class T>
+void transpose_elements(const T* in, int64_t in_stride, int64_t rows, int64_t columns, T* out,
+                        int64_t out_stride) {
+  for (int64_t i = 0; i < rows; ++i) {
+    for (int64_t j = 0; j < columns; ++j) out[j * out_stride + i] = in[i * in_stride + j];
+  }
+}
+
+#if HWY_TARGET == HWY_SCALAR
+
+template <class T>
+void transpose(const T* in, int64_t in_stride, int64_t rows, int64_t columns, T* out,
+               int64_t out_stride) {
+  transpose_elements(in, in_stride, rows, columns, out, out_stride);
+}
+
+#else
+
+/// The elements of a 128-bit block, within which shuffles are cheap.
+template <class T>
+constexpr int64_t kBlock = 16 / sizeof(T);
+
+/// A vector whose blocks come from places `step` apart.
+template <class D, class T>
+HWY_INLINE hn::Vec<D> load_blocks(D d, const T* from, int64_t step) {
+  if constexpr (kLanesOf<D> == kBlock<T>) {
+    return hn::LoadU(d, from);
+  } else {
+    const hn::Half<D> half;
+    const T* upper = from + kLanesOf<D> / kBlock<T> / 2 * step;
+    return hn::Combine(d, load_blocks(half, upper, step), load_blocks(half, from, step));
+  }
+}
+
+/// Transposes as many rows as `d` has lanes, by kBlock columns.
+template <class D, class T>
+HWY_INLINE void transpose_strip(D d, const T* in, int64_t in_stride, T* out, int64_t out_stride) {
+  hn::Vec<D> v[kBlock<T>];
+  SUIRO_UNROLLED for (int i = 0; i < kBlock<T>; ++i) {
+    v[i] = load_blocks(d, in + i * in_stride, kBlock<T> * in_stride);
+  }
+  if constexpr (kBlock<T> == 4) {
+    const auto low_even = hn::InterleaveLower(d, v[0], v[2]);
+    const auto high_even = hn::InterleaveUpper(d, v[0], v[2]);
+    const auto low_odd = hn::InterleaveLower(d, v[1], v[3]);
+    const auto high_odd = hn::InterleaveUpper(d, v[1], v[3]);
+    v[0] = low_even;
+    v[1] = low_odd;
+    v[2] = high_even;
+    v[3] = high_odd;
+  }
+  SUIRO_UNROLLED for (int i = 0; i < kBlock<T>; i += 2) {
+    hn::StoreU(hn::InterleaveLower(d, v[i], v[i + 1]), d, out + i * out_stride);
+    hn::StoreU(hn::InterleaveUpper(d, v[i], v[i + 1]), d, out + (i + 1) * out_stride);
+  }
+}
+
+/// Ragged edges are covered by strips that overlap their neighbours.
+template <class T, class D = hn::ScalableTag<T>>
+void transpose(const T* in, int64_t in_stride, int64_t rows, int64_t columns, T* out,
+               int64_t out_stride) {
+  if (rows < kBlock<T> || columns < kBlock<T>) {
+    return transpose_elements(in, in_stride, rows, columns, out, out_stride);
+  }
+  if constexpr (kBlock<T> < kLanesOf<D>) {
+    if (rows < kLanesOf<D>) {
+      return transpose<T, hn::Half<D>>(in, in_stride, rows, columns, out, out_stride);
+    }
+  }
+  for (int64_t row = 0; row < rows; row += kLanesOf<D>) {
+    const int64_t i = std::min(row, rows - kLanesOf<D>);
+    for (int64_t column = 0; column < columns; column += kBlock<T>) {
+      const int64_t j = std::min(column, columns - kBlock<T>);
+      transpose_strip(D(), in + i * in_stride + j, in_stride, out + j * out_stride + i, out_stride);
+    }
+  }
+}
+
+#endif
+
+template <class T>
+void dot_rows(const T* a, int64_t a_stride, int64_t rows, const T* x, int64_t depth, T* out,
+              int64_t out_stride) {
+  constexpr int kRows = 6;
+  const hn::ScalableTag<T> d;
+  const int64_t whole = depth - depth % kLanes<T>;
+  for (int64_t i = 0; i < rows; i += kRows) {
+    const T* left[kRows];
+    hn::Vec<decltype(d)> sums[kRows];
+    SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
+      left[r] = a + std::min(i + r, rows - 1) * a_stride;
+      sums[r] = hn::Zero(d);
+    }
+    for (int64_t p = 0; p < whole; p += kLanes<T>) {
+      const auto right = hn::LoadU(d, x + p);
+      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
+        sums[r] = hn::MulAdd(hn::LoadU(d, left[r] + p), right, sums[r]);
+      }
+    }
+    if (whole < depth) {
+      const auto right = load_first(d, x + whole, depth - whole);
+      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
+        sums[r] = hn::MulAdd(load_first(d, left[r] + whole, depth - whole), right, sums[r]);
+      }
+    }
+    SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
+      out[std::min(i + r, rows - 1) * out_stride] = hn::GetLane(hn::SumOfLanes(d, sums[r]));
+    }
+  }
+}
+
+template <class T>
+void finish_row(const T* parts, int64_t count, int64_t stride, int64_t columns,
+                const Epilogue<T>& epilogue, T* out) {
+  const hn::ScalableTag<T> d;
+  for (int64_t j = 0; j < columns; j += kLanes<T>) {
+    const int64_t lanes = std::min(kLanes<T>, columns - j);
+    auto sum = load_first(d, parts + j, lanes);
+    for (int64_t i = 1; i < count; ++i) {
+      sum = hn::Add(sum, load_first(d, parts + i * stride + j, lanes));
+    }
+    if (epilogue.bias != nullptr) sum = hn::Add(sum, load_first(d, epilogue.bias + j, lanes));
+    store_first(activate(d, sum, epilogue.activation), d, out + j, lanes);
+  }
+}
+
+template <class T>
+constexpr TileKernels<T> kKernels = {kLanes<T>,    kPanelWidth<T>, multiply_panel<T>, pack<T>,
+                                     transpose<T>, dot_rows<T>,    finish_row<T>};
+
+}  // namespace
+
+const TileKernels<float>* float_tiles() { return &kKernels<float>; }
+const TileKernels<double>* double_tiles() { return &kKernels<double>; }
+
+}  // namespace suiro::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace suiro::kernels {
+
+HWY_EXPORT(float_tiles);
+HWY_EXPORT(double_tiles);
+
+template <>
+const TileKernels<float>& tile_kernels() {
+  return *HWY_DYNAMIC_DISPATCH(float_tiles)();
+}
+template <>
+const TileKernels<double>& tile_kernels() {
+  return *HWY_DYNAMIC_DISPATCH(double_tiles)();
+}
+
+}  // namespace suiro::kernels
+#endif

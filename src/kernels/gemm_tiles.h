@@ -1,0 +1,61 @@
+// The vector code under gemm.cc, which does the blocking and threading.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/epilogue.h"
+
+namespace suiro::kernels {
+
+/// The rows of the result that are kept in registers at once.
+inline constexpr int kTileRows = 6;
+
+/// Some rows of A times one panel of B: a strip of columns as wide as the registers hold. A is
+/// read in place, as a[a_rows[i] + a_depth[p]]. Both tables of rows are padded to a multiple of
+/// kTileRows by repeating their last entry.
+template <class T>
+struct PanelProduct {
+  const T* a;
+  const std::int64_t* a_rows;
+  const std::int64_t* a_depth;
+  const T* b;  ///< Each row is readable up to a whole number of vectors.
+  std::int64_t b_stride;
+  std::int64_t b_ahead;  ///< How far on the next panel lies, to be prefetched.
+  T* c;
+  const std::int64_t* c_rows;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t depth;
+  bool accumulate;  ///< Adds to what c holds.
+  Epilogue<T> epilogue;
+};
+
+template <class T>
+struct TileKernels {
+  std::int64_t lanes;
+  std::int64_t panel_width;
+
+  void (*multiply_panel)(const PanelProduct<T>& product);
+  /// Copies a block into panels that follow one another. The last may be narrower, and is padded
+  /// with zeros to whole vectors.
+  void (*pack)(const T* b, std::int64_t stride, std::int64_t depth, std::int64_t columns, T* out);
+  /// See transpose_matrix().
+  void (*transpose)(const T* in, std::int64_t in_stride, std::int64_t rows, std::int64_t columns,
+                    T* out, std::int64_t out_stride);
+  /// out[i * out_stride] = the dot product of `x` and row i of `a`.
+  void (*dot_rows)(const T* a, std::int64_t a_stride, std::int64_t rows, const T* x,
+                   std::int64_t depth, T* out, std::int64_t out_stride);
+  /// out = epilogue(the sum of `count` rows, `stride` apart). `out` may be the first of them.
+  void (*finish_row)(const T* parts, std::int64_t count, std::int64_t stride, std::int64_t columns,
+                     const Epilogue<T>& epilogue, T* out);
+};
+
+/// Those for this processor.
+template <class T>
+const TileKernels<T>& tile_kernels();
+template <>
+const TileKernels<float>& tile_kernels();
+template <>
+const TileKernels<double>& tile_kernels();
+
+}  // namespace suiro::kernels
