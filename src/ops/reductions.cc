@@ -162,8 +162,7 @@ AxisView view_along_axis(const KernelContext& c) {
 
 void arg_reduction_shape(ShapeContext& c) {
   const Shape& input = c.input(0);
-  // TensorFlow's rule lets a vector of one axis through, where the input is a vector too.
-  if (input.rank() > 1) with_rank(c.input(1), 0, "the axis");
+  with_rank(c.input(1), 0, "the axis");
   const auto axis = single_axis(c);
   if (!axis) {
     require_min_rank(input, 1, "the input");

@@ -11,6 +11,7 @@ from typing import Any
 from suiro import _engine
 from suiro._framework import Tensor, raw
 from suiro._framework.dtypes import int64
+from suiro._ops.arguments import either
 
 __all__ = [
     "argmax",
@@ -29,17 +30,9 @@ __all__ = [
 ]
 
 
-def _either(name: str, value: Any, old_name: str, old_value: Any) -> Any:
-    if old_value is None:
-        return value
-    if value is not None:
-        raise ValueError(f"give {name} or its old spelling {old_name}, not both")
-    return old_value
-
-
 def _options(axis: Any, keepdims: Any, reduction_indices: Any, keep_dims: Any) -> tuple[Any, bool]:
-    axis = _either("axis", axis, "reduction_indices", reduction_indices)
-    return axis, _flag(_either("keepdims", keepdims, "keep_dims", keep_dims))
+    axis = either(axis=axis, reduction_indices=reduction_indices)
+    return axis, _flag(either(keepdims=keepdims, keep_dims=keep_dims))
 
 
 def _flag(keepdims: Any) -> bool:
@@ -184,7 +177,7 @@ def count_nonzero(
     input: Any = None,
 ) -> Tensor:
     """How many elements over `axis` are not zero, false or empty."""
-    input = _either("input", input, "input_tensor", input_tensor)
+    input = either(input=input, input_tensor=input_tensor)
     axis, keepdims = _options(axis, keepdims, reduction_indices, keep_dims)
     return _engine.count_nonzero(input, axis, keepdims, dtype, name)
 
@@ -197,7 +190,7 @@ def argmax(
     output_type: Any = int64,
 ) -> Tensor:
     """The position of the first greatest element along `axis`, which defaults to 0."""
-    return _engine.argmax(input, _either("axis", axis, "dimension", dimension), output_type, name)
+    return _engine.argmax(input, either(axis=axis, dimension=dimension), output_type, name)
 
 
 def arg_max(
@@ -215,7 +208,7 @@ def argmin(
     output_type: Any = int64,
 ) -> Tensor:
     """The position of the first least element along `axis`, which defaults to 0."""
-    return _engine.argmin(input, _either("axis", axis, "dimension", dimension), output_type, name)
+    return _engine.argmin(input, either(axis=axis, dimension=dimension), output_type, name)
 
 
 def arg_min(
@@ -282,4 +275,4 @@ def l2_normalize(
     x: Any, axis: Any = None, epsilon: Any = 1e-12, name: str | None = None, dim: Any = None
 ) -> Tensor:
     """`x` scaled to unit length along `axis`; `epsilon` is the least squared length used."""
-    return _engine.l2_normalize(x, _either("axis", axis, "dim", dim), epsilon, name)
+    return _engine.l2_normalize(x, either(axis=axis, dim=dim), epsilon, name)
