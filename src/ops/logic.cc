@@ -1,8 +1,10 @@
 // Comparisons, boolean algebra, and choosing by a condition.
 #include "core/parallel.h"
 #include "kernels/select.h"
+#include "kernels/strided_copy.h"
 #include "ops/elementwise.h"
 #include "ops/op.h"
+#include "ops/unbroadcast.h"
 #include "suiro/array.h"
 
 namespace suiro {
@@ -30,13 +32,10 @@ void select_shape(ShapeContext& c) {
   c.set_output(std::move(shape));
 }
 
-void select_kernel(KernelContext& c) {
-  const bool* condition = c.input(0).data<bool>();
-  const std::int64_t count = c.input(0).size();
-  if (count == 1) return c.set_output(0, c.input(*condition ? 1 : 2));
-  const Tensor& x = c.input(1);
-  const Tensor& y = c.input(2);
-  Tensor& out = c.allocate_reusing(0, {1, 2});
+/// Each element of `conditions` decides an equal share of `out`.
+void choose(const Tensor& conditions, const Tensor& x, const Tensor& y, Tensor& out) {
+  const bool* condition = conditions.data<bool>();
+  const std::int64_t count = conditions.size();
   const std::int64_t row = out.size() / count;
   if (row > 1 || !is_plain(out.dtype())) {
     parallel_for(count, 5 + 0.1 * static_cast<double>(row),
@@ -55,6 +54,48 @@ void select_kernel(KernelContext& c) {
                     static_cast<const char*>(y.raw()) + begin * size,
                     static_cast<char*>(out.raw()) + begin * size, end - begin, size);
   });
+}
+
+void select_kernel(KernelContext& c) {
+  if (c.input(0).size() == 1) return c.set_output(0, c.input(c.input(0).item<bool>() ? 1 : 2));
+  choose(c.input(0), c.input(1), c.input(2), c.allocate_reusing(0, {1, 2}));
+}
+
+/// `x` with as many elements as `shape`, which it broadcasts to.
+Tensor stretched(const Tensor& x, const Shape& shape) {
+  if (x.size() == shape.size()) return x;
+  Tensor out(x.dtype(), shape);
+  kernels::StridedCopy copy;
+  std::int64_t from_stride = 1;
+  std::int64_t to_stride = 1;
+  for (int axis = -1; axis >= -shape.rank(); --axis) {
+    const std::int64_t size = axis >= -x.rank() ? x.dim(axis) : 1;
+    copy.wrap(shape.dim(axis), size == 1 ? 0 : from_stride, to_stride);
+    from_stride *= size;
+    to_stride *= shape.dim(axis);
+  }
+  if (is_plain(x.dtype())) {
+    copy.run(x.raw(), out.raw(), size_of(x.dtype()));
+  } else {
+    copy.for_each([&](std::int64_t from, std::int64_t to) { copy_elements(x, from, out, to, 1); });
+  }
+  return out;
+}
+
+void broadcasting_select_kernel(KernelContext& c) {
+  const Shape& shape = c.output_shape();
+  Tensor& out = c.allocate_reusing(0, {1, 2});
+  choose(stretched(c.input(0), shape), stretched(c.input(1), shape), stretched(c.input(2), shape),
+         out);
+}
+
+void broadcasting_select_gradient(GradientContext& g) {
+  const auto set = [&](int i, const Input& if_true, const Input& if_false) {
+    const Output full = call("SelectV2", {g.input(0), if_true, if_false});
+    g.set(i, unbroadcast(full, g.input(i), g.output()));
+  };
+  if (g.needs(1)) set(1, g.grad(), 0);
+  if (g.needs(2)) set(2, 0, g.grad());
 }
 
 void select_gradient(GradientContext& g) {
@@ -93,6 +134,10 @@ void register_logic_ops(Registry& ops) {
       .shape(select_shape)
       .kernel(select_kernel)
       .gradient(select_gradient);
+  ops.add("SelectV2(condition: bool, t: T, e: T; T: type) -> output: T")
+      .shape(broadcast_shape)
+      .kernel(broadcasting_select_kernel)
+      .gradient(broadcasting_select_gradient);
 }
 
 }  // namespace suiro

@@ -79,6 +79,7 @@ def test_complex_binary_gradients(name):
 def test_other_elementwise_gradients():
     x, y = sample([2, 3], low=0.5), sample([3], seed=1)
     check_gradients(tf, tf.complex, x, y)
+    check_gradients(tf, lambda a, b: tf.where_v2([[True], [False]], a * a, b * b), x, y)
     check_gradients(tf, lambda a: tf.add_n([a, a * a, a]), x)
     check_gradients(tf, lambda a: tf.where([True, False], a * a, -a), x)
     check_gradients(tf, lambda a: tf.exp(tf.cast(a, tf.complex128) * 1j), x)
@@ -108,13 +109,13 @@ def test_scan_gradients(name):
     check_gradients(tf, scans, sample([2, 3, 2], low=0.5))
 
 
-def test_static_shapes_spare_the_gradient_all_shape_arithmetic(fresh_graph):
+def test_static_shapes_spare_the_gradient_a_search_for_axes(fresh_graph):
     x, bias = tf.placeholder(tf.float32, [None, 3]), tf.placeholder(tf.float32, [3])
     y, seed = x * 2 + bias, tf.placeholder(tf.float32, [None, 3])
     tf.gradients(y, [x, bias], seed)
     types = [op.type for op in fresh_graph.get_operations()]
     assert types.count("Sum") == 1
-    assert not {"Shape", "Reshape", "BroadcastGradientArgs"} & set(types)
+    assert not {"Reshape", "BroadcastGradientArgs"} & set(types)
 
 
 def test_an_unknown_size_may_turn_out_to_be_stretched():

@@ -288,15 +288,19 @@ def _operator_pair(index: int, name: str) -> dict[str, Callable[..., Any]]:
     return {f"__{name}__": forward, f"__r{name}__": reflected}
 
 
+def _read_and_call(op_type: str) -> Callable[..., Tensor]:
+    return lambda x, *others: getattr(raw, op_type)(convert_to_tensor(x), *others)
+
+
 # A variable is read before its operator's name scope opens.
 OPERATORS: dict[str, Callable[..., Any]] = {
-    "__neg__": lambda x: raw.Neg(convert_to_tensor(x)),
+    "__neg__": _read_and_call("Neg"),
     "__abs__": lambda x: _engine.abs(convert_to_tensor(x), None),
-    "__invert__": lambda x: raw.LogicalNot(convert_to_tensor(x)),
-    "__lt__": lambda x, y: less(convert_to_tensor(x), y),
-    "__le__": lambda x, y: less_equal(convert_to_tensor(x), y),
-    "__gt__": lambda x, y: greater(convert_to_tensor(x), y),
-    "__ge__": lambda x, y: greater_equal(convert_to_tensor(x), y),
+    "__invert__": _read_and_call("LogicalNot"),
+    "__lt__": _read_and_call("Less"),
+    "__le__": _read_and_call("LessEqual"),
+    "__gt__": _read_and_call("Greater"),
+    "__ge__": _read_and_call("GreaterEqual"),
 }
 for _index, _name in enumerate(_engine.operator_names()):
     OPERATORS.update(_operator_pair(_index, _name))

@@ -197,6 +197,13 @@ def select(tf, condition):
     return Fed([z, words, tf.gradients(z * z, [x, y])], feeds)
 
 
+def broadcasting_select(tf):
+    (x, y), feeds = _fed(tf, sample([3]), sample([2, 1, 1], seed=1))
+    condition = [[True], [False]]
+    results = [tf.where_v2(condition, x, y), tf.where_v2(True, x, 0.0)]
+    return Fed([results, tf.where_v2(condition, ["a", "b"], "z")], feeds)
+
+
 def gradients_at_kinks(tf):
     x, y = tf.constant([0.0, 1.0, -2.0]), tf.constant([0.0, 1.0, 2.0])
     results = [tf.maximum(x, y), tf.minimum(x, y), tf.abs(x) * y, tf.div_no_nan(x, y), x % (y + 1)]
