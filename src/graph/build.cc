@@ -33,6 +33,7 @@ Tensor typed_literal(const Input& input, std::optional<DType> dtype) {
 Tensor padded(const Tensor& value, const Shape& shape) {
   require(shape.is_known(), "a constant's shape must be fully known, not {}", shape);
   if (value.size() == shape.size()) return value.reshaped(shape);
+  if (shape.size() == 0) return {value.dtype(), shape};
   require(value.size() < shape.size(), "{} values are too many for the shape {}", value.size(),
           shape);
   if (value.size() == 0) return Tensor::zeros(value.dtype(), shape);

@@ -17,6 +17,8 @@ using Axis = StridedCopy::Axis;
 constexpr std::int64_t kTileBytes = 16384;
 /// A transposed tile writes runs of this many bytes, a few cache lines.
 constexpr std::int64_t kTransposedRunBytes = 128;
+/// Rows a multiple of this apart compete for a few sets of the cache.
+constexpr std::int64_t kConflictingStride = 1024;
 /// Shorter runs are moved as single units.
 constexpr std::int64_t kLongRunBytes = 512;
 
@@ -36,10 +38,17 @@ void copy_units(const char* from, char* to, const Tile& tile) {
   for (std::int64_t row = 0; row < rows.size; ++row) {
     const char* source = from + row * rows.from_stride;
     char* target = to + row * rows.to_stride;
+#pragma GCC unroll 4
     for (std::int64_t column = 0; column < columns.size; ++column) {
-      Mover::move(source + column * columns.from_stride, target + column * columns.to_stride, unit);
+      Mover::move(source, target, unit);
+      source += columns.from_stride;
+      target += columns.to_stride;
     }
   }
+}
+
+TileCopier unit_copier(std::int64_t unit) {
+  return with_mover(unit, []<class Mover>() -> TileCopier { return copy_units<Mover>; });
 }
 
 void copy_runs(const char* from, char* to, const Tile& tile) {
@@ -100,10 +109,10 @@ void transpose_quads(const char* from, char* to, const Tile& tile) {
   const std::int64_t columns = tile.columns.size;
   if (rows < 4 || columns < 4) return copy_units<MoveExactly<4>>(from, to, tile);
   // The last block of each axis steps back to fit, and copies a few units again.
-  for (std::int64_t next_row = 0; next_row < rows; next_row += 4) {
-    const std::int64_t row = std::min(next_row, rows - 4);
-    for (std::int64_t next_column = 0; next_column < columns; next_column += 4) {
-      const std::int64_t column = std::min(next_column, columns - 4);
+  for (std::int64_t next_column = 0; next_column < columns; next_column += 4) {
+    const std::int64_t column = std::min(next_column, columns - 4);
+    for (std::int64_t next_row = 0; next_row < rows; next_row += 4) {
+      const std::int64_t row = std::min(next_row, rows - 4);
       const char* source = from + column * from_stride + row * 4;
       char* target = to + row * to_stride + column * 4;
       const Quad a = load_quad(source);
@@ -120,6 +129,15 @@ void transpose_quads(const char* from, char* to, const Tile& tile) {
       store_quad(__builtin_shufflevector(ab_high, cd_high, 2, 3, 6, 7), target + 3 * to_stride);
     }
   }
+}
+
+/// Writes whole rows, where writing a quad at a time would evict each cache line before it is full.
+void transpose_staged(const char* from, char* to, const Tile& tile) {
+  alignas(64) char staged[kTileBytes];
+  const std::int64_t row_bytes = tile.columns.size * 4;
+  transpose_quads(from, staged, {{tile.rows.size, 4, row_bytes}, tile.columns, 4});
+  const Tile rows = {{1, 0, 0}, {tile.rows.size, row_bytes, tile.rows.to_stride}, row_bytes};
+  unit_copier(row_bytes)(staged, to, rows);
 }
 
 /// A copy, ready to run. Strides are in bytes.
@@ -180,7 +198,9 @@ class Plan {
     const Axis& columns = axes_[0];
     if (is_run(columns)) return copy_runs;
     if (columns.to_stride != unit_) return nullptr;
-    if (transposes && unit_ == 4 && columns.size >= 4 && axes_[1].size >= 4) return transpose_quads;
+    if (transposes && unit_ == 4 && columns.size >= 4 && axes_[1].size >= 4) {
+      return axes_[1].to_stride % kConflictingStride == 0 ? transpose_staged : transpose_quads;
+    }
     if (columns.from_stride != 0 || columns.size < 4) return nullptr;
     return unit_ == 4   ? fill_runs<4>
            : unit_ == 8 ? fill_runs<8>
@@ -192,7 +212,7 @@ class Plan {
     const bool transposes = find_transposition();
     copier_ = special_copier(transposes);
     if (copier_ == nullptr) {
-      copier_ = with_mover(unit_, []<class Mover>() -> TileCopier { return copy_units<Mover>; });
+      copier_ = unit_copier(unit_);
       // A very short inner loop costs more than its copies, and within a tile either order will do.
       if (axes_[0].size <= 4 && axes_[1].size > 4 && unit_ < 16) {
         std::swap(axes_[0], axes_[1]);

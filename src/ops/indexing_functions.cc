@@ -17,7 +17,7 @@ Output as_type(Output x, DType dtype) {
   return x.dtype() == dtype ? x : call("Cast", {x}, {{"DstT", dtype}});
 }
 
-const Input& checked_index(const Input& index) {
+Input checked_index(const Input& index) {
   const DType dtype = index.dtype();
   if ((dtype != int32 && dtype != int64) || index.shape().rank() > 0) {
     fail(Code::kBadType,
@@ -25,7 +25,7 @@ const Input& checked_index(const Input& index) {
          "by a list",
          dtype, index.shape());
   }
-  return index;
+  return index.is_literal() ? Input::untyped(index.static_value()) : index;
 }
 
 Input successor(const Input& index) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/parallel.h"
+#include "kernels/elementwise.h"
 #include "ops/array_op.h"
 
 namespace suiro {
@@ -13,35 +14,38 @@ namespace {
 constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63;
 constexpr std::uint64_t kNanKey = ~std::uint64_t{0};
 
-/// A key for each real or bool element. Keys compare as their elements do, with NaN greatest.
-Tensor order_keys(const Tensor& values) {
-  if (!is_floating(values.dtype())) {
-    if (is_unsigned(values.dtype())) return values.cast(uint64);
-    Tensor keys = values.cast(uint64);
-    auto* key = keys.data<std::uint64_t>();
-    for (std::int64_t i = 0; i < keys.size(); ++i) key[i] ^= kSignBit;
-    return keys;
-  }
-  const Tensor reals = values.cast(float64);
-  Tensor keys(uint64, values.shape());
-  const auto* real = reals.data<double>();
-  auto* key = keys.data<std::uint64_t>();
-  for (std::int64_t i = 0; i < keys.size(); ++i) {
+/// Keys compare as their values do, with NaN greatest.
+template <class T>
+std::uint64_t order_key(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
     // Adding zero makes -0 and +0 one value.
-    const auto bits = std::bit_cast<std::uint64_t>(real[i] + 0.0);
-    key[i] = std::isnan(real[i]) ? kNanKey : (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
+    const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(value) + 0.0);
+    return std::isnan(value) ? kNanKey : (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
+  } else {
+    return static_cast<std::uint64_t>(value) ^ (std::is_signed_v<T> ? kSignBit : 0);
   }
-  return keys;
+}
+
+/// Calls `visit` with a pointer to real or bool `values`, widened if their type is a rare one.
+template <class Visit>
+void with_reals(const Tensor& values, const Visit& visit) {
+  const DType dtype = values.dtype();
+  const Tensor wide = values.cast(dtype == DType::kBool ? int32 : kernels::computing_dtype(dtype));
+  dispatch<float, double, std::int32_t, std::int64_t, std::uint64_t>(
+      wide.dtype(), [&]<class T>() { visit(wide.data<T>()); });
 }
 
 /// Numbers the distinct elements of `values` as they first appear, and writes each element's
 /// number to `ids`. Returns where each first appears. Every NaN is distinct.
 std::vector<std::int64_t> number_distinct(const Tensor& values, const IntegerArray& ids) {
   const std::string* strings = is_plain(values.dtype()) ? nullptr : values.data<std::string>();
-  Tensor keys = strings != nullptr ? Tensor(uint64, values.shape()) : order_keys(values);
-  auto* key = keys.data<std::uint64_t>();
-  for (std::int64_t i = 0; strings != nullptr && i < values.size(); ++i) {
-    key[i] = std::hash<std::string_view>()(strings[i]);
+  const Scratch<std::uint64_t> key(values.size());
+  if (strings != nullptr) {
+    std::transform(strings, strings + values.size(), key.data(), std::hash<std::string_view>());
+  } else {
+    with_reals(values, [&](const auto* reals) {
+      for (std::int64_t i = 0; i < values.size(); ++i) key[i] = order_key(reals[i]);
+    });
   }
 
   // Open addressing in a table that is at most half full.
@@ -111,18 +115,28 @@ void where_kernel(KernelContext& c) {
   const Tensor condition = c.input(0).cast(DType::kBool);
   const bool* flags = condition.data<bool>();
   const int rank = condition.rank();
-  const std::int64_t count = std::count(flags, flags + condition.size(), true);
+  // Each position is written whether or not it is kept, since a branch would be unpredictable.
+  const IntegerArray found(condition.size() + 1);
+  std::int64_t count = 0;
+  for (std::int64_t i = 0, size = condition.size(); i < size; ++i) {
+    found[count] = i;
+    count += static_cast<std::int64_t>(flags[i]);
+  }
   auto* out = c.allocate(0, {count, rank}).data<std::int64_t>();
   if (rank == 0) return;
-  for (std::int64_t i = 0; i < condition.size(); ++i) {
-    if (!flags[i]) continue;
-    std::int64_t rest = i;
-    for (int axis = rank - 1; axis > 0; --axis) {
-      out[axis] = rest % condition.shape()[axis];
-      rest /= condition.shape()[axis];
+  const std::int64_t columns = condition.dim(-1);
+  std::int64_t row_end = 0;
+  for (std::int64_t i = 0; i < count; ++i, out += rank) {
+    if (found[i] < row_end) {
+      for (int axis = 0; axis < rank - 1; ++axis) out[axis] = out[axis - rank];
+    } else {
+      std::int64_t row = found[i] / columns;
+      row_end = (row + 1) * columns;
+      for (int axis = rank - 2; axis >= 0; row /= condition.shape()[axis--]) {
+        out[axis] = row % condition.shape()[axis];
+      }
     }
-    out[0] = rest;
-    out += rank;
+    out[rank - 1] = found[i] - (row_end - columns);
   }
 }
 
@@ -139,33 +153,50 @@ void top_k_shape(ShapeContext& c) {
   c.set_output(1, result);
 }
 
+/// The inverted key and the position of an element, so that better ones sort first.
+using Candidate = std::pair<std::uint64_t, std::int32_t>;
+
+/// Leaves the `k` best of a row at the start of `best`, in order.
+template <class T>
+void find_top(const T* row, std::int32_t columns, std::int64_t k, std::vector<Candidate>& best) {
+  // Keeping a heap of the best so far beats a sort while few elements enter it.
+  const auto kept = static_cast<std::int32_t>(k * 8 < columns ? k : columns);
+  best.clear();
+  for (std::int32_t i = 0; i < kept; ++i) best.emplace_back(~order_key(row[i]), i);
+  if (kept < columns) std::make_heap(best.begin(), best.end());
+  T worst = row[best.front().second];
+  for (std::int32_t i = kept; i < columns; ++i) {
+    if (row[i] <= worst) continue;
+    const Candidate candidate(~order_key(row[i]), i);
+    if (best.front() < candidate) continue;
+    std::pop_heap(best.begin(), best.end());
+    best.back() = candidate;
+    std::push_heap(best.begin(), best.end());
+    worst = row[best.front().second];
+  }
+  std::sort(best.begin(), best.end());
+}
+
 /// Equal elements come in their own order. The result is sorted whatever `sorted` says.
 void top_k_kernel(KernelContext& c) {
   const Tensor& values = c.input(0);
-  const std::int64_t columns = values.dim(-1);
+  const auto columns = static_cast<std::int32_t>(values.dim(-1));
   const std::int64_t rows = values.size() / columns;
   const std::int64_t k = c.output_shape().dim(-1);
   auto* positions = c.allocate(1).data<std::int32_t>();
   const IntegerArray chosen(rows * k);
-  const auto nanos = static_cast<double>(3 * columns + 50 * k);
+  const auto nanos = static_cast<double>(columns + 50 * k);
   parallel_for(rows, nanos, [&](std::int64_t first, std::int64_t last) {
-    const Scratch<std::pair<std::uint64_t, std::int32_t>> entries(columns);
-    auto* const begin = entries.data();
-    for (std::int64_t row = first; row < last; ++row) {
-      const Tensor keys = order_keys(values.view(row * columns, {columns}));
-      const auto* key = keys.data<std::uint64_t>();
-      for (std::int32_t i = 0; i < columns; ++i) std::construct_at(begin + i, ~key[i], i);
-      // A heap wins while few entries enter it.
-      if (k * 8 < columns) {
-        std::partial_sort(begin, begin + k, begin + columns);
-      } else {
-        std::sort(begin, begin + columns);
+    std::vector<Candidate> best;
+    with_reals(values.view(first * columns, {last - first, columns}), [&](const auto* reals) {
+      for (std::int64_t row = first; row < last; ++row, reals += columns) {
+        find_top(reals, columns, k, best);
+        for (std::int64_t i = 0; i < k; ++i) {
+          positions[row * k + i] = best[i].second;
+          chosen[row * k + i] = row * columns + best[i].second;
+        }
       }
-      for (std::int64_t i = 0; i < k; ++i) {
-        positions[row * k + i] = entries[i].second;
-        chosen[row * k + i] = row * columns + entries[i].second;
-      }
-    }
+    });
   });
   gather_rows(values.reshaped({values.size()}), 0, chosen.span(), c.allocate(0));
 }

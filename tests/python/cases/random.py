@@ -81,7 +81,9 @@ def classes(tf, dtype):
         "scalar_shape": lambda tf: tf.random_normal(3),
         "negative_size": lambda tf: tf.random_normal([-2]),
         "float_shape": lambda tf: tf.random_normal([2.0]),
-        "crop_too_large": lambda tf: tf.random_crop([1, 2], [3]),
+        "crop_too_large": lambda tf: tf.random_crop(
+            tf.placeholder_with_default([1, 2], [None]), [3]
+        ),
         "vector_logits": lambda tf: tf.multinomial([0.0], 1),
     }
 )
