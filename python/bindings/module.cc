@@ -16,6 +16,8 @@ void bind_all(nanobind::module_& module) {
   SUIRO_BIND(build);
   SUIRO_BIND(scopes);
   SUIRO_BIND(session);
+  SUIRO_BIND(variables);
+  SUIRO_BIND(train);
   SUIRO_BIND(flow);
   SUIRO_BIND(gradients);
   SUIRO_BIND(nn);

@@ -15,6 +15,14 @@ if _typing.TYPE_CHECKING:
     from suiro._framework.config import *
     from suiro._framework.modes import *
     from suiro._ops.basic import *
+    from suiro._variables.variable import *
+    from suiro._variables.lists import *
+    from suiro._variables.writes import *
+    from suiro._variables.sharing import *
+    from suiro._variables.scopes import *
+    from suiro._variables.initializers import *
+    from suiro._variables.state import *
+    from suiro._training.clipping import *
     from suiro._ops.math import *
     from suiro._ops.reductions import *
     from suiro._ops.unary import *

@@ -16,5 +16,6 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.diagonals import matrix_diag as diag
     from suiro._ops.diagonals import matrix_diag_part as diag_part
     from suiro._ops.diagonals import matrix_set_diag as set_diag
+    from suiro._training.clipping import global_norm
 
 _namespace.fill(globals())

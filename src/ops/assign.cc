@@ -1,8 +1,10 @@
-// Assigning to whole variables, and asking about them.
+// Assigning to variables and to slices of them, and asking about them.
 #include <limits>
 
 #include "kernels/update.h"
+#include "ops/movement.h"
 #include "ops/op.h"
+#include "ops/slice_spec.h"
 #include "ops/variable_cell.h"
 #include "ops/variable_update.h"
 
@@ -54,6 +56,27 @@ void combine_kernel(KernelContext& c) {
           "the variable has shape {} but the value has shape {}; they must be equal",
           target.shape(), value.shape());
   kernels::update_all({kRule, value.dtype(), {target.raw()}, value.raw()}, value.size());
+  forward_reference(c);
+}
+
+void require_slice_shape(const Shape& slice, const Shape& value) {
+  require(slice.is_compatible_with(value),
+          "the slice has shape {} but the value has shape {}; they must be equal", slice, value);
+}
+
+void assign_slice_shape(ShapeContext& c) {
+  const Shape held = c.held_shape(0);
+  require_slice_shape(SliceSpec(held, c, 1).shape(), c.input(4));
+  set_reference_shape(c, held);
+}
+
+void assign_slice_kernel(KernelContext& c) {
+  const Tensor& value = c.input(4);
+  VariableUpdate variables(c.inputs().first(1), value.dtype());
+  Tensor& target = variables[0];
+  const SliceSpec slice(target.shape(), c.input(1), c.input(2), c.input(3), c.attrs());
+  require_slice_shape(slice.shape(), value.shape());
+  copy_strided(slice.writer(), value, target);
   forward_reference(c);
 }
 
@@ -113,6 +136,17 @@ void register_assign_ops(Registry& ops) {
       .kernel(assign_resource_kernel);
   add_combination<UpdateRule::kAdd>(ops, "AssignAdd");
   add_combination<UpdateRule::kSub>(ops, "AssignSub");
+
+  add_write(ops, "StridedSliceAssign",
+            "(ref: ref T, begin: Index, end: Index, strides: Index, value: T; T: type,"
+            " Index: index, " SUIRO_SLICE_MASKS ") -> output_ref: ref T")
+      .shape(assign_slice_shape)
+      .kernel(assign_slice_kernel);
+  add_write(ops, "ResourceStridedSliceAssign",
+            "(ref: resource, begin: Index, end: Index, strides: Index, value: T; T: type,"
+            " Index: index, " SUIRO_SLICE_MASKS ")")
+      .shape(assign_slice_shape)
+      .kernel(assign_slice_kernel);
 
   add_write(ops, "CountUpTo", "(ref: ref T; limit: int, T: index) -> output: T")
       .shape(counter_shape)

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/update.h"
+#include "ops/movement.h"
 #include "ops/op.h"
 #include "ops/variable_cell.h"
 #include "ops/variable_update.h"
@@ -101,9 +102,9 @@ void step_kernel(KernelContext& c) {
   }
 
   if (layout.is_sparse) {
-    const Tensor& indices = c.input(layout.gradient + 1);
-    const SelectedRows selected(indices, indices.size(), 1, variables[0].shape());
-    kernels::update_rows(update, selected.rows(), selected.row_size(), selected.row_size());
+    const RowNumbers rows(c.input(layout.gradient + 1), variables[0].dim(0));
+    const std::int64_t row_size = size_from(gradient.shape(), 1);
+    kernels::update_rows(update, rows.span(), row_size, row_size);
   } else {
     kernels::update_all(update, gradient.size());
   }

@@ -1,9 +1,9 @@
 // Reading and writing some rows of a variable.
 #include <optional>
 
-#include "core/parallel.h"
 #include "graph/node.h"
 #include "kernels/update.h"
+#include "ops/movement.h"
 #include "ops/op.h"
 #include "ops/variable_cell.h"
 #include "ops/variable_update.h"
@@ -64,12 +64,6 @@ void scatter_shape(ShapeContext& c) {
   set_reference_shape(c, c.held_shape(0));
 }
 
-Tensor repeat(const Tensor& scalar, std::int64_t count) {
-  Tensor row(scalar.dtype(), {count});
-  for (std::int64_t i = 0; i < count; ++i) copy_elements(scalar, 0, row, i, 1);
-  return row;
-}
-
 void check_divisors(const Tensor& divisors) {
   if (!is_integer(divisors.dtype())) return;
   for (std::int64_t i = 0; i < divisors.size(); ++i) {
@@ -77,6 +71,24 @@ void check_divisors(const Tensor& divisors) {
   }
 }
 
+void write_rows(const Scatter& scatter, std::span<const std::int64_t> rows, std::int64_t row_size,
+                const Tensor& updates, Tensor& target) {
+  const bool is_scalar = updates.rank() == 0;
+  Tensor operand = is_scalar ? Tensor(updates.dtype(), {row_size}) : updates;
+  if (is_scalar) fill_with(updates, operand);
+  const std::int64_t stride = is_scalar ? 0 : row_size;
+  if (!scatter.rule) {
+    for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
+      copy_elements(operand, i * stride, target, rows[i] * row_size, row_size);
+    }
+    return;
+  }
+  if (scatter.rule == UpdateRule::kDiv) check_divisors(updates);
+  kernels::update_rows({*scatter.rule, target.dtype(), {target.raw()}, operand.raw()}, rows,
+                       row_size, stride);
+}
+
+// Every index is checked before any row is written, so a bad one leaves the variable as it was.
 void scatter_kernel(KernelContext& c) {
   const Scatter& scatter = *c.op().trait<Scatter>();
   const Tensor& indices = c.input(1);
@@ -85,32 +97,18 @@ void scatter_kernel(KernelContext& c) {
   Tensor& target = variables[0];
   check_shapes(scatter, target.shape(), indices.shape(), updates.shape());
   forward_reference(c);
+  if (indices.size() == 0 && (updates.size() == 0 || !scatter.by_coordinates)) return;
 
-  const Shape& places = indices.shape();
-  const std::int64_t count =
-      scatter.by_coordinates ? places.slice(0, coordinate_axis(places)).size() : indices.size();
-  const int depth = scatter.by_coordinates ? static_cast<int>(coordinate_count(places)) : 1;
-  if (count == 0 || (depth == 0 && target.size() == 0)) return;
-  const SelectedRows selected(indices, count, depth, target.shape());
-  const std::int64_t row_size = selected.row_size();
-
-  const bool is_scalar = updates.rank() == 0;
-  const Tensor operand = is_scalar ? repeat(updates, row_size) : updates;
-  const std::int64_t stride = is_scalar ? 0 : row_size;
-  if (!scatter.rule) {
-    for (std::int64_t i = 0; i < count; ++i) {
-      copy_elements(operand, i * stride, target, selected.rows()[i] * row_size, row_size);
-    }
-    return;
+  if (scatter.by_coordinates) {
+    const Tensor places = indices.rank() == 1 ? indices.reshaped({indices.size(), 1}) : indices;
+    const IntegerArray rows(size_between(places.shape(), 0, places.rank() - 1));
+    flatten_coordinates(places, target.shape(), rows);
+    const auto depth = static_cast<int>(places.dim(-1));
+    write_rows(scatter, rows.span(), size_from(target.shape(), depth), updates, target);
+  } else {
+    const RowNumbers rows(indices, target.dim(0));
+    write_rows(scatter, rows.span(), size_from(target.shape(), 1), updates, target);
   }
-  if (scatter.rule == UpdateRule::kDiv) check_divisors(updates);
-  kernels::update_rows({*scatter.rule, target.dtype(), {target.raw()}, operand.raw()},
-                       selected.rows(), row_size, stride);
-}
-
-Shape gathered_shape(const Shape& variable, const Shape& indices) {
-  require_min_rank(variable, 1, "the variable");
-  return indices.concat(variable.slice(1, variable.rank()));
 }
 
 void gather_shape(ShapeContext& c) {
@@ -126,14 +124,7 @@ void gather_kernel(KernelContext& c) {
   require(table.dtype() == c.output_dtype(), "the variable is {}, not {}", table.dtype(),
           c.output_dtype());
   Tensor& result = c.allocate(0, gathered_shape(table.shape(), indices.shape()));
-  const SelectedRows selected(indices, indices.size(), 1, table.shape());
-  const std::int64_t size = selected.row_size();
-  parallel_for(indices.size(), 10 + 0.2 * static_cast<double>(size),
-               [&](std::int64_t begin, std::int64_t end) {
-                 for (std::int64_t i = begin; i < end; ++i) {
-                   copy_elements(table, selected.rows()[i] * size, result, i * size, size);
-                 }
-               });
+  gather_rows(table, 0, RowNumbers(indices, table.dim(0)).span(), result);
 }
 
 void gather_gradient(GradientContext& g) {

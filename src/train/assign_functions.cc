@@ -4,6 +4,7 @@
 
 #include "core/fail.h"
 #include "graph/registry.h"
+#include "ops/slice_spec.h"
 #include "suiro/array.h"
 #include "suiro/scope.h"
 #include "train/variable_source.h"
@@ -73,12 +74,8 @@ Output result_of(Operation write, const Input& variable) {
 
 Operation write_slice(const Input& variable, Output slice, const Input& value, const Name& name) {
   const Operation op = slice.op();
-  Attrs masks;
-  for (const Attrs::Entry& entry : op.attrs()) {
-    if (entry.first.ends_with("_mask")) masks.set(entry.first, entry.second);
-  }
   return write_variable("StridedSliceAssign", variable,
-                        {op.input(1), op.input(2), op.input(3), value}, masks,
+                        {op.input(1), op.input(2), op.input(3), value}, slice_masks(op.attrs()),
                         name.value_or(op.name() + "/_assign"));
 }
 

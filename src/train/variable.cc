@@ -164,7 +164,7 @@ Output Variable::reference() const { return state().node; }
 Operation Variable::initializer() const { return state().initializer; }
 Output Variable::initial_value() const { return state().initial_value; }
 Output Variable::value() const { return state().value({}); }
-Output Variable::fetchable() const { return is_resource() ? state().snapshot : state().node; }
+Output Variable::fetchable() const { return state().write ? state().snapshot : state().node; }
 
 Output Variable::read_value() const {
   if (!is_resource()) return identity(reference(), "read");

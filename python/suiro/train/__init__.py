@@ -5,6 +5,10 @@ import typing as _typing
 from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
-    pass
+    from suiro._training.optimizers import *
+    from suiro._training.optimizer import *
+    from suiro._training.schedules import *
+    from suiro._training.averages import *
+    from suiro._variables.global_step import *
 
 _namespace.fill(globals())

@@ -1,0 +1,33 @@
+// Converts Variable: any object with a variable's `_tensor_source`, or None.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <vector>
+
+#include "suiro/variable.h"
+
+namespace suiro::python {
+
+/// The tf.Variable that was made for `variable`, or None.
+nanobind::object to_python(const Variable& variable);
+Variable to_variable(nanobind::handle value);
+std::vector<Variable> to_variables(nanobind::handle values);
+
+}  // namespace suiro::python
+
+// After the declarations above, so that its templates find them.
+#include "casters.h"
+
+namespace nanobind::detail {
+
+template <>
+struct type_caster<suiro::Variable>
+    : suiro::python::Caster<suiro::Variable, suiro::python::to_variable> {};
+template <>
+struct has_arg_defaults<suiro::Variable> : std::true_type {};
+template <>
+struct type_caster<std::vector<suiro::Variable>>
+    : suiro::python::Caster<std::vector<suiro::Variable>, suiro::python::to_variables> {};
+
+}  // namespace nanobind::detail

@@ -1,0 +1,65 @@
+"""How the engine makes the variables of optimizers and averages, so that scopes apply to them.
+
+A start is a `value`, or else an `initializer(shape, dtype)`.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from suiro._framework import Tensor
+from suiro._variables.scopes import variable_scope
+from suiro._variables.sharing import get_variable
+from suiro._variables.variable import Variable
+
+
+def _get(name: str, start: Any, shape: Any, dtype: Any, use_resource: bool | None) -> Any:
+    if not callable(start):
+        shape, dtype, is_known = None, None, start.shape.is_fully_defined()
+    else:
+        is_known = shape.is_fully_defined()
+    return get_variable(
+        name,
+        shape,
+        dtype,
+        start,
+        trainable=False,
+        validate_shape=is_known,
+        use_resource=use_resource,
+    )
+
+
+def _start(value: Any, initializer: Any) -> Any:
+    if initializer is None:
+        return value
+    return lambda shape, dtype, partition_info: initializer(shape, dtype)
+
+
+def create_slot(primary: Tensor, suffix: str, start: Any, shape: Any, dtype: Any) -> Any:
+    """A variable named after `primary`, a tensor or a variable's reference, and of its kind."""
+    use_resource = {"VarHandleOp": True, "VariableV2": False}.get(primary.op.type)
+    with variable_scope(None, f"{primary.op.name}/{suffix}", [primary]) as scope:
+        scope.set_partitioner(None)
+        return _get("", start, shape, dtype, use_resource)
+
+
+def make_slot(
+    primary: Tensor, suffix: str, value: Any, initializer: Any, shape: Any, dtype: Any
+) -> Any:
+    return create_slot(primary, suffix, _start(value, initializer), shape, dtype)
+
+
+def make_companion(
+    primary: Variable, suffix: str, value: Any, initializer: Any, shape: Any, dtype: Any
+) -> Any:
+    with variable_scope(primary.op.name, values=[primary]) as scope:
+        taken = set() if scope.reuse else {each.op.name for each in scope.global_variables()}
+        name, count = suffix, 0
+        while f"{scope.name}/{name}" in taken:
+            count += 1
+            name = f"{suffix}_{count}"
+        return _get(name, _start(value, initializer), shape, dtype, None)
+
+
+def make_shared(primary: Variable, name: str, value: Any) -> Variable:
+    return Variable(value, trainable=False, name=name, use_resource=primary._is_resource)

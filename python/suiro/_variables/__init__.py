@@ -1,0 +1,1 @@
+"""Variables: the class, writing to them, their scopes, collections and initialisers."""

@@ -1,0 +1,1 @@
+"""The modules under `tensorflow.python` that programs import directly."""

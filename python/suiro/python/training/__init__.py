@@ -1,0 +1,1 @@
+"""Parts of training that have no name under `tf.train`, or that subclasses import."""
