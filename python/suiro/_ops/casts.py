@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from suiro import _engine
-from suiro._framework import IndexedSlices, Tensor
+from suiro._framework import IndexedSlices, Tensor, as_dtype, is_tensor
 
 __all__ = [
     "cast",
@@ -23,6 +23,8 @@ def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
     """`x` as another type. Reals are truncated to integers, and IndexedSlices stay sparse."""
     if isinstance(x, IndexedSlices):
         return IndexedSlices(cast(x.values, dtype, name), x.indices, x.dense_shape)
+    if is_tensor(x) and x.dtype == as_dtype(dtype).base_dtype:
+        return x  # A resource variable stays one, and is not read.
     return _engine.cast(x, dtype, name)
 
 
