@@ -12,7 +12,7 @@ namespace {
 std::vector<Output> build_branch(detail::BranchContext& context, const Branch& branch) {
   const detail::ContextScope inside(&context, true);
   std::vector<Output> results;
-  for (const Input& result : branch()) results.push_back(convert(result));
+  for (const Input& result : branch()) results.push_back(context.import(convert(result)));
   return results;
 }
 

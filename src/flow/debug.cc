@@ -52,6 +52,8 @@ bool brings_new_values(const detail::Node& node) {
 Operation assert_that(const Input& condition, const std::vector<Input>& data, int summarize,
                       const Name& name) {
   const OpScope scope(name, "Assert", {condition, Input(data)});
+  // TensorFlow leaves these unused constants, and later random ops are seeded by the node count.
+  for (const Input& item : data) convert(item);
   return create_op("Assert", {condition, Input(data)}, {{"summarize", summarize}});
 }
 

@@ -69,7 +69,9 @@ void TensorArray::learn_shape(const Shape& shape) const {
 }
 
 Output TensorArray::size(const Name& name) const {
-  return size_ ? size_ : call("TensorArraySizeV3", {handle_, flow_}, {}, name);
+  // Made even if unused, as later random ops are seeded by the count of nodes.
+  const Output measured = call("TensorArraySizeV3", {handle_, flow_}, {}, name);
+  return size_ ? size_ : measured;
 }
 
 Output TensorArray::read(const Input& index, const Name& name) const {

@@ -96,6 +96,8 @@ Outputs while_loop(const std::function<Input(const Outputs&)>& condition, const 
     proceed = call("LogicalAnd", {call("Less", {loop.variables()[count].merged, limit}), proceed});
   }
   loop.start_body(proceed);
+  // Before the body, as in TensorFlow: its random ops are seeded by the count of earlier nodes.
+  const Output counted = limit ? call("Add", {loop.variables()[count].current, 1}) : Output();
 
   const std::vector<Input> results = body(values_of(loop, count, &LoopVariable::current));
   if (results.size() != count) {
@@ -105,7 +107,7 @@ Outputs while_loop(const std::function<Input(const Outputs&)>& condition, const 
   Outputs next(count);
   for (std::size_t i = 0; i < count; ++i)
     next[i] = checked_next(loop.variables()[i], i, results[i]);
-  if (limit) next.push_back(call("Add", {loop.variables()[count].current, 1}));
+  if (limit) next.push_back(counted);
   for (int i = 0; i < std::ssize(next); ++i) loop.close_variable(i, next[i]);
   return values_of(loop, count, &LoopVariable::result);
 }
