@@ -26,6 +26,7 @@ help:
 demo: configure
 	@tools/install_packages dataset-fashion-mnist
 	cmake --build $(BUILD) -j $(JOBS) --target _engine examples
+	@$(BIN)/python -m compileall -q python/suiro
 	$(BIN)/python examples/concepts.py
 	$(BUILD)/examples/counter
 	$(BUILD)/examples/spirals
@@ -62,6 +63,7 @@ $(BUILD)/ops.h: configure
 
 build: configure
 	cmake --build $(BUILD) -j $(JOBS)
+	@$(BIN)/python -m compileall -q python/suiro
 
 configure: $(VENV)/installed
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DSUIRO_PYTHON=ON -DSUIRO_TESTS=ON \

@@ -48,7 +48,7 @@ int main() {
   const Output arms = placeholder(int32, {-1});
 
   const Output logits = dense(relu(dense(relu(dense(points, 64)), 64)), kArms);
-  const Output loss = reduce_mean(sparse_softmax_cross_entropy(arms, logits));
+  const Output loss = reduce_mean(sparse_softmax_cross_entropy_with_logits(arms, logits));
   const Output accuracy = reduce_mean(cast(equal(argmax(logits, 1, int32), arms), float32));
   const Operation step = train::Adam(0.01).minimize(loss);
 

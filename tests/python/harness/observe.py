@@ -18,7 +18,8 @@ def observe(tf, case):
         fetches = {path: leaf for path, leaf in leaves.items() if hasattr(leaf, "graph")}
         seen = {"runs": [leaves]}
         if case.options.nodes:
-            seen["nodes"] = _forward_nodes(graph)
+            nodes = _forward_nodes(graph)
+            seen["nodes"] = [str(len(nodes))] if case.options.nodes == "count" else nodes
         if case.options.shapes:
             seen["shapes"] = {
                 path: _static_shape(fetch.shape)
