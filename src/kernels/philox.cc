@@ -20,12 +20,11 @@ constexpr std::uint32_t kMantissa = 0x7FFFFF;
 constexpr std::uint32_t kBitsOfOne = 0x3F800000;
 
 #if HWY_TARGET != HWY_SCALAR
-/// Writes words from `done` on, `kWays` vectors of blocks at a time, and returns how far it got. A
-/// lane of 64 bits holds a word in its low half, where the widening multiply wants it; what gathers
-/// in the high half is never used.
-template <int kWays>
-std::int64_t fill_vectors(Philox start, std::int64_t done, std::int64_t count, bool as_fractions,
-                          void* out) {
+/// Writes as many whole vectors of blocks as fit in `count` words, and returns the words written.
+/// A lane of 64 bits holds a word in its low half, where the widening multiply wants it; what
+/// gathers in the high half is never used.
+template <bool kAsFractions>
+std::int64_t fill_vectors(Philox start, std::int64_t count, void* out) {
   const hn::ScalableTag<std::uint64_t> d;
   const hn::Repartition<std::uint32_t, decltype(d)> words;
   const hn::Repartition<float, decltype(d)> floats;
@@ -33,49 +32,37 @@ std::int64_t fill_vectors(Philox start, std::int64_t done, std::int64_t count, b
   const auto second_multiplier = hn::Set(words, Philox::kMultipliers[1]);
   const auto step = static_cast<std::int64_t>(4 * hn::Lanes(d));
 
-  while (done + kWays * step <= count) {
-    hn::Vec<decltype(d)> state[kWays][4];
-#pragma GCC unroll 4
-    for (int way = 0; way < kWays; ++way) {
-      const auto positions =
-          hn::Add(hn::Set(d, start.position + (done + way * step) / 4), hn::Iota(d, 0));
-      state[way][0] = positions;
-      state[way][1] = hn::ShiftRight<32>(positions);
-      state[way][2] = hn::Set(d, start.stream);
-      state[way][3] = hn::Set(d, start.stream >> 32);
+  auto positions = hn::Add(hn::Set(d, start.position), hn::Iota(d, 0));
+  std::int64_t done = 0;
+  for (; done + step <= count; done += step) {
+    auto w0 = positions;
+    auto w1 = hn::ShiftRight<32>(positions);
+    auto w2 = hn::Set(d, start.stream);
+    auto w3 = hn::Set(d, start.stream >> 32);
+#pragma GCC unroll 10
+    for (std::uint64_t round = 0; round < Philox::kRounds; ++round) {
+      const auto first = hn::MulEven(hn::BitCast(words, w0), first_multiplier);
+      const auto second = hn::MulEven(hn::BitCast(words, w2), second_multiplier);
+      const auto low_key = hn::Set(d, start.key + round * Philox::kKeySteps[0]);
+      const auto high_key = hn::Set(d, (start.key >> 32) + round * Philox::kKeySteps[1]);
+      w0 = hn::Xor(hn::ShiftRight<32>(second), hn::Xor(w1, low_key));
+      w2 = hn::Xor(hn::ShiftRight<32>(first), hn::Xor(w3, high_key));
+      w1 = second;
+      w3 = first;
     }
-    auto low_key = hn::Set(d, start.key);
-    auto high_key = hn::Set(d, start.key >> 32);
-#pragma GCC unroll 2
-    for (int round = 0; round < Philox::kRounds; ++round) {
-#pragma GCC unroll 4
-      for (auto& w : state) {
-        const auto first = hn::MulEven(hn::BitCast(words, w[0]), first_multiplier);
-        const auto second = hn::MulEven(hn::BitCast(words, w[2]), second_multiplier);
-        w[0] = hn::Xor(hn::ShiftRight<32>(second), hn::Xor(w[1], low_key));
-        w[2] = hn::Xor(hn::ShiftRight<32>(first), hn::Xor(w[3], high_key));
-        w[1] = second;
-        w[3] = first;
-      }
-      low_key = hn::Add(low_key, hn::Set(d, Philox::kKeySteps[0]));
-      high_key = hn::Add(high_key, hn::Set(d, Philox::kKeySteps[1]));
+    auto low = hn::OddEven(hn::BitCast(words, hn::ShiftLeft<32>(w1)), hn::BitCast(words, w0));
+    auto high = hn::OddEven(hn::BitCast(words, hn::ShiftLeft<32>(w3)), hn::BitCast(words, w2));
+    if constexpr (kAsFractions) {
+      low = hn::OrAnd(hn::Set(words, kBitsOfOne), low, hn::Set(words, kMantissa));
+      high = hn::OrAnd(hn::Set(words, kBitsOfOne), high, hn::Set(words, kMantissa));
+      low = hn::BitCast(words, hn::Sub(hn::BitCast(floats, low), hn::Set(floats, 1)));
+      high = hn::BitCast(words, hn::Sub(hn::BitCast(floats, high), hn::Set(floats, 1)));
     }
-#pragma GCC unroll 4
-    for (const auto& w : state) {
-      auto low = hn::OddEven(hn::BitCast(words, hn::ShiftLeft<32>(w[1])), hn::BitCast(words, w[0]));
-      auto high =
-          hn::OddEven(hn::BitCast(words, hn::ShiftLeft<32>(w[3])), hn::BitCast(words, w[2]));
-      if (as_fractions) {
-        low = hn::OrAnd(hn::Set(words, kBitsOfOne), low, hn::Set(words, kMantissa));
-        high = hn::OrAnd(hn::Set(words, kBitsOfOne), high, hn::Set(words, kMantissa));
-        low = hn::BitCast(words, hn::Sub(hn::BitCast(floats, low), hn::Set(floats, 1)));
-        high = hn::BitCast(words, hn::Sub(hn::BitCast(floats, high), hn::Set(floats, 1)));
-      }
-      // Vector stores may alias any type, and these need no alignment.
-      auto* pairs = reinterpret_cast<std::uint64_t*>(static_cast<char*>(out) + 4 * done);
-      hn::StoreInterleaved2(hn::BitCast(d, low), hn::BitCast(d, high), d, pairs);
-      done += step;
-    }
+    // Staged, since `out` may hold neither this type nor its alignment.
+    HWY_ALIGN std::uint64_t staged[2 * hn::MaxLanes(d)];
+    hn::StoreInterleaved2(hn::BitCast(d, low), hn::BitCast(d, high), d, staged);
+    std::memcpy(static_cast<char*>(out) + 4 * done, staged, 4 * step);
+    positions = hn::Add(positions, hn::Set(d, hn::Lanes(d)));
   }
   return done;
 }
@@ -84,9 +71,8 @@ std::int64_t fill_vectors(Philox start, std::int64_t done, std::int64_t count, b
 void fill(Philox start, std::int64_t count, bool as_fractions, void* out) {
   std::int64_t done = 0;
 #if HWY_TARGET != HWY_SCALAR
-  // A round is one long chain of dependent steps, so several run side by side.
-  done = fill_vectors < HWY_TARGET == HWY_AVX2 ? 2 : 4 > (start, done, count, as_fractions, out);
-  done = fill_vectors<1>(start, done, count, as_fractions, out);
+  done =
+      as_fractions ? fill_vectors<true>(start, count, out) : fill_vectors<false>(start, count, out);
 #endif
   for (; done < count; done += 4) {
     Philox::Block block = start.skipping(done / 4).block();

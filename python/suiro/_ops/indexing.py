@@ -91,7 +91,7 @@ def _where(select: Any, condition: Any, x: Any, y: Any, name: str | None) -> Ten
 
 
 def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
-    """`x` where `condition` holds and `y` elsewhere; with neither, the coordinates where it does."""
+    """`x` where `condition` holds and `y` elsewhere; with neither, where it holds."""
     return _where(raw.Select, condition, x, y, name)
 
 
@@ -101,7 +101,7 @@ def where_v2(condition: Any, x: Any = None, y: Any = None, name: str | None = No
 
 
 def unique(x: Any, out_idx: Any = int32, name: str | None = None) -> Any:
-    """`(y, idx)`: the distinct values of `x` as they first appear, and each element's place in y."""
+    """`(y, idx)`: the distinct values as they first appear, and where each element is in y."""
     return raw.Unique(x, out_idx=out_idx, name=name)
 
 

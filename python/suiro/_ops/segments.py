@@ -23,27 +23,27 @@ __all__ = [
 
 
 def segment_sum(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
-    """The sum of the rows with each of the sorted `segment_ids`; 0 for an id that is skipped."""
+    """The sum of the rows with each of the sorted `segment_ids`; 0 for a skipped id."""
     return raw.SegmentSum(data, segment_ids, name=name)
 
 
 def segment_mean(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
-    """The mean of the rows with each of the sorted `segment_ids`; 0 for an id that is skipped."""
+    """The mean of the rows with each of the sorted `segment_ids`; 0 for a skipped id."""
     return raw.SegmentMean(data, segment_ids, name=name)
 
 
 def segment_prod(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
-    """The product of the rows with each of the sorted `segment_ids`; 1 for an id that is skipped."""
+    """The product of the rows with each of the sorted `segment_ids`; 1 for a skipped id."""
     return raw.SegmentProd(data, segment_ids, name=name)
 
 
 def segment_max(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
-    """The maximum of the rows with each of the sorted `segment_ids`; 0 for an id that is skipped."""
+    """The maximum of the rows with each of the sorted `segment_ids`; 0 for a skipped id."""
     return raw.SegmentMax(data, segment_ids, name=name)
 
 
 def segment_min(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
-    """The minimum of the rows with each of the sorted `segment_ids`; 0 for an id that is skipped."""
+    """The minimum of the rows with each of the sorted `segment_ids`; 0 for a skipped id."""
     return raw.SegmentMin(data, segment_ids, name=name)
 
 
