@@ -2,6 +2,7 @@
 // ops are in suiro/ops.h.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <type_traits>
@@ -51,6 +52,15 @@ Output matrix_transpose(const Input& x, const Name& name = {});
 
 Output concat(const std::vector<Input>& values, const Input& axis, const Name& name = {});
 Output stack(const std::vector<Input>& values, int axis = 0, const Name& name = {});
+/// For the results of split() and the like. As templates, these leave `{a, b}` to the two above.
+template <std::same_as<Output> T>
+Output concat(const std::vector<T>& values, const Input& axis, const Name& name = {}) {
+  return concat(std::vector<Input>(values.begin(), values.end()), axis, name);
+}
+template <std::same_as<Output> T>
+Output stack(const std::vector<T>& values, int axis = 0, const Name& name = {}) {
+  return stack(std::vector<Input>(values.begin(), values.end()), axis, name);
+}
 /// `parts` is a number of equal parts, or a vector of sizes of which one may be -1. `count` is
 /// needed only where the static shape does not tell how many results there are.
 std::vector<Output> split(const Input& x, const Input& parts, const Input& axis = 0,

@@ -12,6 +12,8 @@
 namespace suiro::python {
 namespace {
 
+using Inputs = std::vector<Input>;
+
 Subscript to_subscript(nb::handle entry) {
   if (entry.is_none()) return Subscript::new_axis();
   if (entry.is(Py_Ellipsis)) return Subscript::ellipsis();
@@ -65,8 +67,8 @@ void bind_array(nb::module_& module) {
   module.def("meshgrid", &meshgrid);
   module.def("transpose", &transpose);
   module.def("matrix_transpose", &matrix_transpose);
-  module.def("concat", &concat);
-  module.def("stack", &stack);
+  module.def("concat", static_cast<Output (*)(const Inputs&, const Input&, const Name&)>(concat));
+  module.def("stack", static_cast<Output (*)(const Inputs&, int, const Name&)>(stack));
   module.def("split", &split);
   module.def("unstack", &unstack);
   module.def("pad", &pad);

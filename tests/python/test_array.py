@@ -128,6 +128,12 @@ def test_sorts_the_whole_range_of_a_type(dtype):
     assert np.array_equal(positions, np.argsort(x, kind="stable"))
 
 
+def test_top_k_ranks_nan_above_everything():
+    x = np.array([1.0, np.nan, np.inf] + [0.0] * 40 + [np.nan, 2.0])
+    with tf.Graph().as_default(), tf.Session() as session:
+        assert list(session.run(tf.nn.top_k(x, 4).indices)) == [1, 43, 2, 44]
+
+
 IDS = [2, 0, -1, 2]
 # Each takes a tensor of shape [4, 2, 3].
 DIFFERENTIABLE = {

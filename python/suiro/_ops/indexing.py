@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from suiro import _engine
-from suiro._framework import Tensor, name_scope, raw
+from suiro._framework import Tensor, get_static_value, name_scope, raw
 from suiro._framework.dtypes import bool as bool_
 from suiro._framework.dtypes import int32
-from suiro._ops.arguments import member_named
+from suiro._ops.arguments import member_named, optional_int
 
 __all__ = [
     "argsort",
@@ -126,20 +126,27 @@ def in_top_k(predictions: Any, targets: Any, k: Any, name: str | None = None) ->
         return raw.InTopKV2(predictions, targets, k, name=name)
 
 
+def _sorted(function: Any, values: Any, axis: Any, direction: str, name: str | None) -> Tensor:
+    known = get_static_value(axis)
+    if known is None:
+        raise ValueError(f"the axis of a sort must be a constant, not {axis!r}")
+    order = member_named(_engine.SortOrder, "direction", direction)
+    return function(values, optional_int(known), order, name)
+
+
 def sort(
-    values: Any, axis: int = -1, direction: str = "ASCENDING", name: str | None = None
+    values: Any, axis: Any = -1, direction: str = "ASCENDING", name: str | None = None
 ) -> Tensor:
     """`values` in order along `axis`."""
-    return _engine.sort(values, axis, member_named(_engine.SortOrder, "direction", direction), name)
+    return _sorted(_engine.sort, values, axis, direction, name)
 
 
 def argsort(
     values: Any,
-    axis: int = -1,
+    axis: Any = -1,
     direction: str = "ASCENDING",
     stable: bool = False,
     name: str | None = None,
 ) -> Tensor:
     """The positions that would sort `values` along `axis`. The sort is always stable."""
-    order = member_named(_engine.SortOrder, "direction", direction)
-    return _engine.argsort(values, axis, order, name)
+    return _sorted(_engine.argsort, values, axis, direction, name)

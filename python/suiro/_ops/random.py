@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from typing import Any
 
 from suiro import _engine
@@ -26,7 +25,7 @@ _SEED_MODULUS = 2**31 - 1
 
 def engine_seed(seed: Any) -> int | None:
     """A seed of any size, as one with the same effect that fits the engine's 64 bits."""
-    return None if seed is None else operator.index(seed) % _SEED_MODULUS
+    return None if seed is None else int(seed % _SEED_MODULUS)
 
 
 def set_random_seed(seed: int | None) -> None:

@@ -273,6 +273,7 @@ def masks(tf):
         tf.where(grid),
         tf.where(tf.constant([0.0, -0.0, np.nan, 2.0])),
         tf.where(grid, x[..., 0], x[..., 1]),
+        tf.where_v2([True, False], x, 0.0),
         tf.sequence_mask([1, 3, 0]),
         tf.sequence_mask([[1], [4]], 3, tf.float32),
     ]
@@ -333,7 +334,9 @@ def sorting(tf):
 @case(runs=1, nodes=False, shapes=False)
 def sorting_integers_of_unknown_rank(tf):
     x = tf.placeholder(tf.int32)
-    return Fed([tf.sort(x), tf.sort(x, 0), tf.argsort(x, -2)], {x: [[2, -1, 2], [0, 5, -7]]})
+    return Fed(
+        [tf.sort(x), tf.sort(x, tf.constant(0)), tf.argsort(x, -2)], {x: [[2, -1, 2], [0, 5, -7]]}
+    )
 
 
 @case(runs=1)

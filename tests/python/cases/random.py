@@ -12,6 +12,12 @@ def streams(tf, draw, dtype):
     return [draw([7], dtype=dtype, seed=1), draw([3, 1111], dtype=dtype, seed=2)[:, ::101]]
 
 
+@each(dtype=FLOATS)
+@case(tolerance=0)
+def uniform_values_are_exact(tf, dtype):
+    return tf.random_uniform([2100], dtype=dtype, seed=9)[::100]
+
+
 @each(dtype=["int32", "int64"])
 def integers(tf, dtype):
     limits = np.iinfo(dtype)
@@ -26,7 +32,7 @@ def scaled(tf):
     return [
         tf.random_uniform([], -1, 1, seed=1),
         tf.random_uniform([2, 2], [0.0, 10.0], [1.0, 20.0], seed=1, name="wide"),
-        tf.random.normal((3,), 5, 0.1, seed=1),
+        tf.random.normal((3,), 5, 0.1, seed=1.5),
         tf.random.truncated_normal(np.array([3]), stddev=0.02, seed=1),
     ]
 
