@@ -7,6 +7,7 @@
 #include "core/parallel.h"
 #include "kernels/gemm.h"
 #include "kernels/gemm_tiles.h"
+#include "kernels/winograd.h"
 #include "kernels/workspace.h"
 
 namespace suiro::kernels {
@@ -169,6 +170,9 @@ void gather_phase_filter(const Window& w, int64_t filters, const T* filter, cons
 template <class T>
 void convolve(const Window& w, int64_t filters, const T* input, const T* filter, T* output,
               const Epilogue<T>& epilogue) {
+  if constexpr (std::is_same_v<T, float>) {
+    if (winograd_convolve(w, filters, input, filter, output, epilogue)) return;
+  }
   if (has_unit_strides(w) && is_too_narrow<T>(w, filters, w.channels)) {
     Workspace<T> weights(w.taps() * w.channels * filters);
     T* out = weights.data();
@@ -199,6 +203,10 @@ void convolve_input_gradient(const Window& w, int64_t filters, const T* filter,
     transpose_matrix(filter, filters, patch_size, filters, weights.data(), patch_size);
     return spread_patches(w, filters, output_grad, weights.data(), input_grad, {});
   }
+  if (has_unit_strides(w)) {
+    gather_phase_filter(w, filters, filter, Phase(w.y, 0), Phase(w.x, 0), weights.data());
+    return convolve(reversed(w, filters), w.channels, output_grad, weights.data(), input_grad);
+  }
   const PaddedImages<T> grads(output_grad, reversed(w, filters), reach_of_phases(w.y),
                               reach_of_phases(w.x));
   const int64_t row_size = w.x.input * w.channels;
@@ -226,6 +234,9 @@ void convolve_input_gradient(const Window& w, int64_t filters, const T* filter,
 template <class T>
 void convolve_filter_gradient(const Window& w, int64_t filters, const T* input,
                               const T* output_grad, T* filter_grad) {
+  if constexpr (std::is_same_v<T, float>) {
+    if (winograd_filter_gradient(w, filters, input, output_grad, filter_grad)) return;
+  }
   if (has_unit_strides(w) && is_too_narrow<T>(w, filters, w.channels)) {
     // The same sums with the two sides exchanged, which reverses the taps.
     const int64_t size = w.channels * filters;

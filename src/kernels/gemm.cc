@@ -147,7 +147,7 @@ void multiply_block(const TileKernels<T>& kernels, const Product<T>& product, co
     tile_offsets(product.c_rows, i, panel.rows, c_rows);
     for (int64_t p = depth.begin; p < depth.end; p += run) {
       panel.depth = std::min(run, depth.end - p);
-      panel.accumulate = p != task.depth.begin;
+      panel.accumulate = product.accumulate || p != task.depth.begin;
       const bool is_last = p + panel.depth == task.depth.end;
       if (i == task.rows.begin || depth.size() > run) {
         product.a_depth.offsets(p, panel.depth, a_depth);
@@ -193,7 +193,7 @@ template <class T>
 bool suits_dot_products(const TileKernels<T>& kernels, const Product<T>& product) {
   const int64_t depth = product.a_depth.size();
   constexpr int64_t kCostOfSummingLanes = 6;
-  return product.a_depth.is_contiguous() && product.a_rows.is_regular() &&
+  return !product.accumulate && product.a_depth.is_contiguous() && product.a_rows.is_regular() &&
          product.c_rows.is_regular() && product.columns < kernels.lanes &&
          product.columns * (2 * ceil_div(depth, kernels.lanes) + kCostOfSummingLanes) < depth;
 }
@@ -306,7 +306,8 @@ Product<T> product_of(const GemmShape& s, const T* a, const T* b, T* c) {
           .b_column = s.transpose_b ? s.depth : 1,
           .columns = s.columns,
           .c = c,
-          .c_rows = {s.rows, s.columns}};
+          .c_rows = {s.rows, s.columns},
+          .batch_steps = {s.rows * s.depth, s.depth * s.columns, s.rows * s.columns}};
 }
 
 template <class T>
@@ -346,18 +347,20 @@ void multiply(const Product<T>& product, const GemmBatch& batch) {
       int64_t offset = 0;
       product.c_rows.offsets(i % rows, 1, &offset);
       kernels.finish_row(zeros.data(), 1, 0, columns, product.epilogue,
-                         product.c + i / rows * rows * columns + offset);
+                         product.c + i / rows * product.batch_steps.c + offset);
     }
     return;
   }
 
-  const int64_t slices = batch.count == 1 ? depth_slices(rows, columns, depth) : 1;
+  const int64_t slices =
+      batch.is_single() && !product.accumulate ? depth_slices(rows, columns, depth) : 1;
   Workspace<T> parts(slices > 1 ? slices * rows * columns : 0);
   Product<T> sliced = product;
   if (slices > 1) {
     sliced.c = parts.data();
     sliced.c_rows = {rows, columns};
     sliced.epilogue = {};
+    sliced.batch_steps = {0, 0, rows * columns};
   }
   const bool by_dots = suits_dot_products(kernels, sliced);
   const double nanos =
@@ -381,11 +384,9 @@ void multiply(const Product<T>& product, const GemmBatch& batch) {
     for (int64_t index = begin; index < end; ++index) {
       const int64_t piece = index / cells;
       const int64_t cell = index % cells;
-      own.c = sliced.c + piece * rows * columns;
-      if (slices == 1) {
-        own.a = product.a + (batch.a_indices ? batch.a_indices[piece] : piece) * rows * depth;
-        own.b = product.b + (batch.b_indices ? batch.b_indices[piece] : piece) * depth * columns;
-      }
+      own.a = sliced.a + (batch.a_indices ? batch.a_indices[piece] : piece) * sliced.batch_steps.a;
+      own.b = sliced.b + (batch.b_indices ? batch.b_indices[piece] : piece) * sliced.batch_steps.b;
+      own.c = sliced.c + piece * sliced.batch_steps.c;
       const Task task = {part_of(rows, 2, cell / grid.columns, grid.rows),
                          part_of(columns, kernels.lanes, cell % grid.columns, grid.columns),
                          part_of(depth, 1, piece, slices)};
@@ -406,8 +407,7 @@ void gemm(const GemmShape& shape, const T* a, const T* b, T* c, const Epilogue<T
   if (s.rows == 1 || s.depth == 1) s.transpose_a = false;
   if (s.columns == 1) s.transpose_b = true;
   if (s.depth == 1) s.transpose_b = false;
-  const bool is_single = batch.count == 1 && !batch.a_indices && !batch.b_indices;
-  if (is_single && prefers_transposed(s, tile_kernels<T>().lanes)) {
+  if (batch.is_single() && prefers_transposed(s, tile_kernels<T>().lanes)) {
     return gemm_transposed(s, a, b, c, epilogue);
   }
   Product<T> product = product_of(s, a, b, c);

@@ -23,12 +23,21 @@ struct GemmBatch {
   std::int64_t count = 1;
   const std::int64_t* a_indices = nullptr;
   const std::int64_t* b_indices = nullptr;
+
+  bool is_single() const { return count == 1 && a_indices == nullptr && b_indices == nullptr; }
 };
 
 /// c = epilogue(a b), for dense row-major matrices.
 template <class T>
 void gemm(const GemmShape& shape, const T* a, const T* b, T* c, const Epilogue<T>& epilogue = {},
           const GemmBatch& batch = {});
+
+/// How far apart the matrices of a batch lie.
+struct BatchSteps {
+  std::int64_t a = 0;
+  std::int64_t b = 0;
+  std::int64_t c = 0;
+};
 
 /// A product whose left operand and result may be scattered over memory:
 ///
@@ -47,9 +56,10 @@ struct Product {
   T* c = nullptr;
   StridedAxis c_rows;
   Epilogue<T> epilogue;
+  BatchSteps batch_steps;
+  bool accumulate = false;  ///< Adds to what c holds. Only for a positive depth.
 };
 
-/// In a batch, the matrices of each operand are dense and follow one another.
 template <class T>
 void multiply(const Product<T>& product, const GemmBatch& batch = {});
 

@@ -17,6 +17,7 @@
 #include "kernels/pooling.h"
 #include "kernels/simd_targets.h"
 #include "kernels/softmax.h"
+#include "kernels/winograd.h"
 #include "suiro/array.h"
 #include "suiro/linalg.h"
 #include "suiro/scope.h"
@@ -29,6 +30,8 @@ namespace suiro::kernels {
 namespace {
 
 using std::int64_t;
+
+constexpr double kWinogradError = 1e-5;
 
 template <class T>
 using Array = std::vector<T>;
@@ -83,7 +86,7 @@ class NnKernels : public testing::TestWithParam<int64_t> {
   template <class T>
   void check_gemm(const GemmShape& s, int64_t batch);
   template <class T>
-  void check_convolution(const Window& w, int64_t filters, bool is_depthwise);
+  void check_convolution(const Window& w, int64_t filters, bool is_depthwise, double tolerance = 0);
   template <class T>
   void check_pooling(const Window& w);
   template <class T>
@@ -203,14 +206,29 @@ void for_each_tap(const Window& w, const Visit& visit) {
   }
 }
 
+/// The greatest error, over the greatest value. Infinite if there is a NaN.
 template <class T>
-void NnKernels::check_convolution(const Window& w, int64_t filters, bool is_depthwise) {
+double relative_error(const Array<T>& actual, const Array<T>& expected) {
+  double error = 0;
+  double scale = 1;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    if (std::isnan(actual[i])) return std::numeric_limits<double>::infinity();
+    error = std::max<double>(error, std::abs(actual[i] - expected[i]));
+    scale = std::max<double>(scale, std::abs(expected[i]));
+  }
+  return error / scale;
+}
+
+template <class T>
+void NnKernels::check_convolution(const Window& w, int64_t filters, bool is_depthwise,
+                                  double tolerance) {
   const int64_t outputs = is_depthwise ? w.channels * filters : filters;
   const Array<T> x = whole_numbers<T>(w.batch * w.input_pixels() * w.channels);
   const Array<T> f = whole_numbers<T>(w.taps() * w.channels * filters);
   const Array<T> dy = whole_numbers<T>(w.batch * w.output_pixels() * outputs);
   const Array<T> bias = whole_numbers<T>(outputs);
-  const Epilogue<T> epilogue = {bias.data(), static_cast<Activation>(one_of({0, 0, 1, 2}))};
+  const Epilogue<T> epilogue = {bias.data(),
+                                static_cast<Activation>(between(0, tolerance == 0 ? 2 : 1))};
   Array<T> y(dy.size());
   Array<T> dx(x.size());
   Array<T> df(f.size());
@@ -229,15 +247,15 @@ void NnKernels::check_convolution(const Window& w, int64_t filters, bool is_dept
   Array<T> actual = unset<T>(std::ssize(y));
   (is_depthwise ? depthwise<T> : convolve<T>)(w, filters, x.data(), f.data(), actual.data(),
                                               epilogue);
-  EXPECT_TRUE(actual == y);
+  EXPECT_LE(relative_error(actual, y), tolerance);
   actual = unset<T>(std::ssize(x));
   (is_depthwise ? depthwise_input_gradient<T>
                 : convolve_input_gradient<T>)(w, filters, f.data(), dy.data(), actual.data());
-  EXPECT_TRUE(actual == dx);
+  EXPECT_LE(relative_error(actual, dx), tolerance);
   actual = unset<T>(std::ssize(f));
   (is_depthwise ? depthwise_filter_gradient<T>
                 : convolve_filter_gradient<T>)(w, filters, x.data(), dy.data(), actual.data());
-  EXPECT_TRUE(actual == df);
+  EXPECT_LE(relative_error(actual, df), tolerance);
 }
 
 TEST_P(NnKernels, ConvolutionAndItsGradients) {
@@ -246,13 +264,43 @@ TEST_P(NnKernels, ConvolutionAndItsGradients) {
     const Window w = random_window(false);
     const int64_t filters = one_of({1, 3, 10, 16, 33});
     i % 3 == 0 ? check_convolution<double>(w, filters, false)
-               : check_convolution<float>(w, filters, false);
+               : check_convolution<float>(w, filters, false,
+                                          filters < 16 || w.channels < 16 ? 0 : kWinogradError);
   }
   const WindowAxis wide = {40, 40, 3, 1, 1, 1};
   check_convolution<float>({3, wide, wide, 3}, 20, false);
   check_convolution<float>({2, wide, wide, 20}, 2, false);
   const WindowAxis narrow = {15, 15, 3, 1, 1, 1};
-  check_convolution<float>({2, narrow, narrow, 40}, 70, false);
+  check_convolution<double>({2, narrow, narrow, 40}, 70, false);
+}
+
+TEST_P(NnKernels, WinogradConvolutionAndItsGradients) {
+  for (int i = 0; i < 12 && !HasFailure(); ++i) {
+    SCOPED_TRACE(i);
+    const int64_t taps = i % 2 == 0 ? 3 : 5;
+    const auto axis = [&] {
+      const int64_t input = between(14, 22);
+      const int64_t padding = between(0, taps);
+      return WindowAxis{input, input + padding + between(0, 2) - taps + 1, taps, 1, 1, padding};
+    };
+    const Window w = {i < 2 ? 24 : 2, axis(), axis(), i < 2 ? 16 : one_of({16, 27, 48})};
+    check_convolution<float>(w, i < 2 ? 16 : one_of({16, 35, 64}), false, kWinogradError);
+  }
+}
+
+TEST_P(NnKernels, AnInfinityReachesOnlyItsOwnOutputs) {
+  constexpr int64_t kChannels = 32;
+  const WindowAxis axis = {24, 24, 3, 1, 1, 1};
+  const Window w = {2, axis, axis, kChannels};
+  Array<float> x(w.batch * w.input_pixels() * kChannels, 1);
+  const Array<float> f(w.taps() * kChannels * kChannels, 1);
+  Array<float> y(x.size());
+  ASSERT_TRUE(winograd_convolve(w, kChannels, x.data(), f.data(), y.data(), {}));
+  x[(5 * axis.input + 6) * kChannels] = std::numeric_limits<float>::infinity();
+  convolve<float>(w, kChannels, x.data(), f.data(), y.data());
+  EXPECT_EQ(std::count_if(y.begin(), y.end(), [](float v) { return std::isinf(v); }),
+            w.taps() * kChannels);
+  EXPECT_TRUE(std::none_of(y.begin(), y.end(), [](float v) { return std::isnan(v); }));
 }
 
 TEST_P(NnKernels, DepthwiseConvolutionAndItsGradients) {

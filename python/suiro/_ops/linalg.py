@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any
 
 from suiro import _engine
-from suiro._framework import Tensor, convert_to_tensor, is_tensor, name_scope
+from suiro._framework import Tensor, convert_to_tensor, get_static_value, is_tensor, name_scope
 
 __all__ = ["einsum", "matmul", "tensordot"]
 
@@ -29,6 +29,8 @@ def matmul(
 
 def tensordot(a: Any, b: Any, axes: Any, name: str | None = None) -> Tensor:
     """Sums products over the last `axes` axes of `a` and first of `b`, or over a pair of lists."""
+    if is_tensor(axes) and (known := get_static_value(axes)) is not None:
+        axes = known.tolist()
     if isinstance(axes, Integral):
         return _engine.tensordot_by_count(a, b, int(axes), name)
     if not is_tensor(axes) and len(axes) != 2:
