@@ -46,6 +46,9 @@ def _fail(message: str) -> None:
 def _run(program: str, arguments: list[str], is_module: bool) -> None:
     """Sets the interpreter up as `python` would have, and runs the program in it."""
     suiro.replace_tensorflow()
+    # NumPy's idle BLAS threads spin for 2^28 cycles, at start-up and after every product, on the
+    # cores that the engine needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     main_module = ModuleType("__main__")
     vars(main_module).update(__builtins__=builtins, __annotations__={})
     sys.modules["__main__"] = main_module
