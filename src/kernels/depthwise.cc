@@ -101,7 +101,8 @@ struct Strip {
   HWY_NOINLINE void compute(Interval interior) const {
     constexpr int kPixels = 4;
     for (int64_t o = 0; o < x.output;) {
-      if (o >= interior.begin && o + kPixels <= interior.end) {
+      if (o >= interior.begin && o < interior.end && interior.size() >= kPixels) {
+        o = std::min(o, interior.end - kPixels);  // The last group may overlap the one before.
         compute_pixels<kPixels>(o, {0, x.taps});
         o += kPixels;
       } else {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <optional>
 
 #include "core/parallel.h"
 #include "kernels/gemm_tiles.h"
@@ -51,10 +52,73 @@ struct Task {
   Range depth;
 };
 
-void tile_offsets(const StridedAxis& axis, int64_t first, int64_t count, int64_t* out) {
-  axis.offsets(first, count, out);
-  std::fill_n(out + count, kTileRows - 1, out[count - 1]);
-}
+/// Some offsets of an axis, kept from one block or product of a batch to the next, and padded as
+/// PanelProduct asks.
+template <int64_t kCapacity>
+class OffsetTable {
+ public:
+  const int64_t* of(const StridedAxis& axis, int64_t first, int64_t count) {
+    if (first != first_ || count != count_) {
+      first_ = first;
+      count_ = count;
+      axis.offsets(first, count, offsets_);
+      std::fill_n(offsets_ + count, kTileRows - 1, offsets_[count - 1]);
+    }
+    return offsets_;
+  }
+
+ private:
+  int64_t first_ = 0;
+  int64_t count_ = 0;
+  int64_t offsets_[kCapacity + kTileRows];
+};
+
+struct OffsetTables {
+  OffsetTable<kBlockRows> a_rows;
+  OffsetTable<kBlockRows> c_rows;
+  OffsetTable<kMaxRun> a_depth;
+};
+
+/// The blocks of A. They are read in place, unless A is transposed with its rows so far apart that
+/// they compete for the same few sets of the caches: then each is copied to rows that do not.
+template <class T>
+class LeftBlocks {
+ public:
+  LeftBlocks(const Product<T>& product, int64_t run, int64_t columns, OffsetTables& tables)
+      : product_(product), tables_(tables) {
+    constexpr int64_t kTroublesomeStride = 1024 / sizeof(T);
+    if (product.a_rows.is_contiguous() && product.a_depth.is_regular() &&
+        product.a_depth.stride() % kTroublesomeStride == 0 && run >= 32 && columns >= 128) {
+      copy_.emplace(run * kStride);
+    }
+  }
+
+  /// Points `panel`, whose sizes are set, at the block from `row` and `step` on.
+  void select(int64_t row, int64_t step, PanelProduct<T>& panel) {
+    if (!copy_) {
+      panel.a = product_.a;
+      panel.a_rows = tables_.a_rows.of(product_.a_rows, row, panel.rows);
+      panel.a_depth = tables_.a_depth.of(product_.a_depth, step, panel.depth);
+      return;
+    }
+    for (int64_t p = 0; p < panel.depth; ++p) {
+      std::copy_n(product_.a + (step + p) * product_.a_depth.stride() + row, panel.rows,
+                  copy_->data() + p * kStride);
+    }
+    panel.a = copy_->data();
+    panel.a_rows = copy_tables_.a_rows.of({kBlockRows, 1}, 0, panel.rows);
+    panel.a_depth = copy_tables_.a_depth.of({kMaxRun, kStride}, 0, panel.depth);
+  }
+
+ private:
+  /// An odd number of cache lines.
+  static constexpr int64_t kStride = kBlockRows + 64 / sizeof(T);
+
+  const Product<T>& product_;
+  OffsetTables& tables_;
+  OffsetTables copy_tables_;
+  std::optional<Scratch<T>> copy_;
+};
 
 /// The panels of one block of B, each either in place or packed.
 template <class T>
@@ -136,22 +200,18 @@ class Panels {
 /// Multiplies the task's rows of A by the block of B that `panels` holds.
 template <class T>
 void multiply_block(const TileKernels<T>& kernels, const Product<T>& product, const Task& task,
-                    Range depth, Range columns, int64_t run, Panels<T>& panels) {
-  int64_t a_rows[kBlockRows + kTileRows];
-  int64_t c_rows[kBlockRows + kTileRows];
-  int64_t a_depth[kMaxRun];
-  PanelProduct<T> panel = {.a = product.a, .a_rows = a_rows, .a_depth = a_depth, .c_rows = c_rows};
+                    Range depth, Range columns, int64_t run, Panels<T>& panels,
+                    OffsetTables& tables) {
+  LeftBlocks<T> blocks(product, run, columns.size(), tables);
+  PanelProduct<T> panel;
   for (int64_t i = task.rows.begin; i < task.rows.end; i += kBlockRows) {
     panel.rows = std::min(kBlockRows, task.rows.end - i);
-    tile_offsets(product.a_rows, i, panel.rows, a_rows);
-    tile_offsets(product.c_rows, i, panel.rows, c_rows);
+    panel.c_rows = tables.c_rows.of(product.c_rows, i, panel.rows);
     for (int64_t p = depth.begin; p < depth.end; p += run) {
       panel.depth = std::min(run, depth.end - p);
       panel.accumulate = product.accumulate || p != task.depth.begin;
       const bool is_last = p + panel.depth == task.depth.end;
-      if (i == task.rows.begin || depth.size() > run) {
-        product.a_depth.offsets(p, panel.depth, a_depth);
-      }
+      blocks.select(i, p, panel);
       for (int64_t j = columns.begin; j < columns.end; j += kernels.panel_width) {
         panel.columns = std::min(kernels.panel_width, columns.end - j);
         panel.c = product.c + j;
@@ -164,7 +224,8 @@ void multiply_block(const TileKernels<T>& kernels, const Product<T>& product, co
 }
 
 template <class T>
-void multiply_by_tiles(const TileKernels<T>& kernels, const Product<T>& product, const Task& task) {
+void multiply_by_tiles(const TileKernels<T>& kernels, const Product<T>& product, const Task& task,
+                       OffsetTables& tables) {
   constexpr int64_t kBlockSize = kBlockBytes / sizeof(T);
   // With few rows the time goes in reading B, which is fastest along a few of its rows at a time.
   const bool streams_b = product.a_rows.size() <= 2 * kTileRows && product.b_column == 1 &&
@@ -183,7 +244,7 @@ void multiply_by_tiles(const TileKernels<T>& kernels, const Product<T>& product,
     for (int64_t p = task.depth.begin; p < task.depth.end; p += height) {
       const Range depth = {p, std::min(p + height, task.depth.end)};
       panels.load(depth, columns);
-      multiply_block(kernels, product, task, depth, columns, run, panels);
+      multiply_block(kernels, product, task, depth, columns, run, panels, tables);
     }
   }
 }
@@ -223,6 +284,31 @@ void multiply_by_dots(const TileKernels<T>& kernels, const Product<T>& product, 
   for (int64_t i = task.rows.begin; i < task.rows.end; ++i) {
     T* row = product.c + i * c_stride;
     kernels.finish_row(row, 1, 0, product.columns, product.epilogue, row);
+  }
+}
+
+/// A single row of A uses each element of B once, so B is best read in the order that it lies in.
+template <class T>
+bool suits_row_sums(const TileKernels<T>& kernels, const Product<T>& product) {
+  return product.a_rows.size() == 1 && product.a_depth.is_contiguous() && product.b_column == 1 &&
+         product.columns > kernels.panel_width && !product.accumulate;
+}
+
+template <class T>
+void multiply_by_row_sums(const TileKernels<T>& kernels, const Product<T>& product,
+                          const Task& task) {
+  constexpr int64_t kWidth = 4096 / sizeof(T);
+  alignas(kAlignment) T sums[2][kWidth];  // The total, and the latest run.
+  for (int64_t j = task.columns.begin; j < task.columns.end; j += kWidth) {
+    const int64_t columns = std::min(kWidth, task.columns.end - j);
+    for (int64_t p = task.depth.begin; p < task.depth.end; p += kMaxRun) {
+      const bool is_first = p == task.depth.begin;
+      kernels.sum_scaled_rows(product.b + p * product.b_depth + j, product.b_depth, columns,
+                              product.a + p, std::min(kMaxRun, task.depth.end - p),
+                              sums[is_first ? 0 : 1]);
+      if (!is_first) kernels.finish_row(sums[0], 2, kWidth, columns, {}, sums[0]);
+    }
+    kernels.finish_row(sums[0], 1, 0, columns, product.epilogue.from(j), product.c + j);
   }
 }
 
@@ -278,12 +364,14 @@ void finish_rows(const TileKernels<T>& kernels, const Product<T>& product, const
 }
 
 /// About the time of a product for each step of its depth, in vector operations.
-int64_t cost_of(int64_t rows, int64_t columns, bool transposes_b, int64_t lanes) {
+int64_t cost_of(int64_t rows, int64_t columns, int64_t depth, bool transposes_b, int64_t lanes) {
   if (columns == 1 && transposes_b) return ceil_div(rows, lanes) * 2;
   const int64_t vectors = ceil_div(columns, lanes);
   // A tile of one vector waits for its loads.
   const int64_t per_row = vectors == 1 ? 5 : 4 * vectors;
-  return round_up(rows, 2) * per_row / 4 + (transposes_b ? 6 * vectors : 0);
+  // Transposing an operand that is not in the cache also waits for it, which the tiles would not.
+  const int64_t per_transposed = columns * depth > 2 * kBlockBytes ? 20 : 6;
+  return round_up(rows, 2) * per_row / 4 + (transposes_b ? per_transposed * vectors : 0);
 }
 
 /// Whether to compute the transposed result instead, as b' a', so that vectors run along the
@@ -291,8 +379,8 @@ int64_t cost_of(int64_t rows, int64_t columns, bool transposes_b, int64_t lanes)
 bool prefers_transposed(const GemmShape& s, int64_t lanes) {
   if (s.rows == 1 || s.columns == 1) return s.rows == 1 ? s.transpose_b : s.transpose_a;
   constexpr int64_t kCostOfTransposing = 10;
-  const int64_t saved = cost_of(s.rows, s.columns, s.transpose_b, lanes) -
-                        cost_of(s.columns, s.rows, !s.transpose_a, lanes);
+  const int64_t saved = cost_of(s.rows, s.columns, s.depth, s.transpose_b, lanes) -
+                        cost_of(s.columns, s.rows, s.depth, !s.transpose_a, lanes);
   return saved > 0 && saved * s.depth > kCostOfTransposing * s.rows * s.columns / lanes + 200;
 }
 
@@ -381,16 +469,23 @@ void multiply(const Product<T>& product, const GemmBatch& batch) {
 
   const auto run_tasks = [&](int64_t begin, int64_t end) {
     Product<T> own = sliced;
+    OffsetTables tables;
     for (int64_t index = begin; index < end; ++index) {
-      const int64_t piece = index / cells;
-      const int64_t cell = index % cells;
+      const int64_t piece = cells == 1 ? index : index / cells;
+      const int64_t cell = index - piece * cells;
       own.a = sliced.a + (batch.a_indices ? batch.a_indices[piece] : piece) * sliced.batch_steps.a;
       own.b = sliced.b + (batch.b_indices ? batch.b_indices[piece] : piece) * sliced.batch_steps.b;
       own.c = sliced.c + piece * sliced.batch_steps.c;
       const Task task = {part_of(rows, 2, cell / grid.columns, grid.rows),
                          part_of(columns, kernels.lanes, cell % grid.columns, grid.columns),
                          part_of(depth, 1, piece, slices)};
-      by_dots ? multiply_by_dots(kernels, own, task) : multiply_by_tiles(kernels, own, task);
+      if (by_dots) {
+        multiply_by_dots(kernels, own, task);
+      } else if (suits_row_sums(kernels, own)) {
+        multiply_by_row_sums(kernels, own, task);
+      } else {
+        multiply_by_tiles(kernels, own, task, tables);
+      }
     }
   };
   if (pieces * cells == 1) return run_tasks(0, 1);

@@ -241,6 +241,9 @@ void transpose(const T* in, int64_t in_stride, int64_t rows, int64_t columns, T*
     const int64_t i = std::min(row, rows - kLanesOf<D>);
     for (int64_t column = 0; column < columns; column += kBlock<T>) {
       const int64_t j = std::min(column, columns - kBlock<T>);
+      const T* next = in + (i + kLanesOf<D> + column / kBlock<T> % 4) * in_stride + j;
+      SUIRO_UNROLLED for (int64_t r = 0; r < kLanesOf<D>; r += 4)
+          __builtin_prefetch(next + r * in_stride, 0, 2);
       transpose_strip(D(), in + i * in_stride + j, in_stride, out + j * out_stride + i, out_stride);
     }
   }
@@ -279,6 +282,36 @@ void dot_rows(const T* a, int64_t a_stride, int64_t rows, const T* x, int64_t de
   }
 }
 
+template <int kRows, class T>
+HWY_INLINE void add_scaled_rows(const T* b, int64_t b_stride, int64_t columns, const T* x, T* out) {
+  const hn::ScalableTag<T> d;
+  hn::Vec<decltype(d)> factors[kRows];
+  SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) factors[r] = hn::Set(d, x[r]);
+  for (int64_t j = 0; j < columns; j += kLanes<T>) {
+    auto sum = hn::Load(d, out + j);
+    if (j + kLanes<T> <= columns) {
+      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) sum =
+          hn::MulAdd(factors[r], hn::LoadU(d, b + r * b_stride + j), sum);
+    } else {
+      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) sum =
+          hn::MulAdd(factors[r], load_first(d, b + r * b_stride + j, columns - j), sum);
+    }
+    hn::Store(sum, d, out + j);
+  }
+}
+
+template <class T>
+void sum_scaled_rows(const T* b, int64_t b_stride, int64_t columns, const T* x, int64_t depth,
+                     T* out) {
+  constexpr int kRows = 4;
+  const hn::ScalableTag<T> d;
+  for (int64_t j = 0; j < columns; j += kLanes<T>) hn::Store(hn::Zero(d), d, out + j);
+  int64_t p = 0;
+  for (; p + kRows <= depth; p += kRows)
+    add_scaled_rows<kRows>(b + p * b_stride, b_stride, columns, x + p, out);
+  for (; p < depth; ++p) add_scaled_rows<1>(b + p * b_stride, b_stride, columns, x + p, out);
+}
+
 template <class T>
 void finish_row(const T* parts, int64_t count, int64_t stride, int64_t columns,
                 const Epilogue<T>& epilogue, T* out) {
@@ -295,8 +328,9 @@ void finish_row(const T* parts, int64_t count, int64_t stride, int64_t columns,
 }
 
 template <class T>
-constexpr TileKernels<T> kKernels = {kLanes<T>,    kPanelWidth<T>, multiply_panel<T>, pack<T>,
-                                     transpose<T>, dot_rows<T>,    finish_row<T>};
+constexpr TileKernels<T> kKernels = {
+    kLanes<T>,    kPanelWidth<T>, multiply_panel<T>,  pack<T>,
+    transpose<T>, dot_rows<T>,    sum_scaled_rows<T>, finish_row<T>};
 
 }  // namespace
 

@@ -45,6 +45,9 @@ struct TileKernels {
   /// out[i * out_stride] = the dot product of `x` and row i of `a`.
   void (*dot_rows)(const T* a, std::int64_t a_stride, std::int64_t rows, const T* x,
                    std::int64_t depth, T* out, std::int64_t out_stride);
+  /// out = the sum of row p of `b` times x[p]. `out` is aligned, and has room for whole vectors.
+  void (*sum_scaled_rows)(const T* b, std::int64_t b_stride, std::int64_t columns, const T* x,
+                          std::int64_t depth, T* out);
   /// out = epilogue(the sum of `count` rows, `stride` apart). `out` may be the first of them.
   void (*finish_row)(const T* parts, std::int64_t count, std::int64_t stride, std::int64_t columns,
                      const Epilogue<T>& epilogue, T* out);

@@ -40,6 +40,7 @@ class StridedAxis {
     while (count > 0) {
       const std::int64_t length = std::min(count, inner.count - start);
       std::int64_t offset = offset_of_run(run++) + start * inner.stride;
+#pragma GCC unroll 4
       for (std::int64_t i = 0; i < length; ++i, offset += inner.stride) *out++ = offset;
       count -= length;
       start = 0;

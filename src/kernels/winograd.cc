@@ -139,9 +139,13 @@ class Tiling {
   int64_t across_;
 };
 
-/// Enough tiles to use each plane of the filter well, and as few as that allows.
+/// As many tiles as fill a good part of the second-level cache, if the filter's planes fit beside
+/// them. Otherwise enough to make reading those worth while.
 int64_t block_size(const Window& w, int64_t filters) {
-  return (w.channels + filters <= 128 ? 4 : 8) * int64_t{kTileRows};
+  constexpr int64_t kCachedChannels = 2304;
+  const int64_t channels = w.channels + filters;
+  return kTileRows *
+         (channels <= 128 ? std::max<int64_t>(4, kCachedChannels / (kTileRows * channels)) : 8);
 }
 
 }  // namespace
@@ -194,7 +198,7 @@ bool winograd_filter_gradient(const Window& w, int64_t filters, const float* inp
   const Tiling tiling(w, filters);
   // Each slice of the tiles has its own sums, which stay small beside what they are made of.
   constexpr int64_t kMaxSlices = 16;
-  const int64_t block = 8 * int64_t{kTileRows};
+  const int64_t block = block_size(w, filters);
   const int64_t most = std::clamp<int64_t>(
       tiling.count() / (4 * std::max({block, w.channels, filters})), 1, kMaxSlices);
   const auto slices = static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(most)));

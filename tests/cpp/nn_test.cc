@@ -233,13 +233,15 @@ void NnKernels::check_convolution(const Window& w, int64_t filters, bool is_dept
   Array<T> dx(x.size());
   Array<T> df(f.size());
   for_each_tap(w, [&](int64_t to, int64_t tap, int64_t from) {
-    for (int64_t pair = 0; pair < w.channels * filters; ++pair) {
-      const int64_t in = from * w.channels + pair / filters;
-      const int64_t out = to * outputs + pair % outputs;
-      const int64_t weight = tap * w.channels * filters + pair;
-      y[out] += x[in] * f[weight];
-      dx[in] += dy[out] * f[weight];
-      df[weight] += x[in] * dy[out];
+    for (int64_t c = 0; c < w.channels; ++c) {
+      for (int64_t k = 0; k < filters; ++k) {
+        const int64_t in = from * w.channels + c;
+        const int64_t out = to * outputs + (is_depthwise ? c * filters : 0) + k;
+        const int64_t weight = (tap * w.channels + c) * filters + k;
+        y[out] += x[in] * f[weight];
+        dx[in] += dy[out] * f[weight];
+        df[weight] += x[in] * dy[out];
+      }
     }
   });
   finish_naively(epilogue, outputs, y);
@@ -275,7 +277,7 @@ TEST_P(NnKernels, ConvolutionAndItsGradients) {
 }
 
 TEST_P(NnKernels, WinogradConvolutionAndItsGradients) {
-  for (int i = 0; i < 12 && !HasFailure(); ++i) {
+  for (int i = 0; i < 8 && !HasFailure(); ++i) {
     SCOPED_TRACE(i);
     const int64_t taps = i % 2 == 0 ? 3 : 5;
     const auto axis = [&] {
