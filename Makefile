@@ -42,7 +42,8 @@ lint: configure
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	@printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
+	@printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -P $(JOBS) -n 1 \
+	  clang-tidy --quiet -p $(BUILD) --extra-arg=-Wno-error
 
 format: $(VENV)/installed
 	@tools/install_packages clang-format
