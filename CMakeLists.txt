@@ -36,6 +36,9 @@ add_library(suiro::suiro ALIAS suiro)
 target_include_directories(suiro PUBLIC include)
 target_compile_features(suiro PUBLIC cxx_std_20)
 target_link_libraries(suiro PRIVATE suiro_internal)
+# Eigen is slow to compile, so only the files that need it may include it.
+get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+set_source_files_properties(src/kernels/qr.cc PROPERTIES COMPILE_OPTIONS "-isystem${eigen_include}")
 
 if(SUIRO_PYTHON)
   add_subdirectory(python/bindings)

@@ -7,7 +7,8 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 
 BIN := $(VENV)/bin
-BUILD_PACKAGES := g++ cmake ninja-build python3-dev python3-venv libfmt-dev libhwy-dev libgtest-dev
+BUILD_PACKAGES := g++ cmake ninja-build python3-dev python3-venv libfmt-dev libhwy-dev libeigen3-dev \
+                  libgtest-dev
 CPP_FILES = $(shell find include src python/bindings tests examples $(wildcard tools bench) \
                          -name '*.cc' -o -name '*.h')
 

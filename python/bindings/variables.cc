@@ -76,6 +76,7 @@ void bind_variables(nb::module_& module) {
     return nb::make_tuple(self.reference(), self.fetchable(), self.initial_value(),
                           self.initializer(), self.dtype());
   });
+  module.def("variable_snapshot", [](Self self) { return self.state().snapshot; });
   module.def("variable_value", [](Self self) { return self.value(); });
   module.def("read_variable", [](Self self) { return self.read_value(); });
   module.def("initialized_value", [](Self self) { return self.initialized_value(); });

@@ -21,6 +21,7 @@ void register_host_function_ops(Registry& ops);
 void register_debug_ops(Registry& ops);
 void register_assign_ops(Registry& ops);
 void register_training_ops(Registry& ops);
+void register_decomposition_ops(Registry& ops);
 void register_variable_row_ops(Registry& ops);
 void register_activation_ops(Registry& ops);
 void register_arithmetic_ops(Registry& ops);
@@ -57,6 +58,7 @@ const Registry& registry() {
     register_debug_ops(*ops);
     register_assign_ops(*ops);
     register_training_ops(*ops);
+    register_decomposition_ops(*ops);
     register_variable_row_ops(*ops);
     register_activation_ops(*ops);
     register_arithmetic_ops(*ops);

@@ -102,6 +102,8 @@ Operation ExponentialMovingAverage::apply(const std::vector<Input>& values, Sour
     const Variable kept = average(value);
     const Operation write =
         detail::write_moving_average(*slots_, kept, value, decay, zero_debias, {});
+    // TensorFlow adds a read after a resource write, and seeds depend on the number of nodes.
+    detail::result_of(write, kept);
     updates.push_back(write);
   }
   return group(updates, scope.name());

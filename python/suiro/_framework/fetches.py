@@ -70,6 +70,7 @@ def expand_feed(graph: Graph, key: Any, value: Any) -> list[tuple[Tensor, Any]]:
         if not hasattr(value, "__len__") or len(value) != len(key):
             raise ValueError(f"a feed's key has {len(key)} parts, but not {describe(value)}")
         return [pair for parts in zip(key, value) for pair in expand_feed(graph, *parts)]
+    key = getattr(key, "_feed_target", key)
     try:
         return [(graph.as_graph_element(key, allow_operation=False), value)]
     except (KeyError, TypeError, ValueError) as error:

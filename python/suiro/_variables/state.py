@@ -32,8 +32,8 @@ class GraphVariables:
 
 
 def of(graph: Graph) -> GraphVariables:
-    held = vars(graph).get("_variables")
-    return held if held is not None else vars(graph).setdefault("_variables", GraphVariables())
+    members: Any = vars(graph)
+    return members.get("_variables") or members.setdefault("_variables", GraphVariables())
 
 
 def uses_resource(asked: bool | None) -> bool:

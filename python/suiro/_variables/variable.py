@@ -177,6 +177,11 @@ class Variable:
     def _as_graph_element(self) -> Tensor:
         return self._fetchable
 
+    @property
+    def _feed_target(self) -> Tensor:
+        # Each use of a resource variable reads it anew, and so does not see what is fed.
+        return _engine.variable_snapshot(self) if self._is_resource else self._reference
+
     def get_shape(self) -> TensorShape:
         """The same as `shape`."""
         return self.shape
@@ -264,6 +269,10 @@ class Variable:
         """The rows at `indices`."""
         return _engine.gather(self, indices, 0, name)
 
+    def gather_nd(self, indices: Any, name: str | None = None) -> Tensor:
+        """The parts at the coordinates in `indices`."""
+        return _engine.gather_nd(self, indices, 0, name)
+
     def count_up_to(self, limit: int) -> Tensor:
         """Adds one and gives the old value, or raises OutOfRangeError once that is `limit`."""
         return _engine.count_up_to(self, limit, None)
@@ -284,7 +293,7 @@ class Variable:
 
     def __bool__(self) -> bool:
         # Programs test a ref variable to see that it is not None.
-        return not self._is_resource or bool(self._fetchable)
+        return not self._is_resource or bool(self._feed_target)
 
     def __copy__(self) -> Variable:
         return self

@@ -1,0 +1,48 @@
+// Factoring matrices.
+#include <algorithm>
+
+#include "kernels/qr.h"
+#include "ops/integer_input.h"
+#include "ops/op.h"
+
+namespace suiro {
+namespace {
+
+void qr_shape(ShapeContext& c) {
+  const Shape& input = c.input(0);
+  require_min_rank(input, 2, "the input");
+  if (!input.has_rank()) return;
+  const std::int64_t rows = input.dim(-2);
+  const std::int64_t columns = input.dim(-1);
+  // The lesser of two sizes is kUnknown if either is.
+  const std::int64_t inner = c.attr<bool>("full_matrices") ? rows : std::min(rows, columns);
+  const Shape batch = input.slice(0, input.rank() - 2);
+  c.set_output(0, batch.concat({rows, inner}));
+  c.set_output(1, batch.concat({inner, columns}));
+}
+
+void qr_kernel(KernelContext& c) {
+  const Tensor input = c.input(0).cast(float64);
+  Tensor q(float64, c.output_shape(0));
+  Tensor r(float64, c.output_shape(1));
+  const std::int64_t rows = input.dim(-2);
+  const std::int64_t columns = input.dim(-1);
+  const std::int64_t inner = q.dim(-1);
+  const std::int64_t count = size_between(input.shape(), 0, input.rank() - 2);
+  for (std::int64_t i = 0; i < count; ++i) {
+    kernels::qr(input.data<double>() + i * rows * columns, rows, columns, inner,
+                q.data<double>() + i * rows * inner, r.data<double>() + i * inner * columns);
+  }
+  c.set_output(0, q.cast(c.output_dtype(0)));
+  c.set_output(1, r.cast(c.output_dtype(1)));
+}
+
+}  // namespace
+
+void register_decomposition_ops(Registry& ops) {
+  ops.add("Qr(input: T; full_matrices: bool = false, T: floating) -> q: T, r: T")
+      .shape(qr_shape)
+      .kernel(qr_kernel);
+}
+
+}  // namespace suiro
