@@ -370,7 +370,7 @@ int64_t cost_of(int64_t rows, int64_t columns, int64_t depth, bool transposes_b,
   // A tile of one vector waits for its loads.
   const int64_t per_row = vectors == 1 ? 5 : 4 * vectors;
   // Transposing an operand that is not in the cache also waits for it, which the tiles would not.
-  const int64_t per_transposed = columns * depth > 2 * kBlockBytes ? 20 : 6;
+  const int64_t per_transposed = columns * depth > 2 * kBlockBytes ? 20 : 9;
   return round_up(rows, 2) * per_row / 4 + (transposes_b ? per_transposed * vectors : 0);
 }
 

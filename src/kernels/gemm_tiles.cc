@@ -33,8 +33,14 @@ constexpr int64_t kPanelWidth = kLanes<T>* kPanelVectors;
 template <class T>
 constexpr int64_t kCacheLine = 64 / sizeof(T);
 
-/// kRows by kVectors of the result, held in registers.
-template <class T, int kRows, int kVectors>
+/// Whether a tile's last vector may be of half the width. Processors that run 512 bits as two
+/// halves save time by it, and the others lose none.
+template <class T>
+constexpr bool kHasHalfTail = HWY_TARGET == HWY_AVX3 && sizeof(T) == 4;
+
+/// kRows of the result, held in registers: each is kWhole vectors, and then a tail of tag E that
+/// may be ragged.
+template <class T, int kRows, int kWhole, class E>
 class Tile {
  public:
   /// Rows past the end repeat the last one, and so store the same values to the same place.
@@ -42,14 +48,14 @@ class Tile {
                                    int64_t prefetch_distance) {
     const int64_t* c_rows = product.c_rows + first_row;
     SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
-      SUIRO_UNROLLED for (int64_t j = 0; j < kVectors * kLanes<T>; j += kCacheLine<T>) {
+      SUIRO_UNROLLED for (int64_t j = 0; j <= kTailStart; j += kCacheLine<T>) {
         __builtin_prefetch(product.c + c_rows[r] + j, 1);
       }
     }
     Tile tile;
     tile.multiply(product, product.a_rows + first_row, prefetch_distance);
 
-    const int64_t tail = product.columns - (kVectors - 1) * kLanes<T>;
+    const int64_t tail = product.columns - kTailStart;
     T* const c = product.c;
     if (product.accumulate) {
       SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) tile.add_to_row(r, c + c_rows[r], tail);
@@ -58,76 +64,82 @@ class Tile {
       SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) tile.add_to_row(r, bias, tail);
     }
     if (product.epilogue.activation != Activation::kNone) tile.clamp(product.epilogue.activation);
-    tile.store(c, c_rows, tail);
+    SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) tile.store_row(r, c + c_rows[r], tail);
   }
 
  private:
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
+  static constexpr int64_t kTailStart = kWhole * kLanes<T>;
+
+  HWY_INLINE static hn::Vec<E> narrowed(V v) {
+    if constexpr (kLanesOf<E> == kLanes<T>) {
+      return v;
+    } else {
+      return LowerHalf(E(), v);
+    }
+  }
 
   HWY_INLINE void multiply(const PanelProduct<T>& product, const int64_t* a_rows,
                            int64_t prefetch_distance) {
     const T* rows[kRows];
     SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
       rows[r] = product.a + a_rows[r];
-      SUIRO_UNROLLED for (int v = 0; v < kVectors; ++v) sums_[r][v] = hn::Zero(D());
+      SUIRO_UNROLLED for (int v = 0; v < kWhole; ++v) sums_[r][v] = hn::Zero(D());
+      tails_[r] = hn::Zero(E());
     }
     const T* b = product.b;
     const int64_t b_stride = product.b_stride;
     const int64_t* const end = product.a_depth + product.depth;
     for (const int64_t* step = product.a_depth; step != end; ++step, b += b_stride) {
-      if constexpr (kVectors == kPanelVectors) __builtin_prefetch(b + prefetch_distance, 0, 2);
-      V right[kVectors];
-      SUIRO_UNROLLED for (int v = 0; v < kVectors; ++v) {
-        right[v] = hn::LoadU(D(), b + v * kLanes<T>);
-      }
+      if constexpr (kWhole + 1 == kPanelVectors) __builtin_prefetch(b + prefetch_distance, 0, 2);
+      V right[kWhole + 1];
+      SUIRO_UNROLLED for (int v = 0; v < kWhole; ++v) right[v] = hn::LoadU(D(), b + v * kLanes<T>);
+      const hn::Vec<E> right_tail = hn::LoadU(E(), b + kTailStart);
       const int64_t offset = *step;
       SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
         const V left = hn::Set(D(), rows[r][offset]);
-        SUIRO_UNROLLED for (int v = 0; v < kVectors; ++v) {
+        SUIRO_UNROLLED for (int v = 0; v < kWhole; ++v) {
           sums_[r][v] = hn::MulAdd(left, right[v], sums_[r][v]);
         }
+        tails_[r] = hn::MulAdd(narrowed(left), right_tail, tails_[r]);
       }
     }
   }
 
   HWY_INLINE void add_to_row(int r, const T* terms, int64_t tail) {
-    SUIRO_UNROLLED for (int v = 0; v < kVectors; ++v, terms += kLanes<T>) {
-      const V term = v + 1 < kVectors ? hn::LoadU(D(), terms) : load_first(D(), terms, tail);
-      sums_[r][v] = hn::Add(sums_[r][v], term);
+    SUIRO_UNROLLED for (int v = 0; v < kWhole; ++v) {
+      sums_[r][v] = hn::Add(sums_[r][v], hn::LoadU(D(), terms + v * kLanes<T>));
     }
+    tails_[r] = hn::Add(tails_[r], load_first(E(), terms + kTailStart, tail));
   }
 
   HWY_INLINE void clamp(Activation activation) {
-    SUIRO_UNROLLED for (auto& row : sums_) {
-      SUIRO_UNROLLED for (V& sum : row) sum = at_least(sum, hn::Zero(D()));
+    SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
+      SUIRO_UNROLLED for (int v = 0; v < kWhole; ++v) sums_[r][v] =
+          at_least(sums_[r][v], hn::Zero(D()));
+      tails_[r] = at_least(tails_[r], hn::Zero(E()));
     }
     if (activation != Activation::kRelu6) return;
-    SUIRO_UNROLLED for (auto& row : sums_) {
-      SUIRO_UNROLLED for (V& sum : row) sum = at_most(sum, hn::Set(D(), 6));
-    }
-  }
-
-  HWY_INLINE void store(T* c, const int64_t* c_rows, int64_t tail) const {
     SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
-      T* out = c + c_rows[r];
-      SUIRO_UNROLLED for (int v = 0; v + 1 < kVectors; ++v, out += kLanes<T>) {
-        hn::StoreU(sums_[r][v], D(), out);
-      }
-      store_first(sums_[r][kVectors - 1], D(), out, tail);
+      SUIRO_UNROLLED for (int v = 0; v < kWhole; ++v) sums_[r][v] =
+          at_most(sums_[r][v], hn::Set(D(), 6));
+      tails_[r] = at_most(tails_[r], hn::Set(E(), 6));
     }
   }
 
-  V sums_[kRows][kVectors];
+  HWY_INLINE void store_row(int r, T* out, int64_t tail) const {
+    SUIRO_UNROLLED for (int v = 0; v < kWhole; ++v)
+        hn::StoreU(sums_[r][v], D(), out + v * kLanes<T>);
+    store_first(tails_[r], E(), out + kTailStart, tail);
+  }
+
+  V sums_[kRows][std::max(kWhole, 1)];
+  hn::Vec<E> tails_[kRows];
 };
 
-template <class T, int kVectors = kPanelVectors>
-void multiply_panel(const PanelProduct<T>& product) {
-  if constexpr (kVectors > 1) {
-    if (product.columns <= (kVectors - 1) * kLanes<T>) {
-      return multiply_panel<T, kVectors - 1>(product);
-    }
-  }
+template <class T, int kWhole, class E>
+void multiply_tiles(const PanelProduct<T>& product) {
   // The tiles take turns to prefetch a cache line of each row of the next panel.
   int64_t line = 0;
   for (int64_t row = 0; row < product.rows; row += kTileRows) {
@@ -135,13 +147,26 @@ void multiply_panel(const PanelProduct<T>& product) {
     line = (line + kCacheLine<T>) % kPanelWidth<T>;
     const int64_t left = product.rows - row;
     if (left > 4) {
-      Tile<T, kTileRows, kVectors>::compute(product, row, distance);
+      Tile<T, kTileRows, kWhole, E>::compute(product, row, distance);
     } else if (left > 2) {
-      Tile<T, 4, kVectors>::compute(product, row, distance);
+      Tile<T, 4, kWhole, E>::compute(product, row, distance);
     } else {
-      Tile<T, 2, kVectors>::compute(product, row, distance);
+      Tile<T, 2, kWhole, E>::compute(product, row, distance);
     }
   }
+}
+
+template <class T, int kWhole = kPanelVectors - 1>
+void multiply_panel(const PanelProduct<T>& product) {
+  using D = hn::ScalableTag<T>;
+  const int64_t tail = product.columns - kWhole * kLanes<T>;
+  if constexpr (kWhole > 0) {
+    if (tail <= 0) return multiply_panel<T, kWhole - 1>(product);
+  }
+  if constexpr (kHasHalfTail<T>) {
+    if (tail <= kLanes<T> / 2) return multiply_tiles<T, kWhole, hn::Half<D>>(product);
+  }
+  multiply_tiles<T, kWhole, D>(product);
 }
 
 template <class T>
