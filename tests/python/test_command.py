@@ -100,6 +100,26 @@ def test_every_spelling_of_an_import_gives_the_same_module(python, tmp_path):
     assert error.startswith("ModuleNotFoundError") and "'tensorflow.only_there': suiro" in error
 
 
+def test_an_import_hook_can_patch_the_mnist_reader_as_it_arrives(python, tmp_path):
+    source = """
+        import builtins, sys
+        original = builtins.__import__
+
+        def hook(*args, **kwargs):
+            module = original(*args, **kwargs)
+            reader = sys.modules.get("tensorflow.examples.tutorials.mnist.input_data")
+            if hasattr(reader, "read_data_sets"):
+                reader.read_data_sets = "patched"
+            return module
+
+        builtins.__import__ = hook
+        from tensorflow.examples.tutorials.mnist import input_data
+        print(input_data.read_data_sets)
+    """
+    write(tmp_path / "main.py", source)
+    assert python(*RUN, "main.py") == (0, "patched\n", "")
+
+
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
 def test_children_and_their_children_get_suiro(python, tmp_path, method):
     source = f"""
