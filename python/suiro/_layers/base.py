@@ -63,15 +63,13 @@ class Layer:
         dtype: Any = None,
         *,
         activity_regularizer: Callable[[Any], Any] | None = None,
-        input_shape: Any = None,
+        input_shape: Any = None,  # Matters only to Keras models.
         _scope: Any = None,
         _reuse: Any = None,
     ) -> None:
         self.trainable = trainable
         self.built = False
-        self.input_spec: Any = (
-            None if input_shape is None else InputSpec(shape=[None, *input_shape])
-        )
+        self.input_spec: Any = None
         self.activity_regularizer = activity_regularizer
         self._dtype = None if dtype is None else tf.as_dtype(dtype).name
         self._reuse = _reuse

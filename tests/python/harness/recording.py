@@ -70,6 +70,8 @@ def _encode_leaf(leaf):
         encoded["values"] = _stored(elements).tolist()
     if elements.size > _MOST_STORED_WHOLE:
         encoded["checksum"] = _checksum(elements)
+        if _not_finite(elements):
+            encoded["not_finite"] = _not_finite(elements)
     return encoded
 
 
@@ -93,6 +95,9 @@ def _compare_leaf(leaf, expected, tolerance, where):
         _stored(elements).astype(np.float64), values, tolerance, tolerance * typical, err_msg=where
     )
     if "checksum" in expected:
+        assert _not_finite(elements) == expected.get("not_finite", 0), (
+            f"{where}: NaNs or infinities"
+        )
         bounds = (tolerance + 1e-14) * (_block_sums(np.abs(elements)) + typical)
         errors = np.abs(np.subtract(_checksum(elements), expected["checksum"]))
         assert np.all(errors <= bounds), f"{where}: sums of blocks are off by {errors}"
@@ -122,6 +127,10 @@ def _stored(elements):
 def _shortest(value):
     """The float with the fewest digits that rounds to `value` in its own dtype."""
     return float(np.format_float_scientific(value, unique=True))
+
+
+def _not_finite(elements):
+    return int(np.sum(~np.isfinite(elements))) if elements.dtype.kind == "f" else 0
 
 
 def _checksum(elements):

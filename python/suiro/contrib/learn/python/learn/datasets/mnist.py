@@ -1,3 +1,3 @@
 """The MNIST reader and its parts."""
 
-from suiro._mnist import *  # noqa: F403
+from suiro._mnist import *
