@@ -20,6 +20,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Schema.cmake)
 
 # What code inside the project compiles with: the private headers and their dependencies.
 add_library(suiro_internal INTERFACE)
@@ -31,14 +32,15 @@ target_compile_options(suiro_internal INTERFACE
   -ffp-contract=off -fno-math-errno $<$<BOOL:${SUIRO_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE suiro_sources CONFIGURE_DEPENDS src/*.cc)
-add_library(suiro STATIC ${suiro_sources})
+add_library(suiro STATIC ${suiro_sources} ${schema_sources} ${schema_headers})
 add_library(suiro::suiro ALIAS suiro)
 target_include_directories(suiro PUBLIC include)
 target_compile_features(suiro PUBLIC cxx_std_20)
-target_link_libraries(suiro PRIVATE suiro_internal)
 # Eigen is slow to compile, so only the files that need it may include it.
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 set_source_files_properties(src/kernels/qr.cc PROPERTIES COMPILE_OPTIONS "-isystem${eigen_include}")
+target_include_directories(suiro SYSTEM PRIVATE "${generated_folder}")
+target_link_libraries(suiro PRIVATE suiro_internal protobuf::libprotobuf)
 
 if(SUIRO_PYTHON)
   add_subdirectory(python/bindings)

@@ -8,7 +8,7 @@ CMAKE_FLAGS ?=
 
 BIN := $(VENV)/bin
 BUILD_PACKAGES := g++ cmake ninja-build python3-dev python3-venv libfmt-dev libhwy-dev libeigen3-dev \
-                  libgtest-dev
+                  libgtest-dev libprotobuf-dev protobuf-compiler
 CPP_FILES = $(shell find include src python/bindings tests examples $(wildcard tools bench) \
                          -name '*.cc' -o -name '*.h')
 
@@ -82,4 +82,4 @@ packages:
 	@tools/install_packages $(BUILD_PACKAGES)
 
 clean:
-	rm -rf $(BUILD) $(VENV) python/suiro/_engine*.so
+	rm -rf $(BUILD) $(VENV) python/suiro/_engine*.so python/suiro/_proto/schema.bin

@@ -11,3 +11,8 @@ find_package(Threads REQUIRED)
 suiro_require(fmt libfmt-dev)
 suiro_require(hwy libhwy-dev)
 suiro_require(Eigen3 libeigen3-dev NO_MODULE)
+suiro_require(Protobuf "libprotobuf-dev protobuf-compiler")
+if(NOT TARGET protobuf::protoc)
+  message(FATAL_ERROR "suiro needs protoc, which was not found. "
+                      "On Debian or Ubuntu: sudo apt-get install protobuf-compiler")
+endif()

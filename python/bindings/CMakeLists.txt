@@ -23,8 +23,12 @@ set_source_files_properties(module.cc PROPERTIES
 
 if(SKBUILD)
   install(TARGETS _engine LIBRARY DESTINATION suiro)
+  suiro_describe_schema(python_schema "${CMAKE_CURRENT_BINARY_DIR}/schema.bin")
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/schema.bin" DESTINATION suiro/_proto)
 else()
   # Beside the Python source, so that the checkout can be imported.
   set_target_properties(_engine PROPERTIES
                         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_SOURCE_DIR}/python/suiro")
+  suiro_describe_schema(python_schema "${PROJECT_SOURCE_DIR}/python/suiro/_proto/schema.bin")
 endif()
+add_dependencies(_engine python_schema)

@@ -12,7 +12,10 @@ if _typing.TYPE_CHECKING:
     from suiro._framework.scopes import *
     from suiro._framework.conversion import *
     from suiro._framework.session import *
-    from suiro._framework.config import *
+    from suiro._proto import AttrValue, ConfigProto, Event, GPUOptions, GraphDef, GraphOptions
+    from suiro._proto import HistogramProto, LogMessage, MetaGraphDef, NameAttrList, NodeDef
+    from suiro._proto import OptimizerOptions, RunMetadata, RunOptions, SessionLog, Summary
+    from suiro._proto import SummaryMetadata, TensorInfo
     from suiro._framework.modes import *
     from suiro._ops.basic import *
     from suiro._variables.variable import *

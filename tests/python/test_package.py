@@ -79,7 +79,7 @@ before = set(sys.modules)
 import suiro as tf
 tf.Session().run(tf.constant(1) + 1)
 tf.random_uniform
-slow = {"dataclasses", "difflib", "inspect", "logging", "re", "suiro._ops.segments"}
+slow = {"dataclasses", "difflib", "inspect", "logging", "re", "suiro._ops.segments", "google"}
 print(slow & set(sys.modules) - before)
 """
     assert output_of(program) == "set()\n"

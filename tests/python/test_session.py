@@ -131,7 +131,7 @@ def test_what_is_not_supported_says_so(caplog, monkeypatch):
     assert "does not support trace_level" in caplog.text
     with pytest.raises(NotImplementedError, match="target"):
         tf.Session("elsewhere")
-    with pytest.raises(AttributeError, match="no field 'allow_grow'"):
+    with pytest.raises(AttributeError, match="allow_grow"):
         tf.ConfigProto().gpu_options.allow_grow = True
-    with pytest.raises(ValueError, match="no field 'threads'"):
+    with pytest.raises(ValueError, match="threads"):
         tf.ConfigProto(threads=1)

@@ -9,40 +9,25 @@ from typing import Any
 
 from suiro import _engine
 from suiro._framework import defaults
-from suiro._framework.config import ConfigProto, OptimizerOptions
+from suiro._framework.config import CPU, settings_of
 from suiro._framework.graph import Graph, get_default_graph
 
 __all__ = ["InteractiveSession", "Session", "get_default_session"]
 
 DeviceAttributes = namedtuple("DeviceAttributes", ["name", "device_type"])
 
-_CPU = DeviceAttributes("/job:localhost/replica:0/task:0/device:CPU:0", "CPU")
+_CPU = DeviceAttributes(CPU, "CPU")
 
 
 class BaseSession(_engine.Session):
     """What Session and InteractiveSession share. `run`, `close` and `graph` are the engine's."""
 
-    def __init__(
-        self, target: str = "", graph: Graph | None = None, config: ConfigProto | None = None
-    ) -> None:
+    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
         if target is not None and not isinstance(target, (str, bytes)):
             raise TypeError(f"target must be a string, not {target!r}; use graph= or config=")
         if target:
             raise NotImplementedError(f"suiro does not support a Session's target: {target!r}")
-        if config is None:
-            config = ConfigProto()
-        elif not isinstance(config, ConfigProto):
-            raise TypeError(f"config must be a ConfigProto, not {config!r}")
-        super().__init__(
-            get_default_graph() if graph is None else graph,
-            max(config.intra_op_parallelism_threads, 0),
-            config.graph_options.optimizer_options.opt_level != OptimizerOptions.L0,
-            max(config.operation_timeout_in_ms, 0),
-        )
-        if config.log_device_placement:
-            from suiro._logging import notice
-
-            notice(f"suiro runs every op on {_CPU.name}.")
+        super().__init__(get_default_graph() if graph is None else graph, *settings_of(config))
 
     @property
     def sess_str(self) -> str:
@@ -99,9 +84,7 @@ class Session(BaseSession):
 class InteractiveSession(BaseSession):
     """A Session that is the default from its creation until it is closed."""
 
-    def __init__(
-        self, target: str = "", graph: Graph | None = None, config: ConfigProto | None = None
-    ) -> None:
+    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
         super().__init__(target, graph, config)
         self._scopes = ExitStack()
         self._scopes.enter_context(self.as_default())

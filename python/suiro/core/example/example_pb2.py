@@ -1,0 +1,3 @@
+"""The example messages."""
+
+from suiro._proto import Example, SequenceExample

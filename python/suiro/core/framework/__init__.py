@@ -1,0 +1,5 @@
+"""The messages of graphs, tensors and summaries."""
+
+from suiro import _namespace
+
+_namespace.fill(globals())

@@ -1,0 +1,3 @@
+"""The attr value messages."""
+
+from suiro._proto import AttrValue, NameAttrList

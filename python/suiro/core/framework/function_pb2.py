@@ -1,0 +1,3 @@
+"""The function messages."""
+
+from suiro._proto import FunctionDef, FunctionDefLibrary, GradientDef

@@ -1,0 +1,3 @@
+"""The graph message."""
+
+from suiro._proto import GraphDef

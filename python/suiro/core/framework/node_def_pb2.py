@@ -1,0 +1,3 @@
+"""The node def message."""
+
+from suiro._proto import NodeDef

@@ -1,0 +1,3 @@
+"""The op def messages."""
+
+from suiro._proto import OpDef, OpDeprecation, OpList

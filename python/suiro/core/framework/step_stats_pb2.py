@@ -1,0 +1,3 @@
+"""The step stats messages."""
+
+from suiro._proto import DeviceStepStats, NodeExecStats, StepStats

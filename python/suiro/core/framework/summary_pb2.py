@@ -1,0 +1,3 @@
+"""The summary messages."""
+
+from suiro._proto import HistogramProto, Summary, SummaryDescription, SummaryMetadata

@@ -1,0 +1,3 @@
+"""The tensor message."""
+
+from suiro._proto import TensorProto

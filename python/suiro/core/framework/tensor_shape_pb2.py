@@ -1,0 +1,3 @@
+"""The tensor shape message."""
+
+from suiro._proto import TensorShapeProto

@@ -1,0 +1,3 @@
+"""The variable messages."""
+
+from suiro._proto import SaveSliceInfoDef, VariableDef

@@ -1,0 +1,3 @@
+"""The versions message."""
+
+from suiro._proto import VersionDef

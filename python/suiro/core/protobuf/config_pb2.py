@@ -1,0 +1,10 @@
+"""The config messages."""
+
+from suiro._proto import (
+    ConfigProto,
+    GPUOptions,
+    GraphOptions,
+    OptimizerOptions,
+    RunMetadata,
+    RunOptions,
+)

@@ -1,0 +1,3 @@
+"""The meta graph messages."""
+
+from suiro._proto import AssetFileDef, CollectionDef, MetaGraphDef, SignatureDef, TensorInfo

@@ -1,0 +1,3 @@
+"""The rewriter config message."""
+
+from suiro._proto import RewriterConfig

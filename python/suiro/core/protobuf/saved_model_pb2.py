@@ -1,0 +1,3 @@
+"""The saved model message."""
+
+from suiro._proto import SavedModel

@@ -1,0 +1,3 @@
+"""The saver message."""
+
+from suiro._proto import SaverDef

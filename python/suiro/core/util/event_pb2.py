@@ -1,0 +1,3 @@
+"""The event messages."""
+
+from suiro._proto import Event, LogMessage, SessionLog, TaggedRunMetadata
