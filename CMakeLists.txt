@@ -30,6 +30,10 @@ target_link_libraries(suiro_internal INTERFACE fmt::fmt hwy::hwy Threads::Thread
 target_compile_options(suiro_internal INTERFACE
   -Wall -Wextra -Wno-sign-compare -Wno-missing-field-initializers -Wno-psabi
   -ffp-contract=off -fno-math-errno $<$<BOOL:${SUIRO_WERROR}>:-Werror>)
+# On ARM, GCC's first scheduling pass hoists so many loads that GEMM's sums spill from registers.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  target_compile_options(suiro_internal INTERFACE -fno-schedule-insns)
+endif()
 
 file(GLOB_RECURSE suiro_sources CONFIGURE_DEPENDS src/*.cc)
 add_library(suiro STATIC ${suiro_sources} ${schema_sources} ${schema_headers})

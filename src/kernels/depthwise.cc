@@ -1,5 +1,6 @@
 // Depthwise convolution, with vectors along the channels.
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "core/parallel.h"

@@ -52,8 +52,7 @@ class Tile {
         __builtin_prefetch(product.c + c_rows[r] + j, 1);
       }
     }
-    Tile tile;
-    tile.multiply(product, product.a_rows + first_row, prefetch_distance);
+    Tile tile(product, product.a_rows + first_row, prefetch_distance);
 
     const int64_t tail = product.columns - kTailStart;
     T* const c = product.c;
@@ -80,8 +79,8 @@ class Tile {
     }
   }
 
-  HWY_INLINE void multiply(const PanelProduct<T>& product, const int64_t* a_rows,
-                           int64_t prefetch_distance) {
+  HWY_INLINE Tile(const PanelProduct<T>& product, const int64_t* a_rows,
+                  int64_t prefetch_distance) {
     const T* rows[kRows];
     SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
       rows[r] = product.a + a_rows[r];

@@ -1,4 +1,4 @@
-// The vector code under gemm.cc, which does the blocking and threading.
+// The vector code of matrix products. Blocking and threading are left to its callers.
 #pragma once
 
 #include <cstdint>

@@ -5,15 +5,9 @@
 #include <cstdint>
 #include <numeric>
 
+#include "kernels/interval.h"
+
 namespace suiro::kernels {
-
-/// The integers in [begin, end).
-struct Interval {
-  std::int64_t begin = 0;
-  std::int64_t end = 0;
-
-  std::int64_t size() const { return end - begin; }
-};
 
 /// Those i in [0, count) for which `first + i * step` is in [0, limit).
 inline Interval steps_within(std::int64_t first, std::int64_t step, std::int64_t count,

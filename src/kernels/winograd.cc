@@ -21,8 +21,6 @@ constexpr int64_t kCacheLine = 16;
 /// To take one channel of one square to the planes or back.
 constexpr double kTransformNanos = 4;
 
-constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
 /// A matrix for each point. They lie an odd number of cache lines apart, so as not to share sets.
 class Planes {
  public:

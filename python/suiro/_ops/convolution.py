@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sized
+from collections.abc import Collection
 from typing import Any
 
 from suiro import _engine
@@ -30,7 +30,7 @@ __all__ = [
 
 def _for_each_axis(value: Any, data_format: str, what: str, spatial: int = 2) -> list[Any]:
     """One number, one for each spatial axis, or one for every axis, as the last of these."""
-    sizes = [1] if value is None else list(value) if isinstance(value, Sized) else [value]
+    sizes = [1] if value is None else list(value) if isinstance(value, Collection) else [value]
     if len(sizes) == spatial + 2:
         return sizes
     if len(sizes) not in (1, spatial):
@@ -46,7 +46,7 @@ def _window(padding: Any, data_format: str | None, **sizes: Any) -> dict[str, An
     data_format = data_format or "NHWC"
     attrs = {what: _for_each_axis(value, data_format, what) for what, value in sizes.items()}
     if isinstance(padding, list | tuple):
-        if len(padding) != 4 or any(not isinstance(p, Sized) or len(p) != 2 for p in padding):
+        if len(padding) != 4 or any(not isinstance(p, Collection) or len(p) != 2 for p in padding):
             raise ValueError(f"padding is {padding!r}, but must be four pairs, 'SAME' or 'VALID'")
         attrs["explicit_paddings"] = [size for pair in padding for size in pair]
         padding = "EXPLICIT"

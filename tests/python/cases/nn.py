@@ -13,7 +13,19 @@ def _distributions(shape, dtype="float32", axis=-1):
 
 
 @each(
-    function="relu relu6 leaky_relu crelu elu selu softplus softsign sigmoid tanh l2_loss".split()
+    function=[
+        "relu",
+        "relu6",
+        "leaky_relu",
+        "crelu",
+        "elu",
+        "selu",
+        "softplus",
+        "softsign",
+        "sigmoid",
+        "tanh",
+        "l2_loss",
+    ]
 )
 def activation(tf, function):
     return getattr(tf.nn, function)(sample([2, 4], low=-8, high=8))
