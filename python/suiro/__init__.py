@@ -39,6 +39,7 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.indexing import *
     from suiro._ops.segments import *
     from suiro._ops.diagonals import *
+    from suiro._sparse.tensor import *
     from suiro._flow.gradients import *
     from suiro._flow.branches import *
     from suiro._flow.loops import *

@@ -26,6 +26,8 @@ def expand_fetch(graph: Graph, fetch: Any) -> tuple[list[Any], Callable[[list[An
         return [fetch[key] for key in keys], lambda got: _nest.mapping_like(fetch, zip(keys, got))
     if isinstance(fetch, IndexedSlices):
         return _components(fetch), lambda got: IndexedSlicesValue(*[*got, None][:3])
+    if hasattr(type(fetch), "_value_type"):  # A SparseTensor.
+        return list(fetch._components), fetch._value_type._make
     if hasattr(type(fetch), "__attrs_attrs__"):
         parts = [getattr(fetch, field.name) for field in fetch.__attrs_attrs__]
         return parts, lambda got: type(fetch)(*got)
@@ -66,6 +68,8 @@ def expand_feed(graph: Graph, key: Any, value: Any) -> list[tuple[Tensor, Any]]:
     if isinstance(key, IndexedSlices):
         key = tuple(_components(key))
         value = value[: len(key)]
+    if hasattr(type(key), "_value_type"):  # A SparseTensor.
+        key = key._components
     if isinstance(key, tuple):
         if not hasattr(value, "__len__") or len(value) != len(key):
             raise ValueError(f"a feed's key has {len(key)} parts, but not {describe(value)}")
