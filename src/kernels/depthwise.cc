@@ -1,7 +1,6 @@
 // Depthwise convolution, with vectors along the channels.
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
 #include "core/parallel.h"
 #include "kernels/convolution.h"
@@ -113,57 +112,67 @@ struct Strip {
     }
   }
 
-  bool can_slide() const {
-    return x.taps == 3 && x.dilation == 1 && x.stride <= 2 && (rows == 2 || rows == 3) &&
-           lanes == kLanesOf<D>;
-  }
-
-  /// For the usual filter, three taps wide: keeps the weights in registers, and reads each column
+  /// For small filters and whole vectors: keeps the weights in registers, and reads each column
   /// of the input once, for all the outputs that need it.
-  template <int kRows, int kStride>
-  HWY_NOINLINE void slide() const {
-    const Strip self = *this;  // A copy, which stores to the output cannot change.
-    V weights[3][kRows];
-    SUIRO_UNROLLED for (int tx = 0; tx < 3; ++tx) {
+  template <int kRows, int kTaps, int kStride>
+  static void slide(const Strip& strip) {
+    const Strip s = strip;  // A copy, which stores to the output cannot change.
+    V weights[kTaps][kRows];
+    V sums[kTaps];  // Of the outputs under way, by the tap that each takes next.
+    SUIRO_UNROLLED for (int tx = 0; tx < kTaps; ++tx) {
+      sums[tx] = hn::Zero(D());
       SUIRO_UNROLLED for (int ty = 0; ty < kRows; ++ty) {
-        weights[tx][ty] = hn::LoadU(D(), filter + ty * filter_steps.y + tx * filter_steps.x);
+        weights[tx][ty] = hn::LoadU(D(), s.filter + ty * s.filter_steps.y + tx * s.filter_steps.x);
       }
     }
-    V sums[3] = {hn::Zero(D()), hn::Zero(D()), hn::Zero(D())};  // By the tap that comes next.
-    int64_t column = x.position(0);
-    self.template add_column<kRows, 0b001>(column++, weights, sums);
-    sums[1] = std::exchange(sums[0], hn::Zero(D()));
-    if constexpr (kStride == 1) {
-      self.template add_column<kRows, 0b011>(column++, weights, sums);
-      sums[2] = std::exchange(sums[1], std::exchange(sums[0], hn::Zero(D())));
-    }
-    for (int64_t o = 0; o < self.x.output; ++o) {
-      if constexpr (kStride == 1) {
-        self.template add_column<kRows, 0b111>(column++, weights, sums);
-      } else {
-        self.template add_column<kRows, 0b010>(column++, weights, sums);
-        sums[2] = sums[1];
-        self.template add_column<kRows, 0b101>(column++, weights, sums);
-      }
-      hn::StoreU(self.finish(sums[2]), D(), self.output + o * self.output_step);
-      sums[2] = sums[1];
-      sums[1] = sums[0];
-      sums[0] = hn::Zero(D());
-    }
-  }
-
-  /// Adds one column of the input, times tap t's weights, to sums[t] for each bit t of kTaps.
-  template <int kRows, int kTaps>
-  HWY_INLINE void add_column(int64_t column, const V (&weights)[3][kRows], V (&sums)[3]) const {
-    if (column < 0 || column >= x.input) return;
-    SUIRO_UNROLLED for (int ty = 0; ty < kRows; ++ty) {
-      const V value = hn::LoadU(D(), input + ty * input_steps.y + column * input_steps.x);
-      SUIRO_UNROLLED for (int tx = 0; tx < 3; ++tx) {
-        if ((kTaps >> tx & 1) != 0) sums[tx] = hn::MulAdd(value, weights[tx][ty], sums[tx]);
+    int64_t column = s.x.position(0);
+    for (int64_t o = -(kTaps - 1) / kStride; o < s.x.output; ++o) {
+      SUIRO_UNROLLED for (int phase = 0; phase < kStride; ++phase, ++column) {
+        if (column >= 0 && column < s.x.input) {
+          SUIRO_UNROLLED for (int ty = 0; ty < kRows; ++ty) {
+            const V value =
+                hn::LoadU(D(), s.input + ty * s.input_steps.y + column * s.input_steps.x);
+            SUIRO_UNROLLED for (int tx = phase; tx < kTaps; tx += kStride) {
+              sums[tx] = hn::MulAdd(value, weights[tx][ty], sums[tx]);
+            }
+          }
+        }
+        if (phase == (kTaps - 1) % kStride && o >= 0) {
+          hn::StoreU(s.finish(sums[kTaps - 1]), D(), s.output + o * s.output_step);
+        }
+        SUIRO_UNROLLED for (int tx = kTaps - 1; tx > 0; --tx) sums[tx] = sums[tx - 1];
+        sums[0] = hn::Zero(D());
       }
     }
   }
 };
+
+template <class T>
+using Slide = void (*)(const Strip<T>&);
+
+/// Rows at the image's edge have fewer of the filter's rows inside.
+template <class T, int kTaps, int kStride, int kRows = std::max(kTaps, 2)>
+Slide<T> slide_with_rows(int64_t rows) {
+  if (rows == kRows) return Strip<T>::template slide<kRows, kTaps, kStride>;
+  if constexpr (kRows > (kTaps + 1) / 2) return slide_with_rows<T, kTaps, kStride, kRows - 1>(rows);
+  return nullptr;
+}
+
+/// Covers floats under filters of 3 and 5 taps, and the phases of their gradients. Otherwise null.
+template <class T>
+Slide<T> find_slide(const WindowAxis& x, int64_t rows) {
+  if constexpr (sizeof(T) == 4 && HWY_TARGET != HWY_SCALAR) {
+    if (x.dilation != 1 || x.stride > 2) return nullptr;
+    const bool is_strided = x.stride == 2;
+    if (x.taps == 3)
+      return is_strided ? slide_with_rows<T, 3, 2>(rows) : slide_with_rows<T, 3, 1>(rows);
+    if (x.taps == 5)
+      return is_strided ? slide_with_rows<T, 5, 2>(rows) : slide_with_rows<T, 5, 1>(rows);
+    if (x.taps == 2 && !is_strided) return slide_with_rows<T, 2, 1>(rows);
+    if (x.taps == 1 && !is_strided) return slide_with_rows<T, 1, 1>(rows);
+  }
+  return nullptr;
+}
 
 template <class T>
 void compute_rows(const DepthwisePass<T>& pass, Interval rows) {
@@ -180,6 +189,7 @@ void compute_rows(const DepthwisePass<T>& pass, Interval rows) {
     const int64_t y = row % w.y.output;
     const Interval taps = w.y.taps_inside(y);
     strip.rows = taps.size();
+    const Slide<T> slide = find_slide<T>(w.x, strip.rows);
     for (int64_t c = 0; c < w.channels; c += kLanes) {
       if (strip.rows > 0) {
         strip.input = pass.input + (image * w.y.input + w.y.position(y, taps.begin)) * row_size + c;
@@ -188,13 +198,7 @@ void compute_rows(const DepthwisePass<T>& pass, Interval rows) {
       strip.output = pass.output + image * pass.image_step + y * pass.output_steps.y + c;
       strip.epilogue = pass.epilogue.from(c);
       strip.lanes = std::min(kLanes, w.channels - c);
-      if (!strip.can_slide()) {
-        strip.compute(interior);
-      } else if (w.x.stride == 1) {
-        strip.rows == 3 ? strip.template slide<3, 1>() : strip.template slide<2, 1>();
-      } else {
-        strip.rows == 3 ? strip.template slide<3, 2>() : strip.template slide<2, 2>();
-      }
+      slide != nullptr&& strip.lanes == kLanes ? slide(strip) : strip.compute(interior);
     }
   }
 }

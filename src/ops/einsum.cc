@@ -160,6 +160,15 @@ Term contract(const Term& a, const Term& b, const std::string& needed) {
   const std::string summed = filter(shared, needed, false);
   const std::string rows = sorted(filter(a.indices, shared, false));
   const std::string columns = sorted(filter(b.indices, shared, false));
+  for (const char index : summed) {
+    const auto size_in = [&](const Term& t) {
+      return t.value.shape()[static_cast<int>(t.indices.find(index))];
+    };
+    if (!dims_compatible(size_in(a), size_in(b))) {
+      fail(Code::kBadValue, "einsum's index '{}' has size {} in one operand and {} in another",
+           index, size_in(a), size_in(b));
+    }
+  }
   Output left = arrange(a, batch + rows + summed);
   Output right = arrange(b, batch + summed + columns);
   if (summed.empty()) {

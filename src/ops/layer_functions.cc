@@ -87,7 +87,11 @@ Output gather_sharded(const Inputs& shards, Output ids, Partitioning partitionin
   for (const Input& shard : shards) {
     parts.emplace_back(gather(shard, rows.output(static_cast<int>(parts.size()))));
     const Shape whole = shard.shape();
-    if (whole.has_rank()) row_shape = merge_shapes(row_shape, whole.slice(1, whole.rank()));
+    const Shape own = whole.has_rank() ? whole.slice(1, whole.rank()) : whole;
+    if (!own.is_compatible_with(row_shape)) {
+      fail(Code::kBadValue, "one shard has rows of shape {}, but another of {}", row_shape, own);
+    }
+    row_shape = merge_shapes(row_shape, own);
   }
   const Output stitched = call("ParallelDynamicStitch", {positions.outputs(), parts}, {}, name);
   const Input row_sizes = row_shape.is_known()

@@ -31,6 +31,7 @@ struct Flattened {
   Output matrix;
   Input free_sizes;
   Shape free_shape = Shape::unknown();
+  Shape summed_shape = Shape::unknown();
 };
 
 struct AxisSplit {
@@ -57,10 +58,15 @@ Flattened flatten(Output x, const Input& axes, bool summed_first) {
   Output free;
   Output sizes;
   if (x.shape().has_rank() && axes.is_literal()) {
-    const AxisSplit split = split_axes(x.shape(), axes.static_value().cast(int64));
+    const Tensor listed = axes.static_value();
+    if (listed.size() > 0 && !is_integer(listed.dtype())) {
+      fail(Code::kBadType, "the axes must be integers, not {}", listed.to_string());
+    }
+    const AxisSplit split = split_axes(x.shape(), listed.cast(int64));
+    result.summed_shape = sizes_along(x.shape(), split.summed);
     result.free_shape = sizes_along(x.shape(), split.free);
     if (x.shape().is_known()) {
-      const int64_t depth = sizes_along(x.shape(), split.summed).size();
+      const int64_t depth = result.summed_shape.size();
       const int64_t rest = result.free_shape.size();
       const Output moved = transpose(
           x, summed_first ? joined(split.summed, split.free) : joined(split.free, split.summed));
@@ -93,6 +99,10 @@ Flattened flatten(Output x, const Input& axes, bool summed_first) {
 Output contract(Output a, Output b, const Input& a_axes, const Input& b_axes, const Name& name) {
   const Flattened left = flatten(a, a_axes, false);
   const Flattened right = flatten(b, b_axes, true);
+  if (!left.summed_shape.is_compatible_with(right.summed_shape)) {
+    fail(Code::kBadValue, "cannot sum axes of sizes {} in {} against axes of sizes {} in {}",
+         left.summed_shape, a.shape(), right.summed_shape, b.shape());
+  }
   const Output product = matmul(left.matrix, right.matrix);
   const Shape static_shape = left.free_shape.concat(right.free_shape);
   if (left.free_sizes.is_literal() && right.free_sizes.is_literal())

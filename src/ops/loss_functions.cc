@@ -13,9 +13,9 @@ namespace {
 
 using Inputs = std::vector<Input>;
 
-void check_axis(std::int64_t axis, const Shape& logits) {
+void check_axis(std::int64_t axis, const Shape& logits, Code code) {
   if (logits.has_rank() && (axis < -logits.rank() || axis >= logits.rank())) {
-    fail(Code::kInvalidArgument, "the axis is {}, but the logits have shape {}", axis, logits);
+    fail(code, "the axis is {}, but the logits have shape {}", axis, logits);
   }
 }
 
@@ -43,7 +43,7 @@ Output along_axis(std::string_view type, const Input& logits, const Input& axis,
     if (value == -1 || (static_shape.has_rank() && value == static_shape.rank() - 1)) {
       return call(type, {x}, {}, name);
     }
-    check_axis(value, static_shape);
+    check_axis(value, static_shape, Code::kInvalidArgument);
   }
   if (!static_shape.has_rank()) {
     fail(Code::kBadValue,
@@ -51,12 +51,12 @@ Output along_axis(std::string_view type, const Input& logits, const Input& axis,
   }
 
   const Output count = rank(x);
-  Input position = axis;
+  Input position = axis.is_literal() ? Input(integer_at(known)) : axis;
   if (!axis.is_literal()) {
     const Output is_negative = call("Less", {axis, 0});
     position = where(is_negative, axis + count, axis);
   } else if (integer_at(known) < 0) {
-    position = axis + count;
+    position = position + count;
   }
   const Output input_rank = rank(x);
   if (!position.is_literal()) position = position % static_shape.rank();
@@ -137,7 +137,7 @@ Output softmax_cross_entropy_with_logits(const Input& labels, const Input& logit
   targets = cast(targets, scores.dtype());
   const Output count = rank(scores);
   const Shape static_shape = given.shape();
-  check_axis(axis, static_shape);
+  check_axis(axis, static_shape, Code::kBadValue);
   if (axis != -1) {
     if (axis < 0 && !static_shape.has_rank()) {
       fail(Code::kBadValue, "axis {} needs logits of known rank; use set_shape", axis);

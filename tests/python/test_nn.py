@@ -108,6 +108,13 @@ def test_channels_first_is_channels_last_transposed(layer):
     np.testing.assert_array_equal(first.transpose(0, 2, 3, 1), last)
 
 
+def test_softmax_takes_any_kind_of_axis():
+    x = sample([2, 3])
+    axes = [np.int64(0), np.int32(-2), tf.constant(0), tf.placeholder_with_default(-2, [])]
+    for result in _run([tf.nn.softmax(x, axis) for axis in axes]):
+        np.testing.assert_allclose(result, np.exp(x) / np.exp(x).sum(0), rtol=1e-6)
+
+
 def test_max_pool_keeps_nan():
     x = np.float32([[np.nan, 1, 2], [1, np.nan, 2], [1, 2, np.nan]]).reshape(3, 1, 3, 1)
     assert np.isnan(_run(tf.nn.max_pool(x, [1, 3], 1, "VALID"))).all()
@@ -149,6 +156,9 @@ def test_windows_far_larger_than_the_image():
     ("build", "message"),
     [
         (lambda x: tf.matmul(x[0, 0], x[0, 0]), r"cannot multiply \[4,2\] by \[4,2\]"),
+        (lambda x: tf.tensordot(x, sample([2, 4]), 2), r"sizes \[4,2\].*sizes \[2,4\]"),
+        (lambda x: tf.einsum("abij,ij", x, sample([2, 4])), "'i' has size 4 in one operand and 2"),
+        (lambda x: tf.nn.embedding_lookup([x, x[0]], [0]), r"rows of shape \[5,4,2\]"),
         (lambda x: tf.nn.conv2d(x, sample([1, 1, 3, 1]), 1, "SAME"), "2 channels.*is for 3"),
         (lambda x: tf.nn.conv2d(x, sample([1, 1, 2, 1]), [2, 1, 1, 1], "SAME"), "for the batch"),
         (lambda x: tf.nn.conv2d(x, sample([0, 1, 2, 1]), 1, "SAME"), "height is 0"),
