@@ -44,7 +44,8 @@ target_compile_features(suiro PUBLIC cxx_std_20)
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 set_source_files_properties(src/kernels/qr.cc PROPERTIES COMPILE_OPTIONS "-isystem${eigen_include}")
 target_include_directories(suiro SYSTEM PRIVATE "${generated_folder}")
-target_link_libraries(suiro PRIVATE suiro_internal protobuf::libprotobuf)
+target_link_libraries(suiro PRIVATE suiro_internal protobuf::libprotobuf
+                      ZLIB::ZLIB Snappy::snappy PNG::PNG)
 
 if(SUIRO_PYTHON)
   add_subdirectory(python/bindings)

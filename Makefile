@@ -8,7 +8,7 @@ CMAKE_FLAGS ?=
 
 BIN := $(VENV)/bin
 BUILD_PACKAGES := g++ cmake ninja-build python3-dev python3-venv libfmt-dev libhwy-dev libeigen3-dev \
-                  libgtest-dev libprotobuf-dev protobuf-compiler
+                  libgtest-dev libprotobuf-dev protobuf-compiler zlib1g-dev libsnappy-dev libpng-dev
 CPP_FILES = $(shell find include src python/bindings tests examples $(wildcard tools bench) \
                          -name '*.cc' -o -name '*.h')
 

@@ -4,10 +4,10 @@
 
 #include <charconv>
 #include <chrono>
-#include <thread>
 
 #include "bridge.h"
 #include "core/fail.h"
+#include "gil.h"
 #include "handles.h"
 #include "ndarray.h"
 
@@ -187,40 +187,6 @@ class FeedList {
   std::vector<Feed> feeds_;
 };
 
-/// Takes the GIL back. Python ends a daemon thread that asks for it during shutdown by unwinding
-/// its stack, which C++ would turn into an abort; such a thread sleeps until the process ends.
-[[gnu::noinline]] void resume(PyThreadState* state) {
-  struct SleepIfUnwound {
-    ~SleepIfUnwound() {
-      while (!resumed) std::this_thread::sleep_for(std::chrono::hours(1));
-    }
-    bool resumed = false;
-  } guard;
-  PyEval_RestoreThread(state);
-  guard.resumed = true;
-}
-
-/// Lets other Python threads run during its life.
-class WithoutGil {
- public:
-  WithoutGil() : state_(PyEval_SaveThread()) {}
-  WithoutGil(const WithoutGil&) = delete;
-  WithoutGil& operator=(const WithoutGil&) = delete;
-  ~WithoutGil() { resume(state_); }
-
-  /// Runs Python's signal handlers, and throws what they raise.
-  void check_signals() {
-    resume(state_);
-    std::exception_ptr raised;
-    if (PyErr_CheckSignals() != 0) raised = std::make_exception_ptr(nb::python_error());
-    state_ = PyEval_SaveThread();
-    if (raised) std::rethrow_exception(raised);
-  }
-
- private:
-  PyThreadState* state_;
-};
-
 class SessionHandle {
  public:
   SessionHandle(nb::handle graph, int threads, bool optimize, std::int64_t timeout_ms)
@@ -228,6 +194,7 @@ class SessionHandle {
         session_(to_graph(graph), {threads, optimize, std::chrono::milliseconds(timeout_ms)}) {}
 
   nb::object graph() const { return graph_; }
+  Session& core() { return session_; }
 
   nb::object run(nb::handle fetches, nb::handle feed_dict, nb::handle options,
                  nb::handle /*run_metadata*/) {
@@ -285,9 +252,12 @@ PyType_Slot session_slots[] = {{Py_tp_traverse, reinterpret_cast<void*>(SessionH
 }  // namespace
 
 void bind_session(nb::module_& module) {
+  // Other bindings take a Session&, for which Python gives `session._core`.
+  const nb::class_<Session> core(module, "SessionCore");
   nb::class_<SessionHandle>(module, "Session", nb::type_slots(session_slots))
       .def(nb::init<nb::handle, int, bool, std::int64_t>())
       .def_prop_ro("graph", &SessionHandle::graph)
+      .def_prop_ro("_core", &SessionHandle::core)
       .def_prop_ro("_closed", &SessionHandle::is_closed)
       .def(
           "_check_fetches",

@@ -14,6 +14,8 @@ void register_searching_ops(Registry& ops);
 void register_segment_ops(Registry& ops);
 void register_shape_ops(Registry& ops);
 void register_slicing_ops(Registry& ops);
+void register_file_ops(Registry& ops);
+void register_string_join_ops(Registry& ops);
 void register_flow_ops(Registry& ops);
 void register_stack_ops(Registry& ops);
 void register_tensor_array_ops(Registry& ops);
@@ -51,6 +53,8 @@ const Registry& registry() {
     register_segment_ops(*ops);
     register_shape_ops(*ops);
     register_slicing_ops(*ops);
+    register_file_ops(*ops);
+    register_string_join_ops(*ops);
     register_flow_ops(*ops);
     register_stack_ops(*ops);
     register_tensor_array_ops(*ops);

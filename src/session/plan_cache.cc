@@ -58,6 +58,11 @@ struct PlanCache::Entry {
 PlanCache::PlanCache(Graph graph, bool optimize) : graph_(std::move(graph)), optimize_(optimize) {}
 PlanCache::~PlanCache() = default;
 
+Tensor PlanCache::variable(const detail::Node& node) {
+  const std::lock_guard lock(mutex_);
+  return resources_.variable(node);
+}
+
 Program PlanCache::lower_entry(const Entry& entry) {
   const auto lock = graph_.state().lock();
   return lower(entry.fetches, entry.feeds, resources_);

@@ -33,6 +33,8 @@ class PlanCache {
   Lease acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds);
   /// Keeps the executor of a run that succeeded for the next.
   void give_back(Lease lease);
+  /// The handle of the variable that `node` declares.
+  Tensor variable(const detail::Node& node);
 
  private:
   struct Entry;

@@ -95,6 +95,10 @@ std::string detail::SessionState::describe_plan(std::span<const Fetch> fetches,
   return admit(fetches, feeds)->acquire(fetches, feeds).executor->plan().program.to_string();
 }
 
+Tensor detail::SessionState::variable(Operation node) {
+  return admit({}, {})->variable(node.node());
+}
+
 void detail::SessionState::close() {
   closed_ = true;
   std::unique_lock lock(mutex_);

@@ -21,8 +21,11 @@ class detail::SessionState {
   /// The plan that such a run would use, one step a line. Asking counts as a run towards the
   /// plan's being optimised.
   std::string describe_plan(std::span<const Fetch> fetches, std::span<const Feed> feeds);
+  /// The handle of the variable that `node`, which is in this graph, declares.
+  Tensor variable(Operation node);
   void close();
 
+  const SessionOptions& options() const { return options_; }
   const Graph& graph() const { return graph_; }
 
  private:

@@ -10,6 +10,8 @@ if _typing.TYPE_CHECKING:
     from suiro._training.schedules import *
     from suiro._training.averages import *
     from suiro._variables.global_step import *
+    from suiro._files.saver import *
+    from suiro._files.checkpoints import *
     from suiro._proto import BytesList, ClusterDef, Example, Feature, FeatureList, FeatureLists
     from suiro._proto import Features, FloatList, Int64List, JobDef, SaverDef, SequenceExample
 

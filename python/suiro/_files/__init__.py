@@ -1,0 +1,1 @@
+"""Checkpoints, summaries, records and plain files."""
