@@ -332,9 +332,7 @@ class Lowerer {
     const Node& node = output.op().node();
     const Guard guard = of(output).guard;
     ValueId value = value_now(output, guard, node);
-    if (output.dtype() == DType::kResource) {
-      require(node.op->role == Role::kVariable, "'{}' is a handle, which cannot be fetched",
-              output.name());
+    if (output.dtype() == DType::kResource && node.op->role == Role::kVariable) {
       value = read_variable(value, node.attrs.get<DType>("dtype"), guard, node);
     }
     program_.steps.push_back(

@@ -30,6 +30,8 @@ class PlanCache {
   PlanCache(Graph graph, bool optimize);
   ~PlanCache();
 
+  const Graph& graph() const { return graph_; }
+
   Lease acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds);
   /// Keeps the executor of a run that succeeded for the next.
   void give_back(Lease lease);

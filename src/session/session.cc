@@ -6,6 +6,7 @@
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "graph/flow_context.h"
+#include "session/current_run.h"
 #include "session/plan_cache.h"
 #include "session/session_state.h"
 
@@ -26,6 +27,15 @@ void check_reachable(const detail::Node& node, const Graph& graph, std::string_v
     fail(Code::kBadValue, "{} cannot be {}, because it is inside a {}", describe(node), verb,
          node.context->loop() != nullptr ? "while_loop; make it one of the loop's variables"
                                          : "branch of a cond; return it from the branch");
+  }
+}
+
+void check_fetch(const Fetch& fetch, const Graph& graph) {
+  const detail::Node& node = fetch.op().node();
+  check_reachable(node, graph, "fetched");
+  if (fetch.index() >= 0 && node.outputs.at(fetch.index()).dtype == DType::kResource &&
+      node.op->role != Role::kVariable) {
+    fail("{} is a handle, which cannot be fetched", describe(node));
   }
 }
 
@@ -57,7 +67,7 @@ std::shared_ptr<PlanCache> detail::SessionState::admit(std::span<const Fetch> fe
   std::shared_ptr<PlanCache> plans = plans_;
   lock.unlock();
   if (!plans) fail(Code::kBadState, "Attempted to use a closed Session.");
-  for (const Fetch& fetch : fetches) check_reachable(fetch.op().node(), graph_, "fetched");
+  for (const Fetch& fetch : fetches) check_fetch(fetch, graph_);
   for (const Feed& feed : feeds) {
     check_reachable(feed.target.op().node(), graph_, "fed");
     check_feed(feed);
@@ -76,6 +86,7 @@ std::vector<Tensor> detail::SessionState::run(std::span<const Fetch> fetches,
   }
   Watch watch(closed_, options.timeout.count() > 0 ? options.timeout : options_.timeout,
               options.poll);
+  const CurrentRun current(watch, plans);
   std::vector<Tensor> results;
   results.reserve(fetches.size());
   lease.executor->run(watch, results);
