@@ -15,7 +15,7 @@ if(NOT numpy_include)
 endif()
 
 file(GLOB binding_sources CONFIGURE_DEPENDS *.cc)
-nanobind_add_module(_engine NB_SUPPRESS_WARNINGS ${binding_sources})
+nanobind_add_module(_engine NB_SUPPRESS_WARNINGS NOSTRIP ${binding_sources})
 target_link_libraries(_engine PRIVATE suiro suiro_internal)
 target_include_directories(_engine SYSTEM PRIVATE "${numpy_include}")
 set_source_files_properties(module.cc PROPERTIES

@@ -10,6 +10,7 @@
 #include "gil.h"
 #include "handles.h"
 #include "ndarray.h"
+#include "session/session_state.h"
 
 namespace suiro::python {
 namespace {
@@ -214,6 +215,11 @@ class SessionHandle {
     return tree.rebuild(results);
   }
 
+  std::string describe_plan(nb::handle fetches, nb::handle feed_dict) {
+    const FeedList feeds(graph_, feed_dict);
+    return session_.state().describe_plan(FetchTree(graph_, fetches).fetches(), feeds.feeds());
+  }
+
   void close() {
     is_closed_ = true;
     const WithoutGil released;
@@ -269,6 +275,7 @@ void bind_session(nb::module_& module) {
            "options"_a = nb::none(), "run_metadata"_a = nb::none(),
            "Computes `fetches`, which may be nested, and returns their values in the same "
            "structure.")
+      .def("_describe_plan", &SessionHandle::describe_plan, "fetches"_a, "feed_dict"_a = nb::none())
       .def("close", &SessionHandle::close, "Frees the variables, and cancels runs in progress.");
 }
 

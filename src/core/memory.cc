@@ -21,8 +21,8 @@ constexpr std::size_t kLargest = std::size_t{1} << 46;
 constexpr std::size_t kHugePage = std::size_t{2} << 20;
 constexpr int kClassesPerDoubling = 8;
 constexpr int kClasses = 48 * kClassesPerDoubling;
-// A block up to half again as large as was asked for will do.
-constexpr int kClassesSearched = kClassesPerDoubling / 2 + 1;
+// A block up to twice as large as was asked for will do.
+constexpr int kClassesSearched = kClassesPerDoubling + 1;
 
 int size_class(std::size_t bytes) {
   const int shift = static_cast<int>(std::bit_width(bytes - 1)) - 4;
@@ -57,7 +57,7 @@ void system_free(void* data) {
   std::free(static_cast<char*>(data) - offset);
 }
 
-/// Free blocks by size. It holds no more than was ever in use at once.
+/// Free blocks by size. It grows only while it holds under 1.5 times the most ever in use at once.
 class BlockCache {
  public:
   static BlockCache& instance() {
@@ -75,7 +75,7 @@ class BlockCache {
     for (int index = wanted; index < wanted + kClassesSearched; ++index) {
       if (lists_[index].head != nullptr) return lend(pop(index), index);
     }
-    trim_to(peak_bytes_);
+    trim_to(peak_bytes_ + peak_bytes_ / 2);
     const std::size_t capacity = class_capacity(wanted);
     // Large blocks would otherwise all start at one offset in a page, and so share cache sets.
     const std::size_t stagger = capacity >= 65536 ? clock_ % 13 * 5 * kAlignment : 0;

@@ -63,6 +63,8 @@ struct Step {
   NodeState* state = nullptr;
   /// The shape rule has accepted exactly the inputs that a run will bring.
   bool is_checked = false;
+  /// For an op on a stack or TensorArray all of whose users are known, the handle that made it.
+  ValueId container = -1;
 
   /// Calls `visit` on each value that the step reads, predicates included.
   template <class Self, class Visit>

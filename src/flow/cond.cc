@@ -51,24 +51,18 @@ Outputs cases(const std::vector<std::pair<Input, Branch>>& branches, const Branc
     fail(Code::kBadValue, "{}: it has no branch and no default", detail::describe_scope("case"));
   }
 
+  const std::size_t tested = branches.size() - (otherwise ? 0 : 1);
   std::vector<Operation> checks;
-  if (!branches.empty() && (exclusive || !otherwise)) {
+  if (exclusive && tested > 1) {
+    predicates.resize(tested);
     const Output all = convert(Input(predicates), DType::kBool, "predicates");
     const Output count = call("Sum", {call("Cast", {all}, {{"DstT", int32}}), 0});
-    if (exclusive) {
-      checks.push_back(assert_that(call("LessEqual", {count, 1}),
-                                   {"more than one predicate of an exclusive case is true:", all},
-                                   -1));
-    }
-    if (!otherwise) {
-      checks.push_back(assert_that(call("Greater", {count, 0}),
-                                   {"no predicate is true, and the case has no default:", all},
-                                   -1));
-    }
+    checks.push_back(assert_that(call("LessEqual", {count, 1}),
+                                 {"more than one predicate of an exclusive case is true:", all},
+                                 -1));
   }
   const ControlDependencies after(checks);
 
-  const std::size_t tested = branches.size() - (otherwise ? 0 : 1);
   const Branch& last = otherwise ? otherwise : branches.back().second;
   const std::function<Outputs(std::size_t)> from = [&](std::size_t i) {
     if (i < tested) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "core/function_ref.h"
 
@@ -47,6 +48,8 @@ class StridedCopy {
     return rank_ == 0 || (rank_ == 1 && axes_[0].from_stride == 1 && axes_[0].to_stride == 1);
   }
   std::int64_t from_offset() const { return from_offset_; }
+  /// Innermost first.
+  std::span<const Axis> axes() const { return {axes_, axes_ + rank_}; }
 
   /// Copies, in parallel if there is enough. No element may be written twice, or both read and
   /// written.

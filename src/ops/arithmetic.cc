@@ -246,6 +246,7 @@ void register_arithmetic_ops(Registry& ops) {
   ops.add("AddN(inputs: N*T; N: int, T: number) -> sum: T")
       .shape(add_n_shape)
       .kernel(add_n_kernel)
+      .with_trait(ElementwiseOp{kAdd})
       .gradient(add_n_gradient);
   ops.add("AccumulateNV2(inputs: N*T; N: int, T: number, shape: shape) -> sum: T")
       .shape(add_n_shape)

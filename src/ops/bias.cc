@@ -1,6 +1,7 @@
 // Adding a value to each channel.
 #include "kernels/broadcast.h"
 #include "kernels/reduce.h"
+#include "ops/elementwise.h"
 #include "ops/op.h"
 #include "suiro/array.h"
 
@@ -83,6 +84,9 @@ void register_bias_ops(Registry& ops) {
   ops.add("BiasAdd(value: T, bias: T; T: number, data_format: 'NHWC'|'NCHW' = 'NHWC') -> output: T")
       .shape(bias_add_shape)
       .kernel(bias_add_kernel)
+      .with_trait(
+          ElementwiseOp{.function = kernels::Elementwise::kAdd,
+                        .applies = [](const Attrs& attrs) { return channel_axis(attrs) < 0; }})
       .gradient(bias_add_gradient);
   ops.add(
          "BiasAddGrad(out_backprop: T; T: number, data_format: 'NHWC'|'NCHW' = 'NHWC') -> output: "

@@ -13,6 +13,8 @@ struct ContainerOp {
     kStore,         ///< Stores input `value`.
     kStoreRows,     ///< Stores the rows of input `value`.
     kStorePieces,   ///< Stores parts of input `value`, of any lengths.
+    kRead,          ///< Its shape rule takes the held shape for that of the elements.
+    kPush,          ///< Stores input `value` on a stack, which matters only if a pop does.
     kPop,           ///< Output 0 is exactly a value that was stored.
   };
 

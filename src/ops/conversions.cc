@@ -70,6 +70,7 @@ void register_conversion_ops(Registry& ops) {
   ops.add("Cast(x: SrcT; SrcT: type, DstT: type, Truncate: bool = false) -> y: DstT")
       .shape(unchanged_shape)
       .kernel(cast_kernel)
+      .with_trait(ConvertsType{})
       .gradient(cast_gradient);
 
   add_elementwise(ops, "Complex",

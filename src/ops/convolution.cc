@@ -2,6 +2,7 @@
 // operands, whose gradients are made of one another.
 #include "kernels/convolution.h"
 
+#include "ops/epilogue.h"
 #include "ops/image_window.h"
 #include "ops/op.h"
 #include "suiro/array.h"
@@ -76,7 +77,7 @@ void convolution_kernel(KernelContext& c) {
     using namespace kernels;
     if constexpr (kPass == Pass::kForward) {
       const auto pass = is_depthwise ? depthwise<T> : convolve<T>;
-      pass(w, filter[3], io.input(0), io.plain.input(1), io.output(), {});
+      pass(w, filter[3], io.input(0), io.plain.input(1), io.output(), epilogue_of<T>(c));
     } else if constexpr (kPass == Pass::kToInput) {
       const auto pass = is_depthwise ? depthwise_input_gradient<T> : convolve_input_gradient<T>;
       pass(w, filter[3], io.plain.input(1), io.input(2), io.output());
@@ -138,6 +139,7 @@ void register_family(Registry& ops, const Family& family, const std::string& pad
       .with_trait(family)
       .shape(forward_shape)
       .kernel(convolution_kernel<Pass::kForward>)
+      .with_trait(TakesEpilogue{})
       .gradient(forward_gradient);
   ops.add(family.to_input, "(input_sizes: int32, filter: T, out_backprop: T" + rest)
       .with_trait(family)

@@ -40,14 +40,13 @@ void join(KernelContext& c, int count, int axis) {
 }
 
 /// The reverse of join(), into all the outputs.
-void cut(KernelContext& c, const Tensor& whole, int axis) {
+void cut(const KernelContext& c, const Tensor& whole, int axis, StridedRead::Visit visit) {
   const std::int64_t rows = size_between(whole.shape(), 0, axis);
   const std::int64_t columns = whole.size() / rows;
   std::int64_t column = 0;
   for (int i = 0; i < c.num_outputs(); ++i) {
     const std::int64_t width = c.output_shape(i).size() / rows;
-    set_copied_output(c, i, StridedCopy(column).wrap(width, 1, 1).wrap(rows, columns, width),
-                      whole);
+    visit(i, StridedCopy(column).wrap(width, 1, 1).wrap(rows, columns, width));
     column += width;
   }
 }
@@ -93,8 +92,8 @@ void unpack_shape(ShapeContext& c) {
   for (int i = 0; i < c.num_outputs(); ++i) c.set_output(i, part);
 }
 
-void unpack_kernel(KernelContext& c) {
-  cut(c, c.input(0), normalize_axis(c.attr<std::int64_t>("axis"), c.input(0).rank()));
+void unpack_reads(const KernelContext& c, StridedRead::Visit visit) {
+  cut(c, c.input(0), normalize_axis(c.attr<std::int64_t>("axis"), c.input(0).rank()), visit);
 }
 
 void unpack_gradient(GradientContext& g) {
@@ -279,8 +278,8 @@ void split_sizes_shape(ShapeContext& c) {
 }
 
 template <int kValue, int kAxis>
-void split_kernel(KernelContext& c) {
-  cut(c, c.input(kValue), axis_input(c, kAxis, c.input(kValue).rank()));
+void split_reads(const KernelContext& c, StridedRead::Visit visit) {
+  cut(c, c.input(kValue), axis_input(c, kAxis, c.input(kValue).rank()), visit);
 }
 
 template <int kValue, int kAxis>
@@ -298,7 +297,8 @@ void register_joining_ops(Registry& ops) {
       .gradient(pack_gradient);
   ops.add("Unpack(value: T; num: int, T: type, axis: int = 0) -> output: num*T")
       .shape(unpack_shape)
-      .kernel(unpack_kernel)
+      .with_trait(StridedRead{unpack_reads})
+      .kernel(strided_read_kernel)
       .moves_data()
       .gradient(unpack_gradient);
   ops.add("ConcatV2(values: N*T, axis: Tidx; N: int, T: type, Tidx: index = int32) -> output: T")
@@ -312,14 +312,16 @@ void register_joining_ops(Registry& ops) {
       .no_gradient();
   ops.add("Split(split_dim: int32, value: T; num_split: int, T: type) -> output: num_split*T")
       .shape(split_shape)
-      .kernel(split_kernel<1, 0>)
+      .with_trait(StridedRead{split_reads<1, 0>, 1})
+      .kernel(strided_read_kernel)
       .moves_data()
       .gradient(split_gradient<1, 0>);
   ops.add(
          "SplitV(value: T, size_splits: Tlen, split_dim: int32; num_split: int, T: type,"
          " Tlen: index = int64) -> output: num_split*T")
       .shape(split_sizes_shape)
-      .kernel(split_kernel<0, 2>)
+      .with_trait(StridedRead{split_reads<0, 2>, 0})
+      .kernel(strided_read_kernel)
       .moves_data()
       .gradient(split_gradient<0, 2>);
 }

@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "kernels/gemm.h"
 #include "kernels/workspace.h"
+#include "ops/epilogue.h"
 #include "ops/op.h"
 #include "ops/unbroadcast.h"
 #include "ops/widening.h"
@@ -109,7 +110,7 @@ void multiply_operands(KernelContext& c, const kernels::GemmShape& s,
                        const kernels::GemmBatch& batch, bool conjugates) {
   if (is_floating(c.output_dtype())) {
     compute_in_floats(c, [&]<class T>(Operands<T>& io) {
-      kernels::gemm(s, io.input(0), io.input(1), io.output(), {}, batch);
+      kernels::gemm(s, io.input(0), io.input(1), io.output(), epilogue_of<T>(c), batch);
     });
     return;
   }
@@ -212,6 +213,7 @@ void register_matmul_ops(Registry& ops) {
          " T: floating|complex|int32|int64) -> product: T")
       .shape(matmul_shape)
       .kernel(matmul_kernel)
+      .with_trait(TakesEpilogue{})
       .gradient(matmul_gradient);
   constexpr std::string_view kBatched =
       "(x: T, y: T; T: floating|complex|int32|int64, adj_x: bool = false, adj_y: bool = false)"

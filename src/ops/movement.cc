@@ -36,6 +36,13 @@ void set_copied_output(KernelContext& c, int i, const StridedCopy& copy, const T
   }
 }
 
+void strided_read_kernel(KernelContext& c) {
+  const StridedRead& read = *c.op().trait<StridedRead>();
+  read.describe(c, [&](int output, const StridedCopy& copy) {
+    set_copied_output(c, output, copy, c.input(read.source));
+  });
+}
+
 void fill_with(const Tensor& value, Tensor& to) {
   copy_strided(StridedCopy().wrap(to.size(), 0, 1), value, to);
 }

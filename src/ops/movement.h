@@ -8,6 +8,7 @@
 #include "graph/kernel_context.h"
 #include "kernels/strided_copy.h"
 #include "ops/integer_input.h"
+#include "ops/strided_read.h"
 
 namespace suiro {
 

@@ -24,7 +24,7 @@ void tile_shape(ShapeContext& c) {
 }
 
 /// Repeats the input along each axis, counted from the last, until it has the output's shape.
-void repeat_kernel(KernelContext& c) {
+void repeat_reads(const KernelContext& c, StridedRead::Visit visit) {
   const Shape& from = c.input(0).shape();
   const Shape& to = c.output_shape();
   StridedCopy copy;
@@ -37,7 +37,7 @@ void repeat_kernel(KernelContext& c) {
     from_stride *= size;
     to_stride *= total;
   }
-  set_copied_output(c, 0, copy, c.input(0));
+  visit(0, copy);
 }
 
 void tile_gradient(GradientContext& g) {
@@ -84,7 +84,7 @@ void transpose_shape(ShapeContext& c) {
   c.set_output(std::move(to));
 }
 
-void transpose_kernel(KernelContext& c) {
+void transpose_reads(const KernelContext& c, StridedRead::Visit visit) {
   const Shape& from = c.input(0).shape();
   const IntegerInput perm(c.input(1));
   const IntegerArray strides(from.rank());
@@ -95,7 +95,7 @@ void transpose_kernel(KernelContext& c) {
   for (int i = from.rank() - 1; i >= 0; stride *= c.output_shape()[i--]) {
     copy.wrap(c.output_shape()[i], strides[*perm[i]], stride);
   }
-  set_copied_output(c, 0, copy, c.input(0));
+  visit(0, copy);
 }
 
 void transpose_gradient(GradientContext& g) {
@@ -131,7 +131,7 @@ void reverse_shape(ShapeContext& c) {
   c.set_output(c.input(0));
 }
 
-void reverse_kernel(KernelContext& c) {
+void reverse_reads(const KernelContext& c, StridedRead::Visit visit) {
   const Shape& dims = c.output_shape();
   const IntegerArray reversed(dims.rank());
   mark_axes(c.input(1), reversed);
@@ -141,7 +141,7 @@ void reverse_kernel(KernelContext& c) {
     copy.wrap(dims[axis], reversed[axis] != 0 ? -stride : stride, stride);
     copy.shift(reversed[axis] * (dims[axis] - 1) * stride, 0);
   }
-  set_copied_output(c, 0, copy, c.input(0));
+  visit(0, copy);
 }
 
 /// For an op that undoes itself, given the same second input.
@@ -213,19 +213,22 @@ void roll_kernel(KernelContext& c) {
 void register_rearranging_ops(Registry& ops) {
   ops.add("Tile(input: T, multiples: Tmultiples; T: type, Tmultiples: index = int32) -> output: T")
       .shape(tile_shape)
-      .kernel(repeat_kernel)
+      .with_trait(StridedRead{repeat_reads})
+      .kernel(strided_read_kernel)
       .moves_data()
       .gradient(tile_gradient)
       .exported("tile");
   ops.add("BroadcastTo(input: T, shape: Tidx; T: type, Tidx: index = int32) -> output: T")
       .shape(broadcast_to_shape)
-      .kernel(repeat_kernel)
+      .with_trait(StridedRead{repeat_reads})
+      .kernel(strided_read_kernel)
       .moves_data()
       .gradient(broadcast_to_gradient)
       .exported("broadcast_to");
   ops.add("Transpose(x: T, perm: Tperm; T: type, Tperm: index = int32) -> y: T")
       .shape(transpose_shape)
-      .kernel(transpose_kernel)
+      .with_trait(StridedRead{transpose_reads})
+      .kernel(strided_read_kernel)
       .moves_data()
       .gradient(transpose_gradient);
   ops.add("InvertPermutation(x: T; T: index = int32) -> y: T")
@@ -235,7 +238,8 @@ void register_rearranging_ops(Registry& ops) {
       .exported("invert_permutation");
   ops.add("ReverseV2(tensor: T, axis: Tidx; Tidx: index = int32, T: type) -> output: T")
       .shape(reverse_shape)
-      .kernel(reverse_kernel)
+      .with_trait(StridedRead{reverse_reads})
+      .kernel(strided_read_kernel)
       .moves_data()
       .gradient(self_adjoint_gradient)
       .exported("reverse");

@@ -49,11 +49,10 @@ void slice_shape(ShapeContext& c) {
   c.set_output(std::move(block));
 }
 
-void slice_kernel(KernelContext& c) {
+void slice_reads(const KernelContext& c, StridedRead::Visit visit) {
   const IntegerInput begin(c.input(1));
   const auto corner = [&](int axis) { return *begin[axis]; };
-  set_copied_output(c, 0, block_copy(c.input(0).shape(), c.output_shape(), corner, true),
-                    c.input(0));
+  visit(0, block_copy(c.input(0).shape(), c.output_shape(), corner, true));
 }
 
 void slice_gradient(GradientContext& g) {
@@ -63,9 +62,9 @@ void slice_gradient(GradientContext& g) {
   set_shaped(g, 0, pad(g.grad(), stack({before, after}, 1)));
 }
 
-void strided_slice_kernel(KernelContext& c) {
+void strided_slice_reads(const KernelContext& c, StridedRead::Visit visit) {
   const SliceSpec slice(c.input(0).shape(), c.input(1), c.input(2), c.input(3), c.attrs());
-  set_copied_output(c, 0, slice.reader(), c.input(0));
+  visit(0, slice.reader());
 }
 
 void strided_slice_gradient(GradientContext& g) {
@@ -267,7 +266,8 @@ void mirror_gradient(GradientContext& g) {
 void register_slicing_ops(Registry& ops) {
   ops.add("Slice(input: T, begin: Index, size: Index; T: type, Index: index) -> output: T")
       .shape(slice_shape)
-      .kernel(slice_kernel)
+      .with_trait(StridedRead{slice_reads})
+      .kernel(strided_read_kernel)
       .moves_data()
       .gradient(slice_gradient)
       .exported("slice");
@@ -275,7 +275,8 @@ void register_slicing_ops(Registry& ops) {
          "StridedSlice(input: T, begin: Index, end: Index, strides: Index;"
          " T: type, Index: index, " SUIRO_SLICE_MASKS ") -> output: T")
       .shape([](ShapeContext& c) { c.set_output(SliceSpec(c.input(0), c, 1).shape()); })
-      .kernel(strided_slice_kernel)
+      .with_trait(StridedRead{strided_slice_reads})
+      .kernel(strided_read_kernel)
       .moves_data()
       .gradient(strided_slice_gradient)
       .exported("strided_slice");

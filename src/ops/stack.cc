@@ -53,7 +53,7 @@ void register_stack_ops(Registry& ops) {
       .kernel(create_kernel);
   ops.add("StackPushV2(handle: resource, elem: T; T: type, swap_memory: bool = false) -> output: T")
       .with_effect(Effect::kStateful)
-      .with_trait(ContainerOp{kStore, 1})
+      .with_trait(ContainerOp{kPush, 1})
       .shape([](ShapeContext& c) { c.set_output(c.input(1)); })
       .kernel(push_kernel);
   ops.add("StackPopV2(handle: resource; elem_type: type) -> elem: elem_type")

@@ -244,6 +244,7 @@ void register_tensor_array_ops(Registry& ops) {
   add("TensorArrayReadV3(handle: resource, index: int32, flow_in: float32; dtype: type)"
       " -> value: dtype",
       read_shape, read_kernel)
+      .with_trait(ContainerOp{kRead})
       .gradient([](GradientContext& g) { taking_gradient(g, "TensorArrayWriteV3"); });
   add("TensorArrayWriteV3(handle: resource, index: int32, value: T, flow_in: float32; T: type)"
       " -> flow_out: float32",
@@ -253,6 +254,7 @@ void register_tensor_array_ops(Registry& ops) {
   add("TensorArrayGatherV3(handle: resource, indices: int32, flow_in: float32; dtype: type,"
       " element_shape: shape = ?) -> value: dtype",
       gather_shape, gather_kernel)
+      .with_trait(ContainerOp{kRead})
       .gradient([](GradientContext& g) { taking_gradient(g, "TensorArrayScatterV3"); });
   add("TensorArrayScatterV3(handle: resource, indices: int32, value: T, flow_in: float32; T: type)"
       " -> flow_out: float32",

@@ -82,6 +82,8 @@ def py_func(
             Tout=Tout if is_list else [Tout],
             name=name,
         )
+    if is_list and not Tout:
+        return graph.get_operations()[-1]
     return results if is_list else results[0]
 
 

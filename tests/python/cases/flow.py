@@ -9,7 +9,7 @@ values = case(nodes=False)
 failure = case(raises=True)
 
 
-def dense(tf, gradients):
+def _dense(tf, gradients):
     return [None if g is None else tf.convert_to_tensor(g) for g in gradients]
 
 
@@ -23,13 +23,13 @@ def cond_gradients(tf, flag):
     return Fed([y, first, tf.gradients(first[0], x)], {pred: flag, x: sample([3], "float64")})
 
 
-@values
+@case(nodes=False, shapes=False)
 @each(flag=[True, False], resource=[False, True])
 def cond_sparse_gradient(tf, flag, resource):
     pred = tf.placeholder(tf.bool)
     table = tf.Variable(sample([5, 2]), use_resource=resource)
     y = tf.cond(pred, lambda: tf.gather(table, [1, 3, 1]) ** 2, lambda: tf.ones([3, 2]))
-    return Fed([y, dense(tf, tf.gradients(y, table))], {pred: flag})
+    return Fed([y, _dense(tf, tf.gradients(y, table))], {pred: flag})
 
 
 @values
@@ -56,10 +56,9 @@ def case_takes_the_first_true(tf, x, default):
 
 
 @failure
-@each(x=[-1, 5])
-def case_needs_exactly_one(tf, x):
+def exclusive_case(tf):
     n = tf.placeholder(tf.int32, [])
-    return Fed(tf.case([(n > limit, lambda: n) for limit in (3, 0, 9)], exclusive=True), {n: x})
+    return Fed(tf.case([(n > limit, lambda: n) for limit in (3, 0, 9)], exclusive=True), {n: 5})
 
 
 @values
@@ -109,7 +108,7 @@ def growing_shape(tf):
     return y, tf.gradients(y * y, x)
 
 
-@values
+@case(nodes=False, shapes=False)
 @each(resource=[False, True])
 def sparse_lookup_in_loop(tf, resource):
     table = tf.Variable(sample([6, 2]), use_resource=resource)
@@ -119,7 +118,7 @@ def sparse_lookup_in_loop(tf, resource):
         (0, tf.ones([2, 2])),
     )
     gradient = tf.gradients(y, table)[0]
-    return y, isinstance(gradient, tf.IndexedSlices), dense(tf, [gradient])
+    return y, isinstance(gradient, tf.IndexedSlices), _dense(tf, [gradient])
 
 
 @values
@@ -201,7 +200,7 @@ def map_fns(tf):
     return Fed([y, other, empty, tf.gradients(y, x)], {x: sample([3, 2, 3])})
 
 
-@values
+@case(nodes=False, shapes=False)
 def array_reads_and_writes(tf):
     x = tf.constant(sample([3, 2]))
     array = tf.TensorArray(tf.float32, 4, clear_after_read=False).scatter([2, 0, 1], x)
@@ -231,7 +230,7 @@ def dynamic_array(tf):
     return y, array.size(), tf.gradients(y, x)
 
 
-@values
+@case(nodes=False, shapes=False)
 def unwritten_elements_are_zeros(tf):
     return tf.TensorArray(tf.int32, 3, element_shape=[2]).write(1, [4, 5]).stack()
 

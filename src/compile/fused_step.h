@@ -1,0 +1,29 @@
+// Turning a group of elementwise steps into one.
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "exec/program.h"
+#include "kernels/strided_copy.h"
+
+namespace suiro {
+
+/// A value that can be read where it lies in another, with no copy made.
+struct StridedView {
+  ValueId source;
+  std::int64_t offset;
+  std::vector<kernels::StridedCopy::Axis> axes;
+};
+using StridedViews = std::unordered_map<ValueId, StridedView>;
+
+/// How many operations of a fused kernel `step` would be; 0 if it cannot be part of one.
+int fused_cost(const Program& program, const Step& step);
+
+/// One step that computes `outputs` as `members` would. Those are in order, have one guard and
+/// results of one size, and are fusable or reshape another's result.
+Step fuse_steps(Program& program, std::span<const Step> members, const StridedViews& views,
+                const std::vector<ValueId>& outputs);
+
+}  // namespace suiro

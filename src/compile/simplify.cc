@@ -1,0 +1,84 @@
+#include "compile/editing.h"
+#include "compile/passes.h"
+#include "compile/strided_reads.h"
+#include "graph/registry.h"
+#include "kernels/reduce.h"
+#include "ops/elementwise.h"
+
+namespace suiro {
+namespace {
+
+using kernels::Elementwise;
+
+constexpr ValueId kNone = -1;
+
+bool is_uniform(const ValueInfo& info) {
+  if (!has_value(info) || info.value.size() == 0 || !is_plain(info.dtype)) return false;
+  const Shape rest = {info.value.size() - 1};
+  return identical(info.value.view(0, rest), info.value.view(1, rest));
+}
+
+bool is_one(const ValueInfo& info) {
+  return !is_complex(info.dtype) && is_uniform(info) &&
+         identical(info.value.view(0, {}), Tensor::scalar(1).cast(info.dtype));
+}
+
+/// Makes an operand whose elements are all the same a scalar, where the other gives the shape.
+void shrink_uniform_operand(Program& program, Step& step) {
+  for (const int i : {1, 0}) {
+    const ValueInfo& operand = program.values[step.inputs[i]];
+    if (operand.shape.size() > 1 && is_uniform(operand) &&
+        program.values[step.inputs[1 - i]].shape == program.values[step.outputs[0]].shape) {
+      step.inputs[i] = program.add_constant(operand.value.view(0, {}).clone());
+      return;
+    }
+  }
+}
+
+/// The input whose elements the step's one output has, in the same order, if it has as many.
+ValueId unchanged_input(const Program& program, const Step& step) {
+  // A running sum or product has the trait too, but not the attr.
+  const bool reduces =
+      step.op->trait<kernels::Reduction>() != nullptr && step.op->find_attr("keep_dims") != nullptr;
+  if (step.op->only_reshapes || reduces) return step.inputs[0];
+  if (const auto* op = step.op->trait<ElementwiseOp>(); op != nullptr && step.inputs.size() == 2) {
+    const bool scales = op->function == Elementwise::kMul || op->function == Elementwise::kDiv;
+    if (scales && is_one(program.values[step.inputs[1]])) return step.inputs[0];
+    if (op->function == Elementwise::kMul && is_one(program.values[step.inputs[0]])) {
+      return step.inputs[1];
+    }
+  }
+  bool is_contiguous = false;
+  const ValueId source = describe_strided_reads(
+      program, step,
+      [&](int, const kernels::StridedCopy& copy) { is_contiguous = copy.is_contiguous(); });
+  return is_contiguous ? source : kNone;
+}
+
+}  // namespace
+
+void simplify(Program& program) {
+  const OpDef& reshape = registry().at("Reshape");
+  rewrite_steps(program, [&](Step& step, Renaming& renaming) {
+    if (!is_pure(step) || !step.is_checked || step.outputs.size() != 1) return true;
+    const ValueId input = unchanged_input(program, step);
+    const Shape shape = program.values[step.outputs[0]].shape;
+    if (input == kNone || program.values[input].shape.size() != shape.size()) {
+      const auto* op = step.op->trait<ElementwiseOp>();
+      if (op != nullptr && op->applies == nullptr && step.inputs.size() == 2) {
+        shrink_uniform_operand(program, step);
+      }
+      return true;
+    }
+    if (program.values[input].shape == shape) {
+      renaming.replace(step.outputs[0], input);
+      return false;
+    }
+    step.op = &reshape;
+    step.attrs = {};
+    step.inputs = {input, program.add_constant(from_integers(shape.dims(), int64))};
+    return true;
+  });
+}
+
+}  // namespace suiro

@@ -1,0 +1,228 @@
+"""Optimised plans give the generic plan's bits, and keep the fusions that make them fast."""
+
+import random
+import re
+
+import numpy as np
+import pytest
+
+import suiro as tf
+
+SHAPES = [(), (1,), (7,), (3, 7), (3, 1), (40, 7), (40, 1), (3, 260), (260,), (2, 40, 33)]
+
+
+def unoptimised():
+    config = tf.ConfigProto()
+    config.graph_options.optimizer_options.opt_level = tf.OptimizerOptions.L0
+    return config
+
+
+class RandomGraph:
+    """Values and writes, built from each other at random."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.numbers = np.random.RandomState(seed)
+        self.dtype = self.random.choice([np.float32, np.float32, np.float64])
+        self.feeds, self.values, self.variables, self.writes = {}, [], [], []
+        shapes = self.random.sample(SHAPES, 3)
+        for shape in shapes + shapes[:1]:
+            holder = tf.placeholder(self.dtype, [None] * len(shape))
+            self.feeds[holder] = self.array(shape)
+            variable = tf.Variable(self.array(shape), use_resource=self.random.random() < 0.5)
+            self.variables.append((variable, shape))
+            constant = tf.constant(
+                self.random.choice([self.array(shape), np.ones(shape, self.dtype)])
+            )
+            self.values += [(holder, shape), (variable, shape), (constant, shape)]
+        for _ in range(self.random.randint(5, 40)):
+            self.grow()
+
+    def array(self, shape):
+        return np.asarray(self.numbers.uniform(-2, 2, shape), self.dtype)
+
+    def pick(self, fits=lambda shape: True):
+        candidates = [entry for entry in self.values if fits(entry[1])]
+        return self.random.choice(candidates[-6:] if self.random.random() < 0.7 else candidates)
+
+    def grow(self):
+        x, shape = self.pick()
+        kinds = [self.unary, self.binary, self.binary, self.binary, self.move, self.reduce]
+        kinds += [self.dense, self.write, self.branch, self.loop]
+        self.values.append(self.random.choice(kinds)(x, shape))
+
+    def unary(self, x, shape):
+        functions = [tf.tanh, tf.negative, tf.nn.relu, tf.sigmoid, tf.identity, tf.nn.leaky_relu]
+        functions += [lambda x: tf.cast(x > 0, x.dtype.base_dtype), lambda x: x * 1, tf.zeros_like]
+        return self.random.choice(functions)(x), shape
+
+    def binary(self, x, shape):
+        y, other = self.pick(lambda other: broadcasts(shape, other))
+        functions = [tf.add, tf.multiply, tf.subtract, tf.maximum, tf.squared_difference]
+        if other == shape:
+            functions.append(lambda x, y: tf.add_n([x, y, x]))
+        return self.random.choice(functions)(x, y), np.broadcast_shapes(shape, other)
+
+    def move(self, x, shape):
+        if not shape or np.prod(shape) > 5000:
+            return tf.broadcast_to(tf.reduce_max(x), [3, 7]), (3, 7)
+        last = shape[-1]
+        moves = [
+            lambda: (tf.reshape(x, [-1]), (int(np.prod(shape)),)),
+            lambda: (tf.reshape(x, tf.shape(x)), shape),
+            lambda: (tf.transpose(x), shape[::-1]),
+            lambda: (x[..., ::-1], shape),
+            lambda: (tf.tile(x[None], [2] + [1] * len(shape)), (2, *shape)),
+            lambda: (tf.multiply(*tf.split(tf.concat([x, -x], -1), 2, -1)), shape),
+            lambda: (tf.pad(x, [[1, 1]] * len(shape))[(slice(2, None),) * len(shape)] + x, shape),
+            lambda: (x[..., last // 2 :], (*shape[:-1], last - last // 2)),
+        ]
+        return self.random.choice(moves)()
+
+    def reduce(self, x, shape):
+        axes = tuple(axis for axis in range(len(shape)) if self.random.random() < 0.5)
+        function = self.random.choice([tf.reduce_sum, tf.reduce_mean, tf.reduce_max])
+        return function(x, axes, True), np.zeros(shape).sum(axes, keepdims=True).shape
+
+    def dense(self, x, shape):
+        if len(shape) != 2:
+            return self.unary(x, shape)
+        y = tf.matmul(x, self.array((shape[1], 7)) / shape[1]) + self.array((7,))
+        return self.random.choice([tf.nn.relu, tf.nn.relu6, tf.identity])(y), (shape[0], 7)
+
+    def write(self, x, shape):
+        variable, own = self.random.choice(self.variables)
+        value = tf.tanh(x if shape == own else tf.reduce_mean(x) + variable)
+        write = self.random.choice([variable.assign, variable.assign_sub])(value)
+        self.writes.append(write)
+        with tf.control_dependencies([write] if self.random.random() < 0.5 else []):
+            return variable + 0, own
+
+    def branch(self, x, shape):
+        y, _ = self.pick(lambda other: other == shape)
+        predicate = tf.reduce_sum(self.pick()[0]) > 0
+        return tf.cond(predicate, lambda: tf.sin(x) * y, lambda: tf.sin(x) + 1), shape
+
+    def loop(self, x, shape):
+        y, _ = self.pick(lambda other: other == shape)
+        variable, _ = self.random.choice(self.variables)
+        writes = self.random.random() < 0.3
+
+        def body(i, a, b):
+            with tf.control_dependencies([variable.assign(variable * 0.5)] if writes else []):
+                return i + 1, b, tf.tanh(a * y + tf.reduce_mean(variable + 0))
+
+        shapes = [tf.TensorShape([])] + [tf.TensorShape([None] * len(shape))] * 2
+        trips = self.random.randint(0, 3)
+        return tf.while_loop(lambda i, *_: i < trips, body, (0, x, y), shapes)[1], shape
+
+    def fetches(self):
+        values = [value for value, _ in self.random.sample(self.values, 3) + self.values[-2:]]
+        slopes = tf.gradients(values[-1], [*self.feeds, self.variables[0][0]])
+        return values + [slope for slope in slopes if slope is not None] + self.writes
+
+
+def broadcasts(a, b):
+    return all(m == n or 1 in (m, n) for m, n in zip(a[::-1], b[::-1])) and (
+        np.prod(np.broadcast_shapes(a, b)) < 20000
+    )
+
+
+@pytest.mark.parametrize("seed", range(300))
+def test_random_graphs_give_the_same_bits(seed):
+    with tf.Graph().as_default():
+        graph = RandomGraph(seed)
+        fetches = graph.fetches() + [variable for variable, _ in graph.variables]
+        sessions = [tf.Session(), tf.Session(config=unoptimised())]
+        for session in sessions:
+            session.run(tf.global_variables_initializer())
+        for _ in range(4):
+            got, wanted = (session.run(fetches, graph.feeds) for session in sessions)
+            for fetch, a, b in zip(fetches, got, wanted):
+                np.testing.assert_array_equal(a, b, fetch.name, strict=True)
+
+
+def plan(fetches, feeds=None, config=None):
+    """The kinds of the steps that a repeated run takes, without reads of variables and results."""
+    session = tf.Session(config=config)
+    session.run(tf.global_variables_initializer())
+    session.run(fetches, feeds)
+    steps = re.findall(r"(\w+)\(", session._describe_plan(fetches, feeds))
+    return [step for step in steps if step not in ("ReadVariableOp", "result")]
+
+
+@pytest.fixture
+def x():
+    with tf.Graph().as_default():
+        yield tf.placeholder(tf.float32, [None, 64])
+
+
+ROWS = np.ones((8, 64), np.float32)
+
+
+def test_a_layer_is_one_step(x):
+    y = tf.nn.relu(tf.matmul(x, tf.Variable(tf.ones([64, 5]))) + tf.Variable(tf.ones([5])))
+    assert plan(y, {x: ROWS}) == ["MatMul"]
+    assert plan(y, {x: ROWS}, unoptimised()) == ["MatMul", "Add", "Relu"]
+
+
+def test_a_convolution_takes_its_bias_and_activation(x):
+    image = tf.placeholder(tf.float32, [None, 8, 8, 1])
+    y = tf.nn.conv2d(image, tf.ones([3, 3, 1, 4]), [1, 1, 1, 1], "SAME")
+    y = tf.nn.relu6(tf.nn.bias_add(y, tf.ones([4])))
+    assert plan(y, {image: np.ones((2, 8, 8, 1))}) == ["Conv2D"]
+
+
+def test_gates_fuse_with_their_split(x):
+    i, f = tf.split(x, 2, 1)
+    assert plan(tf.sigmoid(f + 1) * tf.tanh(i) - x[:, 1:33], {x: ROWS}) == ["Fused"]
+
+
+def test_shape_arithmetic_leaves_a_training_step(x):
+    w = tf.Variable(tf.ones([64, 3]))
+    step = tf.train.GradientDescentOptimizer(0.1).minimize(tf.reduce_mean(tf.matmul(x, w) ** 2))
+    assert plan(step, {x: ROWS}) == ["MatMul", "Fused", "MatMul", "ApplyGradientDescent"]
+
+
+def test_twins_are_computed_once_unless_they_have_state(x):
+    assert plan([tf.reduce_sum(x, 0), tf.reduce_sum(x, 0)], {x: ROWS}) == ["Sum"]
+    draws = [tf.raw_ops.RandomUniform(shape=[2], dtype=tf.float32) for _ in range(2)]
+    assert plan(draws) == ["RandomUniform"] * 2
+
+
+def test_a_branch_that_shapes_rule_out_is_dropped(x):
+    y = tf.cond(tf.shape(x)[0] > 100, lambda: tf.exp(x), lambda: tf.sin(x))
+    assert plan(y, {x: ROWS}) == ["Sin"]
+
+
+def test_a_gradient_loop_keeps_no_value_for_its_shape_alone(x):
+    y = tf.while_loop(lambda i, y: i < 3, lambda i, y: (i + 1, tf.tanh(y + x)), (0, x))[1]
+    steps = plan(tf.gradients(y, x), {x: ROWS})
+    assert steps.count("StackPushV2") == 1
+    assert not {"Shape", "BroadcastGradientArgs", "Sum", "Reshape"} & set(steps)
+
+
+def test_an_op_fetched_for_itself_fails_every_time(x):
+    index, session = tf.placeholder(tf.int32, []), tf.Session()
+    checked = tf.gather([1, 2], index).op
+    for _ in range(3):
+        session.run(checked, {index: 1})
+        with pytest.raises(tf.errors.InvalidArgumentError):
+            session.run(checked, {index: 2})
+
+
+def test_a_variable_may_change_shape_under_an_optimised_plan(x):
+    v, session = tf.Variable([1.0, 2.0]), tf.Session()
+    doubled = v * 2 + 1
+    session.run(v.initializer)
+    for value in ([1.0, 2.0], [1.0, 2.0, 3.0], [4.0, 5.0], [6.0]):
+        session.run(tf.assign(v, value, validate_shape=False))
+        for _ in range(3):
+            assert session.run(doubled).tolist() == [2 * item + 1 for item in value]
+
+
+def test_changing_batch_sizes(x):
+    y, session = tf.reduce_sum(tf.tanh(x) * 2 + x, 1), tf.Session()
+    for rows in np.random.RandomState(0).randint(0, 30, 300):
+        got = session.run(y, {x: np.ones((rows, 64))})
+        np.testing.assert_allclose(got, np.full(rows, 64 * (2 * np.tanh(1) + 1)), rtol=1e-6)
