@@ -47,6 +47,9 @@ target_include_directories(suiro SYSTEM PRIVATE "${generated_folder}")
 target_link_libraries(suiro PRIVATE suiro_internal protobuf::libprotobuf
                       ZLIB::ZLIB Snappy::snappy PNG::PNG)
 
+add_executable(generate_ops EXCLUDE_FROM_ALL tools/generate_ops.cc)
+target_link_libraries(generate_ops PRIVATE suiro suiro_internal)
+
 if(SUIRO_PYTHON)
   add_subdirectory(python/bindings)
 endif()

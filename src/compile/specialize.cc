@@ -179,7 +179,13 @@ class Specializer {
     };
     std::int64_t bytes = 0;
     for (const ValueInfo& output : outputs) bytes = add_dims(bytes, bytes_of(output));
-    if (bytes <= kAlwaysFolded) return bytes != kUnknown;
+    if (bytes == kUnknown) {
+      // Only the kernel can tell the shape, as for the axes that a gradient must sum over.
+      return std::all_of(inputs.begin(), inputs.end(), [&](const ValueInfo* input) {
+        return has_value(*input) && bytes_of(*input) <= kAlwaysFolded;
+      });
+    }
+    if (bytes <= kAlwaysFolded) return true;
     std::int64_t growth = bytes;
     for (const ValueInfo* input : inputs) {
       if (!has_value(*input)) return false;
