@@ -7,9 +7,10 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 
 BIN := $(VENV)/bin
-BUILD_PACKAGES := g++ cmake ninja-build python3-dev python3-venv libfmt-dev libhwy-dev libeigen3-dev \
-                  libgtest-dev libprotobuf-dev protobuf-compiler zlib1g-dev libsnappy-dev libpng-dev
-CPP_FILES = $(shell find include src python/bindings tests examples $(wildcard tools bench) \
+BUILD_PACKAGES := g++ cmake ninja-build python3-dev python3-venv libfmt-dev libhwy-dev \
+                  libeigen3-dev libprotobuf-dev protobuf-compiler zlib1g-dev libsnappy-dev \
+                  libpng-dev libgtest-dev libbenchmark-dev
+CPP_FILES = $(shell find include src python/bindings tests examples tools bench \
                          -name '*.cc' -o -name '*.h')
 
 # The steps share one build tree, and Ninja runs its own jobs in parallel.
@@ -34,10 +35,11 @@ demo: configure
 	$(BIN)/suiro run examples/fashion_cnn.py
 
 test: build
-	$(BUILD)/tests/cpp/suiro_tests --gtest_brief=1
+	ctest --test-dir $(BUILD) --output-on-failure
 	$(BIN)/pytest
 
-lint: configure
+# clang-tidy reads headers that the build generates.
+lint: build
 	@tools/install_packages clang-format clang-tidy
 	@clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/ruff format --check
@@ -69,7 +71,8 @@ build: configure
 
 configure: $(VENV)/installed
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DSUIRO_PYTHON=ON -DSUIRO_TESTS=ON \
-	  -DSUIRO_EXAMPLES=ON -DPython_EXECUTABLE="$(abspath $(BIN))/python" $(CMAKE_FLAGS)
+	  -DSUIRO_EXAMPLES=ON -DSUIRO_BENCHMARKS=ON \
+	  -DPython_EXECUTABLE="$(abspath $(BIN))/python" $(CMAKE_FLAGS)
 
 # pip only links the checkout into the environment; the extension comes from the build tree.
 $(VENV)/installed: pyproject.toml | packages
