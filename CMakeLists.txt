@@ -40,9 +40,11 @@ add_library(suiro STATIC ${suiro_sources} ${schema_sources} ${schema_headers})
 add_library(suiro::suiro ALIAS suiro)
 target_include_directories(suiro PUBLIC include)
 target_compile_features(suiro PUBLIC cxx_std_20)
+target_link_libraries(suiro PRIVATE JPEG::JPEG ${suiro_re2} ${suiro_farmhash})
 # Eigen is slow to compile, so only the files that need it may include it.
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
-set_source_files_properties(src/kernels/qr.cc PROPERTIES COMPILE_OPTIONS "-isystem${eigen_include}")
+set_source_files_properties(src/kernels/fourier.cc src/kernels/qr.cc
+  PROPERTIES COMPILE_OPTIONS "-isystem${eigen_include}")
 target_include_directories(suiro SYSTEM PRIVATE "${generated_folder}")
 target_link_libraries(suiro PRIVATE suiro_internal protobuf::libprotobuf
                       ZLIB::ZLIB Snappy::snappy PNG::PNG)

@@ -17,7 +17,14 @@ const Tensor& Resources::variable(const detail::Node& node) {
   return handle;
 }
 
-NodeState& Resources::state_of(const detail::Node& node) { return states_[&node]; }
+NodeState& Resources::state_of(const detail::Node& node) {
+  const Attr* name = node.attrs.find("shared_name");
+  if (name == nullptr || name->as<std::string>().empty()) return states_[&node];
+  const Attr* container = node.attrs.find("container");
+  return shared_states_[fmt::format("{}:{}:{}", node.op->type,
+                                    container == nullptr ? "" : container->as<std::string>(),
+                                    name->as<std::string>())];
+}
 
 Resource& Resources::LazyState::get(FunctionRef<std::shared_ptr<Resource>()> make) {
   const std::lock_guard lock(mutex_);

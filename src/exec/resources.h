@@ -18,6 +18,7 @@ class Resources {
  public:
   /// The handle of the variable that `node` declares.
   const Tensor& variable(const detail::Node& node);
+  /// Nodes of one type that have the same `shared_name` attr share it.
   NodeState& state_of(const detail::Node& node);
 
   /// Changes when a variable leaves its declared shape, which outdates specialised plans.
@@ -37,6 +38,7 @@ class Resources {
       std::make_shared<std::atomic<std::uint64_t>>(0);
   std::unordered_map<std::string, Tensor> variables_;
   std::unordered_map<const detail::Node*, LazyState> states_;
+  std::unordered_map<std::string, LazyState> shared_states_;
 };
 
 }  // namespace suiro

@@ -15,6 +15,11 @@ void constant_shape(ShapeContext& c) {
 
 void declared_shape(ShapeContext& c) { c.set_output(c.attr<Shape>("shape")); }
 
+/// The first version of the op wrote an unknown shape as a scalar's.
+void old_variable_shape(ShapeContext& c) {
+  if (c.attr<Shape>("shape").rank() != 0) declared_shape(c);
+}
+
 void default_value_shape(ShapeContext& c) {
   const auto& declared = c.attr<Shape>("shape");
   require(declared.is_compatible_with(c.input(0)),
@@ -96,6 +101,12 @@ void register_basic_ops(Registry& ops) {
          " shared_name: string = '') -> ref: ref dtype")
       .with_role(Role::kVariable)
       .shape(declared_shape)
+      .no_gradient();
+  ops.add(
+         "Variable(; shape: shape, dtype: type, container: string = '',"
+         " shared_name: string = '') -> ref: ref dtype")
+      .with_role(Role::kVariable)
+      .shape(old_variable_shape)
       .no_gradient();
   ops.add(
          "VarHandleOp(; container: string = '', shared_name: string = '', dtype: type,"

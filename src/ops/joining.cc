@@ -10,11 +10,12 @@ namespace {
 
 using Integers = std::vector<std::int64_t>;
 
-/// Joins the first `count` inputs. Each is seen as a matrix whose columns start at `axis`.
-void join(KernelContext& c, int count, int axis) {
+/// Joins `count` inputs. Each is seen as a matrix whose columns start at `axis`.
+void join(KernelContext& c, int count, int axis, int first_input = 0) {
+  const std::span<const Tensor* const> parts = c.inputs().subspan(first_input, count);
   for (int i = 0; i < count; ++i) {
-    if (c.input(i).size() == c.output_shape().size()) {
-      return c.set_output(0, c.input(i).reshaped(c.output_shape()));
+    if (parts[i]->size() == c.output_shape().size()) {
+      return c.set_output(0, parts[i]->reshaped(c.output_shape()));
     }
   }
   Tensor& whole = c.allocate();
@@ -23,10 +24,10 @@ void join(KernelContext& c, int count, int axis) {
   const auto copy_parts = [&](std::int64_t first, std::int64_t last) {
     std::int64_t column = 0;
     for (int i = 0; i < last; ++i) {
-      const std::int64_t width = c.input(i).size() / rows;
+      const std::int64_t width = parts[i]->size() / rows;
       if (i >= first) {
-        copy_strided(StridedCopy(0, column).wrap(width, 1, 1).wrap(rows, width, columns),
-                     c.input(i), whole);
+        copy_strided(StridedCopy(0, column).wrap(width, 1, 1).wrap(rows, width, columns), *parts[i],
+                     whole);
       }
       column += width;
     }
@@ -100,13 +101,16 @@ void unpack_gradient(GradientContext& g) {
   g.set(0, call("Pack", {output_gradients(g)}, {{"axis", g.attr<std::int64_t>("axis")}}));
 }
 
+/// The axis is the last input, or in the op's first version the first.
+template <int kFirstValue>
 void concat_shape(ShapeContext& c) {
   const int count = c.num_inputs() - 1;
   require(count > 0, "there is nothing to concatenate");
-  const std::optional<std::int64_t> given = scalar_input(c, count, "the axis");
+  const std::optional<std::int64_t> given =
+      scalar_input(c, kFirstValue == 0 ? count : 0, "the axis");
   int rank = -1;
   for (int i = 0; i < count; ++i) {
-    const Shape& part = c.input(i);
+    const Shape& part = c.input(kFirstValue + i);
     require(part.rank() != 0, "cannot concatenate value {}, a scalar; use stack", i);
     require(rank < 0 || !part.has_rank() || part.rank() == rank,
             "cannot concatenate value {} of shape {} to those of rank {}", i, part, rank);
@@ -118,7 +122,7 @@ void concat_shape(ShapeContext& c) {
   const int axis = normalize_axis(*given, rank);
   Shape whole = with_dim(Shape::unknown(rank), axis, 0);
   for (int i = 0; i < count; ++i) {
-    const Shape& part = c.input(i);
+    const Shape& part = c.input(kFirstValue + i);
     for (int other = 0; other < part.rank(); ++other) {
       require(other == axis || dims_compatible(whole[other], part[other]),
               "cannot concatenate value {} of shape {} to {} along axis {}; they differ in axis {}",
@@ -198,6 +202,14 @@ void concat_gradient(GradientContext& g) {
       set_shaped(g, i, parts[i]);
     }
   }
+}
+
+void old_concat_gradient(GradientContext& g) {
+  const int count = g.op().num_inputs() - 1;
+  std::vector<Input> widths;
+  for (int i = 1; i <= count; ++i) widths.emplace_back(subscript(shape(g.input(i)), {g.input(0)}));
+  const std::vector<Output> parts = split(g.grad(), widths, g.input(0), count);
+  for (int i = 1; i <= count; ++i) set_shaped(g, i, parts[i - 1]);
 }
 
 void concat_offset_shape(ShapeContext& c) {
@@ -302,10 +314,16 @@ void register_joining_ops(Registry& ops) {
       .moves_data()
       .gradient(unpack_gradient);
   ops.add("ConcatV2(values: N*T, axis: Tidx; N: int, T: type, Tidx: index = int32) -> output: T")
-      .shape(concat_shape)
+      .shape(concat_shape<0>)
       .kernel(concat_kernel)
       .moves_data()
       .gradient(concat_gradient);
+  ops.add("Concat(concat_dim: int32, values: N*T; N: int, T: type) -> output: T")
+      .shape(concat_shape<1>)
+      .kernel([](KernelContext& c) {
+        join(c, c.num_inputs() - 1, axis_input(c, 0, c.output_shape().rank()), 1);
+      })
+      .gradient(old_concat_gradient);
   ops.add("ConcatOffset(concat_dim: int32, shape: N*int32; N: int) -> offset: N*int32")
       .shape(concat_offset_shape)
       .kernel(concat_offset_kernel)

@@ -143,7 +143,8 @@ void where_kernel(KernelContext& c) {
 void top_k_shape(ShapeContext& c) {
   Shape result = c.input(0);
   require_min_rank(result, 1, "the input");
-  const std::optional<std::int64_t> k = scalar_input(c, 1, "k");
+  const std::optional<std::int64_t> k =
+      c.num_inputs() > 1 ? scalar_input(c, 1, "k") : c.attr<std::int64_t>("k");
   const std::int64_t columns = result.dim(-1);
   require(!k || (*k >= 0 && (columns == kUnknown || *k <= columns)),
           "cannot take the top {} along the last axis of shape {}", k.value_or(0), result);
@@ -212,7 +213,7 @@ void top_k_gradient(GradientContext& g) {
 void in_top_k_shape(ShapeContext& c) {
   const Shape predictions = with_rank(c.input(0), 2, "predictions");
   const Shape targets = with_rank(c.input(1), 1, "targets");
-  with_rank(c.input(2), 0, "k");
+  if (c.num_inputs() > 2) with_rank(c.input(2), 0, "k");
   require(dims_compatible(predictions[0], targets[0]),
           "there are {} targets for predictions of shape {}", targets[0], predictions);
   c.set_output({known_dim(predictions[0], targets[0])});
@@ -223,7 +224,7 @@ void in_top_k_shape(ShapeContext& c) {
 void in_top_k_kernel(KernelContext& c) {
   const std::int64_t classes = c.input(0).dim(1);
   const IntegerInput targets(c.input(1));
-  const std::int64_t k = integer_at(c.input(2));
+  const std::int64_t k = c.num_inputs() > 2 ? integer_at(c.input(2)) : c.attr<std::int64_t>("k");
   const auto* scores = c.input(0).data<float>();
   bool* out = c.allocate().data<bool>();
   for (std::int64_t row = 0; row < targets.size(); ++row, scores += classes) {
@@ -268,6 +269,14 @@ void register_searching_ops(Registry& ops) {
       .kernel(top_k_kernel)
       .gradient(top_k_gradient)
       .exported("top_k");
+  ops.add("TopK(input: T; k: int, sorted: bool = true, T: real) -> values: T, indices: int32")
+      .shape(top_k_shape)
+      .kernel(top_k_kernel)
+      .gradient(top_k_gradient);
+  ops.add("InTopK(predictions: float32, targets: T; k: int, T: index = int32) -> precision: bool")
+      .shape(in_top_k_shape)
+      .kernel(in_top_k_kernel)
+      .no_gradient();
   ops.add("InTopKV2(predictions: float32, targets: T, k: T; T: index = int32) -> precision: bool")
       .shape(in_top_k_shape)
       .kernel(in_top_k_kernel)

@@ -22,7 +22,9 @@ VariableCell& VariableCell::of(const Tensor& handle) {
 
 const std::string& VariableCell::name() const { return node_.name; }
 
-const Shape& VariableCell::declared_shape() const { return node_.attrs.get<Shape>("shape"); }
+const Shape& VariableCell::declared_shape() const {
+  return node_.op->type == "Variable" ? node_.outputs[0].shape : node_.attrs.get<Shape>("shape");
+}
 
 bool VariableCell::is_initialized() const {
   const std::lock_guard lock(mutex_);

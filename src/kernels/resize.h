@@ -1,0 +1,41 @@
+// Resampling images whose channels come last.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace suiro::kernels {
+
+enum class Resampling : std::uint8_t { kNearest, kBilinear, kBicubic, kArea };
+
+/// The pixels that each new pixel along one axis is a weighted sum of.
+struct Taps {
+  struct Tap {
+    std::int64_t source;
+    float weight;
+  };
+
+  /// Both sizes must be positive.
+  Taps(Resampling method, std::int64_t old_size, std::int64_t new_size, bool align_corners,
+       bool half_pixel_centers);
+
+  std::int64_t old_size;
+  std::int64_t new_size;
+  std::vector<Tap> taps;
+  std::vector<std::int64_t> starts;  ///< New pixel i has the taps [starts[i], starts[i + 1]).
+};
+
+struct Resize {
+  Resampling method;
+  std::int64_t images;
+  Taps rows;
+  Taps columns;
+  std::int64_t channels;
+};
+
+void resize(const Resize& problem, const float* old_images, float* new_images);
+/// The transpose of resize(). T is float or double.
+template <class T>
+void resize_backward(const Resize& problem, const T* new_images, T* old_images);
+
+}  // namespace suiro::kernels
