@@ -7,17 +7,10 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 
 BIN := $(VENV)/bin
-<<<<<<< Updated upstream
 BUILD_PACKAGES := g++ cmake ninja-build python3-dev python3-venv libfmt-dev libhwy-dev \
                   libeigen3-dev libprotobuf-dev protobuf-compiler zlib1g-dev libsnappy-dev \
-                  libpng-dev libgtest-dev libbenchmark-dev
+                  libpng-dev libjpeg-dev libre2-dev libfarmhash-dev libgtest-dev libbenchmark-dev
 CPP_FILES = $(shell find include src python/bindings tests examples tools bench \
-=======
-BUILD_PACKAGES := g++ cmake ninja-build python3-dev python3-venv libfmt-dev libhwy-dev libeigen3-dev \
-                  libgtest-dev libprotobuf-dev protobuf-compiler zlib1g-dev libsnappy-dev libpng-dev \
-                  libjpeg-dev libre2-dev libfarmhash-dev
-CPP_FILES = $(shell find include src python/bindings tests examples $(wildcard tools bench) \
->>>>>>> Stashed changes
                          -name '*.cc' -o -name '*.h')
 
 # The steps share one build tree, and Ninja runs its own jobs in parallel.
