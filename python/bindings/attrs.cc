@@ -132,8 +132,11 @@ std::optional<DType> to_optional_dtype(nb::handle value) {
 }
 
 nb::object to_python(DType dtype) {
-  const nb::handle known = bridge().dtypes.at(static_cast<std::size_t>(dtype));
-  return known.is_valid() ? nb::borrow(known) : nb::none();
+  const auto number = static_cast<std::size_t>(dtype);
+  const auto& known = bridge().dtypes;
+  if (number < known.size() && known[number].is_valid()) return nb::borrow(known[number]);
+  // An imported node may have a type that no tensor can.
+  return dtype == DType::kInvalid ? nb::none() : bridge().dtype_class(number);
 }
 
 Shape to_shape(nb::handle value) {

@@ -14,6 +14,7 @@ using detail::LoopContext;
 using detail::LoopVariable;
 
 void Backprop::differentiate_loop(LoopContext& forward, Nodes nodes) {
+  forward.complete();
   std::vector<LoopVariable> variables = forward.variables();
   std::erase_if(variables, [&](const LoopVariable& v) { return !activity_.is_active(v.merged); });
   const auto seed = [&](const LoopVariable& v) {

@@ -164,7 +164,7 @@ class Lowerer {
         break;
       case Role::kIdentity:
       case Role::kEnter:
-        yield(of(node.inputs[0]).value, of(node.inputs[0]).is_alias);
+        for (const Output input : node.inputs) yield(of(input).value, of(input).is_alias);
         break;
       case Role::kNextIteration:
         yield(value_now(node.inputs[0], result.guard, node));

@@ -1,8 +1,10 @@
 #include "compile/prune.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/fail.h"
+#include "graph/unsupported.h"
 
 namespace suiro {
 namespace {
@@ -35,6 +37,7 @@ Subgraph::Subgraph(std::span<const Fetch> fetches, std::span<const Output> feeds
     roots.pop_back();
     add_with_dependencies(root, roots);
   }
+  require_ops_supported();
   require_placeholders_fed();
 }
 
@@ -74,6 +77,25 @@ void Subgraph::add_with_dependencies(Node& root, std::vector<Node*>& roots) {
       if (is_back_edge(input)) roots.push_back(&input.op().node());
     }
   }
+}
+
+void Subgraph::require_ops_supported() const {
+  std::map<std::string, std::vector<const Node*>> lacking;
+  for (const Node* node : nodes_) {
+    if (node->op->kernel_function != nullptr) continue;
+    if (const auto* unsupported = node->op->trait<Unsupported>()) {
+      const std::string& detail = unsupported->detail;
+      lacking[node->op->type + (detail.empty() ? "" : " with " + detail)].push_back(node);
+    }
+  }
+  if (lacking.empty()) return;
+  std::string message = "This run needs ops that suiro cannot run:";
+  for (const auto& [what, nodes] : lacking) {
+    message += fmt::format("\n  {} ('{}'{})", what, nodes.front()->name,
+                           nodes.size() > 1 ? fmt::format(" and {} more", nodes.size() - 1) : "");
+  }
+  message += "\nFeed their outputs, or fetch tensors that do not depend on them.";
+  throw Error(Code::kUnimplemented, message, lacking.begin()->second.front()->name);
 }
 
 void Subgraph::require_placeholders_fed() const {

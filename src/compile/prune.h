@@ -13,7 +13,7 @@ namespace suiro {
 /// the graph is.
 class Subgraph {
  public:
-  /// Throws, naming them all, if placeholders that are needed are not fed.
+  /// Throws, naming them all, if it needs ops that cannot run or placeholders that are not fed.
   Subgraph(std::span<const Fetch> fetches, std::span<const Output> feeds);
 
   /// Each after those it depends on, but for loops' back edges.
@@ -38,6 +38,7 @@ class Subgraph {
 
  private:
   void add_with_dependencies(detail::Node& root, std::vector<detail::Node*>& roots);
+  void require_ops_supported() const;
   void require_placeholders_fed() const;
 
   std::vector<detail::Node*> nodes_;

@@ -1,6 +1,7 @@
 #include "graph/flow_context.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/fail.h"
 #include "graph/add_node.h"
@@ -78,6 +79,16 @@ std::pair<BranchContext*, BranchContext*> BranchContext::make(Output predicate) 
   return {if_true, if_false};
 }
 
+Operation BranchContext::pivot() const {
+  if (!pivot_) {
+    const Output predicate = import_into(outer(), predicate_);
+    const Operation fork = add_structure("Switch", {predicate, predicate}, {}, outer());
+    pivot_ = add_structure("Identity", {fork.output(taken_if_ ? 1 : 0)}, {},
+                           const_cast<BranchContext*>(this), "pivot");
+  }
+  return pivot_;
+}
+
 Output BranchContext::capture(Output value) {
   return add_structure(value.is_ref() ? "RefSwitch" : "Switch", {value, predicate_}, {}, this)
       .output(taken_if_ ? 1 : 0);
@@ -89,14 +100,12 @@ Output BranchContext::merge(Output own, Output siblings) {
   return add_structure("Merge", std::move(inputs), {{"N", 2}}, outer()).output();
 }
 
-LoopContext::LoopContext(FlowContext* outer, int parallel_iterations)
-    : FlowContext(outer, this),
-      name_(default_graph().unique_name("while_context")),
-      parallel_iterations_(parallel_iterations) {}
+LoopContext::LoopContext(FlowContext* outer, int parallel_iterations, std::string name)
+    : FlowContext(outer, this), name_(std::move(name)), parallel_iterations_(parallel_iterations) {}
 
 LoopContext& LoopContext::make(int parallel_iterations) {
-  return default_graph().state().keep(
-      std::make_shared<LoopContext>(current_context(), parallel_iterations));
+  return default_graph().state().keep(std::make_shared<LoopContext>(
+      current_context(), parallel_iterations, default_graph().unique_name("while_context")));
 }
 
 Output LoopContext::enter(Output value, bool is_constant) {
@@ -153,6 +162,35 @@ void LoopContext::close_variable(int index, Output next) {
   merge.graph->replace_input(merge, 1, back_edge);
   const Operation fork = variable.current.op().input(0).op();
   variable.result = add_structure("Exit", {fork.output(0)}, {}, outer()).output();
+}
+
+void LoopContext::complete() {
+  if (!std::exchange(needs_completing_, false) || !is_imported) return;
+  // Autodiff sweeps nodes from the newest, and must meet every use of a loop before the loop.
+  int last = 0;
+  int first_use = std::numeric_limits<int>::max();
+  for (const LoopVariable& variable : variables_) {
+    if (!is_floating(variable.merged.dtype()) && !is_complex(variable.merged.dtype())) continue;
+    for (const Output part : {variable.merged.op().input(1), variable.result}) {
+      if (part) last = std::max(last, part.op().id());
+    }
+    if (!variable.result) continue;
+    for (const Operation user : variable.result.consumers()) {
+      first_use = std::min(first_use, user.id());
+    }
+  }
+  if (!condition_ || first_use < last) {
+    needs_completing_ = true;
+    fail(
+        Code::kNoGradient, "the imported loop '{}' cannot be differentiated: {}", name_,
+        condition_ ? "its nodes are mixed with those that use its results" : "it has no condition");
+  }
+  for (LoopVariable& variable : variables_) {
+    if (!variable.current) open_variable(variable);
+    if (variable.result) continue;
+    const Operation fork = variable.current.op().input(0).op();
+    variable.result = add_structure("Exit", {fork.output(0)}, {}, outer()).output();
+  }
 }
 
 Operation LoopContext::pivot() const {

@@ -12,6 +12,7 @@
 
 namespace suiro::detail {
 
+class ContextFinder;
 class LoopContext;
 
 class FlowContext {
@@ -38,6 +39,8 @@ class FlowContext {
   /// back a value that `forward` had in the matching iteration.
   const FlowContext* forward = nullptr;
   std::function<Output(Output)> recall;
+  /// It was found among imported nodes, which may form structures that no cond would.
+  bool is_imported = false;
 
  protected:
   FlowContext(FlowContext* outer, LoopContext* loop) : outer_(outer), loop_(loop) {}
@@ -68,16 +71,19 @@ class BranchContext final : public FlowContext {
   /// Joins a value of this branch and one of its sibling, in the outer context.
   Output merge(Output own, Output siblings);
 
-  Operation pivot() const override { return pivot_; }
+  Operation pivot() const override;
   bool is_tied(Output /*input*/) const override { return true; }
 
  private:
+  friend class ContextFinder;
+
   Output capture(Output value) override;
 
   Output predicate_;
   bool taken_if_;
   BranchContext* sibling_ = nullptr;
-  Operation pivot_;
+  /// An imported branch gets one when it is first wanted.
+  mutable Operation pivot_;
 };
 
 /// A value that a loop carries from one iteration to the next.
@@ -95,12 +101,14 @@ class LoopContext final : public FlowContext {
  public:
   /// A new loop in the current context, named after the current name scope.
   static LoopContext& make(int parallel_iterations);
-  LoopContext(FlowContext* outer, int parallel_iterations);
+  LoopContext(FlowContext* outer, int parallel_iterations, std::string name);
 
   /// Returns the variable's index. `shape` must hold in every iteration.
   int add_variable(Output initial, const Shape& shape);
   void start_body(Output condition);
   void close_variable(int index, Output next);
+  /// Adds the nodes that a gradient needs and an imported loop may have been stripped of.
+  void complete();
 
   const std::vector<LoopVariable>& variables() const { return variables_; }
   /// The Enter outputs of the values that the loop uses but does not change.
@@ -114,6 +122,8 @@ class LoopContext final : public FlowContext {
   bool allows_gradient = true;
 
  private:
+  friend class ContextFinder;
+
   Output capture(Output value) override;
   Output enter(Output value, bool is_constant);
   void open_variable(LoopVariable& variable);
@@ -123,6 +133,7 @@ class LoopContext final : public FlowContext {
   std::vector<LoopVariable> variables_;
   std::vector<Output> invariants_;
   Output condition_;
+  bool needs_completing_ = true;
 };
 
 /// Builds in `context`, which may be null, with no control dependencies unless they are kept.

@@ -81,8 +81,13 @@ void register_basic_ops(Registry& ops) {
       .reshapes()
       .gradient(pass_gradients);
   ops.add("IdentityN(input: T; T: list(type)) -> output: T")
+      .with_role(Role::kIdentity)
       .shape(forward_all)
       .kernel(forward_kernel)
+      .gradient(pass_gradients);
+  ops.add("RefIdentity(input: ref T; T: type) -> output: ref T")
+      .with_role(Role::kIdentity)
+      .shape(forward_all)
       .gradient(pass_gradients);
   ops.add("StopGradient(input: T; T: type) -> output: T")
       .shape(forward_all)

@@ -40,14 +40,17 @@ void register_flow_ops(Registry& ops) {
     ops.add(prefix + "Enter", fmt::format("(data: {0}T; {1}) -> output: {0}T", ref, kFrameAttrs))
         .with_role(Role::kEnter)
         .shape(forward_shape);
+    // Only imported graphs have the ref forms of these, which pass on the variable's value.
+    ops.add(prefix + "Merge", "(inputs: N*T; T: type, N: int) -> output: T, value_index: int32")
+        .with_role(Role::kMerge)
+        .shape(merge_shape);
+    ops.add(prefix + "Exit", "(data: T; T: type) -> output: T")
+        .with_role(Role::kExit)
+        .shape(forward_shape);
+    ops.add(prefix + "NextIteration", "(data: T; T: type) -> output: T")
+        .with_role(Role::kNextIteration)
+        .shape(forward_shape);
   }
-  ops.add("Merge(inputs: N*T; T: type, N: int) -> output: T, value_index: int32")
-      .with_role(Role::kMerge)
-      .shape(merge_shape);
-  ops.add("Exit(data: T; T: type) -> output: T").with_role(Role::kExit).shape(forward_shape);
-  ops.add("NextIteration(data: T; T: type) -> output: T")
-      .with_role(Role::kNextIteration)
-      .shape(forward_shape);
   ops.add("LoopCond(input: bool) -> output: bool")
       .with_role(Role::kLoopCond)
       .shape(

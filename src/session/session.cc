@@ -23,7 +23,8 @@ void check_reachable(const detail::Node& node, const Graph& graph, std::string_v
     fail(Code::kBadValue, "{} cannot be {}: it is not an element of this session's graph",
          describe(node), verb);
   }
-  if (node.context != nullptr && (verb == "fetched" || node.context->loop() != nullptr)) {
+  if (node.context == nullptr) return;
+  if ((verb == "fetched" && !node.context->is_imported) || node.context->loop() != nullptr) {
     fail(Code::kBadValue, "{} cannot be {}, because it is inside a {}", describe(node), verb,
          node.context->loop() != nullptr ? "while_loop; make it one of the loop's variables"
                                          : "branch of a cond; return it from the branch");

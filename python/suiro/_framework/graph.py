@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
-from suiro import _engine
+from suiro import _engine, _proto
 from suiro._framework import defaults
 from suiro._framework.devices import DeviceStack
 from suiro._framework.dtypes import as_dtype
@@ -92,6 +92,13 @@ class Graph(_engine.Graph):
         if dtypes is not None and [as_dtype(dtype).base_dtype for dtype in dtypes] != made:
             raise TypeError(f"{op_type} '{op.name}' gives {made}, but dtypes is {dtypes}")
         return op
+
+    def as_graph_def(self, from_version: int | None = None, add_shapes: bool = False) -> Any:
+        """The nodes as a GraphDef, with their static shapes if `add_shapes`."""
+        self._devices.place_new_nodes(self)
+        graph_def = _proto.GraphDef.FromString(_engine.graph_def_bytes(self, bool(add_shapes)))
+        del graph_def.node[: from_version or 0]
+        return graph_def
 
     def as_graph_element(
         self, obj: Any, allow_tensor: bool = True, allow_operation: bool = True

@@ -30,6 +30,11 @@ class BaseSession(_engine.Session):
         super().__init__(get_default_graph() if graph is None else graph, *settings_of(config))
 
     @property
+    def graph_def(self) -> Any:
+        """The graph as a GraphDef."""
+        return self.graph.as_graph_def()
+
+    @property
     def sess_str(self) -> str:
         """The target, which is always this process."""
         return ""

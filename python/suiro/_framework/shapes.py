@@ -145,6 +145,14 @@ class TensorShape:
     def dims(self) -> list[Dimension] | None:
         return None if self._sizes is None else list(self)
 
+    def as_proto(self) -> Any:
+        """The shape as a TensorShapeProto."""
+        from suiro._proto import TensorShapeProto
+
+        if self._sizes is None:
+            return TensorShapeProto(unknown_rank=True)
+        return TensorShapeProto(dim=[{"size": -1 if n is None else n} for n in self._sizes])
+
     def as_list(self) -> list[Any]:
         """The sizes, as integers and None."""
         return list(self._known_sizes())

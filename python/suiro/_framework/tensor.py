@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from suiro import _engine
+from suiro import _engine, _proto
 from suiro._framework.defaults import session_for
 from suiro._framework.dtypes import DType
 from suiro._framework.operators import with_operators
@@ -15,7 +15,6 @@ from suiro._framework.shapes import TensorShape
 
 __all__ = ["IndexedSlices", "Operation", "Tensor"]
 
-NodeDef = namedtuple("NodeDef", ["name", "op", "input", "device"])
 IndexedSlicesValue = namedtuple("IndexedSlicesValue", ["values", "indices", "dense_shape"])
 
 
@@ -29,11 +28,10 @@ class Operation(_engine.Operation):
         return self._device
 
     @property
-    def node_def(self) -> NodeDef:
-        """The node's name, type, inputs and device, as text."""
-        inputs = [tensor.name.removesuffix(":0") for tensor in self.inputs]
-        inputs += [f"^{op.name}" for op in self.control_inputs]
-        return NodeDef(self.name, self.type, inputs, self._device)
+    def node_def(self) -> Any:
+        """A NodeDef that describes the node."""
+        self.graph._devices.place_new_nodes(self.graph)
+        return _proto.NodeDef.FromString(_engine.node_def_bytes(self))
 
     @property
     def _id(self) -> int:
@@ -58,11 +56,7 @@ class Operation(_engine.Operation):
         return self
 
     def __str__(self) -> str:
-        node = self.node_def
-        fields = [("name", node.name), ("op", node.op), *(("input", name) for name in node.input)]
-        if self.device:
-            fields.append(("device", self.device))
-        return "".join(f'{field}: "{text}"\n' for field, text in fields)
+        return str(self.node_def)
 
     def __repr__(self) -> str:
         return f"<tf.Operation '{self.name}' type={self.type}>"

@@ -27,7 +27,7 @@ def _pool() -> Any:
 def _message_class(descriptor: Any) -> Any:
     from google.protobuf import message_factory
 
-    message = message_factory.GetMessageClass(descriptor)
+    message: Any = message_factory.GetMessageClass(descriptor)
     for nested in descriptor.nested_types:
         setattr(message, nested.name, _message_class(nested))
     message.__module__ = __name__

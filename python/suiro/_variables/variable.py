@@ -6,7 +6,7 @@ import enum
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from suiro import _engine
+from suiro import _engine, _proto
 from suiro._framework import (
     DType,
     Graph,
@@ -80,7 +80,10 @@ class Variable:
         shape: Any = None,
     ) -> None:
         if variable_def is not None:
-            raise NotImplementedError("suiro does not support tf.Variable(variable_def=...)")
+            if initial_value is not None:
+                raise ValueError("give either variable_def or initial_value, not both")
+            self._adopt(variable_def, import_scope)
+            return
         keys = [GraphKeys.GLOBAL_VARIABLES] if collections is None else collections
         if not isinstance(keys, (list, tuple, set)):
             raise ValueError(f"collections must be a list, tuple or set of keys, not {keys!r}")
@@ -105,6 +108,33 @@ class Variable:
         state.of(self.graph).by_reference[self._reference] = self
         trained = [GraphKeys.TRAINABLE_VARIABLES] if self._trainable else []
         self.graph.add_to_collections([*keys, *trained], self)
+
+    def _adopt(self, variable_def: Any, import_scope: str | None) -> None:
+        contents = _proto.serialized(variable_def, "VariableDef", "variable_def")
+        prefix = import_scope.rstrip("/") + "/" if import_scope else ""
+        self._trainable, self._constraint = variable_def.trainable, None
+        self._synchronization = VariableSynchronization(variable_def.synchronization)
+        self._aggregation = VariableAggregation(variable_def.aggregation)
+        self._take(_engine.variable_from_bytes(contents, prefix))
+        state.of(self.graph).by_reference[self._reference] = self
+        if variable_def.HasField("save_slice_info_def"):
+            info = _proto.SaveSliceInfoDef(
+                full_name=prefix + variable_def.save_slice_info_def.full_name
+            )
+            for field in ("full_shape", "var_offset", "var_shape"):
+                getattr(info, field).extend(getattr(variable_def.save_slice_info_def, field))
+            self._save_slice_info = info
+
+    def to_proto(self, export_scope: str | None = None) -> Any:
+        """The VariableDef, without `export_scope` in its names; None if it is outside that."""
+        from suiro._files.collection_defs import variable_to_proto
+
+        return variable_to_proto(self, export_scope)
+
+    @staticmethod
+    def from_proto(variable_def: Any, import_scope: str | None = None) -> Variable:
+        """The variable whose nodes were imported under `import_scope`."""
+        return Variable(variable_def=variable_def, import_scope=import_scope)
 
     def _take(self, source: Any) -> None:
         self._tensor_source = source

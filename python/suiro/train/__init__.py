@@ -12,6 +12,8 @@ if _typing.TYPE_CHECKING:
     from suiro._variables.global_step import *
     from suiro._files.saver import *
     from suiro._files.checkpoints import *
+    from suiro._files.meta_graphs import *
+    from suiro._files.graphs import write_graph
     from suiro._proto import BytesList, ClusterDef, Example, Feature, FeatureList, FeatureLists
     from suiro._proto import Features, FloatList, Int64List, JobDef, SaverDef, SequenceExample
 

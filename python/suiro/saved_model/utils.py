@@ -1,0 +1,10 @@
+"""Tensors to and from TensorInfos."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._files.signatures import build_tensor_info, get_tensor_from_tensor_info
+
+_namespace.fill(globals())

@@ -1,0 +1,71 @@
+// Exporting graphs, and GraphDefs in files.
+#include "suiro/graph_def.h"
+
+#include <set>
+
+#include "formats/message_file.h"
+#include "graph/graph_state.h"
+#include "io/graph_message.h"
+#include "io/node_def.h"
+
+namespace suiro {
+namespace {
+
+// That of TensorFlow 1.14, whose ops the engine has.
+constexpr int kProducerVersion = 38;
+
+}  // namespace
+
+void io::graph_to_proto(const Graph& graph, bool add_shapes, proto::GraphDef& message) {
+  detail::GraphState& state = graph.state();
+  const auto lock = state.lock();
+  std::set<const proto::FunctionDefLibrary*> libraries = {nullptr};
+  std::set<std::string> functions;
+  for (int id = 0; id < state.size(); ++id) {
+    node_to_proto(*state.at(id), add_shapes, *message.add_node());
+    const proto::FunctionDefLibrary* library = library_of(*state.at(id));
+    if (!libraries.insert(library).second) continue;
+    for (const proto::FunctionDef& function : library->function()) {
+      if (functions.insert(function.signature().name()).second) {
+        *message.mutable_library()->add_function() = function;
+      }
+    }
+  }
+  message.mutable_versions()->set_producer(kProducerVersion);
+}
+
+std::string io::node_bytes(Operation op) {
+  proto::NodeDef def;
+  const auto lock = op.node().graph->lock();
+  node_to_proto(op.node(), false, def);
+  return formats::message_bytes(def);
+}
+
+GraphDef::GraphDef(std::shared_ptr<const proto::GraphDef> message) : message_(std::move(message)) {}
+
+GraphDef::GraphDef(const Graph& graph, bool add_shapes) {
+  auto message = std::make_shared<proto::GraphDef>();
+  io::graph_to_proto(graph, add_shapes, *message);
+  message_ = std::move(message);
+}
+
+GraphDef GraphDef::read(const std::string& path) {
+  auto message = std::make_shared<proto::GraphDef>();
+  formats::read_message(path, *message);
+  return GraphDef(std::move(message));
+}
+
+GraphDef GraphDef::from_bytes(std::string_view bytes) {
+  auto message = std::make_shared<proto::GraphDef>();
+  formats::parse_message(bytes, *message);
+  return GraphDef(std::move(message));
+}
+
+void GraphDef::write(const std::string& path) const {
+  formats::write_message(path, *message_, path.ends_with(".pbtxt"));
+}
+
+std::string GraphDef::to_bytes() const { return formats::message_bytes(*message_); }
+std::string GraphDef::to_text() const { return formats::message_text(*message_); }
+
+}  // namespace suiro

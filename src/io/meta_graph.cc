@@ -1,0 +1,198 @@
+#include "io/meta_graph.h"
+
+#include "core/fail.h"
+#include "formats/message_file.h"
+#include "formats/proto/meta_graph.pb.h"
+#include "graph/flow_context.h"
+#include "io/graph_message.h"
+#include "io/tensor_name.h"
+#include "train/variable_source.h"
+
+namespace suiro {
+namespace io {
+namespace {
+
+const auto& entries_of(const proto::MetaGraphDef& meta, const std::string& key) {
+  const auto found = meta.collection_def().find(key);
+  return (found == meta.collection_def().end() ? proto::CollectionDef::default_instance()
+                                               : found->second)
+      .bytes_list()
+      .value();
+}
+
+/// `back_prop=False` is all that the nodes of a loop do not tell.
+void block_gradients(const proto::WhileContextDef& loop, const ImportedGraph& nodes) {
+  if (!loop.back_prop()) {
+    const Output pivot = nodes.output(loop.pivot_name());
+    if (auto* context = loop_of(detail::context_of(pivot))) context->allows_gradient = false;
+  }
+  for (const auto& nested : loop.nested_contexts()) {
+    if (nested.has_while_ctxt()) block_gradients(nested.while_ctxt(), nodes);
+  }
+}
+
+/// Types stay, since they cost little and TensorFlow's defaults for them need not be ours.
+void strip_defaults(const detail::Node& node, proto::NodeDef& def) {
+  for (const AttrDef& attr : node.op->attrs) {
+    const bool is_type = attr.kind == AttrKind::kType || attr.kind == AttrKind::kTypes;
+    if (!is_type && attr.default_value == node.attrs.at(attr.name)) {
+      def.mutable_attr()->erase(attr.name);
+    }
+  }
+}
+
+}  // namespace
+
+Output find_output(NodeFinder find, std::string_view name) {
+  const TensorName parts(name);
+  return find(parts.node).output(parts.index);
+}
+
+Variable variable_from_bytes(std::string_view bytes, bool is_trainable, NodeFinder find) {
+  proto::VariableDef def;
+  formats::parse_message(bytes, def);
+  auto variable = std::make_shared<detail::VariableSource>();
+  variable->node = find_output(find, def.variable_name());
+  const detail::Node& node = variable->node.op().node();
+  if (!variable->node.is_ref() && variable->node.dtype() != DType::kResource) {
+    fail(Code::kBadValue, "{} is listed as a variable, but is not one", describe(node));
+  }
+  variable->held_dtype = node.attrs.get<DType>("dtype");
+  variable->trainable = is_trainable || def.trainable();
+  variable->initializer = find(TensorName(def.initializer_name()).node);
+  if (!def.initial_value_name().empty()) {
+    variable->initial_value = find_output(find, def.initial_value_name());
+  } else if (variable->initializer.num_inputs() > 1) {
+    variable->initial_value = variable->initializer.input(1);
+  }
+  if (!def.snapshot_name().empty()) variable->snapshot = find_output(find, def.snapshot_name());
+  if (!variable->is_resource()) {
+    variable->shared_read = variable->snapshot ? variable->snapshot : variable->node;
+  }
+  node.graph->add_variable({variable, variable->trainable});
+  return detail::VariableSource::wrap(std::move(variable));
+}
+
+std::string variable_bytes(const Variable& variable) {
+  const detail::VariableSource& state = variable.state();
+  proto::VariableDef def;
+  def.set_variable_name(state.node.name());
+  def.set_initializer_name(state.initializer.name());
+  if (state.initial_value) def.set_initial_value_name(state.initial_value.name());
+  if (state.snapshot) def.set_snapshot_name(state.snapshot.name());
+  def.set_is_resource(state.is_resource());
+  def.set_trainable(state.trainable);
+  return formats::message_bytes(def);
+}
+
+ImportedGraph import_nodes(const proto::MetaGraphDef& meta, const ImportOptions& options) {
+  ImportedGraph nodes =
+      import_graph(meta.graph_def(), meta.meta_info_def().stripped_op_list(), options);
+  for (const std::string& bytes : entries_of(meta, "while_context")) {
+    proto::WhileContextDef loop;
+    formats::parse_message(bytes, loop);
+    block_gradients(loop, nodes);
+  }
+  return nodes;
+}
+
+ImportedGraph import_nodes(std::string_view bytes, const ImportOptions& options) {
+  proto::MetaGraphDef meta;
+  formats::parse_message(bytes, meta);
+  return import_nodes(meta, options);
+}
+
+std::optional<train::Saver> saver_of(const proto::MetaGraphDef& meta, NodeFinder find) {
+  const proto::SaverDef& def = meta.saver_def();
+  if (def.restore_op_name().empty()) return std::nullopt;
+  return train::Saver(train::SaverNodes{find_output(find, def.filename_tensor_name()),
+                                        find_output(find, def.save_tensor_name()),
+                                        find(TensorName(def.restore_op_name()).node)},
+                      {.max_to_keep = def.max_to_keep(),
+                       .keep_checkpoint_every_n_hours = def.keep_checkpoint_every_n_hours(),
+                       .sharded = def.sharded(),
+                       .version = def.version() == proto::SaverDef::V2 ? 2 : 1});
+}
+
+MetaGraph import_meta_graph(const proto::MetaGraphDef& meta, const ImportOptions& options) {
+  MetaGraph result{import_nodes(meta, options)};
+  const auto find = [&](std::string_view name) { return result.nodes.operation(name); };
+  const auto& listed = entries_of(meta, "trainable_variables");
+  const std::set<std::string_view> trainable(listed.begin(), listed.end());
+  for (const std::string& bytes : entries_of(meta, "variables")) {
+    result.variables.push_back(variable_from_bytes(bytes, trainable.contains(bytes), find));
+  }
+  for (const auto& [key, collection] : meta.collection_def()) {
+    const auto& names = collection.node_list().value();
+    if (!names.empty()) result.collections[key].assign(names.begin(), names.end());
+  }
+  result.saver = saver_of(meta, find);
+  if (!result.saver && !result.variables.empty()) result.saver.emplace(result.variables);
+  return result;
+}
+
+void nodes_to_proto(const Graph& graph, bool strip_default_attrs, proto::MetaGraphDef& meta) {
+  const auto lock = graph.state().lock();
+  graph_to_proto(graph, true, *meta.mutable_graph_def());
+  add_flow_contexts(graph, meta);
+  meta.mutable_meta_info_def()->set_tensorflow_version("1.14.0");
+  meta.mutable_meta_info_def()->set_tensorflow_git_version("suiro");
+  meta.mutable_meta_info_def()->set_stripped_default_attrs(strip_default_attrs);
+  for (int id = 0; strip_default_attrs && id < graph.num_operations(); ++id) {
+    strip_defaults(*graph.state().at(id), *meta.mutable_graph_def()->mutable_node(id));
+  }
+}
+
+std::string meta_graph_bytes(const Graph& graph, bool strip_default_attrs) {
+  proto::MetaGraphDef meta;
+  nodes_to_proto(graph, strip_default_attrs, meta);
+  return formats::message_bytes(meta);
+}
+
+void meta_graph_to_proto(const Graph& graph, const train::Saver* saver, proto::MetaGraphDef& meta) {
+  nodes_to_proto(graph, false, meta);
+  auto& collections = *meta.mutable_collection_def();
+  for (const Variable& variable : global_variables(graph)) {
+    const std::string bytes = variable_bytes(variable);
+    collections["variables"].mutable_bytes_list()->add_value(bytes);
+    if (variable.is_trainable()) {
+      collections["trainable_variables"].mutable_bytes_list()->add_value(bytes);
+    }
+  }
+  if (saver == nullptr) return;
+  proto::SaverDef& def = *meta.mutable_saver_def();
+  def.set_filename_tensor_name(saver->nodes().filename.name());
+  def.set_save_tensor_name(saver->nodes().save.name());
+  def.set_restore_op_name(saver->nodes().restore.name());
+  def.set_max_to_keep(saver->options().max_to_keep);
+  def.set_keep_checkpoint_every_n_hours(
+      static_cast<float>(saver->options().keep_checkpoint_every_n_hours));
+  def.set_sharded(saver->options().sharded);
+  def.set_version(saver->options().version == 2 ? proto::SaverDef::V2 : proto::SaverDef::V1);
+}
+
+}  // namespace io
+
+MetaGraph import_meta_graph(const std::string& path, const ImportOptions& options) {
+  proto::MetaGraphDef meta;
+  formats::read_message(path, meta);
+  return io::import_meta_graph(meta, options);
+}
+
+void export_meta_graph(const std::string& path, const train::Saver& saver,
+                       const Collections& collections) {
+  const Graph graph = saver.nodes().restore.graph();
+  proto::MetaGraphDef meta;
+  io::meta_graph_to_proto(graph, &saver, meta);
+  for (const auto& [key, names] : collections) {
+    for (const std::string& name : names) {
+      if (!graph.find(io::TensorName(name).node)) {
+        fail(Code::kBadKey, "the collection {} lists '{}', which is not in the graph", key, name);
+      }
+      (*meta.mutable_collection_def())[key].mutable_node_list()->add_value(name);
+    }
+  }
+  formats::write_message(path, meta, path.ends_with(".pbtxt"));
+}
+
+}  // namespace suiro
