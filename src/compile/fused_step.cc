@@ -41,10 +41,14 @@ const OpDef& fused_op() {
 }
 
 /// Fusing it would leave an error with no one node to blame.
-bool can_fail(Elementwise f, DType dtype) {
+bool can_fail(Elementwise f, const ValueInfo& last_operand) {
   using enum Elementwise;
-  return is_integer(dtype) &&
-         (f == kDiv || f == kFloorDiv || f == kMod || f == kFloorMod || f == kPow);
+  if (!is_integer(last_operand.dtype) ||
+      (f != kDiv && f != kFloorDiv && f != kMod && f != kFloorMod && f != kPow)) {
+    return false;
+  }
+  const Tensor& value = last_operand.value;
+  return !has_value(last_operand) || value.size() != 1 || integer_at(value) <= 0;
 }
 
 StridedCopy broadcast_reader(const Shape& from, const Shape& to) {
@@ -75,11 +79,7 @@ class FusedBuilder {
                             static_cast<int>(size_of(result.dtype)));
     } else if (const auto* op = step.op->trait<ElementwiseOp>()) {
       const kernels::SpanKernel& kernel = kernels::span_kernel(op->function, dtype);
-      std::vector<ValueId> others(step.inputs.begin() + 1, step.inputs.end());
-      if (op->operand_attr != nullptr) {
-        const Tensor setting = Tensor::scalar(step.attrs.get<float>(op->operand_attr));
-        others.push_back(program_.add_constant(setting.cast(dtype)));
-      }
+      const std::vector<ValueId> others = later_operands(program_, step);
       if (others.empty()) value = fused.apply(kernel, value, value);
       for (const ValueId other : others) {
         value = fused.apply(kernel, value, operand(other, result.shape));
@@ -138,22 +138,25 @@ class FusedBuilder {
 
 }  // namespace
 
+std::vector<ValueId> later_operands(Program& program, const Step& step) {
+  const char* attr = step.op->trait<ElementwiseOp>()->operand_attr;
+  if (attr == nullptr) return {step.inputs.begin() + 1, step.inputs.end()};
+  const DType dtype = program.values[step.inputs[0]].dtype;
+  return {program.add_constant(Tensor::scalar(step.attrs.get<float>(attr)).cast(dtype))};
+}
+
 int fused_cost(const Program& program, const Step& step) {
   if (!is_pure(step) || !step.is_checked || step.inputs.empty()) return 0;
   const ValueInfo& result = program.values[step.outputs[0]];
   const DType dtype = program.values[step.inputs[0]].dtype;
-  const auto is_supported = [](DType type) {
-    return type == float32 || type == float64 || type == int32 || type == int64 ||
-           type == DType::kBool;
-  };
-  if (result.shape.size() == 0 || !is_supported(dtype) || !is_supported(result.dtype)) return 0;
+  if (result.shape.size() == 0 || !is_fusable(dtype) || !is_fusable(result.dtype)) return 0;
   if (step.op->trait<ConvertsType>() != nullptr) {
     const bool rounds = !step.attrs.get<bool>("Truncate");
     return rounds && kernels::find_conversion(dtype, result.dtype) != nullptr ? 1 : 0;
   }
   const auto* op = step.op->trait<ElementwiseOp>();
   if (op == nullptr || (op->applies != nullptr && !op->applies(step.attrs)) ||
-      can_fail(op->function, dtype) ||
+      can_fail(op->function, program.values[step.inputs.back()]) ||
       kernels::span_kernel(op->function, dtype).function == nullptr) {
     return 0;
   }

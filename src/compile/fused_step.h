@@ -18,6 +18,14 @@ struct StridedView {
 };
 using StridedViews = std::unordered_map<ValueId, StridedView>;
 
+constexpr bool is_fusable(DType dtype) {
+  return dtype == float32 || dtype == float64 || dtype == int32 || dtype == int64 ||
+         dtype == DType::kBool;
+}
+
+/// The operands, after its first input, of the function of a step that is an ElementwiseOp.
+std::vector<ValueId> later_operands(Program& program, const Step& step);
+
 /// How many operations of a fused kernel `step` would be; 0 if it cannot be part of one.
 int fused_cost(const Program& program, const Step& step);
 

@@ -35,7 +35,7 @@ Program optimize(Program program, std::span<const Shape> feed_shapes) {
   }
   pin_unread_results(program);
   for (const auto pass : {specialize, fold_constants, simplify, merge_duplicates, remove_dead_steps,
-                          fuse_epilogues, fuse_elementwise, remove_dead_steps}) {
+                          fuse_epilogues, fuse_scalar_loops, fuse_elementwise, remove_dead_steps}) {
     pass(program);
   }
   std::erase_if(program.steps, [](const Step& step) {

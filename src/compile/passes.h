@@ -24,6 +24,9 @@ void remove_dead_steps(Program& program);
 /// Moves a bias and an activation into the product or convolution that they follow.
 void fuse_epilogues(Program& program);
 
+/// Makes one kernel of each loop that computes with nothing but single numbers.
+void fuse_scalar_loops(Program& program);
+
 /// Joins elementwise steps, and the slices and broadcasts that feed them, into single kernels.
 void fuse_elementwise(Program& program);
 

@@ -123,6 +123,9 @@ struct SpanKernel {
   float nanos_each = 0;  ///< A rough cost, for parallel_for.
   std::uint8_t operand_size = 0;
   std::uint8_t result_size = 0;
+  /// The same function of one pair of reals, where it has vector code and gives a real.
+  float (*of_floats)(float, float) = nullptr;
+  double (*of_doubles)(double, double) = nullptr;
 };
 
 /// The fastest kernel for operands of type `dtype`. Its function is null if `f` is not defined for

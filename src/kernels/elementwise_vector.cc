@@ -67,6 +67,13 @@ void run_span(const void* x_span, const void* y_span, void* out_span, std::int64
   }
 }
 
+template <Elementwise f, class T>
+T run_one(T x, T y) {
+  // The narrowest vectors have the least latency.
+  const hn::CappedTag<T, 16 / sizeof(T)> d;
+  return hn::GetLane(Apply<f>(d, hn::Set(d, x), hn::Set(d, y)));
+}
+
 constexpr float nanos_for_float(Elementwise f) {
   using enum Elementwise;
   if (f == kPow) return 1;
@@ -82,8 +89,11 @@ constexpr SpanKernel make_kernel() {
   if constexpr (std::is_void_v<decltype(Apply<f>(D(), std::declval<V>(), std::declval<V>()))>) {
     return {};
   } else {
-    return {run_span<f, T>, nanos_for_float(f) * sizeof(T) / sizeof(float), sizeof(T),
-            gives_bool(f) ? 1 : sizeof(T)};
+    SpanKernel kernel = {run_span<f, T>, nanos_for_float(f) * sizeof(T) / sizeof(float), sizeof(T),
+                         gives_bool(f) ? 1 : sizeof(T)};
+    if constexpr (!gives_bool(f) && std::is_same_v<T, float>) kernel.of_floats = run_one<f, T>;
+    if constexpr (!gives_bool(f) && std::is_same_v<T, double>) kernel.of_doubles = run_one<f, T>;
+    return kernel;
   }
 }
 

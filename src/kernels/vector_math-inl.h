@@ -148,24 +148,32 @@ HWY_INLINE hn::Vec<D> InfiniteIfTooGreat(D d, hn::Vec<D> x, hn::Vec<D> y) {
 /// Beyond this, exp(x) hides 1 and 1 hides exp(-x), even in a double.
 inline constexpr double kExpSaturation = 40;
 
-/// sin(x + quarter_turns * pi / 2), for x from 0 to kTrigLimit.
+/// sin(x + quarter_turns * pi / 2), for x from 0 to kTrigLimit and 0 or 1 turns.
 template <class D>
 HWY_INLINE hn::Vec<D> TurnedSine(D d, hn::Vec<D> x, unsigned quarter_turns) {
   using F = FormatOf<D>;
   const hn::RebindToUnsigned<D> du;
+  const auto sine_of = [d](hn::Vec<D> r) HWY_ATTR {
+    const auto z = hn::Mul(r, r);
+    return hn::MulAdd(hn::Mul(r, z), Series<sin_term, F::kTrigTerms>(d, z), r);
+  };
+  const auto cosine_of = [d](hn::Vec<D> r) HWY_ATTR {
+    const auto z = hn::Mul(r, r);
+    return hn::MulAdd(z, Series<cos_term, F::kTrigTerms + 1>(d, z), Splat(d, 1));
+  };
+  // Below pi / 4 the reduction changes nothing.
+  if (hn::AllTrue(d, hn::Lt(x, Splat(d, 0.785))))
+    return quarter_turns == 0 ? sine_of(x) : cosine_of(x);
   const auto rounded = hn::MulAdd(x, Splat(d, 2 * std::numbers::inv_pi), Rounder(d));
   const auto n = hn::Sub(rounded, Rounder(d));
   auto r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[0]), x);
   r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[1]), r);
   r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[2]), r);
   r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[3]), r);
-  const auto z = hn::Mul(r, r);
-  const auto sine = hn::MulAdd(hn::Mul(r, z), Series<sin_term, F::kTrigTerms>(d, z), r);
-  const auto cosine = hn::MulAdd(z, Series<cos_term, F::kTrigTerms + 1>(d, z), Splat(d, 1));
   const auto quadrant = hn::Add(hn::BitCast(du, rounded), hn::Set(du, quarter_turns));
   const auto is_odd = hn::RebindMask(d, hn::TestBit(quadrant, hn::Set(du, 1)));
   const auto sign = hn::BitCast(d, hn::ShiftLeft<sizeof(hn::TFromD<D>) * 8 - 2>(quadrant));
-  return hn::Xor(hn::IfThenElse(is_odd, cosine, sine), hn::And(sign, hn::SignBit(d)));
+  return hn::Xor(hn::IfThenElse(is_odd, cosine_of(r), sine_of(r)), hn::And(sign, hn::SignBit(d)));
 }
 
 /// `y`, but `exact` of `x` in the lanes that are too large for TurnedSine.

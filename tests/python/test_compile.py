@@ -1,5 +1,6 @@
 """Optimised plans give the generic plan's bits, and keep the fusions that make them fast."""
 
+import functools
 import random
 import re
 
@@ -226,3 +227,48 @@ def test_changing_batch_sizes(x):
     for rows in np.random.RandomState(0).randint(0, 30, 300):
         got = session.run(y, {x: np.ones((rows, 64))})
         np.testing.assert_allclose(got, np.full(rows, 64 * (2 * np.tanh(1) + 1)), rtol=1e-6)
+
+
+def scalar_block(rng, state, depth):
+    """Random arithmetic, branches and loops over (int, real, real)."""
+    for _ in range(rng.randint(1, 3)):
+        n, a, b = state
+        kind = rng.randrange(9 if depth else 6)
+        if kind < 6:
+            state = [
+                lambda: (n + 1, b, a),
+                lambda: (n * 3 % 7, tf.cos(a) * 0.9, a + b),
+                lambda: (n // 2, tf.nn.leaky_relu(a - b), tf.add_n([a, b, a]) / 4),
+                lambda: (n, tf.tanh(b), tf.cast(n > 2, b.dtype)),
+                lambda: (n, a, a),
+                lambda: (n - 1, tf.atan2(a, b), tf.sigmoid(a)),
+            ][kind]()
+        elif kind == 6:
+            branch = functools.partial(scalar_block, rng, state, depth - 1)
+            state = tf.cond((a > b) | tf.equal(n, 1), branch, branch)
+        else:
+            state = scalar_loop(rng, state, depth - 1)
+    return tuple(state)
+
+
+def scalar_loop(rng, state, depth):
+    trips = state[0] % 4
+    return tf.while_loop(
+        lambda i, _: trips > i,
+        lambda i, s: (i + 1, scalar_block(rng, s, depth)),
+        (trips * 0, tuple(state)),
+    )[1]
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_scalar_loops_are_one_step_with_the_same_bits(seed):
+    with tf.Graph().as_default():
+        real, integer = [(tf.float32, tf.int32), (tf.float64, tf.int64)][seed % 2]
+        start = [tf.placeholder(dtype, []) for dtype in (integer, real, real)]
+        results = scalar_loop(random.Random(seed), start, depth=2)
+        fast, plain = tf.Session(), tf.Session(config=unoptimised())
+        for n in range(8):
+            feeds = dict(zip(start, (n, 0.3 * n - 1, 0.5)))
+            assert fast.run(results, feeds) == plain.run(results, feeds)
+        steps = plan(results, feeds)
+        assert steps.count("ScalarLoop") == 1 and "loop" not in steps
