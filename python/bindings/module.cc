@@ -20,6 +20,7 @@ void bind_all(nanobind::module_& module) {
   SUIRO_BIND(train);
   SUIRO_BIND(checkpoints);
   SUIRO_BIND(graph_files);
+  SUIRO_BIND(records);
   SUIRO_BIND(flow);
   SUIRO_BIND(gradients);
   SUIRO_BIND(nn);

@@ -40,6 +40,11 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.segments import *
     from suiro._ops.diagonals import *
     from suiro._sparse.tensor import *
+    from suiro._files.parsing import *
+    from suiro._files.summaries import audio_summary, histogram_summary, image_summary
+    from suiro._files.summaries import scalar_summary
+    from suiro._files.summaries import merge as merge_summary, merge_all as merge_all_summaries
+    from suiro import gfile, io, python_io, summary
     from suiro._flow.gradients import *
     from suiro._flow.branches import *
     from suiro._flow.loops import *

@@ -139,7 +139,9 @@ class ArgumentBinder {
   }
 
   void bind_list(const ArgDef& arg, const std::vector<Input>& items) {
-    require(arg.is_type_list || !items.empty(), "{} must hold at least one tensor", arg.name);
+    // A count that has a default may be zero.
+    require(arg.is_type_list || !items.empty() || op_.find_attr(arg.count_attr)->default_value,
+            "{} must hold at least one tensor", arg.name);
     const Attr* given = arg.is_type_list ? node_.attrs.find(arg.type_attr) : nullptr;
     const auto given_types = given ? given->as<std::vector<DType>>() : std::vector<DType>{};
     std::vector<DType> types;

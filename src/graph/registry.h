@@ -24,7 +24,8 @@ class Registry {
   /// `list(...)` of those, a choice of strings (`'SAME'|'VALID'`), or a type from a union of dtypes
   /// and the classes `number`, `real`, `floating`, `complex`, `integer` and `index`
   /// (`floating|int32`; `bool` in a union is the dtype). Defaults look like `-1`, `0.5`, `true`,
-  /// `'NHWC'`, `int32`, `[1,1]` and, for a shape, `?`. With no outputs, leave out the arrow.
+  /// `'NHWC'`, `int32`, `[1,1]`, `uint8[1,1]` and, for a shape, `?`. With no outputs, leave out the
+  /// arrow.
   OpDef& add(std::string_view signature);
   /// For a family that shares a signature: `add("Sin", "(x: T; T: floating) -> y: T")`.
   OpDef& add(std::string_view type, std::string_view signature);

@@ -188,6 +188,10 @@ class Parser {
         return type();
       case AttrKind::kShape:
         return shape();
+      case AttrKind::kTensor: {
+        const DType dtype = type();
+        return Tensor::of(list(integer)).cast(dtype);
+      }
       case AttrKind::kInts:
         return list(integer);
       case AttrKind::kFloats:

@@ -163,7 +163,7 @@ def list_variables(ckpt_dir_or_file: Any) -> list[tuple[str, list[int]]]:
 
 
 def init_from_checkpoint(ckpt_dir_or_file: Any, assignment_map: Mapping[str, Any]) -> None:
-    """Makes initializers read a checkpoint. Keys map to variables or names, and scopes to scopes."""
+    """Makes initializers read a checkpoint. Keys map to variables or names; scopes to scopes."""
     from suiro._files.saver import saveables_of
     from suiro._variables.variable import Variable
 
@@ -191,3 +191,19 @@ def init_from_checkpoint(ckpt_dir_or_file: Any, assignment_map: Mapping[str, Any
     _engine.init_from_checkpoint(_prefix_of(ckpt_dir_or_file), saveables)
     for _, variable, _ in saveables:
         variable._take(variable._tensor_source)
+
+
+def print_tensors_in_checkpoint_file(
+    file_name: Any, tensor_name: str | None, all_tensors: bool, all_tensor_names: bool = False
+) -> None:
+    """Prints one tensor, all of them, or else their names, types and shapes."""
+    reader = NewCheckpointReader(file_name)
+    if not (tensor_name or all_tensors or all_tensor_names):
+        print(reader.debug_string().decode())
+        return
+    for key in (
+        reader.get_variable_to_shape_map() if all_tensors or all_tensor_names else [tensor_name]
+    ):
+        print("tensor_name: ", key)
+        if all_tensors or not all_tensor_names:
+            print(reader.get_tensor(key))

@@ -26,9 +26,7 @@ def saveables_of(key: str | None, value: Any) -> list[Saveable]:
             raise TypeError(f"a Saver takes variables, not {value!r}")
         parts = [entry for part in value for entry in saveables_of(key, part)]
         if len(parts) > 1 and not all(piece for _, _, piece in parts):
-            raise ValueError(
-                f"{value!r} must be the slices of one variable; var_list is not nested"
-            )
+            raise ValueError(f"{value!r} are not the slices of one variable; flatten var_list")
         return parts
     info = getattr(value, "_save_slice_info", None)
     if info is None:

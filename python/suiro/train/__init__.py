@@ -11,6 +11,7 @@ if _typing.TYPE_CHECKING:
     from suiro._training.averages import *
     from suiro._variables.global_step import *
     from suiro._files.saver import *
+    from suiro._files.events import FileWriter as SummaryWriter, summary_iterator
     from suiro._files.checkpoints import *
     from suiro._files.meta_graphs import *
     from suiro._files.graphs import write_graph

@@ -1,0 +1,10 @@
+"""The same as tf.gfile."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._files.old_gfile import *
+
+_namespace.fill(globals())

@@ -1,0 +1,10 @@
+"""Inspecting checkpoints."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro.python.tools import inspect_checkpoint
+
+_namespace.fill(globals())
