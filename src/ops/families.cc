@@ -23,7 +23,6 @@ void register_segment_ops(Registry& ops);
 void register_shape_ops(Registry& ops);
 void register_slicing_ops(Registry& ops);
 void register_file_ops(Registry& ops);
-void register_string_join_ops(Registry& ops);
 void register_summary_ops(Registry& ops);
 void register_parsing_ops(Registry& ops);
 void register_flow_ops(Registry& ops);
@@ -72,7 +71,6 @@ const Registry& registry() {
     register_shape_ops(*ops);
     register_slicing_ops(*ops);
     register_file_ops(*ops);
-    register_string_join_ops(*ops);
     register_summary_ops(*ops);
     register_parsing_ops(*ops);
     register_flow_ops(*ops);
