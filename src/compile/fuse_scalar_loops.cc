@@ -34,7 +34,7 @@ void run_scalar_loop(KernelContext& c) {
     if (c.input(i))
       std::memcpy(&cells[loop.input_cells[i]], c.input(i).raw(), c.input(i).byte_size());
   }
-  for (int place = 0; place != loop.machine.size(); CurrentRun::watch().check()) {
+  for (int place = 0; place != ScalarMachine::kStopped; CurrentRun::watch().check()) {
     place = loop.machine.run(cells.data(), place, kRepeatsPerCheck);
   }
   for (int i = 0; i < c.num_outputs(); ++i) {
@@ -93,6 +93,7 @@ class Assembler {
   Step assemble(Steps loop) {
     const Step& begin = loop.front();
     add_loop(loop);
+    machine_.stop();
     for (const ValueId variable : begin.outputs) loop_->output_cells.push_back(cell_of(variable));
     inputs_.push_back(program_.add_constant(make_handle(loop_)));
     return {.op = &scalar_loop_op(),

@@ -20,23 +20,29 @@ void put(Cell& cell, T value) {
   std::memcpy(cell.bytes, &value, sizeof value);
 }
 
-/// The last real that was computed. Taking it from here, rather than back from its cell, about
-/// halves the time of a chain of dependent operations.
+/// The last real that was computed. Taking it from here, rather than back from its cell, shortens a
+/// chain of dependent operations. It stays in a register only if it is dropped at every other call.
 template <class T>
 struct Accumulator {
-  void apply(T (*function)(T, T), Cell* cells, int x, int y, int result) {
-    const T a = x == cell ? value : get<T>(cells[x]);
-    const T b = y == cell ? value : get<T>(cells[y]);
-    value = function(a, b);
-    put(cells[result], value);
-    cell = result;
+  void apply(T (*function)(T, T), const Cell& x, const Cell& y, Cell& result) {
+    value = function(&x == cell ? value : get<T>(x), &y == cell ? value : get<T>(y));
+    put(result, value);
+    cell = &result;
   }
 
-  void forget(int overwritten) { cell = overwritten == cell ? -1 : cell; }
-
   T value = 0;
-  int cell = -1;
+  const Cell* cell = nullptr;
 };
+
+template <class T>
+T sum(const Cell& x, const Cell& y) {
+  return wrapping_add(get<T>(x), get<T>(y));
+}
+
+template <class T>
+bool is_less(const Cell& x, const Cell& y) {
+  return get<T>(x) < get<T>(y);
+}
 
 }  // namespace
 
@@ -53,11 +59,11 @@ void ScalarMachine::apply(Elementwise f, DType dtype, int x, int y, int result) 
       opcode = dtype == int32 ? Opcode::kLessInt32 : Opcode::kLessInt64;
     }
   }
-  code_.push_back({opcode, x, y, result, kernel});
+  code_.push_back({opcode, x, y, result, 0, kernel.function, kernel.of_floats, kernel.of_doubles});
 }
 
 void ScalarMachine::convert(Conversion conversion, int x, int result) {
-  code_.push_back({Opcode::kConvert, x, x, result, {}, conversion});
+  code_.push_back({.opcode = Opcode::kConvert, .x = x, .result = result, .conversion = conversion});
 }
 
 void ScalarMachine::move(DType dtype, int from, int to) {
@@ -80,69 +86,78 @@ int ScalarMachine::jump() {
   return size() - 1;
 }
 
-void ScalarMachine::land(int label) { code_[label].result = size(); }
+void ScalarMachine::land(int label) { code_[label].target = size(); }
 
-void ScalarMachine::repeat_from(int place) { code_.push_back({Opcode::kRepeat, 0, 0, place}); }
+void ScalarMachine::repeat_from(int place) {
+  code_.push_back({.opcode = Opcode::kRepeat, .target = place});
+}
+
+void ScalarMachine::stop() { code_.push_back({Opcode::kStop}); }
 
 int ScalarMachine::run(Cell* cells, int place, int repeats) const {
   Accumulator<float> floats;
   Accumulator<double> doubles;
   const Instruction* const first = code_.data();
-  const Instruction* const last = first + size();
-  for (const Instruction* next = first + place; next != last;) {
+  for (const Instruction* next = first + place;;) {
     const Instruction& now = *next++;
-    const Cell& x = cells[now.x];
-    const Cell& y = cells[now.y];
+    const auto x = [&]() -> const Cell& { return cells[now.x]; };
+    const auto y = [&]() -> const Cell& { return cells[now.y]; };
+    const auto result = [&]() -> Cell& { return cells[now.result]; };
     switch (now.opcode) {
       case Opcode::kAddInt32:
-        put(cells[now.result], wrapping_add(get<std::int32_t>(x), get<std::int32_t>(y)));
+        put(result(), sum<std::int32_t>(x(), y()));
         continue;
       case Opcode::kAddInt64:
-        put(cells[now.result], wrapping_add(get<std::int64_t>(x), get<std::int64_t>(y)));
+        put(result(), sum<std::int64_t>(x(), y()));
         continue;
       case Opcode::kLessInt32:
-        put(cells[now.result], get<std::int32_t>(x) < get<std::int32_t>(y));
+        put(result(), is_less<std::int32_t>(x(), y()));
         continue;
       case Opcode::kLessInt64:
-        put(cells[now.result], get<std::int64_t>(x) < get<std::int64_t>(y));
+        put(result(), is_less<std::int64_t>(x(), y()));
         continue;
       case Opcode::kFloat:
-        floats.apply(now.kernel.of_floats, cells, now.x, now.y, now.result);
+        floats.apply(now.of_floats, x(), y(), result());
+        doubles = {};
         continue;
       case Opcode::kDouble:
-        doubles.apply(now.kernel.of_doubles, cells, now.x, now.y, now.result);
+        doubles.apply(now.of_doubles, x(), y(), result());
+        floats = {};
         continue;
       case Opcode::kJumpIfTrue:
+        if (get<bool>(x())) next = first + now.target;
+        continue;
       case Opcode::kJumpIfFalse:
-        if (get<bool>(x) == (now.opcode == Opcode::kJumpIfTrue)) next = first + now.result;
+        if (!get<bool>(x())) next = first + now.target;
         continue;
       case Opcode::kJump:
-        next = first + now.result;
+        next = first + now.target;
         continue;
       case Opcode::kRepeat:
-        if (--repeats == 0) return now.result;
-        next = first + now.result;
+        if (--repeats == 0) return now.target;
+        next = first + now.target;
         continue;
+      case Opcode::kStop:
+        return kStopped;
       case Opcode::kSpan:
-        now.kernel.function(&x, &y, &cells[now.result], 1, Scalars::kNeither);
+        now.function(&x(), &y(), &result(), 1, Scalars::kNeither);
         break;
       case Opcode::kConvert:
-        now.conversion(&x, &cells[now.result], 1);
+        now.conversion(&x(), &result(), 1);
         break;
       case Opcode::kMove1:
-        put(cells[now.result], get<std::uint8_t>(x));
+        put(result(), get<std::uint8_t>(x()));
         break;
       case Opcode::kMove4:
-        put(cells[now.result], get<std::uint32_t>(x));
+        put(result(), get<std::uint32_t>(x()));
         break;
       case Opcode::kMove8:
-        put(cells[now.result], get<std::uint64_t>(x));
+        put(result(), get<std::uint64_t>(x()));
         break;
     }
-    floats.forget(now.result);
-    doubles.forget(now.result);
+    floats = {};
+    doubles = {};
   }
-  return size();
 }
 
 }  // namespace suiro::kernels

@@ -30,9 +30,12 @@ class ScalarMachine {
   void land(int label);
   /// Goes back to where size() was `place`.
   void repeat_from(int place);
+  /// The last instruction.
+  void stop();
   int size() const { return static_cast<int>(code_.size()); }
 
-  /// Runs from `place` to the end, or for so many repeats, and returns where it stopped.
+  static constexpr int kStopped = -1;
+  /// Runs from `place` for at most so many repeats. Returns where to go on from, or kStopped.
   int run(Cell* cells, int place, int repeats) const;
 
  private:
@@ -52,14 +55,18 @@ class ScalarMachine {
     kJumpIfFalse,
     kJump,
     kRepeat,
+    kStop,
   };
 
   struct Instruction {
     Opcode opcode;
     int x = 0;
     int y = 0;
-    int result = 0;  ///< For a jump, where it goes.
-    SpanKernel kernel;
+    int result = 0;
+    int target = 0;
+    SpanFunction function = nullptr;
+    float (*of_floats)(float, float) = nullptr;
+    double (*of_doubles)(double, double) = nullptr;
     Conversion conversion = nullptr;
   };
 
