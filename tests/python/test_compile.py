@@ -229,23 +229,25 @@ def test_changing_batch_sizes(x):
         np.testing.assert_allclose(got, np.full(rows, 64 * (2 * np.tanh(1) + 1)), rtol=1e-6)
 
 
+SCALAR_STEPS = [
+    lambda n, a, b: (n + 1, b, a),
+    lambda n, a, b: (n * 3 % 7, tf.cos(a) * 0.9, a + b),
+    lambda n, a, b: (n // 2, tf.nn.leaky_relu(a - b), tf.add_n([a, b, a]) / 4),
+    lambda n, a, b: (n, tf.tanh(b), tf.cast(n > 2, b.dtype)),
+    lambda n, a, b: (n, a, a),
+    lambda n, a, b: (n - 1, tf.atan2(a, b), tf.sigmoid(a)),
+]
+
+
 def scalar_block(rng, state, depth):
     """Random arithmetic, branches and loops over (int, real, real)."""
     for _ in range(rng.randint(1, 3)):
-        n, a, b = state
-        kind = rng.randrange(9 if depth else 6)
-        if kind < 6:
-            state = [
-                lambda: (n + 1, b, a),
-                lambda: (n * 3 % 7, tf.cos(a) * 0.9, a + b),
-                lambda: (n // 2, tf.nn.leaky_relu(a - b), tf.add_n([a, b, a]) / 4),
-                lambda: (n, tf.tanh(b), tf.cast(n > 2, b.dtype)),
-                lambda: (n, a, a),
-                lambda: (n - 1, tf.atan2(a, b), tf.sigmoid(a)),
-            ][kind]()
-        elif kind == 6:
+        kind = rng.choice(["step"] * 6 + (["cond", "loop", "loop"] if depth else []))
+        if kind == "step":
+            state = rng.choice(SCALAR_STEPS)(*state)
+        elif kind == "cond":
             branch = functools.partial(scalar_block, rng, state, depth - 1)
-            state = tf.cond((a > b) | tf.equal(n, 1), branch, branch)
+            state = tf.cond((state[1] > state[2]) | tf.equal(state[0], 1), branch, branch)
         else:
             state = scalar_loop(rng, state, depth - 1)
     return tuple(state)

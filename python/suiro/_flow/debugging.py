@@ -66,7 +66,7 @@ def _for_the_engine(func: Callable[..., Any]) -> Callable[..., Any]:
 def py_func(
     func: Callable[..., Any], inp: Any, Tout: Any, stateful: bool = True, name: str | None = None
 ) -> Any:
-    """An op that calls `func` on the values of `inp`, as arrays, for results of the types `Tout`."""
+    """An op that calls `func` on `inp`, as arrays, for results of the types `Tout`."""
     if not callable(func):
         raise TypeError(f"func must be callable, not {func!r}")
     if not isinstance(inp, (list, tuple)):

@@ -80,7 +80,7 @@ def hessians(
 
 
 class RegisterGradient:
-    """Decorates `rule(op, *gradients)` as the gradient of an op type, or of a name to override with."""
+    """Decorates `rule(op, *gradients)` as the gradient of an op type, or under a new name."""
 
     def __init__(self, op_type: str) -> None:
         if not isinstance(op_type, str):

@@ -263,7 +263,7 @@ def array_misuse(tf, misuse):
             lambda x: True, lambda x: tf.concat([x, x], 0), [tf.ones([1])]
         ),
         "drops_one": lambda tf: tf.while_loop(lambda a, b: a < b, lambda a, b: a, [0, 1]),
-        "no_variables": lambda tf: tf.while_loop(lambda: True, lambda: [], []),
+        "no_variables": lambda tf: tf.while_loop(lambda: True, list, []),
         "scalar_map": lambda tf: tf.map_fn(tf.square, tf.constant(1.0)),
         "second_order": lambda tf: (
             lambda x: tf.gradients(tf.gradients(tf.scan(tf.multiply, x), x), x)

@@ -64,7 +64,7 @@ def custom_gradient_with_variables(tf):
 
 @values
 def override_map(tf):
-    name = "Reversed%d" % np.random.RandomState().randint(2**31)
+    name = f"Reversed{np.random.RandomState().randint(2**31)}"
     tf.RegisterGradient(name)(lambda op, grad: -grad * op.inputs[0])
     x = tf.constant([0.3, 2.0])
     with tf.get_default_graph().gradient_override_map({"Identity": name, "Floor": "Identity"}):
