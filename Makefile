@@ -6,6 +6,13 @@ BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 
+# `make bench` installs each peer that is not given here as an interpreter that has it.
+PEERS ?= $(BUILD)/peers
+TF2_PYTHON ?= $(PEERS)/tf2/bin/python
+JAX_PYTHON ?= $(PEERS)/jax/bin/python
+TORCH_PYTHON ?= $(PEERS)/torch/bin/python
+BENCH_FLAGS ?=
+
 BIN := $(VENV)/bin
 BUILD_PACKAGES := g++ cmake ninja-build python3-dev python3-venv libfmt-dev libhwy-dev \
                   libeigen3-dev libprotobuf-dev protobuf-compiler zlib1g-dev libsnappy-dev \
@@ -15,11 +22,12 @@ CPP_FILES = $(shell find include src python/bindings tests examples tools bench 
 
 # The steps share one build tree, and Ninja runs its own jobs in parallel.
 .NOTPARALLEL:
-.PHONY: help demo test lint format ops check-ops build configure packages clean
+.PHONY: help demo test bench lint format ops check-ops build configure packages clean
 
 help:
 	@echo "make demo     Build and run the examples"
 	@echo "make test     Build and run every test"
+	@echo "make bench    Time suiro beside TensorFlow 2, JAX, PyTorch and ONNX Runtime"
 	@echo "make lint     Check formatting, lint and types"
 	@echo "make format   Format the sources"
 	@echo "make ops      Regenerate include/suiro/ops.h from the op registry"
@@ -38,6 +46,18 @@ test: build
 	ctest --test-dir $(BUILD) --output-on-failure
 	$(BIN)/pytest
 
+bench: configure $(patsubst %/bin/python,%/installed,\
+                   $(filter $(PEERS)/%,$(TF2_PYTHON) $(JAX_PYTHON) $(TORCH_PYTHON)))
+	cmake --build $(BUILD) -j $(JOBS) --target _engine suiro_peak
+	@$(BIN)/python -m compileall -q python/suiro
+	$(BIN)/python bench/run.py --tf2 "$(TF2_PYTHON)" --jax "$(JAX_PYTHON)" \
+	  --torch "$(TORCH_PYTHON)" --peak $(BUILD)/bench/suiro_peak --out $(BUILD)/bench $(BENCH_FLAGS)
+
+$(PEERS)/%/installed: bench/peers/%.txt | packages
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
 # clang-tidy reads headers that the build generates.
 lint: build
 	@tools/install_packages clang-format clang-tidy
@@ -45,6 +65,7 @@ lint: build
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	$(BIN)/mypy --ignore-missing-imports bench
 	@printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -P $(JOBS) -n 1 \
 	  clang-tidy --quiet -p $(BUILD) --extra-arg=-Wno-error
 

@@ -1,0 +1,168 @@
+"""The standard workloads as TensorFlow 1 programs, for suiro and for TensorFlow 2."""
+
+from collections.abc import Callable
+
+from problems import MOBILENET_BLOCKS, Arrays, Build, main
+from tf1 import start_session, tf
+from timing import Step
+
+Weights = list[tf.Variable]
+State = tuple[tf.Tensor, tf.Tensor]
+
+
+def trained(optimizer: Callable, batch_axis: int = 0) -> Callable[[Callable], Build]:
+    """Turns a function of (placeholders, variables) that gives a loss into a training step."""
+
+    def wrap(model: Callable) -> Build:
+        def build(inputs: Arrays, weights: Arrays) -> Step:
+            with tf.Graph().as_default():
+                axes = [batch_axis if a.ndim == 3 else 0 for a in inputs]
+                shapes = [(*a.shape[:i], None, *a.shape[i + 1 :]) for a, i in zip(inputs, axes)]
+                holders = [tf.placeholder(a.dtype, shape) for a, shape in zip(inputs, shapes)]
+                loss = model(*holders, [tf.Variable(w) for w in weights])
+                train = optimizer().minimize(loss)
+                session = start_session()
+            return lambda: session.run([loss, train], dict(zip(holders, inputs)))[0]
+
+        return build
+
+    return wrap
+
+
+def sgd() -> tf.train.Optimizer:
+    return tf.train.GradientDescentOptimizer(0.01)
+
+
+def adam() -> tf.train.Optimizer:
+    return tf.train.AdamOptimizer(1e-5)
+
+
+def cross_entropy(logits: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(logits=logits, labels=labels))
+
+
+def dense(x: tf.Tensor, w: Weights, activation: Callable = tf.nn.relu) -> tf.Tensor:
+    for i in range(0, len(w) - 2, 2):
+        x = activation(tf.matmul(x, w[i]) + w[i + 1])
+    return tf.matmul(x, w[-2]) + w[-1]
+
+
+def counter(inputs: Arrays, weights: Arrays) -> Step:
+    with tf.Graph().as_default():
+        state = tf.Variable(0, name="counter")
+        update = tf.assign(state, tf.add(state, tf.constant(1)))
+        session = start_session()
+    return lambda: session.run(update)
+
+
+def loop(inputs: Arrays, weights: Arrays) -> Step:
+    with tf.Graph().as_default():
+        n = tf.placeholder(tf.int32, [])
+        _, x = tf.while_loop(lambda i, x: i < n, lambda i, x: (i + 1, tf.cos(x) * 0.9), (0, 1.0))
+        session = start_session()
+    return lambda: session.run(x, {n: 10000})
+
+
+def stencil(inputs: Arrays, weights: Arrays) -> Step:
+    with tf.Graph().as_default():
+        u, v = [tf.Variable(w) for w in weights]
+        p = tf.pad(u, [[1, 1], [1, 1]])
+        laplace = p[:-2, 1:-1] + p[2:, 1:-1] + p[1:-1, :-2] + p[1:-1, 2:] - 4 * u
+        new_v = v + 0.03 * (laplace - 0.04 * v)
+        new_u = u + 0.03 * new_v
+        energy = tf.reduce_mean(new_u * new_u)
+        with tf.control_dependencies([energy]):
+            step = tf.group(u.assign(new_u), v.assign(new_v))
+        session = start_session()
+    return lambda: session.run([energy, step])[0]
+
+
+def classifier(x: tf.Tensor, y: tf.Tensor, w: Weights) -> tf.Tensor:
+    return cross_entropy(dense(x, w), y)
+
+
+@trained(adam)
+def cnn(x: tf.Tensor, y: tf.Tensor, w: Weights) -> tf.Tensor:
+    for i in (0, 2):
+        x = tf.nn.relu(tf.nn.conv2d(x, w[i], [1, 1, 1, 1], "SAME") + w[i + 1])
+        x = tf.nn.max_pool(x, [1, 2, 2, 1], [1, 2, 2, 1], "SAME")
+    return classifier(tf.reshape(x, [-1, 3136]), y, w[4:])
+
+
+@trained(adam, batch_axis=1)
+def lstm(x: tf.Tensor, y: tf.Tensor, w: Weights) -> tf.Tensor:
+    def cell(state: State, x_t: tf.Tensor) -> State:
+        c, h = state
+        i, j, f, o = tf.split(dense(tf.concat([x_t, h], 1), w[:2]), 4, 1)
+        c = c * tf.sigmoid(f + 1) + tf.sigmoid(i) * tf.tanh(j)
+        return c, tf.tanh(c) * tf.sigmoid(o)
+
+    zeros = tf.zeros([tf.shape(x)[1], 128])
+    return classifier(tf.scan(cell, x, (zeros, zeros))[1][-1], y, w[2:])
+
+
+@trained(adam)
+def pinn(x: tf.Tensor, t: tf.Tensor, w: Weights) -> tf.Tensor:
+    u = dense(tf.concat([x, t], 1), w, tf.tanh)
+    u_x, u_t = tf.gradients(u, [x, t])
+    u_xx = tf.gradients(u_x, x)[0]
+    return tf.reduce_mean(tf.square(u_t + u * u_x - 0.003 * u_xx)) + tf.reduce_mean(
+        tf.square(u - tf.sin(x))
+    )
+
+
+@trained(sgd)
+def word2vec(centre: tf.Tensor, context: tf.Tensor, noise: tf.Tensor, w: Weights) -> tf.Tensor:
+    e = tf.nn.embedding_lookup(w[0], centre)
+    true = tf.reduce_sum(e * tf.nn.embedding_lookup(w[1], context), 1)
+    false = tf.matmul(e, tf.nn.embedding_lookup(w[1], noise), transpose_b=True)
+    return tf.reduce_mean(tf.nn.softplus(-true) + tf.reduce_sum(tf.nn.softplus(false), 1))
+
+
+@trained(adam)
+def transformer(x: tf.Tensor, y: tf.Tensor, w: Weights) -> tf.Tensor:
+    def norm(x: tf.Tensor) -> tf.Tensor:
+        mean, variance = tf.nn.moments(x, [1], keep_dims=True)
+        return (x - mean) * tf.rsqrt(variance + 1e-5)
+
+    x = tf.reshape(x, [-1, 128])
+    for i in (0, 8):
+        parts = tf.split(dense(norm(x), w[i : i + 2]), 3, 1)
+        q, k, v = [tf.transpose(tf.reshape(p, [-1, 64, 4, 32]), [0, 2, 1, 3]) for p in parts]
+        mixed = tf.matmul(tf.nn.softmax(tf.matmul(q, k, transpose_b=True) / 32**0.5), v)
+        x += dense(tf.reshape(tf.transpose(mixed, [0, 2, 1, 3]), [-1, 128]), w[i + 2 : i + 4])
+        x += dense(norm(x), w[i + 4 : i + 8])
+    return classifier(tf.reduce_mean(tf.reshape(x, [-1, 64, 128]), 1), y, w[16:])
+
+
+def mobilenet(inputs: Arrays, w: Arrays) -> Step:
+    with tf.Graph().as_default():
+        image = tf.placeholder(tf.float32, [None, 160, 160, 3])
+        x = tf.nn.relu6(tf.nn.bias_add(tf.nn.conv2d(image, w[0], [1, 2, 2, 1], "SAME"), w[1]))
+        for i, (_, s) in enumerate(MOBILENET_BLOCKS):
+            depth, depth_bias, point, point_bias = w[2 + 4 * i : 6 + 4 * i]
+            x = tf.nn.relu6(
+                tf.nn.bias_add(tf.nn.depthwise_conv2d(x, depth, [1, s, s, 1], "SAME"), depth_bias)
+            )
+            x = tf.nn.relu6(
+                tf.nn.bias_add(tf.nn.conv2d(x, point, [1, 1, 1, 1], "SAME"), point_bias)
+            )
+        logits = dense(tf.reduce_mean(x, [1, 2]), w[-2:])
+        session = start_session()
+    return lambda: session.run(logits, {image: inputs[0]})
+
+
+if __name__ == "__main__":
+    main(
+        counter=counter,
+        loop=loop,
+        stencil=stencil,
+        softmax=trained(sgd)(classifier),
+        word2vec=word2vec,
+        mlp=trained(adam)(classifier),
+        pinn=pinn,
+        lstm=lstm,
+        transformer=transformer,
+        cnn=cnn,
+        mobilenet=mobilenet,
+    )
