@@ -9,13 +9,14 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <utility>
 
 #include "core/fail.h"
 
 namespace suiro {
 namespace {
 
-// Below this, malloc's own per-thread cache is as quick as ours.
+// Smaller blocks are kept by each thread, with no lock.
 constexpr std::size_t kSmallestCached = 1024;
 constexpr std::size_t kLargest = std::size_t{1} << 46;
 constexpr std::size_t kHugePage = std::size_t{2} << 20;
@@ -142,12 +143,58 @@ class BlockCache {
   std::uint64_t clock_ = 0;
 };
 
+/// A few free blocks of each small size. It has no destructor, so that it can be used at any point
+/// of a thread's exit.
+class SmallBlocks {
+ public:
+  static SmallBlocks& of_this_thread() {
+    thread_local SmallBlocks blocks;
+    return blocks;
+  }
+
+  Block take(std::size_t bytes) {
+    const std::size_t index = bytes / kAlignment;
+    const std::size_t capacity = (index + 1) * kAlignment - 1;
+    if (heads_[index] == nullptr) {
+      thread_local const EmptyAtExit guard;
+      return {system_allocate(capacity, 0), capacity};
+    }
+    --counts_[index];
+    return {std::exchange(heads_[index], *static_cast<void**>(heads_[index])), capacity};
+  }
+
+  void give_back(Block block) {
+    const std::size_t index = block.capacity / kAlignment;
+    if (counts_[index] >= limit_) return system_free(block.data);
+    ++counts_[index];
+    *static_cast<void**>(block.data) = std::exchange(heads_[index], block.data);
+  }
+
+ private:
+  static constexpr std::size_t kSizes = kSmallestCached / kAlignment;
+
+  struct EmptyAtExit {
+    EmptyAtExit() { of_this_thread().limit_ = 64; }
+    ~EmptyAtExit() {
+      SmallBlocks& blocks = of_this_thread();
+      blocks.limit_ = 0;
+      for (void*& head : blocks.heads_) {
+        while (head != nullptr) system_free(std::exchange(head, *static_cast<void**>(head)));
+      }
+    }
+  };
+
+  std::array<void*, kSizes> heads_ = {};
+  std::array<int, kSizes> counts_ = {};
+  int limit_ = 0;
+};
+
 }  // namespace
 
 Block allocate_block(std::size_t bytes) {
   Block block;
   if (bytes < kSmallestCached) {
-    block = {system_allocate(bytes, 0), bytes};
+    block = SmallBlocks::of_this_thread().take(bytes);
   } else if (bytes <= kLargest) {
     block = BlockCache::instance().take(bytes);
   }
@@ -159,7 +206,7 @@ void free_block(Block block) noexcept {
   if (block.capacity >= kSmallestCached) {
     BlockCache::instance().give_back(block);
   } else if (block.data != nullptr) {
-    system_free(block.data);
+    SmallBlocks::of_this_thread().give_back(block);
   }
 }
 

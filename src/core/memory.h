@@ -1,4 +1,4 @@
-// Memory for tensors and kernels' scratch space. Large blocks are recycled, most recently freed
+// Memory for tensors and kernels' scratch space. Blocks are recycled, most recently freed
 // first, since fresh pages cost more than most kernels.
 #pragma once
 
@@ -27,7 +27,8 @@ std::int64_t checked_product(std::int64_t a, std::int64_t b);
 template <class T>
 class Scratch {
  public:
-  explicit Scratch(std::int64_t count) : block_(allocate_block(checked_product(count, sizeof(T)))) {}
+  explicit Scratch(std::int64_t count)
+      : block_(allocate_block(checked_product(count, sizeof(T)))) {}
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch() { free_block(block_); }

@@ -64,7 +64,7 @@ TEST(Memory, BlocksAreAlignedLargeEnoughAndRecycled) {
     EXPECT_EQ(reinterpret_cast<std::uintptr_t>(block.data) % kAlignment, 0);
     free_block(block);
     const Block again = allocate_block(bytes);
-    EXPECT_TRUE(bytes < 1024 || again.data == block.data);
+    EXPECT_EQ(again.data, block.data);
     free_block(again);
   }
   EXPECT_EQ(error_of([] {
