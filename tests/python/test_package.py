@@ -78,6 +78,10 @@ import sys, numpy
 before = set(sys.modules)
 import suiro as tf
 tf.Session().run(tf.constant(1) + 1)
+try:
+    tf.Session().run(tf.placeholder(tf.int32))
+except tf.errors.InvalidArgumentError:
+    pass
 tf.random_uniform
 slow = {"dataclasses", "difflib", "inspect", "logging", "re", "suiro._ops.segments", "google"}
 print(slow & set(sys.modules) - before)

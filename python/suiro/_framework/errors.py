@@ -82,10 +82,16 @@ class OpError(Exception):
 
     def __init__(self, node_def: Any, op: Any, message: str, error_code: int | None = None) -> None:
         super().__init__(message)
-        self.node_def = node_def
+        self._node_def = node_def
         self.op = op
         self.message = message
         self.error_code = self._code if error_code is None else error_code
+
+    @property
+    def node_def(self) -> Any:
+        # Made on demand, since the first message costs the import of protobuf.
+        is_known = self._node_def is not None or self.op is None
+        return self._node_def if is_known else self.op.node_def
 
     def __init_subclass__(cls, code: int | None = None) -> None:
         if code is not None:
@@ -176,4 +182,4 @@ def exception_for(code: int, message: str, node: str, graph: Any) -> Exception:
     if code in _BUILTINS:
         return _BUILTINS[code](message)
     op = graph._find(node) if graph is not None and node else None
-    return _by_code[code](op and op.node_def, op, message)
+    return _by_code[code](None, op, message)
