@@ -79,6 +79,13 @@ inline Output cumsum(const Input& x, const Input& axis, bool exclusive = false,
       .output();
 }
 
+inline Output decode_raw(const Input& bytes, DType out_type, bool little_endian = true,
+                         const Name& name = {}) {
+  return create_op("DecodeRaw", {bytes}, {{"out_type", out_type}, {"little_endian", little_endian}},
+                   name)
+      .output();
+}
+
 inline Output diag(const Input& diagonal, const Name& name = {}) {
   return create_op("Diag", {diagonal}, {}, name).output();
 }
@@ -282,6 +289,10 @@ inline Output not_equal(const Input& x, const Input& y, const Name& name = {}) {
   return create_op("NotEqual", {x, y}, {}, name).output();
 }
 
+inline Output parse_tensor(const Input& serialized, DType out_type, const Name& name = {}) {
+  return create_op("ParseTensor", {serialized}, {{"out_type", out_type}}, name).output();
+}
+
 inline Output placeholder_with_default(const Input& input, const Shape& shape,
                                        const Name& name = {}) {
   return create_op("PlaceholderWithDefault", {input}, {{"shape", shape}}, name).output();
@@ -370,6 +381,10 @@ inline Output segment_sum(const Input& data, const Input& segment_ids, const Nam
 
 inline Output selu(const Input& features, const Name& name = {}) {
   return create_op("Selu", {features}, {}, name).output();
+}
+
+inline Output serialize_tensor(const Input& tensor, const Name& name = {}) {
+  return create_op("SerializeTensor", {tensor}, {}, name).output();
 }
 
 inline std::vector<Output> shape_n(const std::vector<Input>& input, DType out_type = int32,
