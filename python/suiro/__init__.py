@@ -61,6 +61,15 @@ if _typing.TYPE_CHECKING:
     from suiro import compat, contrib, dtypes, errors, initializers, layers, linalg, logging
     from suiro import math, nest, nn, random, raw_ops, train
     from suiro._engine import version as suiro_version
+    from suiro._flow.checks import *
+    from suiro._variables.template import *
+    from suiro._models.metrics import confusion_matrix
+    from suiro._legacy import *
+    from suiro._ops.math import multiply as mul, subtract as sub
+    from suiro._ops.unary import abs as complex_abs, negative as neg, reciprocal as inv
+    from suiro._ops.array import concat as concat_v2, stack as pack, unstack as unpack
+    from suiro.python.ops import array_ops
+    from suiro import app, debugging, flags, losses, metrics, test
 
 _namespace.fill(globals())
 

@@ -6,28 +6,35 @@ import builtins
 import os
 import sys
 from importlib.machinery import SourceFileLoader
-from types import ModuleType, TracebackType
+from types import CodeType, ModuleType, TracebackType
 
 import suiro
+from suiro import _revive
+from suiro._revive import python2
 
 _USAGE = """\
-usage: suiro run SCRIPT [ARG...]
-       suiro run -m MODULE [ARG...]
+usage: suiro run [--plain] SCRIPT [ARG...]
+       suiro run [--plain] -m MODULE [ARG...]
        suiro --version
 
-Runs a Python program with `import tensorflow` giving suiro."""
+Runs a Python program with `import tensorflow` giving suiro.
+
+  --plain  Do not translate Python 2, or restore what Python, NumPy, SciPy, scikit-learn and
+           Matplotlib have dropped, such as np.float."""
 
 
 def main() -> None:
-    match sys.argv[1:]:
+    words = sys.argv[1:]
+    revive = words[:2] != ["run", "--plain"]
+    match words if revive else ["run", *words[2:]]:
         case ["-h" | "--help" | "help"] | ["run", "-h" | "--help"]:
             print(_USAGE)
         case ["--version"]:
             print("suiro", suiro.suiro_version)
         case ["run", "-m", module, *arguments]:
-            _run(module, arguments, is_module=True)
+            _run(module, arguments, is_module=True, revive=revive)
         case ["run", script, *arguments] if not script.startswith("-"):
-            _run(script, arguments, is_module=False)
+            _run(script, arguments, is_module=False, revive=revive)
         case ["run"] | ["run", "-m"]:
             _fail(f"name a program to run\n{_USAGE}")
         case ["run", option, *_]:
@@ -43,9 +50,11 @@ def _fail(message: str) -> None:
     sys.exit(2)
 
 
-def _run(program: str, arguments: list[str], is_module: bool) -> None:
+def _run(program: str, arguments: list[str], is_module: bool, revive: bool) -> None:
     """Sets the interpreter up as `python` would have, and runs the program in it."""
     suiro.replace_tensorflow()
+    if revive:
+        _revive.install()
     # NumPy's idle BLAS threads spin for 2^28 cycles, at start-up and after every product, on the
     # cores that the engine needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
@@ -62,7 +71,7 @@ def _run(program: str, arguments: list[str], is_module: bool) -> None:
             _run_module("__main__", sets_argv=False)
         else:
             _replace_first_path(os.path.dirname(os.path.realpath(program)))
-            _run_script(os.path.join(os.getcwd(), program), main_module)
+            _run_script(os.path.join(os.getcwd(), program), main_module, revive)
     except BaseException:
         _omit_launcher_from_traceback()
         raise
@@ -81,24 +90,32 @@ def _run_module(name: str, sets_argv: bool) -> None:
     runpy._run_module_as_main(name, sets_argv)  # type: ignore[attr-defined]
 
 
-def _run_script(path: str, main_module: ModuleType) -> None:
+def _run_script(path: str, main_module: ModuleType, revive: bool) -> None:
     loader = SourceFileLoader("__main__", path)
     try:
         source = loader.get_data(path)
     except OSError as error:
         _fail(f"cannot open {path!r}: {error.strerror}")
     vars(main_module).update(__file__=path, __cached__=None, __loader__=loader)
-    exec(compile(source, path, "exec", dont_inherit=True), vars(main_module))
+
+    def compiled() -> CodeType:
+        return compile(source, path, "exec", dont_inherit=True)
+
+    if revive:
+        python2.Loader("__main__", path).run(compiled, vars(main_module))
+    else:
+        exec(compiled(), vars(main_module))
 
 
 def _omit_launcher_from_traceback() -> None:
     """Leaves the exception to the interpreter, so that exit statuses stay those of `python`."""
     report = sys.excepthook
+    launcher = (__name__, python2.__name__, "runpy")
 
     def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         while trace and trace.tb_frame.f_code is not _run.__code__:
             trace = trace.tb_next
-        while trace and trace.tb_frame.f_globals.get("__name__") in (__name__, "runpy"):
+        while trace and trace.tb_frame.f_globals.get("__name__") in launcher:
             trace = trace.tb_next
         sys.excepthook = report
         report(kind, error.with_traceback(trace), trace)

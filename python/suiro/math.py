@@ -15,5 +15,7 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.segments import *
     from suiro._ops.array import invert_permutation
     from suiro._ops.indexing import in_top_k, top_k
+    from suiro._flow.checks import is_non_decreasing, is_strictly_increasing
+    from suiro._models.metrics import confusion_matrix
 
 _namespace.fill(globals())

@@ -18,6 +18,8 @@ __all__ = [
     "Conv2DTranspose",
     "MaxPooling1D",
     "MaxPooling2D",
+    "SeparableConv1D",
+    "SeparableConv2D",
     "average_pooling1d",
     "average_pooling2d",
     "conv1d",
@@ -25,6 +27,8 @@ __all__ = [
     "conv2d_transpose",
     "max_pooling1d",
     "max_pooling2d",
+    "separable_conv1d",
+    "separable_conv2d",
 ]
 
 
@@ -128,6 +132,99 @@ class Conv2D(_Convolution):
             data_format=self._op_format,
             dilations=self._arrange(1, self.dilation_rate, 1),
         )
+        return self._finish(outputs, self._op_format)
+
+
+class _SeparableConvolution(_Convolution):
+    def __init__(
+        self,
+        filters: Any,
+        kernel_size: Any,
+        strides: Any = 1,
+        padding: str = "valid",
+        data_format: str = "channels_last",
+        dilation_rate: Any = 1,
+        depth_multiplier: int = 1,
+        activation: Any = None,
+        use_bias: bool = True,
+        depthwise_initializer: Any = None,
+        pointwise_initializer: Any = None,
+        bias_initializer: Any = "zeros",
+        depthwise_regularizer: Any = None,
+        pointwise_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        activity_regularizer: Any = None,
+        depthwise_constraint: Any = None,
+        pointwise_constraint: Any = None,
+        bias_constraint: Any = None,
+        trainable: bool = True,
+        name: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        geometry = filters or 0, kernel_size, strides, padding, data_format, dilation_rate
+        super().__init__(
+            *geometry,
+            activation=activation,
+            use_bias=use_bias,
+            activity_regularizer=activity_regularizer,
+            trainable=trainable,
+            name=name,
+            **kwargs,
+        )  # type: ignore[misc]
+        self.depth_multiplier = depth_multiplier
+        self._depthwise = depthwise_initializer, depthwise_regularizer, None, depthwise_constraint
+        self._pointwise = pointwise_initializer, pointwise_regularizer, None, pointwise_constraint
+        self._bias = bias_initializer, bias_regularizer, None, bias_constraint
+
+    def build(self, input_shape: Any) -> None:
+        depth = self._known_size(input_shape, self._channel_axis)
+        self.input_spec = InputSpec(ndim=self.rank + 2, axes={self._channel_axis: depth})
+        shape = [*self.kernel_size, depth, self.depth_multiplier]
+        self.depthwise_kernel = self.add_weight("depthwise_kernel", shape, None, *self._depthwise)
+        self.pointwise_kernel = self.bias = None
+        depth *= self.depth_multiplier
+        if self.filters:
+            shape = [*[1] * self.rank, depth, self.filters]
+            self.pointwise_kernel = self.add_weight(
+                "pointwise_kernel", shape, None, *self._pointwise
+            )
+        self.filters = self.filters or depth
+        if self.use_bias:
+            self.bias = self.add_weight("bias", [self.filters], None, *self._bias)
+
+    def _convolve(self, images: Any, kernels: list[Any], strides: Any, rate: Any) -> Any:
+        strides = [1, *strides, 1] if self._op_format == "NHWC" else [1, 1, *strides]
+        op: Any = tf.nn.separable_conv2d if len(kernels) == 2 else tf.nn.depthwise_conv2d
+        return op(
+            images, *kernels, strides, self.padding.upper(), rate, data_format=self._op_format
+        )
+
+    def _kernels(self) -> list[Any]:
+        return [k for k in (self.depthwise_kernel, self.pointwise_kernel) if k is not None]
+
+
+class SeparableConv1D(_SeparableConvolution):
+    """A convolution of each channel along one axis, then one that mixes the channels."""
+
+    rank = 1
+
+    def call(self, inputs: Any) -> Any:
+        height = self._spatial_axes[0]
+        images = tf.expand_dims(inputs, height)
+        kernels = [tf.expand_dims(kernel, 0) for kernel in self._kernels()]
+        outputs = self._convolve(images, kernels, self.strides * 2, (1, *self.dilation_rate))
+        if self.use_bias:
+            outputs = tf.nn.bias_add(outputs, self.bias, self._op_format)
+        return self.activation(tf.squeeze(outputs, [height]))
+
+
+class SeparableConv2D(_SeparableConvolution):
+    """A convolution of each channel of an image, then, unless `filters` is None, a mix of them."""
+
+    rank = 2
+
+    def call(self, inputs: Any) -> Any:
+        outputs = self._convolve(inputs, self._kernels(), self.strides, self.dilation_rate)
         return self._finish(outputs, self._op_format)
 
 
@@ -242,6 +339,8 @@ class AveragePooling2D(_Pooling):
 conv1d = as_function(Conv1D, "conv1d")
 conv2d = as_function(Conv2D, "conv2d")
 conv2d_transpose = as_function(Conv2DTranspose, "conv2d_transpose")
+separable_conv1d = as_function(SeparableConv1D, "separable_conv1d")
+separable_conv2d = as_function(SeparableConv2D, "separable_conv2d")
 max_pooling1d = as_function(MaxPooling1D, "max_pooling1d", has_variables=False)
 max_pooling2d = as_function(MaxPooling2D, "max_pooling2d", has_variables=False)
 average_pooling1d = as_function(AveragePooling1D, "average_pooling1d", has_variables=False)

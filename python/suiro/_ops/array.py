@@ -229,7 +229,7 @@ def roll(input: Any, shift: Any, axis: Any, name: str | None = None) -> Tensor:
 def concat(values: Any, axis: Any, name: str | None = "concat") -> Tensor:
     """`values` joined along an axis that they have."""
     if isinstance(values, int) and isinstance(axis, (list, tuple)):
-        raise TypeError("concat takes the values first and the axis second")
+        values, axis = axis, values  # The order before TensorFlow 1.0.
     return _engine.concat(values if isinstance(values, (list, tuple)) else [values], axis, name)
 
 
@@ -260,6 +260,8 @@ def split(
     name: str | None = "split",
 ) -> list[Tensor]:
     """`value` cut along `axis` into a number of equal parts, or into parts of given sizes."""
+    if isinstance(value, int) and getattr(getattr(axis, "shape", None), "ndims", 0) != 0:
+        value, axis = axis, value  # The order before TensorFlow 1.0.
     return _engine.split(value, num_or_size_splits, axis, optional_int(num), name)
 
 

@@ -12,5 +12,7 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.convolution import *
     from suiro._ops.reductions import l2_normalize
     from suiro._ops.unary import sigmoid, tanh
+    from suiro._ops.convolution import conv2d_transpose as deconv2d
+    from suiro._rnn.static import static_bidirectional_rnn as bidirectional_rnn, static_rnn as rnn
 
 _namespace.fill(globals())

@@ -1,5 +1,23 @@
-"""Parts of the framework that programs import by their inner paths."""
+"""Graphs, types and shapes under the names of TensorFlow's source files."""
 
-from suiro import _namespace
+from suiro import _namespace, _views
 
 _namespace.fill(globals())
+_views.add(
+    __name__,
+    {
+        "constant_op": "tf:constant",
+        "device": "tf:DeviceSpec",
+        "dtypes": "_framework.dtypes",
+        "errors": "errors",
+        "errors_impl": "errors",
+        "ops": "tf",
+        "random_seed": "tf:get_seed tf:set_random_seed",
+        "smart_cond": "_layers.arguments:smart_cond=choose "
+        "_layers.arguments:smart_constant_value=known_flag",
+        "sparse_tensor": "tf:SparseTensor tf:SparseTensorValue",
+        "tensor_shape": "_framework.shapes _framework.shape_makers",
+        "tensor_util": "tf:constant_value=get_static_value tf",
+        "test_util": "test:TensorFlowTestCase=TestCase",
+    },
+)

@@ -1,10 +1,15 @@
-"""Files."""
+"""Files, flags and logging under the names of TensorFlow's source files."""
 
-import typing as _typing
-
-from suiro import _namespace
-
-if _typing.TYPE_CHECKING:
-    from suiro.python.platform import gfile
+from suiro import _namespace, _views
 
 _namespace.fill(globals())
+_views.add(
+    __name__,
+    {
+        "app": "app",
+        "flags": "flags",
+        "googletest": "test",
+        "test": "test",
+        "tf_logging": "logging",
+    },
+)

@@ -1,0 +1,1 @@
+"""What `suiro.contrib` offers."""

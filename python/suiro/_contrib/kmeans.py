@@ -1,0 +1,101 @@
+"""K-means clustering."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import suiro as tf
+
+__all__ = ["COSINE_DISTANCE", "KMeans", "RANDOM_INIT", "SQUARED_EUCLIDEAN_DISTANCE"]
+
+SQUARED_EUCLIDEAN_DISTANCE = "squared_euclidean"
+COSINE_DISTANCE = "cosine"
+RANDOM_INIT = "random"
+
+
+class KMeans:
+    """Builds the ops of k-means, in full batches or in mini-batches."""
+
+    def __init__(
+        self,
+        inputs: Any,
+        num_clusters: Any,
+        initial_clusters: Any = RANDOM_INIT,
+        distance_metric: str = SQUARED_EUCLIDEAN_DISTANCE,
+        use_mini_batch: bool = False,
+        mini_batch_steps_per_iteration: int = 1,
+        random_seed: int = 0,
+        kmeans_plus_plus_num_retries: int = 2,
+        kmc2_chain_length: int = 200,
+    ) -> None:
+        if distance_metric not in (SQUARED_EUCLIDEAN_DISTANCE, COSINE_DISTANCE):
+            raise ValueError(
+                f"distance_metric is {distance_metric!r}, not squared_euclidean or cosine"
+            )
+        if isinstance(initial_clusters, str) and initial_clusters != RANDOM_INIT:
+            raise NotImplementedError(
+                f"suiro does not support initial_clusters={initial_clusters!r}"
+            )
+        if use_mini_batch and mini_batch_steps_per_iteration > 1:
+            raise NotImplementedError("suiro does not support mini_batch_steps_per_iteration > 1")
+        self._inputs = inputs if isinstance(inputs, list) else [inputs]
+        self._count = num_clusters
+        self._start = initial_clusters
+        self._is_cosine = distance_metric == COSINE_DISTANCE
+        self._use_mini_batch = use_mini_batch
+        self._seed = random_seed
+
+    def training_graph(self) -> tuple[Any, ...]:
+        """All distances, the nearest centres, their distances, a ready flag, and two ops.
+
+        The first three hold a tensor for each input. The ops choose centres and take a step.
+        """
+        centres = tf.Variable(tf.constant([]), validate_shape=False, name="clusters")
+        ready = tf.Variable(False, name="initialized")
+        inputs = [self._projected(shard) for shard in self._inputs]
+        points = tf.concat(inputs, 0)
+        initialize = tf.cond(ready, tf.no_op, lambda: self._initialize(centres, ready, points))
+        current = self._projected(centres)
+        distances = tuple(self._distances(shard, current) for shard in inputs)
+        nearest = tuple(tf.argmin(each, 1) for each in distances)
+        scores = tuple(tf.reduce_min(each, 1) for each in distances)
+        step = self._step(centres, points, tf.concat(nearest, 0))
+        return distances, nearest, scores, ready, initialize, step
+
+    def _projected(self, rows: Any) -> Any:
+        return tf.nn.l2_normalize(rows, 1) if self._is_cosine else tf.convert_to_tensor(rows)
+
+    def _distances(self, points: Any, centres: Any) -> Any:
+        products = tf.matmul(points, centres, transpose_b=True)
+        if self._is_cosine:
+            return 1 - products
+        lengths = tf.reduce_sum(tf.square(points), 1, keepdims=True)
+        return lengths - 2 * products + tf.reduce_sum(tf.square(centres), 1)
+
+    def _initialize(self, centres: Any, ready: Any, points: Any) -> Any:
+        if isinstance(self._start, str):
+            size = tf.shape(points, out_type=tf.int64)[0]
+            drawn = tf.random_uniform([self._count], 0, size, tf.int64, self._seed)
+            enough = tf.assert_greater_equal(
+                size, tf.to_int64(self._count), message="too few points"
+            )
+            with tf.control_dependencies([enough]):
+                chosen = tf.cond(
+                    size > self._count, lambda: tf.gather(points, drawn), lambda: points
+                )
+        else:
+            start = self._start
+            chosen = self._projected(start(self._inputs, self._count) if callable(start) else start)
+        with tf.control_dependencies([tf.assign(centres, chosen, validate_shape=False)]):
+            return tf.group(tf.assign(ready, True))
+
+    def _step(self, centres: Any, points: Any, nearest: Any) -> Any:
+        sums = tf.unsorted_segment_sum(points, nearest, self._count)
+        counts = tf.unsorted_segment_sum(tf.ones_like(nearest), nearest, self._count)
+        members = tf.to_float(counts)[:, None]
+        if not self._use_mini_batch:
+            return tf.assign(centres, self._projected(sums / (members + 1e-6)))
+        seen = tf.assign_add(tf.Variable(tf.ones([self._count], tf.int64)), counts)
+        return tf.group(
+            tf.assign_add(centres, (sums - members * centres) / tf.to_float(seen)[:, None])
+        )

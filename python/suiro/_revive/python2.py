@@ -1,0 +1,58 @@
+"""Loads a program's own Python 2 files by translating them in memory."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import machinery
+from types import CodeType, ModuleType
+from typing import Any
+
+_LOST_BUILTINS = {"xrange": range, "raw_input": input}
+
+
+def _names(code: CodeType) -> set[str]:
+    inner = (_names(each) for each in code.co_consts if isinstance(each, CodeType))
+    return set(code.co_names).union(*inner)
+
+
+class Loader(machinery.SourceFileLoader):
+    """A translation is never cached, so that plain `python` is not affected."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        self.run(lambda: self.get_code(self.name), vars(module))
+
+    def run(self, compiled: Any, members: dict[str, Any]) -> None:
+        """Executes the code that `compiled` gives, or else this file's translation."""
+        try:
+            code = compiled()
+        except SyntaxError as error:
+            from suiro._revive.translation import translated
+
+            code = translated(self.get_data(self.path), self.path, members)
+            if code is None:
+                raise error.with_traceback(None) from None
+        members.update({name: _LOST_BUILTINS[name] for name in _names(code) & set(_LOST_BUILTINS)})
+        exec(code, members)
+
+
+def _find_in(folder: str) -> Any:
+    """The finder for a folder of the program's, as against one of installed code."""
+    parts = os.path.abspath(folder).split(os.sep)
+    installed = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
+    if {"site-packages", "dist-packages"} & set(parts) or folder.startswith(installed):
+        raise ImportError("installed code is not translated")
+    if not os.path.isdir(folder or "."):
+        raise ImportError("not a folder")
+    return machinery.FileFinder(
+        folder,
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+        (Loader, machinery.SOURCE_SUFFIXES),
+        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
+    )
+
+
+def install() -> None:
+    """Uses Loader for the folders that are searched from now on."""
+    sys.path_hooks.insert(0, _find_in)
+    sys.path_importer_cache.pop(sys.path[0], None)

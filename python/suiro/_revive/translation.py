@@ -1,0 +1,83 @@
+"""Translates Python 2 source with fissix, the maintained form of 2to3."""
+
+from __future__ import annotations
+
+import ast
+import copy
+import operator
+import re
+import sys
+from functools import cache
+from importlib.util import decode_source
+from numbers import Integral
+from types import CodeType
+from typing import Any
+
+_DIVIDE = "__classic_divide__"
+
+
+def translated(source: bytes, path: str, members: dict[str, Any]) -> CodeType | None:
+    """The code for a module with these globals, or None if the source is not Python 2 either."""
+    try:
+        from fissix.pgen2.parse import ParseError
+        from fissix.pgen2.tokenize import TokenError
+    except ImportError:
+        if re.search(rb"^\s*print [^(=]", source, re.MULTILINE):
+            print(f"suiro: to run Python 2, as {path} is, install suiro[python2]", file=sys.stderr)
+        return None
+    try:
+        text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(), decode_source(source))
+        tree = ast.parse(str(_tool().refactor_string(text + "\n", path)), path)
+        if not re.search(r"(?m)^from __future__ import .*\bdivision\b", text):
+            tree = ast.fix_missing_locations(_ClassicDivision().visit(tree))
+        code = compile(tree, path, "exec", dont_inherit=True)
+    except (ParseError, TokenError, SyntaxError, UnicodeError):
+        return None
+    print(f"suiro: {path} is Python 2; running a translation of it", file=sys.stderr)
+    members[_DIVIDE] = _classic_divide
+    return code
+
+
+@cache
+def _tool() -> Any:
+    from fissix import refactor
+
+    return refactor.RefactoringTool(refactor.get_fixers_from_package("fissix.fixes"))
+
+
+def _is_integer(value: Any) -> bool:
+    dtype = getattr(value, "dtype", None)
+    if dtype is None:
+        return isinstance(value, Integral) or type(value).__name__ == "Dimension"
+    return getattr(dtype, "is_integer", False) or getattr(dtype, "kind", "f") in "biu"
+
+
+def _classic_divide(a: Any, b: Any, in_place: bool) -> Any:
+    if _is_integer(a) and _is_integer(b):
+        return operator.ifloordiv(a, b) if in_place else a // b
+    return operator.itruediv(a, b) if in_place else a / b
+
+
+class _ClassicDivision(ast.NodeTransformer):
+    """Makes `/` round integers down, which 2to3 leaves to the programmer."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        if not isinstance(node.op, ast.Div):
+            return node
+        return ast.copy_location(_call(node.left, node.right, ast.Constant(False)), node)
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        self.generic_visit(node)
+        # Assigning evaluates the target twice, which is safe only if it calls nothing.
+        calls = any(isinstance(part, ast.Call) for part in ast.walk(node.target))
+        if calls or not isinstance(node.op, ast.Div):
+            return node
+        current = copy.copy(node.target)
+        current.ctx = ast.Load()
+        quotient = _call(current, node.value, ast.Constant(True))
+        return ast.copy_location(ast.Assign([node.target], quotient), node)
+
+
+def _call(*operands: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(_DIVIDE, ast.Load()), list(operands), [])

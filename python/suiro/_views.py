@@ -1,0 +1,60 @@
+"""Modules that offer the names of others, under the import paths of TensorFlow's source tree."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from suiro import _namespace
+
+
+class _View(ModuleType):
+    def __init__(self, name: str, sources: list[str]) -> None:
+        super().__init__(name)
+        self.__path__: list[str] = []
+        self.__spec__ = ModuleSpec(name, None, is_package=True)
+        self._sources = sources
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "__all__":
+            return [member for member in dir(self) if not member.startswith("_")]
+        if not name.startswith("__"):
+            for source in self._sources:
+                path, _, only = source.partition(":")
+                if only:
+                    alias, _, member = only.partition("=")
+                    if alias == name:
+                        return getattr(_module(path), member or alias)
+                elif name not in ("tf", "np") and hasattr(_module(path), name):
+                    return getattr(_module(path), name)
+        raise _namespace.missing(self.__name__, name, [] if name[:2] == "__" else dir(self))
+
+    def __dir__(self) -> list[str]:
+        names = {name for name, value in vars(self).items() if isinstance(value, _View)}
+        for source in self._sources:
+            path, _, only = source.partition(":")
+            if only:
+                names.add(only.partition("=")[0])
+            else:
+                names.update(getattr(_module(path), "__all__", ()))
+        return sorted(names)
+
+
+def _module(path: str) -> ModuleType:
+    return import_module("suiro" if path == "tf" else f"suiro.{path}")
+
+
+def add(package: str, table: dict[str, str]) -> None:
+    """Gives `package` submodules, each of which searches the sources listed for it, in order.
+
+    A source is a module of suiro ("tf" for the top), or "module:name" or "module:alias=name" for
+    one of its members. A path's parents come before it in the table.
+    """
+    for path, sources in table.items():
+        name = f"{package}.{path}"
+        parent, _, child = name.rpartition(".")
+        sys.modules[name] = _View(name, sources.split())
+        setattr(sys.modules[parent], child, sys.modules[name])

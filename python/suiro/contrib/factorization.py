@@ -1,0 +1,10 @@
+"""Clustering."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._contrib.kmeans import *
+
+_namespace.fill(globals())

@@ -1,0 +1,10 @@
+"""Optimizers outside `tf.train`."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._contrib.scipy_optimizer import ScipyOptimizerInterface
+
+_namespace.fill(globals())

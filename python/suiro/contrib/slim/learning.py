@@ -1,0 +1,11 @@
+"""Training steps."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._contrib.training import clip_gradient_norms, multiply_gradients
+    from suiro._contrib.training import create_slim_train_op as create_train_op
+
+_namespace.fill(globals())

@@ -1,0 +1,10 @@
+"""Streaming metrics, whose totals are local variables."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._models.metrics import *
+
+_namespace.fill(globals())
