@@ -43,7 +43,7 @@ target_compile_features(suiro PUBLIC cxx_std_20)
 target_link_libraries(suiro PRIVATE JPEG::JPEG ${suiro_re2} ${suiro_farmhash})
 # Eigen is slow to compile, so only the files that need it may include it.
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
-set_source_files_properties(src/kernels/fourier.cc src/kernels/qr.cc
+set_source_files_properties(src/kernels/factor.cc src/kernels/fourier.cc src/kernels/qr.cc
   PROPERTIES COMPILE_OPTIONS "-isystem${eigen_include}")
 target_include_directories(suiro SYSTEM PRIVATE "${generated_folder}")
 target_link_libraries(suiro PRIVATE suiro_internal protobuf::libprotobuf

@@ -2,11 +2,13 @@
 #include "kernels/random.h"
 
 #include <atomic>
+#include <mutex>
 #include <random>
 
 #include "ops/integer_input.h"
 #include "ops/movement.h"
 #include "ops/op.h"
+#include "ops/random_stream.h"
 
 namespace suiro {
 namespace {
@@ -25,16 +27,23 @@ class Stream final : public Resource {
 
   Philox take(std::uint64_t blocks) { return start_.skipping(taken_.fetch_add(blocks)); }
 
+  const Resource& distribution(FunctionRef<std::shared_ptr<Resource>()> make) {
+    const std::lock_guard lock(mutex_);
+    if (!distribution_) distribution_ = make();
+    return *distribution_;
+  }
+
  private:
+  std::mutex mutex_;
+  std::shared_ptr<Resource> distribution_;
   Philox start_;
   std::atomic<std::uint64_t> taken_ = 0;
 };
 
-Philox take_blocks(KernelContext& c, std::uint64_t blocks) {
-  const auto make = [&]() -> std::shared_ptr<Resource> {
+Stream& stream_of(KernelContext& c) {
+  return c.node_state<Stream>([&]() -> std::shared_ptr<Resource> {
     return std::make_shared<Stream>(c.attr<std::int64_t>("seed"), c.attr<std::int64_t>("seed2"));
-  };
-  return c.node_state<Stream>(make).take(blocks);
+  });
 }
 
 Philox take_values(KernelContext& c, std::uint64_t count) {
@@ -107,6 +116,12 @@ void multinomial_kernel(KernelContext& c) {
 }
 
 }  // namespace
+
+Philox take_blocks(KernelContext& c, std::uint64_t blocks) { return stream_of(c).take(blocks); }
+
+const Resource& distribution_of(KernelContext& c, FunctionRef<std::shared_ptr<Resource>()> make) {
+  return stream_of(c).distribution(make);
+}
 
 void register_random_ops(Registry& ops) {
   const auto add = [&](std::string_view type, std::string_view signature, ShapeRule rule,
