@@ -148,9 +148,11 @@ def _normalize_batch(inputs: Any, axis: int, fused: bool, given: dict[str, Any])
     return outputs
 
 
-def _standardize(inputs: Any, axes: Any, offset: Any, scale: Any, epsilon: float) -> Any:
+def _standardize(
+    inputs: Any, axes: Any, offset: Any, scale: Any, epsilon: float, name: str | None = None
+) -> Any:
     mean, variance = tf.nn.moments(inputs, list(axes), keep_dims=True)
-    outputs = tf.nn.batch_normalization(inputs, mean, variance, offset, scale, epsilon)
+    outputs = tf.nn.batch_normalization(inputs, mean, variance, offset, scale, epsilon, name)
     outputs.set_shape(inputs.shape)
     return outputs
 
@@ -212,7 +214,7 @@ def instance_norm(
             column = [1, size] + [1] * (rank - 2)
             beta, gamma = (None if v is None else tf.reshape(v, column) for v in (beta, gamma))
         others = [other for other in range(1, rank) if other != axis]
-        outputs = _standardize(inputs, others, beta, gamma, epsilon)
+        outputs = _standardize(inputs, others, beta, gamma, epsilon, "instancenorm")
         return finish(outputs, activation_fn, outputs_collections, scope)
 
 

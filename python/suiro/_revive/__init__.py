@@ -57,7 +57,11 @@ _MOVED = {
 }
 
 # Modules whose surviving names need repair, with the function of _OWN that does it.
-_REPAIRED = {"matplotlib.figure": "let_gca_project", "matplotlib": "accept_old_settings"}
+_REPAIRED = {
+    "numpy": "relax_numpy",
+    "matplotlib.figure": "let_gca_project",
+    "matplotlib": "accept_old_settings",
+}
 
 
 def install() -> None:

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import math
+import sys
 import warnings
-from collections import namedtuple
 from typing import Any
+
+from suiro._revive.python2 import is_installed
 
 __all__ = ["math", "warnings"]
 
+_OLD_KEYWORDS = {"newshape": "shape", "interpolation": "method"}
+
 PINF, NINF = math.inf, -math.inf
-ArgSpec = namedtuple("ArgSpec", "args varargs keywords defaults")
 
 
-def getargspec(func: Any) -> ArgSpec:
+def getargspec(func: Any) -> Any:
     import inspect
+    from collections import namedtuple
 
+    ArgSpec = namedtuple("ArgSpec", "args varargs keywords defaults")
     return ArgSpec(*inspect.getfullargspec(func)[:4])
 
 
@@ -33,6 +38,53 @@ def in1d(ar1: Any, ar2: Any, assume_unique: bool = False, invert: bool = False) 
     import numpy as np
 
     return np.isin(ar1, ar2, assume_unique, invert).ravel()
+
+
+class _Wrapper:
+    """Stands in for a NumPy function. It equals the original, as dispatch tables expect."""
+
+    def __init__(self, function: Any) -> None:
+        self.__wrapped__ = function
+        self.__doc__ = function.__doc__
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__wrapped__, name)
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or other is self.__wrapped__
+
+    def __hash__(self) -> int:
+        return hash(self.__wrapped__)
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+
+class _TakingOldKeywords(_Wrapper):
+    def __call__(self, a: Any, *args: Any, **kwargs: Any) -> Any:
+        renamed = {_OLD_KEYWORDS.get(key, key): value for key, value in kwargs.items()}
+        return self.__wrapped__(a, *args, **renamed)
+
+
+class _TakingRaggedLists(_Wrapper):
+    """Makes an array of objects for the program. Libraries, which expect it, get the error."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return self.__wrapped__(*args, **kwargs)
+        except ValueError as error:
+            typed = len(args) > 1 or kwargs.get("dtype") is not None
+            caller = sys._getframe(1).f_code.co_filename
+            if typed or "inhomogeneous" not in str(error) or is_installed(caller):
+                raise
+        return self.__wrapped__(*args, **{**kwargs, "dtype": object})
+
+
+def relax_numpy(numpy: Any) -> None:
+    """Restores arrays of ragged lists, and keywords that NumPy 2.4 dropped."""
+    numpy.array, numpy.asarray = map(_TakingRaggedLists, (numpy.array, numpy.asarray))
+    if tuple(map(int, numpy.__version__.split(".")[:2])) >= (2, 4):
+        numpy.reshape, numpy.percentile = map(_TakingOldKeywords, (numpy.reshape, numpy.percentile))
 
 
 def let_gca_project(figure_module: Any) -> None:

@@ -36,14 +36,20 @@ class Loader(machinery.SourceFileLoader):
         exec(code, members)
 
 
+def is_installed(path: str) -> bool:
+    """Whether a file or folder belongs to Python, suiro or a library, and not to the program."""
+    homes = tuple(
+        os.path.dirname(sys.modules[name].__file__ or "") + os.sep for name in ("os", "suiro")
+    )
+    path = os.path.abspath(path) + os.sep
+    return path.startswith(homes) or not {"site-packages", "dist-packages"}.isdisjoint(
+        path.split(os.sep)
+    )
+
+
 def _find_in(folder: str) -> Any:
-    """The finder for a folder of the program's, as against one of installed code."""
-    parts = os.path.abspath(folder).split(os.sep)
-    installed = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
-    if {"site-packages", "dist-packages"} & set(parts) or folder.startswith(installed):
-        raise ImportError("installed code is not translated")
-    if not os.path.isdir(folder or "."):
-        raise ImportError("not a folder")
+    if is_installed(folder) or not os.path.isdir(folder or "."):
+        raise ImportError("only the program's own folders are translated")
     return machinery.FileFinder(
         folder,
         (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),

@@ -14,5 +14,6 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.unary import sigmoid, tanh
     from suiro._ops.convolution import conv2d_transpose as deconv2d
     from suiro._rnn.static import static_bidirectional_rnn as bidirectional_rnn, static_rnn as rnn
+    from suiro.contrib import legacy_seq2seq as seq2seq
 
 _namespace.fill(globals())

@@ -1,0 +1,154 @@
+"""The base of probability distributions, and divergences between them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import suiro as tf
+
+__all__ = [
+    "Distribution",
+    "FULLY_REPARAMETERIZED",
+    "NOT_REPARAMETERIZED",
+    "RegisterKL",
+    "kl_divergence",
+]
+
+FULLY_REPARAMETERIZED = "FULLY_REPARAMETERIZED"
+NOT_REPARAMETERIZED = "NOT_REPARAMETERIZED"
+
+_divergences: dict[tuple[type, type], Callable[..., Any]] = {}
+
+
+class RegisterKL:
+    """Decorates `function(a, b, name)` as the divergence between two classes."""
+
+    def __init__(self, dist_cls_a: type, dist_cls_b: type) -> None:
+        self._classes = dist_cls_a, dist_cls_b
+
+    def __call__(self, kl_fn: Callable[..., Any]) -> Callable[..., Any]:
+        _divergences[self._classes] = kl_fn
+        return kl_fn
+
+
+def kl_divergence(
+    distribution_a: Any, distribution_b: Any, allow_nan_stats: bool = True, name: str | None = None
+) -> Any:
+    """The Kullback-Leibler divergence KL(a || b)."""
+    a, b = type(distribution_a), type(distribution_b)
+    for classes in ((x, y) for x in a.__mro__ for y in b.__mro__):
+        if classes in _divergences:
+            with tf.name_scope("KullbackLeibler"):
+                result = _divergences[classes](distribution_a, distribution_b, name=name)
+                return (
+                    result
+                    if allow_nan_stats
+                    else _checked(result, [~tf.is_nan(result)], "the divergence is NaN")
+                )
+    raise NotImplementedError(f"no divergence is registered for {a.__name__} and {b.__name__}")
+
+
+def _checked(value: Any, conditions: list[Any], message: str) -> Any:
+    checks = [tf.Assert(tf.reduce_all(each), [message]) for each in conditions]
+    with tf.control_dependencies(checks):
+        return tf.identity(value)
+
+
+def _offered(what: str, otherwise: Any = None) -> Any:
+    """The public method for a subclass's `_what`, which `otherwise` may derive from others."""
+
+    def method(self: Any, value: Any = None, name: str = what) -> Any:
+        own = getattr(self, f"_{what}", None)
+        if own is None and otherwise is None:
+            raise NotImplementedError(f"{type(self).__name__} has no {what}")
+        with tf.name_scope(self.name), tf.name_scope(name):
+            values = (
+                [] if value is None else [tf.convert_to_tensor(value, preferred_dtype=self.dtype)]
+            )
+            return own(*values) if own else otherwise(self, *values)
+
+    method.__name__, method.__doc__ = what, f"The distribution's {what.replace('_', ' ')}."
+    return method
+
+
+class Distribution:
+    """A batch of distributions. A subclass defines `_sample_n`, `_log_prob`, `_mean` and so on."""
+
+    def __init__(
+        self,
+        dtype: Any,
+        reparameterization_type: Any,
+        validate_args: bool,
+        allow_nan_stats: bool,
+        parameters: Any = None,
+        graph_parents: Any = None,
+        name: str | None = None,
+    ) -> None:
+        self.dtype = dtype
+        self.reparameterization_type = reparameterization_type
+        self.validate_args = validate_args
+        self.allow_nan_stats = allow_nan_stats
+        self.parameters = parameters or {}
+        self.name = name or type(self).__name__
+        self._parents = graph_parents or []
+
+    def _valid(self, value: Any, condition: Callable[[Any], Any], message: str) -> Any:
+        return _checked(value, [condition(value)], message) if self.validate_args else value
+
+    def _batch_shape(self) -> Any:
+        shape = tf.TensorShape([])
+        for parent in self._parents:
+            shape = tf.broadcast_static_shape(shape, parent.shape)
+        return shape
+
+    def _batch_shape_tensor(self) -> Any:
+        return tf.shape(sum(self._parents))
+
+    def _event_shape(self) -> Any:
+        return tf.TensorShape([])
+
+    def _event_shape_tensor(self) -> Any:
+        return tf.constant([], tf.int32)
+
+    @property
+    def batch_shape(self) -> Any:
+        return self._batch_shape()
+
+    @property
+    def event_shape(self) -> Any:
+        return self._event_shape()
+
+    def sample(self, sample_shape: Any = (), seed: int | None = None, name: str = "sample") -> Any:
+        """Draws, of shape sample_shape + batch_shape + event_shape."""
+        with tf.name_scope(self.name), tf.name_scope(name):
+            sizes = tf.reshape(tf.convert_to_tensor(sample_shape, tf.int32), [-1])
+            draws = self._sample_n(tf.reduce_prod(sizes), seed)
+            draws = tf.reshape(draws, tf.concat([sizes, tf.shape(draws)[1:]], 0))
+            known = tf.zeros(sizes).shape
+            draws.set_shape(known.concatenate(self.batch_shape).concatenate(self.event_shape))
+            return draws
+
+    def _sample_n(self, n: Any, seed: int | None) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} cannot be sampled")
+
+    def kl_divergence(self, other: Any, name: str = "kl_divergence") -> Any:
+        """KL(self || other)."""
+        return kl_divergence(self, other, name=name)
+
+    def cross_entropy(self, other: Any, name: str = "cross_entropy") -> Any:
+        """The expected negative log-probability under `other`."""
+        return self.entropy() + kl_divergence(self, other, name=name)
+
+    batch_shape_tensor = _offered("batch_shape_tensor")
+    event_shape_tensor = _offered("event_shape_tensor")
+    log_prob = _offered("log_prob", lambda self, x: tf.log(self._prob(x)))
+    prob = _offered("prob", lambda self, x: tf.exp(self.log_prob(x)))
+    cdf = _offered("cdf")
+    log_cdf = _offered("log_cdf", lambda self, x: tf.log(self.cdf(x)))
+    survival_function = _offered("survival_function", lambda self, x: 1 - self.cdf(x))
+    entropy = _offered("entropy")
+    mean = _offered("mean")
+    mode = _offered("mode")
+    variance = _offered("variance")
+    stddev = _offered("stddev", lambda self: tf.sqrt(self.variance()))

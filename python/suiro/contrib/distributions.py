@@ -1,0 +1,11 @@
+"""Probability distributions."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._models.distribution import *
+    from suiro._models.distributions import *
+
+_namespace.fill(globals())

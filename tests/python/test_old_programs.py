@@ -1,0 +1,98 @@
+"""Flags, unit tests, old names and import paths, and what `suiro run` restores."""
+
+import subprocess
+import sys
+from importlib import import_module
+
+import numpy as np
+import pytest
+
+import suiro as tf
+from suiro import _views
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run_program(source, *arguments, options=()):
+        (tmp_path / "main.py").write_text(source)
+        command = [sys.executable, "-m", "suiro", "run", *options, "main.py", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    return run_program
+
+
+def test_flags_are_parsed_on_first_use_and_by_app_run(run):
+    source = """
+import tensorflow as tf
+from tensorflow.python.platform import flags
+tf.app.flags.DEFINE_integer("steps", 1, "")
+flags.DEFINE_string(flag_name="kind", default_value="a", docstring="")
+FLAGS = tf.flags.FLAGS
+print(FLAGS.steps, FLAGS.__flags["kind"].value)
+def main(argv):
+    print(argv[1:])
+    return 3
+tf.app.run()
+"""
+    done = run(source, "--steps=5", "--unknown", "word")
+    assert (done.stdout, done.returncode) == ("5 a\n['--unknown', 'word']\n", 3)
+
+
+def test_test_cases_pass_and_fail(run):
+    source = """
+import tensorflow as tf
+class Squares(tf.test.TestCase):
+    def test_right(self):
+        with self.test_session():
+            self.assertAllClose({"a": tf.square([2.0])}, {"a": [4]})
+    def test_wrong_shape(self):
+        self.assertAllEqual(tf.square([2]), 4)
+tf.test.main()
+"""
+    assert "FAILED (failures=1, skipped=1)" in run(source).stderr
+
+
+def test_lost_names_return_unless_the_run_is_plain(run):
+    source = """
+import collections, time, numpy as np
+from scipy.misc import imread, imresize, imsave
+from scipy.sparse.linalg.eigen.arpack import eigsh
+imsave("a.png", np.array([[0, 0.5, 1]]))
+print(np.float(1), np.NaN, isinstance([], collections.Iterable), time.clock() > 0, *xrange(2))
+assert np.array([[1], [2, 3]]).dtype == object
+print(imread("a.png").tolist(), imresize(np.reshape(np.ones(72), newshape=(4, 6, 3)), 50).shape)
+"""
+    assert run(source).stdout == "1.0 nan True True 0 1\n[[0, 128, 255]] (2, 3, 3)\n"
+    assert "AttributeError" in run("import numpy; numpy.float", options=["--plain"]).stderr
+
+
+def test_python_2_is_translated_in_memory(run, tmp_path):
+    helper = "def half(n):\n\tprint 'half', n / 2\n\tn /= 4\n\treturn n\n"
+    (tmp_path / "helper.py").write_text(helper)
+    done = run("import helper\nprint helper.half(7), 7 / 2.0, {1: 2}.has_key(1), map(str, [1])\n")
+    assert done.stdout == "half 3\n1 3.5 True ['1']\n"
+    assert done.stderr.count("is Python 2") == 2
+    assert (tmp_path / "helper.py").read_text() == helper
+    assert not list(tmp_path.rglob("*.pyc"))
+
+
+def test_a_mere_syntax_error_is_reported_as_python_would(run):
+    done = run("x = (1 +\n")
+    assert "SyntaxError" in done.stderr
+    assert "suiro" not in done.stderr.replace(str(done.args), "")
+
+
+def test_names_and_argument_orders_from_before_version_1():
+    x = tf.pack([tf.mul([1, 2], 3), tf.neg(tf.sub([1, 2], 3))])
+    left, right = tf.split(1, 2, x)
+    result = tf.Session().run(tf.concat(0, [right, left]))
+    np.testing.assert_array_equal(result, [[6], [1], [3], [2]])
+
+
+def test_every_source_tree_path_resolves():
+    for package in ("framework", "ops", "platform", "training", "util"):
+        import_module(f"suiro.python.{package}")
+    assert tf.contrib.layers.python.layers.batch_norm is tf.contrib.layers.batch_norm
+    assert tf.python.ops.array_ops.shape is tf.shape
+    for view in [module for module in sys.modules.values() if isinstance(module, _views._View)]:
+        assert [name for name in dir(view) if not hasattr(view, name)] == [], view
