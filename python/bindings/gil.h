@@ -9,18 +9,42 @@
 
 namespace suiro::python {
 
-/// Takes the GIL back. Python ends a daemon thread that asks for it during shutdown by unwinding
-/// its stack, which C++ would turn into an abort; such a thread sleeps until the process ends.
-[[gnu::noinline]] inline void resume(PyThreadState* state) {
+/// Calls `body`, which may ask for the GIL and must not throw. Python ends a daemon thread that
+/// asks for it during shutdown by unwinding its stack, which C++ would turn into an abort; such a
+/// thread sleeps until the process ends.
+template <class Body>
+[[gnu::noinline]] void sleeping_at_shutdown(const Body& body) {
   struct SleepIfUnwound {
     ~SleepIfUnwound() {
-      while (!resumed) std::this_thread::sleep_for(std::chrono::hours(1));
+      while (!has_returned) std::this_thread::sleep_for(std::chrono::hours(1));
     }
-    bool resumed = false;
+    bool has_returned = false;
   } guard;
-  PyEval_RestoreThread(state);
-  guard.resumed = true;
+  body();
+  guard.has_returned = true;
 }
+
+/// Takes the GIL back.
+inline void resume(PyThreadState* state) {
+  sleeping_at_shutdown([state] { PyEval_RestoreThread(state); });
+}
+
+/// Holds the GIL during its life, on any thread.
+class WithGil {
+ public:
+  WithGil() {
+    while (Py_IsInitialized() == 0 && PyGILState_GetThisThreadState() == nullptr) {
+      std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+    sleeping_at_shutdown([this] { state_ = PyGILState_Ensure(); });
+  }
+  WithGil(const WithGil&) = delete;
+  WithGil& operator=(const WithGil&) = delete;
+  ~WithGil() { PyGILState_Release(state_); }
+
+ private:
+  PyGILState_STATE state_ = PyGILState_UNLOCKED;
+};
 
 /// Lets other Python threads run during its life.
 class WithoutGil {

@@ -1,6 +1,7 @@
 // Differentiation, and the Python functions that the engine calls back.
 #include "bridge.h"
 #include "core/fail.h"
+#include "gil.h"
 #include "ops/host_function.h"
 #include "suiro/derivatives.h"
 
@@ -27,13 +28,20 @@ GradientRule python_rule(const nb::object& rule) {
 }
 
 /// `function(arrays, dtypes)` gives a list of arrays, or a failure as (code, message). The Python
-/// graph owns it, so that the collector can free a function that refers to the graph.
-HostFunction python_function(nb::handle function) {
-  return [function](std::span<const Tensor* const> inputs, std::span<const DType> dtypes) {
-    const nb::gil_scoped_acquire gil;
+/// graph owns it, so that the collector can free a function that refers to the graph. A
+/// prefetching thread may outlast that, hence the weak reference, which is never given back.
+HostFunction python_function(nb::handle owned) {
+  const nb::handle weak = checked(PyWeakref_NewRef(owned.ptr(), nullptr)).release();
+  return [weak](std::span<const Tensor* const> inputs, std::span<const DType> dtypes) {
+    const WithGil gil;
+    const nb::object function = weak();
+    if (function.is_none()) fail(Code::kCancelled, "the graph of this function is gone");
     nb::list arguments;
     for (const Tensor* input : inputs) arguments.append(to_result(*input));
-    const nb::object outcome = function(arguments, std::vector(dtypes.begin(), dtypes.end()));
+    const nb::tuple call = nb::make_tuple(arguments, std::vector(dtypes.begin(), dtypes.end()));
+    PyObject* returned = nullptr;
+    sleeping_at_shutdown([&] { returned = PyObject_CallObject(function.ptr(), call.ptr()); });
+    const nb::object outcome = checked(returned);
     if (nb::isinstance<nb::tuple>(outcome)) {
       throw Error(static_cast<Code>(nb::cast<int>(outcome[0])), nb::cast<std::string>(outcome[1]));
     }

@@ -103,6 +103,9 @@ void bind_graph_handle(nb::module_& module) {
           .def_prop_rw(
               "_seed", [](Self self) { return self.graph.seed(); },
               [](Self self, std::optional<std::int64_t> seed) { self.graph.set_seed(seed); })
+          .def_prop_rw(
+              "_seed_offset", [](Self self) { return self.graph.state().seed_offset.load(); },
+              [](Self self, std::int64_t offset) { self.graph.state().seed_offset = offset; })
           .def("_set_finalized",
                [](Self self, bool value) { self.graph.state().finalized = value; })
           .def("get_operations", [](Self self) { return self.graph.operations(); })

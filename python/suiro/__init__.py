@@ -29,8 +29,12 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.math import *
     from suiro._ops.reductions import *
     from suiro._ops.unary import *
+    from suiro._input.queues import *
+    from suiro._input.readers import *
+    from suiro import data, queue
     from suiro._ops.casts import *
     from suiro._ops.sequences import *
+    from suiro import estimator
     from suiro._ops.math import complex, div, div_no_nan, floor_div, realdiv
     from suiro._ops.math import truncatediv, truncatemod
     from suiro._ops.reductions import arg_max, arg_min, norm

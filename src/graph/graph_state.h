@@ -73,6 +73,9 @@ class GraphState : public std::enable_shared_from_this<GraphState> {
   std::vector<VariableEntry> variables() const;
 
   std::optional<std::int64_t> seed;
+  /// Added to the number of nodes where that seeds a random op, for the parts of a graph that
+  /// TensorFlow builds with more nodes or fewer.
+  std::atomic<std::int64_t> seed_offset = 0;
   std::atomic<bool> finalized = false;
   /// The object that stands for this graph in the language that drives it. Not owned.
   void* host_object = nullptr;

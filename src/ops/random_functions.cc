@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "core/fail.h"
+#include "graph/graph_state.h"
 #include "ops/random_seeds.h"
 #include "ops/shape_argument.h"
 #include "suiro/array.h"
@@ -40,7 +41,8 @@ std::pair<std::int64_t, std::int64_t> derive_seeds(const Graph& graph, Seed seed
   const Seed graph_seed = graph.seed();
   if (!graph_seed && !seed) return {0, 0};
   const std::int64_t first = reduce_seed(graph_seed.value_or(kDefaultGraphSeed));
-  const std::int64_t second = reduce_seed(seed.value_or(graph.num_operations()));
+  const std::int64_t position = graph.num_operations() + graph.state().seed_offset;
+  const std::int64_t second = reduce_seed(seed.value_or(position));
   return {first, first == 0 && second == 0 ? kSeedModulus : second};
 }
 

@@ -7,6 +7,9 @@ from suiro import _namespace
 if _typing.TYPE_CHECKING:
     from suiro._files.records import *
     from suiro._files.parsing import *
+    from suiro._input.readers import decode_csv
+    from suiro._input.producers import match_filenames_once
+    from suiro._input.queues import PaddingFIFOQueue, QueueBase, RandomShuffleQueue
     from suiro._files.parsing import parse_sequence_example
     from suiro.io import gfile
 

@@ -9,6 +9,15 @@ if _typing.TYPE_CHECKING:
     from suiro._training.optimizer import *
     from suiro._training.schedules import *
     from suiro._training.averages import *
+    from suiro._input.threads import *
+    from suiro._input.producers import *
+    from suiro._input.batching import *
+    from suiro._harness.hook import *
+    from suiro._harness.hooks import *
+    from suiro._harness.preparation import *
+    from suiro._harness.monitored import *
+    from suiro._harness.supervisor import *
+    from suiro._harness.cluster import *
     from suiro._variables.global_step import *
     from suiro._files.saver import *
     from suiro._files.events import FileWriter as SummaryWriter, summary_iterator

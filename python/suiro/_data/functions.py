@@ -1,0 +1,87 @@
+"""A Python function, traced once into a part of the graph that a dataset runs for each element."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import suiro as tf
+from suiro._data.structure import assemble, flat_parts
+from suiro._framework import Graph, GraphKeys, Tensor
+
+_NEVER_CAPTURED = frozenset(["Const", "Variable", "VariableV2"])
+
+
+@contextmanager
+def counted_as(count: int, graph: Graph | None = None) -> Iterator[None]:
+    """A scope whose nodes move later random ops' seeds on by `count`, as TensorFlow's would."""
+    graph = graph or tf.get_default_graph()
+    position = graph.version + graph._seed_offset
+    yield
+    graph._seed_offset = position + count - graph.version
+
+
+def constants_for(*arguments: Any) -> int:
+    """How many of `arguments` would become constants."""
+    return sum(not (argument is None or tf.is_tensor(argument)) for argument in arguments)
+
+
+def nodes_for_seeds(seed: Any) -> int:
+    """How many nodes TensorFlow makes for the seeds of a shuffle."""
+    if seed is None and tf.get_default_graph().seed is None:
+        return 2
+    return 8 if tf.is_tensor(seed) else 9
+
+
+@contextmanager
+def _function_scope(graph: Graph, name: str) -> Iterator[None]:
+    # A summary of an element could not be fetched, and would spoil merge_all.
+    summaries = graph.get_collection(GraphKeys.SUMMARIES)
+    with graph.as_default(), tf.init_scope(), graph.name_scope(name), counted_as(0, graph):
+        graph._seed_offset = -graph.version
+        yield
+    if summaries:
+        graph.get_collection_ref(GraphKeys.SUMMARIES)[:] = summaries
+    else:
+        graph.clear_collection(GraphKeys.SUMMARIES)
+
+
+def _is_captured(tensor: Tensor) -> bool:
+    """Handles are not, since the function can reach the session's state by itself."""
+    if tensor.dtype == tf.resource:
+        return "Dataset" in tensor.op.type or tensor.op.type == "Placeholder"
+    return tensor.op.type not in _NEVER_CAPTURED and not tensor.dtype._is_ref_dtype
+
+
+def _captures(results: list[Tensor], first_node: int) -> list[Tensor]:
+    """The older tensors that `results` need. They are computed when an iterator is initialised."""
+    captured: dict[Tensor, None] = {}
+    pending, seen = list(results), set()
+    while pending:
+        item = pending.pop()
+        op: Any = getattr(item, "op", item)
+        if op._index < first_node:
+            if item is not op and _is_captured(item):
+                captured[item] = None
+        elif op not in seen:
+            seen.add(op)
+            pending += [*op.inputs, *op.control_inputs]
+    return list(captured)
+
+
+def trace(
+    graph: Graph, name: str, structure: Any, body: Callable[..., list[Tensor]]
+) -> dict[str, Any]:
+    """The arguments by which a dataset op calls `body` on elements of `structure`."""
+    first_node = graph.version
+    with _function_scope(graph, name):
+        arguments = [tf.placeholder(*part, name="element") for part in flat_parts(structure)]
+        element = assemble(structure, arguments)
+        results = body(*element) if type(element) is tuple else body(element)
+    captured = _captures(results, first_node)
+    return {
+        "other_arguments": captured,
+        "arguments": [tensor.name for tensor in arguments + captured],
+        "results": [tensor.name for tensor in results],
+    }

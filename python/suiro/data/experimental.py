@@ -1,0 +1,11 @@
+"""More transformations of datasets."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._data.transformations import *
+    from suiro._data.dataset import AUTOTUNE
+
+_namespace.fill(globals())

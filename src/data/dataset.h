@@ -1,0 +1,67 @@
+// A dataset is a recipe for a sequence of elements, and a cursor is one pass over it.
+#pragma once
+
+#include <functional>
+
+#include "data/element.h"
+#include "suiro/session.h"
+
+namespace suiro::data {
+
+/// One thread at a time may use it, during a run.
+class Cursor {
+ public:
+  /// Sets its argument to the next element, or returns false, after which it is not called again.
+  using Advance = std::function<bool(Element&)>;
+
+  /// A cursor that has ended.
+  Cursor() = default;
+  explicit Cursor(Advance advance) : advance_(std::move(advance)) {}
+
+  bool next(Element& element) {
+    CurrentRun::watch().check();
+    if (advance_ && !advance_(element)) advance_ = nullptr;
+    return static_cast<bool>(advance_);
+  }
+
+ private:
+  Advance advance_;
+};
+
+class Dataset final : public Resource {
+ public:
+  using Open = std::function<Cursor::Advance()>;
+
+  explicit Dataset(Open open) : open_(std::make_shared<Open>(std::move(open))) {}
+  /// The dataset behind a handle. Throws if it is something else.
+  static Dataset of(const Tensor& handle);
+
+  Cursor open() const { return Cursor((*open_)()); }
+
+ private:
+  std::shared_ptr<const Open> open_;
+};
+
+/// Sets output 0 to a new dataset.
+void set_dataset(KernelContext& c, Dataset::Open open);
+
+/// A part of the session's graph, from the tensors that the attr `arguments` names to those that
+/// `results` names. It is planned and run as any fetch is, so it sees the session's state.
+class Function {
+ public:
+  /// The last arguments are always `captured`.
+  Function(const Attrs& attrs, Element captured);
+
+  Element operator()(Element arguments) const;
+  /// For a function whose one result is a dataset.
+  Cursor open(Element arguments) const;
+
+ private:
+  /// Weak, since the session owns the iterator that owns this.
+  std::weak_ptr<PlanCache> plans_;
+  std::vector<Output> arguments_;
+  std::vector<Fetch> results_;
+  Element captured_;
+};
+
+}  // namespace suiro::data

@@ -1,0 +1,79 @@
+// What queues, readers and datasets share.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "kernels/philox.h"
+#include "ops/op.h"
+#include "session/current_run.h"
+
+namespace suiro::data {
+
+/// One item of a queue or a dataset: a tensor for each of its components.
+using Element = std::vector<Tensor>;
+
+/// The inputs from `first` on, in a form that may outlive the run.
+Element retained_inputs(const KernelContext& c, int first);
+void set_outputs(KernelContext& c, Element element);
+
+/// The length of the first axis, which all components must share.
+std::int64_t count_rows(const Element& rows);
+/// Sets `row` to views of each component at `index` of its first axis.
+void take_row(const Element& rows, std::int64_t index, Element& row);
+
+/// One component of `elements`, which are not none and agree in shape, along a new first axis.
+Tensor stack_component(std::span<const Element> elements, std::size_t component);
+/// The same, with each padded by the scalar `padding` to `shape`, or where that is unknown to the
+/// longest.
+Tensor pad_component(std::span<const Element> elements, std::size_t component, const Shape& shape,
+                     const Tensor& padding);
+
+/// Input `i`, which `what` names and which must be a scalar.
+const Tensor& scalar_at(const KernelContext& c, int i, std::string_view what);
+/// The same for an integer that must be at least `least`.
+std::int64_t integer_from(const KernelContext& c, int i, std::string_view what, std::int64_t least);
+
+/// What input `i` refers to, which must be a T; `what` names that kind.
+template <class T>
+T& resource_at(const KernelContext& c, int i, std::string_view what) {
+  auto* resource = dynamic_cast<T*>(resource_of(c.input(i)));
+  require(resource != nullptr, "input {} is not {}", i, what);
+  return *resource;
+}
+
+/// Sets output 0 to the handle of the one resource that this node has in this session.
+void publish(KernelContext& c, FunctionRef<std::shared_ptr<Resource>()> make);
+
+/// Waits for `is_ready()`, and throws if the run must stop first. `lock` is held again either way,
+/// but not while the run is checked, which may call into Python.
+void wait_until(std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
+                FunctionRef<bool()> is_ready);
+
+/// Locks a mutex whose holder may be waiting, and throws if the run must stop first.
+std::unique_lock<std::timed_mutex> take_turn(std::timed_mutex& mutex);
+
+/// The words of a Philox stream, one at a time.
+class RandomWords {
+ public:
+  /// Two zeros ask for an unpredictable stream.
+  RandomWords(std::uint64_t seed, std::uint64_t seed2);
+
+  std::uint32_t next() {
+    if (taken_ % 4 == 0) block_ = start_.skipping(taken_ / 4).block();
+    return block_[taken_++ % 4];
+  }
+
+ private:
+  kernels::Philox start_;
+  kernels::Philox::Block block_ = {};
+  std::uint64_t taken_ = 0;
+};
+
+/// Defines an op that has state and no gradient.
+OpDef& add_stateful(Registry& ops, std::string_view type, std::string_view signature, Kernel kernel,
+                    ShapeRule rule = scalar_shape);
+
+}  // namespace suiro::data

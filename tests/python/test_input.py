@@ -1,0 +1,140 @@
+"""Waiting, threads and exits: what recordings cannot show of queues and datasets."""
+
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import suiro as tf
+
+
+@pytest.fixture
+def sess():
+    with tf.Graph().as_default(), tf.Session() as session:
+        yield session
+
+
+def endless_wait(kind):
+    if kind == "filter":
+        nothing = tf.data.Dataset.range(1).repeat().filter(lambda n: n < 0)
+        return nothing.prefetch(1).make_one_shot_iterator().get_next()
+    queue = tf.FIFOQueue(1, tf.string, [[]])
+    if kind == "enqueue":
+        return queue.enqueue_many([["a", "b"]])
+    return queue.dequeue() if kind == "dequeue" else tf.WholeFileReader().read(queue)
+
+
+WAITS = pytest.mark.parametrize("kind", ["enqueue", "dequeue", "read", "filter"])
+
+
+@WAITS
+def test_a_wait_ends_at_the_time_limit(sess, kind):
+    with pytest.raises(tf.errors.DeadlineExceededError):
+        sess.run(endless_wait(kind), options=tf.RunOptions(timeout_in_ms=1))
+
+
+@WAITS
+def test_a_wait_ends_when_the_session_closes(sess, kind):
+    started = threading.Event()
+    start = tf.py_func(started.set, [], [])
+    with tf.control_dependencies([start]):
+        wait = endless_wait(kind)
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(sess.run, wait)
+        started.wait()
+        sess.close()
+        assert isinstance(run.exception(), tf.errors.CancelledError)
+
+
+@WAITS
+def test_a_wait_ends_at_ctrl_c(sess, kind):
+    wait = endless_wait(kind)
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        signal.setitimer(signal.ITIMER_REAL, 0.02)
+        sess.run(wait)
+    signal.signal(signal.SIGALRM, previous)
+
+
+def test_a_timeout_names_unstarted_runners_and_loses_nothing(sess):
+    queue = tf.FIFOQueue(5, tf.int32, [[]])
+    brief = tf.RunOptions(timeout_in_ms=1)
+    with pytest.raises(tf.errors.DeadlineExceededError, match="start_queue_runners"):
+        sess.run(queue.dequeue(), options=brief)
+    sess.run(queue.enqueue_many([[1, 2]]))
+    with pytest.raises(tf.errors.DeadlineExceededError):
+        sess.run(queue.dequeue_many(3), options=brief)
+    assert sess.run(queue.dequeue_many(2)).tolist() == [1, 2]
+
+
+def test_fed_arrays_are_copied(sess):
+    fed, values = tf.placeholder(tf.int64), np.arange(100)
+    queue = tf.FIFOQueue(1, tf.int64)
+    iterator = tf.data.Dataset.from_tensors(fed).make_initializable_iterator()
+    sess.run([queue.enqueue(fed), iterator.initializer], {fed: values})
+    values[:] = 0
+    np.testing.assert_equal(sess.run([queue.dequeue(), iterator.get_next()]), [np.arange(100)] * 2)
+
+
+@pytest.mark.parametrize("source", ["queue", "dataset"])
+def test_threads_get_each_element_once(sess, source):
+    if source == "queue":
+        number = tf.train.range_input_producer(600, num_epochs=1).dequeue()
+        batch = tf.train.shuffle_batch([number], 5, 4, 2, num_threads=3)
+    else:
+        batch = tf.data.Dataset.range(600).prefetch(3).batch(5).make_one_shot_iterator().get_next()
+    sess.run(tf.local_variables_initializer())
+    tf.train.start_queue_runners(sess)
+    with ThreadPoolExecutor(3) as pool:
+        batches = list(pool.map(sess.run, [batch] * 120))
+    assert np.sort(batches, axis=None).tolist() == list(range(600))
+
+
+def test_prefetching_runs_ahead_and_keeps_errors_in_order(sess):
+    reached = threading.Event()
+
+    def numbers():
+        yield 1
+        reached.set()
+        raise KeyError("broken")
+
+    dataset = tf.data.Dataset.from_generator(numbers, tf.int32).prefetch(2)
+    element = dataset.make_one_shot_iterator().get_next()
+    assert sess.run(element) == 1
+    reached.wait()
+    with pytest.raises(tf.errors.UnknownError, match="broken"):
+        sess.run(element)
+
+
+def test_a_failing_runner_without_a_coordinator_ends_the_wait(sess):
+    names = tf.train.string_input_producer(["no such file"])
+    batch = tf.train.batch([tf.WholeFileReader().read(names)[1]], 2)
+    tf.train.start_queue_runners(sess)
+    with pytest.raises(tf.errors.OutOfRangeError):
+        sess.run(batch)
+
+
+def test_the_process_exits_quietly_with_threads_at_work():
+    program = """
+import itertools, suiro as tf
+batch = tf.train.batch([tf.py_func(lambda: 1.0, [], tf.float64)], 2, 2, 10**9, shapes=[[]])
+names = tf.train.string_input_producer(["a"]).dequeue()
+counts = tf.data.Dataset.from_generator(itertools.count, tf.int64).prefetch(10**9)
+sess = tf.Session()
+tf.train.start_queue_runners(sess, tf.train.Coordinator())
+sess.run([batch, names, counts.make_one_shot_iterator().get_next()])
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_clusters_are_refused_by_name():
+    tf.Session(tf.train.Server.create_local_server().target).close()
+    with pytest.raises(NotImplementedError, match="cluster"):
+        tf.train.Server({"ps": ["a:1"], "worker": ["b:1"]}, "worker", 0)
+    with pytest.raises(NotImplementedError, match="cluster"):
+        tf.train.MonitoredTrainingSession(is_chief=False)
