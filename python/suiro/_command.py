@@ -15,9 +15,11 @@ from suiro._revive import python2
 _USAGE = """\
 usage: suiro run [--plain] SCRIPT [ARG...]
        suiro run [--plain] -m MODULE [ARG...]
+       suiro check PATH...
        suiro --version
 
-Runs a Python program with `import tensorflow` giving suiro.
+`run` runs a Python program with `import tensorflow` giving suiro. `check` lists the TensorFlow
+names in files or folders that suiro lacks.
 
   --plain  Do not translate Python 2, or restore what Python, NumPy, SciPy, scikit-learn and
            Matplotlib have dropped, such as np.float."""
@@ -31,6 +33,12 @@ def main() -> None:
             print(_USAGE)
         case ["--version"]:
             print("suiro", suiro.suiro_version)
+        case ["check", path, *paths]:
+            from suiro._check import check
+
+            sys.exit(check([path, *paths]))
+        case ["check"]:
+            _fail(f"name a file or folder to check\n{_USAGE}")
         case ["run", "-m", module, *arguments]:
             _run(module, arguments, is_module=True, revive=revive)
         case ["run", script, *arguments] if not script.startswith("-"):

@@ -44,6 +44,8 @@ class _View(ModuleType):
 
 
 def _module(path: str) -> ModuleType:
+    if path.startswith("keras."):
+        return import_module("suiro._keras").module(path)
     return import_module("suiro" if path == "tf" else f"suiro.{path}")
 
 

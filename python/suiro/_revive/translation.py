@@ -16,25 +16,35 @@ from typing import Any
 _DIVIDE = "__classic_divide__"
 
 
-def translated(source: bytes, path: str, members: dict[str, Any]) -> CodeType | None:
-    """The code for a module with these globals, or None if the source is not Python 2 either."""
+def syntax_tree(text: str, path: str) -> ast.Module | None:
+    """The tree of the translation, or None if `text` is not Python 2 either."""
     try:
         from fissix.pgen2.parse import ParseError
         from fissix.pgen2.tokenize import TokenError
     except ImportError:
-        if re.search(rb"^\s*print [^(=]", source, re.MULTILINE):
-            print(f"suiro: to run Python 2, as {path} is, install suiro[python2]", file=sys.stderr)
+        if re.search(r"(?m)^\s*print [^(=]", text):
+            print(f"suiro: for Python 2, as in {path}, install suiro[python2]", file=sys.stderr)
         return None
+    text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(), text)
     try:
-        text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(), decode_source(source))
         tree = ast.parse(str(_tool().refactor_string(text + "\n", path)), path)
-        if not re.search(r"(?m)^from __future__ import .*\bdivision\b", text):
-            tree = ast.fix_missing_locations(_ClassicDivision().visit(tree))
-        code = compile(tree, path, "exec", dont_inherit=True)
-    except (ParseError, TokenError, SyntaxError, UnicodeError):
+    except (ParseError, TokenError, SyntaxError):
         return None
-    print(f"suiro: {path} is Python 2; running a translation of it", file=sys.stderr)
-    members[_DIVIDE] = _classic_divide
+    if re.search(r"(?m)^from __future__ import .*\bdivision\b", text):
+        return tree
+    return ast.fix_missing_locations(_ClassicDivision().visit(tree))
+
+
+def translated(source: bytes, path: str, members: dict[str, Any]) -> CodeType | None:
+    """The code for a module with these globals, or None if the source is not Python 2 either."""
+    try:
+        tree = syntax_tree(decode_source(source), path)
+        code = tree and compile(tree, path, "exec", dont_inherit=True)
+    except (SyntaxError, UnicodeError):
+        return None
+    if code:
+        print(f"suiro: {path} is Python 2; running a translation of it", file=sys.stderr)
+        members[_DIVIDE] = _classic_divide
     return code
 
 

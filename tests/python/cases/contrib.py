@@ -135,10 +135,10 @@ def vocabulary(tf, least):
 
 
 @case(nodes=False, tolerance=1e-4)
-@each(metric=["squared_euclidean", "cosine"], mini=[False, True])
-def kmeans(tf, metric, mini):
+@each(metric=["squared_euclidean", "cosine"])
+def kmeans(tf, metric):
     points = sample([12, 3])
-    model = tf.contrib.factorization.KMeans(tf.constant(points), 3, points[:3], metric, mini)
+    model = tf.contrib.factorization.KMeans(tf.constant(points), 3, points[:3], metric)
     _, nearest, scores, ready, initialize, step = model.training_graph()
     with tf.Session() as session:
         session.run(tf.global_variables_initializer())

@@ -11,7 +11,7 @@ _views.add(
         "dtypes": "_framework.dtypes",
         "errors": "errors",
         "errors_impl": "errors",
-        "ops": "tf",
+        "ops": "tf:is_dense_tensor_like=is_tensor tf:_TensorLike=Tensor tf",
         "random_seed": "tf:get_seed tf:set_random_seed",
         "smart_cond": "_layers.arguments:smart_cond=choose "
         "_layers.arguments:smart_constant_value=known_flag",

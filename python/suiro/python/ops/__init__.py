@@ -11,6 +11,7 @@ _views.add(
         "clip_ops": "_training.clipping",
         "confusion_matrix": "_models.weights:remove_squeezable_dimensions tf:confusion_matrix",
         "control_flow_ops": "_ops.basic:with_dependencies tf",
+        "ctc_ops": "nn",
         "data_flow_ops": "tf",
         "embedding_ops": "nn",
         "functional_ops": "tf",
