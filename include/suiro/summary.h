@@ -47,6 +47,8 @@ class FileWriter {
   void add_summary(std::string_view summary, std::int64_t step = 0);
   /// A number from outside the graph.
   void add_scalar(const std::string& tag, double value, std::int64_t step = 0);
+  /// The nodes that `graph` has now, with their shapes.
+  void add_graph(const Graph& graph = default_graph(), std::int64_t step = 0);
   /// A serialized Event.
   void add_event(std::string_view event);
 

@@ -66,6 +66,7 @@ void bind_summaries(nb::module_& module) {
       .def(nb::init<const Path&, const Path&>())
       .def("add_summary", [](FileWriter& self, nb::handle summary,
                              std::int64_t step) { self.add_summary(to_text(summary), step); })
+      .def("add_graph", &FileWriter::add_graph)
       .def("add_event", [](FileWriter& self, nb::handle event) { self.add_event(to_text(event)); });
 }
 

@@ -127,22 +127,7 @@ void write_tensor(PendingFile& file, const Tensor& value, proto::BundleEntryProt
   entry.set_crc32c(masked(checksum));
 }
 
-}  // namespace
-
-std::string BundleIndex::to_bytes() const {
-  proto::BundleHeaderProto header;
-  header.set_num_shards(shard_count);
-  header.mutable_version()->set_producer(1);
-  TableWriter table;
-  table.add("", header.SerializeAsString());
-  for (const auto& [key, entry] : entries) table.add(key, entry.SerializeAsString());
-  return std::move(table).finish();
-}
-
-void write_bundle(const std::string& prefix, std::span<const TensorToSave> tensors) {
-  check_tensors_to_save(tensors);
-  make_folders(folder_of(prefix));
-  remove_abandoned_files(folder_of(prefix));
+void write_files(const std::string& prefix, std::span<const TensorToSave> tensors) {
   PendingFile data(data_path(prefix, 0, 1));
   BundleIndex index;
   std::int64_t offset = 0;
@@ -160,6 +145,32 @@ void write_bundle(const std::string& prefix, std::span<const TensorToSave> tenso
     offset += entry.size();
   }
   publish(prefix, {&data.finish(), 1}, std::move(index));
+}
+
+}  // namespace
+
+std::string BundleIndex::to_bytes() const {
+  proto::BundleHeaderProto header;
+  header.set_num_shards(shard_count);
+  header.mutable_version()->set_producer(1);
+  TableWriter table;
+  table.add("", header.SerializeAsString());
+  for (const auto& [key, entry] : entries) table.add(key, entry.SerializeAsString());
+  return std::move(table).finish();
+}
+
+void write_bundle(const std::string& prefix, std::span<const TensorToSave> tensors) {
+  check_tensors_to_save(tensors);
+  const std::string folder = folder_of(prefix);
+  const bool is_new_folder = !is_folder(folder);
+  make_folders(folder);
+  remove_abandoned_files(folder);
+  try {
+    write_files(prefix, tensors);
+  } catch (const Error&) {
+    if (is_new_folder) ::rmdir(folder.c_str());
+    throw;
+  }
 }
 
 void merge_bundles(std::span<const std::string> parts, const std::string& prefix) {

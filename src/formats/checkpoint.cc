@@ -40,8 +40,11 @@ bool checkpoint_exists(const std::string& prefix) {
 }
 
 void remove_checkpoint(const std::string& prefix, std::string_view meta_graph_suffix) {
-  for (const std::string& path : formats::checkpoint_files(prefix)) formats::remove_file(path);
   const std::string stem = prefix.substr(0, prefix.rfind("-????\?-of-"));
+  for (const std::string& path : formats::checkpoint_files(prefix)) {
+    // No wildcard but that of V1's shards may choose what is removed.
+    if (path.starts_with(stem)) formats::remove_file(path);
+  }
   formats::remove_file(fmt::format("{}.{}", stem, meta_graph_suffix));
 }
 

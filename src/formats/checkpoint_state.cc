@@ -111,8 +111,15 @@ std::optional<CheckpointState> get_checkpoint_state(const std::string& folder,
          path);
   }
   CheckpointState state{locate(folder, stored.model_checkpoint_path())};
+  // The latest's neighbours have moved with it, even those that the copy lacks: a Saver that takes
+  // them on must not remove the original's.
+  const std::string written_folder = formats::folder_of(stored.model_checkpoint_path());
   for (const std::string& written : stored.all_model_checkpoint_paths()) {
-    state.all.push_back(locate(folder, written));
+    const bool is_neighbour =
+        written.starts_with('/') && formats::folder_of(written) == written_folder;
+    state.all.push_back(
+        is_neighbour ? join_path(formats::folder_of(state.latest), formats::base_name(written))
+                     : locate(folder, written));
   }
   const auto& timestamps = stored.all_model_checkpoint_timestamps();
   state.timestamps.assign(timestamps.begin(), timestamps.end());

@@ -215,8 +215,19 @@ void PendingFile::write(std::string_view bytes) {
     file_.write(buffer_);
     buffer_.clear();
   }
-  if (bytes.size() > kBufferBytes) return file_.write(bytes);
-  buffer_ += bytes;
+  if (bytes.size() > kBufferBytes) {
+    file_.write(bytes);
+  } else {
+    buffer_ += bytes;
+  }
+#ifdef SYNC_FILE_RANGE_WRITE
+  // The disk then works while the rest is written, and a later sync has little to wait for.
+  constexpr std::size_t kWriteBackBytes = std::size_t{16} << 20;
+  unsent_bytes_ += bytes.size();
+  if (unsent_bytes_ < kWriteBackBytes) return;
+  unsent_bytes_ = 0;
+  ::sync_file_range(file_.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
 }
 
 const std::string& PendingFile::finish() {
@@ -263,7 +274,8 @@ void write_file(const std::string& path, std::string_view contents) {
     return file.close();
   }
   char resolved[PATH_MAX];
-  PendingFile file(existing && ::realpath(path.c_str(), resolved) != nullptr ? resolved : path);
+  const bool is_link = existing && ::readlink(path.c_str(), resolved, sizeof resolved) > 0;
+  PendingFile file(is_link && ::realpath(path.c_str(), resolved) != nullptr ? resolved : path);
   file.write(contents);
   file.commit();
 }

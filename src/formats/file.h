@@ -71,6 +71,7 @@ class PendingFile {
   File file_;
   std::string buffer_;
   std::string temporary_;
+  std::size_t unsent_bytes_ = 0;
 };
 
 std::string read_file(const std::string& path);

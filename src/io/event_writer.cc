@@ -10,6 +10,7 @@
 #include "core/fail.h"
 #include "formats/file.h"
 #include "formats/proto/event.pb.h"
+#include "suiro/graph_def.h"
 #include "suiro/records.h"
 #include "suiro/summary.h"
 
@@ -102,6 +103,12 @@ void FileWriter::add_scalar(const std::string& tag, double value, std::int64_t s
   proto::Summary::Value& entry = *event.mutable_summary()->add_value();
   entry.set_tag(tag);
   entry.set_simple_value(static_cast<float>(value));
+  add_event(event.SerializeAsString());
+}
+
+void FileWriter::add_graph(const Graph& graph, std::int64_t step) {
+  proto::Event event = event_at(step);
+  event.set_graph_def(GraphDef(graph, true).to_bytes());
   add_event(event.SerializeAsString());
 }
 

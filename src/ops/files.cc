@@ -4,7 +4,6 @@
 #include "formats/file.h"
 #include "formats/stored_checkpoint.h"
 #include "ops/op.h"
-#include "suiro/checkpoint.h"
 
 namespace suiro {
 namespace {
@@ -69,10 +68,7 @@ void restore_kernel(KernelContext& c) {
 }
 
 void merge_kernel(KernelContext& c) {
-  std::vector<std::string> parts = c.input(0).to_vector<std::string>();
-  if (c.attr<bool>("allow_missing_files")) {
-    std::erase_if(parts, [](const std::string& part) { return !train::checkpoint_exists(part); });
-  }
+  const std::vector<std::string> parts = c.input(0).to_vector<std::string>();
   formats::merge_bundles(parts, text_at(c, 1));
   if (!c.attr<bool>("delete_old_dirs")) return;
   // Only a folder that is now empty goes.
@@ -146,7 +142,7 @@ void register_file_ops(Registry& ops) {
       .kernel(restore_kernel);
   add_file_op(ops,
               "MergeV2Checkpoints(checkpoint_prefixes: string, destination_prefix: string;"
-              " delete_old_dirs: bool = true, allow_missing_files: bool = false)")
+              " delete_old_dirs: bool = true)")
       .shape([](ShapeContext& c) { require_strings(c, 1, 1); })
       .kernel(merge_kernel);
   ops.add("ShardedFilename(basename: string, shard: int32, num_shards: int32) -> filename: string")

@@ -13,7 +13,7 @@ Output default_for(const std::string& key, const Feature& feature) {
   const bool pads = feature.kind == Feature::Kind::kSequence;
   const Input& value = feature.default_value;
   if (!value) return constant(Tensor::zeros(feature.dtype, pads ? Shape{} : Shape{0}));
-  std::string name = "key_" + key;
+  std::string name = (pads ? "padding_" : "key_") + key;
   for (char& letter : name) {
     const bool is_kept = letter == '.' || letter == '-' || letter == '/';
     if (std::isalnum(static_cast<unsigned char>(letter)) == 0 && !is_kept) letter = '_';

@@ -91,7 +91,8 @@ Output add_save(Output filename, const std::vector<Saveable>& saveables, int ver
   for (const Saveable& saveable : saveables) values.push_back(value_of(saveable));
   const Operation save = create_op(
       version == 1 ? "SaveSlices" : "SaveV2",
-      {filename, column(saveables, &Saveable::key), column(saveables, &Saveable::slice), values});
+      {filename, column(saveables, &Saveable::key), column(saveables, &Saveable::slice), values},
+      {}, version == 1 ? "save" : "");
   return after({save}, filename, "control_dependency");
 }
 

@@ -47,8 +47,6 @@ class FileWriter:
 
     def add_summary(self, summary: Any, global_step: Any = None) -> None:
         """Adds a Summary, or the bytes that running a summary gave."""
-        if summary is None:
-            return
         if not isinstance(summary, bytes):
             argument = "summary (what a Session's run gave for it)"
             summary = _proto.serialized(summary, "Summary", argument)
@@ -68,9 +66,11 @@ class FileWriter:
         if graph is not None and graph_def is not None:
             raise ValueError("give graph or graph_def, not both")
         graph = graph_def if graph is None else graph
-        if isinstance(graph, Graph):
-            graph = graph.as_graph_def(add_shapes=True)
-        self._add(global_step, graph_def=_proto.serialized(graph, "GraphDef", "graph"))
+        if not isinstance(graph, Graph):
+            self._add(global_step, graph_def=_proto.serialized(graph, "GraphDef", "graph"))
+        elif self._is_open():
+            graph._devices.place_new_nodes(graph)
+            self._writer.add_graph(graph, _step(global_step))
 
     def add_meta_graph(self, meta_graph_def: Any, global_step: Any = None) -> None:
         """Adds a MetaGraphDef."""

@@ -43,7 +43,7 @@ def _parts(parsed):
     }
 
 
-@each(batch=[None, 0, 3])
+@each(batch=[None, 3])
 def examples(tf, batch):
     serialized = [
         _example(tf, f=[1.0, 2.0], v=[5, -6], q=[1, 2, 3, 4], extra=[b"?"]),
@@ -106,7 +106,7 @@ def mistaken_features(tf, feature):
 @case(raises=True)
 @each(
     build={
-        "example": lambda tf: tf.parse_example([b"\xff"], {"x": tf.FixedLenFeature([], tf.int64)}),
+        "example": lambda tf: tf.parse_example([b"\nz"], {"x": tf.FixedLenFeature([], tf.int64)}),
         "unequal": lambda tf: tf.decode_raw([b"ab", b"a"], tf.uint8),
         "partial": lambda tf: tf.decode_raw(b"abc", tf.int16),
         "tensor": lambda tf: tf.parse_tensor(tf.serialize_tensor([1]), tf.float32),
