@@ -22,11 +22,12 @@ CPP_FILES = $(shell find include src python/bindings tests examples tools bench 
 
 # The steps share one build tree, and Ninja runs its own jobs in parallel.
 .NOTPARALLEL:
-.PHONY: help demo test bench lint format ops check-ops build configure packages clean
+.PHONY: help demo test interop bench lint format ops check-ops build configure packages clean
 
 help:
 	@echo "make demo     Build and run the examples"
 	@echo "make test     Build and run every test"
+	@echo "make interop  Exchange models with TensorFlow 2, installed in an environment of its own"
 	@echo "make bench    Time suiro beside TensorFlow 2, JAX, PyTorch and ONNX Runtime"
 	@echo "make lint     Check formatting, lint and types"
 	@echo "make format   Format the sources"
@@ -45,6 +46,9 @@ demo: configure
 test: build
 	ctest --test-dir $(BUILD) --output-on-failure
 	$(BIN)/pytest
+
+interop: build $(patsubst %/bin/python,%/installed,$(filter $(PEERS)/%,$(TF2_PYTHON)))
+	tests/interop/run $(BIN)/python "$(TF2_PYTHON)"
 
 bench: configure $(patsubst %/bin/python,%/installed,\
                    $(filter $(PEERS)/%,$(TF2_PYTHON) $(JAX_PYTHON) $(TORCH_PYTHON)))

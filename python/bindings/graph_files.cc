@@ -44,6 +44,8 @@ void bind_graph_defs(nb::module_& module) {
   module.def("graph_def_bytes", [](const Graph& graph, bool add_shapes) {
     return to_bytes(GraphDef(graph, add_shapes).to_bytes());
   });
+  module.def("tensor_from_bytes",
+             [](const nb::bytes& bytes) { return io::tensor_from_bytes(to_text(bytes)); });
   module.def("node_def_bytes", [](Operation op) { return to_bytes(io::node_bytes(op)); });
   module.def("extract_sub_graph",
              [](const nb::bytes& bytes, const std::vector<std::string>& names) {

@@ -55,6 +55,7 @@ if _typing.TYPE_CHECKING:
     from suiro._flow.tensor_array import *
     from suiro._flow.debugging import *
     from suiro._ops.linalg import einsum, matmul, tensordot
+    from suiro._files.tensor_protos import *
     from suiro._files.graphs import import_graph_def
     from suiro import graph_util, saved_model
     from suiro._framework.collections import GraphKeys

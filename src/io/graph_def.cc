@@ -4,6 +4,7 @@
 #include <set>
 
 #include "formats/message_file.h"
+#include "formats/tensor_proto.h"
 #include "graph/graph_state.h"
 #include "io/graph_message.h"
 #include "io/node_def.h"
@@ -13,6 +14,21 @@ namespace {
 
 // That of TensorFlow 1.14, whose ops the engine has.
 constexpr int kProducerVersion = 38;
+
+/// The gradient of nested loops keeps the inner loop's stacks on a stack. TensorFlow's optimiser
+/// would take such a stack for one that is never popped, but it does not see through a Merge.
+void shield_stack(const detail::Node& push, proto::GraphDef& message) {
+  if (push.op->type != "StackPushV2" || push.inputs[1].op().type() != "StackV2") return;
+  proto::NodeDef& merge = *message.add_node();
+  merge.set_name(push.name + "/_handle");
+  merge.set_op("Merge");
+  merge.set_device(push.device);
+  merge.add_input(push.inputs[1].op().name());
+  merge.add_input(push.inputs[1].op().name());
+  (*merge.mutable_attr())["N"].set_i(2);
+  (*merge.mutable_attr())["T"].set_type(proto::DT_RESOURCE);
+  message.mutable_node(push.id)->set_input(1, merge.name());
+}
 
 }  // namespace
 
@@ -31,6 +47,7 @@ void io::graph_to_proto(const Graph& graph, bool add_shapes, proto::GraphDef& me
       }
     }
   }
+  for (int id = 0; id < state.size(); ++id) shield_stack(*state.at(id), message);
   message.mutable_versions()->set_producer(kProducerVersion);
 }
 
@@ -39,6 +56,12 @@ std::string io::node_bytes(Operation op) {
   const auto lock = op.node().graph->lock();
   node_to_proto(op.node(), false, def);
   return formats::message_bytes(def);
+}
+
+Tensor io::tensor_from_bytes(std::string_view bytes) {
+  proto::TensorProto message;
+  formats::parse_message(bytes, message);
+  return tensor_from_proto(message);
 }
 
 GraphDef::GraphDef(std::shared_ptr<const proto::GraphDef> message) : message_(std::move(message)) {}

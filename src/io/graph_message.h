@@ -22,6 +22,7 @@ ImportedGraph import_graph(const proto::GraphDef& graph, const proto::OpList& si
 void graph_to_proto(const Graph& graph, bool add_shapes, proto::GraphDef& message);
 /// The bytes of the NodeDef.
 std::string node_bytes(Operation op);
+Tensor tensor_from_bytes(std::string_view bytes);
 
 /// The names of the nodes that are variables.
 std::vector<std::string> variable_names(const GraphDef& graph_def);

@@ -32,16 +32,23 @@ struct Original {
 };
 
 /// Whether a node means the same without this attr, which its op lacks here. TensorFlow gives a new
-/// attr the default that keeps the old behaviour, and that is nearly always zero or empty.
-bool is_dispensable(const std::string& name, const proto::AttrValue& value) {
+/// attr the default that keeps the old behaviour, and that is nearly always zero, empty or,
+/// for the type of an index, int32.
+bool is_dispensable(const proto::NodeDef& def, const std::string& name,
+                    const proto::AttrValue& value) {
   constexpr std::array<std::string_view, 10> kHints = {
       "grad_a",          "grad_b",         "grad_x",           "grad_y",           "debug_name",
       "allowed_devices", "validate_shape", "validate_indices", "use_cudnn_on_gpu", "use_locking"};
   if (std::find(kHints.begin(), kHints.end(), name) != kHints.end()) return true;
   if (name == "incompatible_shape_error") return value.b();
+  if (name == "exponential_avg_factor") {
+    const auto is_training = def.attr().find("is_training");
+    return value.f() == 1 || (is_training != def.attr().end() && !is_training->second.b());
+  }
+  if (value.has_type()) return value.type() == proto::DT_INT32;
   return !value.b() && value.i() == 0 && value.f() == 0 && value.s().empty() &&
-         value.list().ByteSizeLong() == 0 && value.type() == proto::DT_INVALID &&
-         !value.has_shape() && !value.has_tensor() && !value.has_func();
+         value.list().ByteSizeLong() == 0 && !value.has_shape() && !value.has_tensor() &&
+         !value.has_func();
 }
 
 template <class T>
@@ -73,7 +80,7 @@ std::string read_attrs(const proto::NodeDef& def, const OpDef* op, Attrs& attrs)
     if (name == kShapesAttr || attrs.find(name) != nullptr) continue;
     const AttrDef* attr_def = op != nullptr ? op->find_attr(name) : nullptr;
     const bool is_free = op == nullptr || name.starts_with('_');
-    if (!is_free && attr_def == nullptr && is_dispensable(name, value)) continue;
+    if (!is_free && attr_def == nullptr && is_dispensable(def, name, value)) continue;
     std::optional<Attr> attr = attr_from_proto(value, attr_def);
     if (!is_free && (attr_def == nullptr || !attr || !is_supported(*attr_def, *attr))) {
       obstacle = fmt::format("{} = {}", name,
@@ -241,6 +248,17 @@ void check_attrs(Node& node) {
   }
 }
 
+/// TensorFlow 1.14 refuses the attrs that came after it, so those are written only if they matter.
+bool is_needless_addition(const OpDef& op, const std::string& name, const Attr& value) {
+  constexpr std::array<std::string_view, 8> kAdditions = {
+      "Treal",  "Tcomplex",        "T_threshold",         "Tsegmentids",
+      "offset", "sparse_gradient", "allow_missing_files", "resize_if_index_out_of_bounds"};
+  const bool is_addition =
+      std::find(kAdditions.begin(), kAdditions.end(), name) != kAdditions.end() ||
+      (name == "T" && op.type == "NonMaxSuppression");
+  return is_addition && op.find_attr(name)->default_value == value;
+}
+
 void restore_variants(std::string_view name, const Attr& types, proto::NodeDef& def) {
   const auto* numbers = std::get_if<std::vector<std::int64_t>>(&types.value());
   const auto found = def.mutable_attr()->find(std::string(name));
@@ -317,7 +335,8 @@ void node_to_proto(const Node& node, bool add_shapes, proto::NodeDef& def) {
     }
   } else {
     for (const auto& [name, attr] : node.attrs) {
-      if (!name.starts_with(kDeclaredPrefix)) attr_to_proto(attr, attrs[name]);
+      if (name.starts_with(kDeclaredPrefix) || is_needless_addition(*node.op, name, attr)) continue;
+      attr_to_proto(attr, attrs[name]);
     }
     for (const auto& [name, attr] : node.attrs) {
       if (!name.starts_with(kDeclaredPrefix)) continue;

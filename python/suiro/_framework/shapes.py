@@ -121,6 +121,9 @@ class TensorShape:
             self._sizes = None
         elif isinstance(dims, TensorShape):
             self._sizes = dims._sizes
+        elif hasattr(dims, "unknown_rank"):
+            sizes: Any = (None if dim.size == -1 else dim.size for dim in dims.dim)
+            self._sizes = None if dims.unknown_rank else tuple(map(_size, sizes))
         elif isinstance(dims, (str, bytes)):
             raise TypeError(f"a shape must be a list of sizes, not {dims!r}")
         else:

@@ -11,6 +11,7 @@ if _typing.TYPE_CHECKING:
     from suiro._input.producers import match_filenames_once
     from suiro._input.queues import PaddingFIFOQueue, QueueBase, RandomShuffleQueue
     from suiro._files.parsing import parse_sequence_example
+    from suiro._files.graphs import write_graph
     from suiro.io import gfile
 
 _namespace.fill(globals())
