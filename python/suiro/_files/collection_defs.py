@@ -69,9 +69,8 @@ def _from_bytes(graph: Graph, key: str, contents: bytes, prefix: str) -> Any:
         return _variable(graph, key, contents, prefix)
     if key == GraphKeys.SAVERS:
         return train.Saver.from_proto(_proto.SaverDef.FromString(contents), prefix)
-    runner: Any = getattr(train, "QueueRunner", None)
-    if key == GraphKeys.QUEUE_RUNNERS and hasattr(runner, "from_proto"):
-        return runner.from_proto(_proto.QueueRunnerDef.FromString(contents), prefix)
+    if key == GraphKeys.QUEUE_RUNNERS:
+        return train.QueueRunner.from_proto(_proto.QueueRunnerDef.FromString(contents), prefix)
     return contents
 
 

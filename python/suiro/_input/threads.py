@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from suiro import _logging
-from suiro._framework import GraphKeys, Operation, add_to_collection, errors
+from suiro import _logging, _proto
+from suiro._framework import GraphKeys, Operation, add_to_collection, errors, get_default_graph
 from suiro._framework.session import get_default_session
 
 __all__ = ["Coordinator", "LooperThread", "QueueRunner", "add_queue_runner", "start_queue_runners"]
@@ -176,7 +176,13 @@ class QueueRunner:
         import_scope: str | None = None,
     ) -> None:
         if queue_runner_def is not None:
-            raise NotImplementedError("suiro does not support a QueueRunner's queue_runner_def")
+            if queue is not None or enqueue_ops:
+                raise ValueError(
+                    "give a queue_runner_def, or a queue and enqueue ops, but not both"
+                )
+            queue, enqueue_ops, close_op, cancel_op = _named_ops(queue_runner_def, import_scope)
+            codes = queue_runner_def.queue_closed_exception_types
+            queue_closed_exception_types = list(map(errors.exception_type_from_error_code, codes))
         if queue is None or not enqueue_ops:
             raise ValueError("a QueueRunner needs a queue and a list of enqueue ops")
         self.queue = queue
@@ -193,6 +199,27 @@ class QueueRunner:
     @property
     def name(self) -> str:
         return self.queue.name
+
+    def to_proto(self, export_scope: str | None = None) -> Any:
+        """The QueueRunnerDef, without `export_scope` in its names; None if it is outside that."""
+        prefix = _prefix_of(export_scope)
+        if not self.name.startswith(prefix):
+            return None
+        ops = self.queue, self.close_op, self.cancel_op, *self.enqueue_ops
+        queue, close, cancel, *enqueues = (op.name.removeprefix(prefix) for op in ops)
+        kinds = self.queue_closed_exception_types
+        return _proto.QueueRunnerDef(
+            queue_name=queue,
+            enqueue_op_name=enqueues,
+            close_op_name=close,
+            cancel_op_name=cancel,
+            queue_closed_exception_types=map(errors.error_code_from_exception_type, kinds),
+        )
+
+    @staticmethod
+    def from_proto(queue_runner_def: Any, import_scope: str | None = None) -> QueueRunner:
+        """The runner of the default graph's nodes that a QueueRunnerDef names."""
+        return QueueRunner(queue_runner_def=queue_runner_def, import_scope=import_scope)
 
     def _run(self, sess: Any, enqueue_op: Any, coord: Coordinator | None) -> None:
         error = None
@@ -244,6 +271,20 @@ class QueueRunner:
             if start:
                 thread.start()
         return threads
+
+
+def _prefix_of(scope: str | None) -> str:
+    return scope.rstrip("/") + "/" if scope else ""
+
+
+def _named_ops(message: Any, scope: str | None) -> tuple[Any, list[Any], Any, Any]:
+    """The queue, and the ops that fill, close and cancel it."""
+    names = message.queue_name, message.close_op_name, message.cancel_op_name
+    queue, close, cancel, *enqueues = (
+        get_default_graph().as_graph_element(_prefix_of(scope) + name)
+        for name in (*names, *message.enqueue_op_name)
+    )
+    return queue, enqueues, close, cancel
 
 
 def _run_unless_closed(sess: Any, op: Operation) -> None:

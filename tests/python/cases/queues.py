@@ -174,3 +174,13 @@ def record_reader(tf):
         names = tf.train.string_input_producer([path], num_epochs=2)
         batches = _drain(tf, tf.TFRecordReader().read_up_to(names, 2))
     return [([os.path.basename(key) for key in keys], values) for keys, values in batches]
+
+
+@case(nodes=False)
+def runners_survive_a_meta_graph(tf):
+    number = tf.train.range_input_producer(4, num_epochs=1, shuffle=False).dequeue()
+    tf.train.batch([number], 2, name="pairs")
+    exported = tf.train.export_meta_graph()
+    with tf.Graph().as_default():
+        tf.train.import_meta_graph(exported, import_scope="copy")
+        return _drain(tf, "copy/pairs:0")
