@@ -1,0 +1,239 @@
+// Every registered op gets bad arguments, and must give a result or an Error. The test finds good
+// arguments by trial, guided by the op's own errors, and then spoils them.
+//
+// SUIRO_TEST_SEED=n tries other cases, and SUIRO_TEST_OPS=text only the ops whose types hold it.
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "core/fail.h"
+#include "graph/registry.h"
+#include "op_trial.h"
+
+namespace suiro::testing {
+namespace {
+
+constexpr int kGoodCasesWanted = 12;
+constexpr int kUsualGuesses = 30;
+constexpr int kMaxGuesses = 150;
+constexpr int kRepairsPerGuess = 25;
+constexpr int kSpoiledCases = 120;
+constexpr int kMaxWaits = 4;
+constexpr int kHangSeconds = 10;
+constexpr std::uint64_t kMemoryAllowance = std::uint64_t{400} << 20;
+
+/// What the process that tests an op leaves for its parent, even if it crashes.
+struct Report {
+  int tried = 0;
+  int ran = 0;
+  char last_case[2000] = {};
+  char fault[1000] = {};
+};
+
+template <std::size_t kSize>
+void set_text(char (&to)[kSize], const std::string& text) {
+  to[text.copy(to, kSize - 1)] = '\0';
+}
+
+/// The ops that make a resource other than a variable.
+std::vector<const OpDef*> resource_makers() {
+  std::vector<const OpDef*> makers = registry().all();
+  std::erase_if(makers, [](const OpDef* op) {
+    return op->takes_handles || op->role != Role::kKernel || op->outputs.empty() ||
+           op->outputs[0].dtype != DType::kResource;
+  });
+  return makers;
+}
+
+/// Tells errors apart by their words, whatever the values.
+std::string gist(const Error& error) {
+  std::string words = error.what();
+  std::erase_if(words, [](char c) { return c < 'a' || c > 'z'; });
+  return words;
+}
+
+class OpTester {
+ public:
+  OpTester(std::uint64_t seed, Report& report) : maker_(seed), report_(report) {}
+
+  void test(const OpDef& op) {
+    std::vector<OpCase> good;
+    for (int i = 0; i < kMaxGuesses && good.size() < kGoodCasesWanted && waits_ < kMaxWaits; ++i) {
+      if (i >= kUsualGuesses && !good.empty()) break;
+      if (OpCase c = guess(op); repair(c)) good.push_back(std::move(c));
+    }
+    for (int i = 0; i < kSpoiledCases && waits_ < 2 * kMaxWaits; ++i) {
+      OpCase c = good.empty() ? guess(op) : maker_.pick(good);
+      do {
+        maker_.spoil(c);
+      } while (maker_.one_in(4));
+      announce(c);
+      const std::optional<Error> error = noted(try_both_ways(c, maker_));
+      ++report_.tried;
+      if (error) continue;
+      ++report_.ran;
+      good.push_back(std::move(c));
+    }
+  }
+
+ private:
+  /// Also restarts the clock that ends a case which hangs. It counts processor time.
+  void announce(const OpCase& c) {
+    set_text(report_.last_case, c.to_string());
+    const itimerval limit = {{}, {kHangSeconds, 0}};
+    setitimer(ITIMER_PROF, &limit, nullptr);
+  }
+
+  std::optional<Error> noted(std::optional<Error> error) {
+    if (error && error->code() == Code::kDeadlineExceeded) ++waits_;
+    return error;
+  }
+
+  /// Resource ops are first tried on variables, then on the other resources until one suits.
+  OpCase guess(const OpDef& op) {
+    OpCase c = maker_.guess(op);
+    const auto is_resource = [](const ArgDef& arg) { return arg.dtype == DType::kResource; };
+    if (std::none_of(op.inputs.begin(), op.inputs.end(), is_resource)) return c;
+    if (has_suitable_resource_ ? resource_maker_ == nullptr : guesses_++ % 8 < 2) return c;
+    const OpDef& maker = has_suitable_resource_ ? *resource_maker_ : likely_maker(op);
+    OpCase resource = maker_.guess(maker);
+    repair(resource);
+    c.resource_maker.push_back(std::move(resource));
+    return c;
+  }
+
+  /// Ops of one family share the start of their names, as StackV2 and StackPopV2 do.
+  const OpDef& likely_maker(const OpDef& op) {
+    std::vector<const OpDef*> makers = resource_makers();
+    std::vector<const OpDef*> related = makers;
+    std::erase_if(related, [&](const OpDef* maker) {
+      return maker->type.find(op.type.substr(0, 5)) == std::string::npos;
+    });
+    return *maker_.pick(related.empty() ? makers : related);
+  }
+
+  /// Changes the case until it runs, keeping each change that leads to a new complaint.
+  bool repair(OpCase& c) {
+    std::set<std::string> complaints;
+    std::string complaint;
+    for (int i = 0; i < kRepairsPerGuess && waits_ < kMaxWaits; ++i) {
+      OpCase changed = c;
+      if (i > 0) maker_.repair(changed, complaint);
+      announce(changed);
+      const std::optional<Error> error = noted(refusal(changed));
+      if (error && !complaints.insert(gist(*error)).second) continue;
+      c = std::move(changed);
+      if (!error) {
+        if (c.op->takes_handles) {
+          has_suitable_resource_ = true;
+          resource_maker_ = c.resource_maker.empty() ? nullptr : c.resource_maker[0].op;
+        }
+        return true;
+      }
+      complaint = error->what();
+    }
+    return false;
+  }
+
+  CaseMaker maker_;
+  Report& report_;
+  int waits_ = 0;
+  int guesses_ = 0;
+  bool has_suitable_resource_ = false;
+  const OpDef* resource_maker_ = nullptr;
+};
+
+/// Makes a huge allocation fail, whatever memory this machine has.
+void limit_memory() {
+  std::uint64_t pages = 0;
+  if (!(std::ifstream("/proc/self/statm") >> pages)) return;
+  const rlim_t bytes = pages * sysconf(_SC_PAGESIZE) + kMemoryAllowance;
+  const rlimit limit = {bytes, bytes};
+  setrlimit(RLIMIT_AS, &limit);
+}
+
+[[noreturn]] void test_in_child(const OpDef& op, std::uint64_t seed, const std::string& folder,
+                                Report& report) {
+  if (chdir(folder.c_str()) != 0 || std::freopen("errors", "w", stderr) == nullptr ||
+      std::freopen("output", "w", stdout) == nullptr) {
+    _exit(1);
+  }
+  std::ofstream("a") << "a file to read";
+  limit_memory();
+  for (const char letter : op.type) seed = seed * 131 + letter;
+  try {
+    OpTester(seed, report).test(op);
+  } catch (const Fault& fault) {
+    set_text(report.fault, fault.what);
+  } catch (const std::exception& error) {
+    set_text(report.fault, std::string("it threw what is no suiro::Error: ") + error.what());
+  }
+  _exit(0);
+}
+
+/// Tests the op in a process and a folder of its own.
+Report test_op(const OpDef& op, std::uint64_t seed) {
+  std::string folder = ::testing::TempDir() + "suiro-op-XXXXXX";
+  void* shared =
+      mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED || mkdtemp(folder.data()) == nullptr) fail("cannot set the test up");
+  Report& live = *new (shared) Report;
+  static_cast<void>(std::fflush(nullptr));
+  const pid_t child = fork();
+  if (child == 0) test_in_child(op, seed, folder, live);
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) != child) fail("cannot start a process");
+  Report report = live;
+  munmap(shared, sizeof(Report));
+  if (status != 0) {
+    std::string errors;
+    std::getline(std::ifstream(folder + "/errors"), errors, '\0');
+    const bool hangs = WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
+    set_text(report.fault,
+             hangs ? "it hangs" : fmt::format("it ends with status {} {}", status, errors));
+  }
+  std::filesystem::remove_all(folder);
+  return report;
+}
+
+std::string setting(const char* name, const char* usual) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : usual;
+}
+
+TEST(EveryOp, GivesAResultOrAnError) {
+  const std::uint64_t seed = std::stoull(setting("SUIRO_TEST_SEED", "0"));
+  const std::string wanted = setting("SUIRO_TEST_OPS", "");
+  int kernels = 0;
+  int reached = 0;
+  int tried = 0;
+  int ran = 0;
+  std::string unreached;
+  for (const OpDef* op : registry().all()) {
+    if (op->type.find(wanted) == std::string::npos) continue;
+    const Report report = test_op(*op, seed);
+    if (report.fault[0] != '\0') ADD_FAILURE() << report.last_case << "\n  " << report.fault;
+    if (op->role != Role::kKernel) continue;
+    ++kernels;
+    reached += report.ran > 0 ? 1 : 0;
+    tried += report.tried;
+    ran += report.ran;
+    if (report.ran == 0) unreached += " " + op->type;
+  }
+  fmt::print("{} of {} spoiled cases ran to the end, in {} of {} kernels; not in:{}\n", ran, tried,
+             reached, kernels, unreached);
+  if (wanted.empty()) {
+    EXPECT_GT(reached, kernels * 8 / 10);
+  }
+}
+
+}  // namespace
+}  // namespace suiro::testing
