@@ -9,26 +9,6 @@
 
 namespace suiro::python {
 
-/// Calls `body`, which may ask for the GIL and must not throw. Python ends a daemon thread that
-/// asks for it during shutdown by unwinding its stack, which C++ would turn into an abort; such a
-/// thread sleeps until the process ends.
-template <class Body>
-[[gnu::noinline]] void sleeping_at_shutdown(const Body& body) {
-  struct SleepIfUnwound {
-    ~SleepIfUnwound() {
-      while (!has_returned) std::this_thread::sleep_for(std::chrono::hours(1));
-    }
-    bool has_returned = false;
-  } guard;
-  body();
-  guard.has_returned = true;
-}
-
-/// Takes the GIL back.
-inline void resume(PyThreadState* state) {
-  sleeping_at_shutdown([state] { PyEval_RestoreThread(state); });
-}
-
 /// Holds the GIL during its life, on any thread.
 class WithGil {
  public:
@@ -36,7 +16,7 @@ class WithGil {
     while (Py_IsInitialized() == 0 && PyGILState_GetThisThreadState() == nullptr) {
       std::this_thread::sleep_for(std::chrono::hours(1));
     }
-    sleeping_at_shutdown([this] { state_ = PyGILState_Ensure(); });
+    state_ = PyGILState_Ensure();
   }
   WithGil(const WithGil&) = delete;
   WithGil& operator=(const WithGil&) = delete;
@@ -52,11 +32,11 @@ class WithoutGil {
   WithoutGil() : state_(PyEval_SaveThread()) {}
   WithoutGil(const WithoutGil&) = delete;
   WithoutGil& operator=(const WithoutGil&) = delete;
-  ~WithoutGil() { resume(state_); }
+  ~WithoutGil() { PyEval_RestoreThread(state_); }
 
   /// Runs Python's signal handlers, and throws what they raise.
   void check_signals() {
-    resume(state_);
+    PyEval_RestoreThread(state_);
     std::exception_ptr raised;
     if (PyErr_CheckSignals() != 0) raised = std::make_exception_ptr(nanobind::python_error());
     state_ = PyEval_SaveThread();

@@ -3,6 +3,7 @@
 
 #include "compile/editing.h"
 #include "compile/passes.h"
+#include "ops/host_function.h"
 
 namespace suiro {
 namespace {
@@ -50,7 +51,7 @@ class StepMerger {
         loop_writes_.push_back(false);
       }
       if (step.kind == StepKind::kLoopEnd) open.pop_back();
-      if (!has_effect(step, Effect::kWrites)) continue;
+      if (!has_effect(step, Effect::kWrites) && !calls_host(step)) continue;
       for (const std::size_t loop : open) loop_writes_[loop] = true;
     }
   }
@@ -63,6 +64,7 @@ class StepMerger {
     }
     if (step.kind == StepKind::kLoopEnd) open_loops_.pop_back();
     if (has_effect(step, Effect::kWrites)) note_write(step);
+    if (calls_host(step)) ++all_version_;
     if (!is_pure(step) && !has_effect(step, Effect::kReads)) return true;
 
     const std::int64_t version = is_pure(step) ? 0 : version_of(step.inputs[0]);
@@ -89,6 +91,10 @@ class StepMerger {
 
   static bool has_effect(const Step& step, Effect effect) {
     return step.op != nullptr && step.op->effect == effect;
+  }
+
+  static bool calls_host(const Step& step) {
+    return has_effect(step, Effect::kStateful) && step.op->trait<CallsHost>() != nullptr;
   }
 
   bool serves(const Earlier& earlier, const Step& step) const {

@@ -1,5 +1,7 @@
 #include "exec/resources.h"
 
+#include <set>
+
 #include "core/fail.h"
 #include "ops/variable_cell.h"
 
@@ -15,6 +17,14 @@ const Tensor& Resources::variable(const detail::Node& node) {
   require(cell.dtype() == dtype, "{}: it is {}, but shares its storage with the {} variable '{}'",
           describe(node), dtype, cell.dtype(), cell.name());
   return handle;
+}
+
+void Resources::lock_variables(std::vector<std::unique_lock<std::mutex>>& locks) const {
+  std::set<const VariableCell*> in_address_order;  // As an update locks them.
+  for (const auto& entry : variables_) {
+    if (entry.second) in_address_order.insert(&VariableCell::of(entry.second));
+  }
+  for (const VariableCell* cell : in_address_order) locks.push_back(cell->lock());
 }
 
 NodeState& Resources::state_of(const detail::Node& node) {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "graph/kernel_context.h"
 #include "graph/node.h"
@@ -19,6 +20,8 @@ class Resources {
   /// The handle of the variable that `node` declares.
   const Tensor& variable(const detail::Node& node);
   /// Nodes of one type that have the same `shared_name` attr share it.
+  /// Adds the lock of every variable.
+  void lock_variables(std::vector<std::unique_lock<std::mutex>>& locks) const;
   NodeState& state_of(const detail::Node& node);
 
   /// Changes when a variable leaves its declared shape, which outdates specialised plans.

@@ -61,6 +61,7 @@ void register_host_function_ops(Registry& ops) {
   for (const char* type : {"PyFunc", "PyFuncStateless"}) {
     ops.add(type, "(input: Tin; token: string, Tin: list(type), Tout: list(type)) -> output: Tout")
         .with_effect(Effect::kStateful)
+        .with_trait(CallsHost{})
         .kernel(call_kernel)
         .no_gradient();
   }

@@ -39,6 +39,8 @@ class VariableCell final : public Resource {
   Tensor read() const;
   /// With `keep_shape`, throws if the variable has, or is declared with, another shape.
   void assign(const Tensor& value, bool keep_shape);
+  /// Keeps every other thread from using the variable.
+  std::unique_lock<std::mutex> lock() const { return std::unique_lock(mutex_); }
 
  private:
   friend class VariableUpdate;

@@ -37,6 +37,8 @@ class PlanCache {
   void give_back(Lease lease);
   /// The handle of the variable that `node` declares.
   Tensor variable(const detail::Node& node);
+  /// Waits until no run is planning or using a variable, and adds the locks that keep it so.
+  void lock_all(std::vector<std::unique_lock<std::mutex>>& locks);
 
  private:
   struct Entry;
