@@ -199,7 +199,9 @@ class SessionHandle {
 
   nb::object run(nb::handle fetches, nb::handle feed_dict, nb::handle options,
                  nb::handle /*run_metadata*/) {
-    if (is_closed_) fail(Code::kBadState, "this Session is closed");
+    if (is_closed_)
+      fail(Code::kBadState,
+           "this Session is closed; run it inside its `with` block, or before close()");
     RunOptions run_options;
     if (!options.is_none()) {
       const nb::object timeout = bridge().module.attr("timeout_of")(options);

@@ -22,7 +22,8 @@ usage: suiro run [--plain] SCRIPT [ARG...]
 names in files or folders that suiro lacks.
 
   --plain  Do not translate Python 2, or restore what Python, NumPy, SciPy, scikit-learn and
-           Matplotlib have dropped, such as np.float."""
+           Matplotlib have dropped, such as np.float.
+SUIRO_TRACEBACK=1 keeps suiro's own frames in the traceback of an error."""
 
 
 def main() -> None:
@@ -125,7 +126,21 @@ def _omit_launcher_from_traceback() -> None:
             trace = trace.tb_next
         while trace and trace.tb_frame.f_globals.get("__name__") in launcher:
             trace = trace.tb_next
+        if os.environ.get("SUIRO_TRACEBACK") != "1":
+            trace = _without_own_frames(trace)
         sys.excepthook = report
         report(kind, error.with_traceback(trace), trace)
 
     sys.excepthook = hook
+
+
+def _without_own_frames(trace: TracebackType | None) -> TracebackType | None:
+    folder = os.path.dirname(__file__) + os.sep
+    kept = []
+    while trace:
+        if not trace.tb_frame.f_code.co_filename.startswith(folder):
+            kept.append(trace)
+        trace = trace.tb_next
+    for entry in reversed(kept):
+        trace = TracebackType(trace, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return trace

@@ -1,6 +1,7 @@
 #include "autodiff/activity.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "autodiff/rules.h"
 #include "core/fail.h"
@@ -33,16 +34,19 @@ Activity::Activity(const std::vector<Output>& ys, const std::vector<Output>& xs,
   for (const Output constant : constants) constants_.insert(key_of(constant));
 
   std::unordered_set<const Node*> ancestors;
+  // Output::consumers() would take quadratic time at a node with many inputs or outputs.
+  std::unordered_multimap<std::int64_t, Node*> consumers;
   std::vector<Output> pending = ys;
   std::vector<const Node*> recalls;
   while (!pending.empty()) {
     const Output value = pending.back();
     pending.pop_back();
-    const Node& node = value.op().node();
+    Node& node = value.op().node();
     if (!can_vary(value.dtype()) || !flows_through(value) || ancestors.contains(&node)) continue;
     if (node.context != nullptr && node.context->forward != nullptr) recalls.push_back(&node);
     if (!passes_gradient(node, caller)) continue;
     ancestors.insert(&node);
+    for (const Output input : node.inputs) consumers.emplace(key_of(input), &node);
     pending.insert(pending.end(), node.inputs.begin(), node.inputs.end());
   }
   // A gradient loop gets the forward values from stacks, where no derivative can follow them.
@@ -66,7 +70,8 @@ Activity::Activity(const std::vector<Output>& ys, const std::vector<Output>& xs,
   while (!pending.empty()) {
     const Output value = pending.back();
     pending.pop_back();
-    for (const Operation consumer : value.consumers()) {
+    for (auto [entry, last] = consumers.equal_range(key_of(value)); entry != last; ++entry) {
+      const Operation consumer(entry->second);
       if (ancestors.erase(&consumer.node()) == 0) continue;
       nodes_.push_back(&consumer.node());
       for (const Output output : consumer.outputs()) activate(output);

@@ -120,7 +120,8 @@ void Subgraph::require_placeholders_fed() const {
         i == 0 ? "" : "\n", node.name, where.empty() ? "" : " (" + where + ")",
         node.outputs[0].dtype, node.outputs[0].shape);
   }
-  throw Error(Code::kInvalidArgument, message, unfed.front()->name);
+  throw Error(Code::kInvalidArgument, message + "; add it to the feeds of this run",
+              unfed.front()->name);
 }
 
 }  // namespace suiro

@@ -9,7 +9,7 @@ ValueId describe_strided_reads(const Program& program, const Step& step, Strided
   if (trait == nullptr) return -1;
   const ValueInfo& source = program.values[step.inputs[trait->source]];
   if (!is_plain(source.dtype) || source.shape.size() == 0) return -1;
-  const Tensor shape_only = Tensor::borrow(source.dtype, source.shape, nullptr);
+  const Tensor shape_only = Tensor::borrow(source.dtype, source.shape, &source);  // Never read.
   std::vector<const Tensor*> inputs;
   for (const ValueId id : step.inputs) {
     const bool is_source = std::ssize(inputs) == trait->source;

@@ -63,6 +63,7 @@ Tensor Tensor::borrow(DType dtype, Shape shape, const void* data) {
   require(is_plain(dtype) && size_of(dtype) > 0, "{} elements cannot be borrowed", dtype);
   Tensor tensor;
   tensor.size_ = count_elements(shape);
+  require(data != nullptr || tensor.size_ == 0, "a null pointer has no {} elements", shape);
   tensor.data_ = const_cast<void*>(data);
   tensor.dtype_ = dtype;
   tensor.shape_ = std::move(shape);

@@ -10,6 +10,8 @@ namespace suiro {
 namespace {
 
 std::vector<Output> build_branch(detail::BranchContext& context, const Branch& branch) {
+  if (!branch)
+    fail(Code::kBadValue, "{}: a branch is an empty function", detail::describe_scope("cond"));
   const detail::ContextScope inside(&context, true);
   std::vector<Output> results;
   for (const Input& result : branch()) results.push_back(context.import(convert(result)));
@@ -64,6 +66,8 @@ Outputs cases(const std::vector<std::pair<Input, Branch>>& branches, const Branc
   const ControlDependencies after(checks);
 
   const Branch& last = otherwise ? otherwise : branches.back().second;
+  if (!last)
+    fail(Code::kBadValue, "{}: a branch is an empty function", detail::describe_scope("case"));
   const std::function<Outputs(std::size_t)> from = [&](std::size_t i) {
     if (i < tested) {
       return cond(branches[i].first, branches[i].second,

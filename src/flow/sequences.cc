@@ -17,9 +17,10 @@ class Sweep {
   /// Gives the next state and then the results to collect.
   using Step = std::function<std::vector<Input>(const Outputs& state, const Outputs& rows)>;
 
-  Sweep(std::string_view function, const std::vector<Input>& sequences,
+  Sweep(std::string_view function, bool has_step, const std::vector<Input>& sequences,
         const SequenceOptions& options)
       : what_(detail::describe_scope(function)), options_(options) {
+    if (!has_step) fail(Code::kBadValue, "{}: its function is empty", what_);
     if (sequences.empty()) fail(Code::kBadValue, "{}: it needs a sequence", what_);
     Outputs values;
     for (const Input& sequence : sequences) {
@@ -116,7 +117,7 @@ class Sweep {
 Outputs map_fn(const LoopBody& function, const std::vector<Input>& sequences,
                const std::vector<DType>& dtypes, const SequenceOptions& options, const Name& name) {
   const OpScope scope(name, "map", sequences);
-  Sweep sweep("map_fn", sequences, options);
+  Sweep sweep("map_fn", function != nullptr, sequences, options);
   const std::size_t count = dtypes.empty() ? sequences.size() : dtypes.size();
   for (std::size_t i = 0; i < count; ++i) {
     sweep.collect(dtypes.empty() ? sequences[i].dtype() : dtypes[i], {});
@@ -130,7 +131,7 @@ Outputs map_fn(const LoopBody& function, const std::vector<Input>& sequences,
 Outputs scan(const Accumulator& step, const std::vector<Input>& sequences,
              const std::vector<Input>& initial, const SequenceOptions& options, const Name& name) {
   const OpScope scope(name, "scan", sequences);
-  Sweep sweep("scan", sequences, options);
+  Sweep sweep("scan", step != nullptr, sequences, options);
   const Outputs first = sweep.start(initial);
   for (const Output value : first) sweep.collect(value.dtype(), value);
   sweep.run(first, [&](const Outputs& state, const Outputs& rows) {
@@ -148,7 +149,7 @@ Outputs fold(const Accumulator& step, const std::vector<Input>& sequences,
              const std::vector<Input>& initial, const SequenceOptions& options, const Name& name) {
   const std::string_view function = options.reverse ? "foldr" : "foldl";
   const OpScope scope(name, function, sequences);
-  Sweep sweep(function, sequences, options);
+  Sweep sweep(function, step != nullptr, sequences, options);
   return sweep.run(sweep.start(initial), [&](const Outputs& state, const Outputs& rows) {
     return sweep.expect(state.size(), step(state, rows));
   });

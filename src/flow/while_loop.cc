@@ -69,6 +69,7 @@ Outputs while_loop(const std::function<Input(const Outputs&)>& condition, const 
                    const std::vector<Input>& initial, const LoopOptions& options,
                    const Name& name) {
   const OpScope scope(name, "while", {Input(initial), options.maximum_iterations});
+  if (!condition || !body) reject(Code::kBadValue, "its condition or body is an empty function");
   if (options.parallel_iterations < 1) {
     reject(Code::kBadType, "parallel_iterations must be positive, not {}",
            options.parallel_iterations);

@@ -25,7 +25,10 @@ Attr::Attr(bool value) : value_(value) {}
 Attr::Attr(int value) : value_(std::int64_t{value}) {}
 Attr::Attr(std::int64_t value) : value_(value) {}
 Attr::Attr(double value) : value_(static_cast<float>(value)) {}
-Attr::Attr(const char* value) : value_(std::string(value)) {}
+Attr::Attr(const char* value) {
+  if (value == nullptr) fail(Code::kBadValue, "an attr cannot be a null pointer");
+  value_ = std::string(value);
+}
 Attr::Attr(std::string_view value) : value_(std::string(value)) {}
 Attr::Attr(std::string value) : value_(std::move(value)) {}
 Attr::Attr(DType value) : value_(value) {}

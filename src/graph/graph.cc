@@ -8,7 +8,9 @@
 namespace suiro {
 
 Graph::Graph() : state_(std::make_shared<detail::GraphState>()) {}
-Graph::Graph(std::shared_ptr<detail::GraphState> state) : state_(std::move(state)) {}
+Graph::Graph(std::shared_ptr<detail::GraphState> state) : state_(std::move(state)) {
+  if (!state_) fail(Code::kBadValue, "a Graph cannot be made from a null pointer");
+}
 
 int Graph::num_operations() const { return state_->size(); }
 

@@ -12,7 +12,9 @@ namespace suiro {
 Input::Input() = default;
 
 Input::Input(Output output, SourceLocation where)
-    : kind_(output ? Kind::kOutput : Kind::kAbsent), where_(where), output_(output) {}
+    : kind_(output ? Kind::kOutput : Kind::kAbsent),
+      where_(where),
+      output_(output ? output.op().output(output.index()) : output) {}
 
 Input::Input(std::shared_ptr<const TensorSource> source, SourceLocation where)
     : kind_(source ? Kind::kSource : Kind::kAbsent), where_(where), source_(std::move(source)) {}
@@ -25,7 +27,8 @@ Input::Input(const Shape& shape, SourceLocation where)
   if (!shape.has_rank()) fail(Code::kBadValue, "a shape of unknown rank cannot be a tensor");
 }
 
-Input::Input(const char* text, SourceLocation where) : Input(std::string(text), where) {}
+Input::Input(const char* text, SourceLocation where)
+    : Input(text != nullptr ? Tensor::scalar(std::string(text)) : Tensor(), where) {}
 Input::Input(std::string text, SourceLocation where)
     : Input(Tensor::scalar(std::move(text)), where) {}
 

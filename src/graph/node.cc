@@ -9,6 +9,14 @@
 #include "graph/graph_state.h"
 
 namespace suiro {
+namespace {
+
+/// An Output can be made with any index.
+ValueInfo& checked_info(Output output) {
+  return detail::info_of(output.op().output(output.index()));
+}
+
+}  // namespace
 
 std::string detail::describe(SourceLocation location) {
   if (location.file == nullptr) return "";
@@ -83,14 +91,16 @@ std::vector<Output> Operation::outputs() const {
 
 Graph Output::graph() const { return op_.graph(); }
 std::string Output::name() const { return fmt::format("{}:{}", op_.name(), index_); }
-DType Output::dtype() const { return detail::info_of(*this).dtype; }
-bool Output::is_ref() const { return detail::info_of(*this).is_ref; }
-const Shape& Output::shape() const { return detail::info_of(*this).shape; }
+DType Output::dtype() const { return checked_info(*this).dtype; }
+bool Output::is_ref() const { return checked_info(*this).is_ref; }
+const Shape& Output::shape() const { return checked_info(*this).shape; }
 
 void Output::set_shape(const Shape& shape) const {
   const auto lock = op_.node().graph->lock();
-  Shape& known = detail::info_of(*this).shape;
-  if (!known.is_compatible_with(shape)) {
+  Shape& known = checked_info(*this).shape;
+  const bool is_valid =
+      std::all_of(shape.begin(), shape.end(), [](auto n) { return n >= kUnknown; });
+  if (!is_valid || !known.is_compatible_with(shape)) {
     fail(Code::kBadValue, "{}: its shape is {}, so it cannot be set to {}", describe(op_.node()),
          known, shape);
   }
@@ -99,7 +109,7 @@ void Output::set_shape(const Shape& shape) const {
 }
 
 Tensor Output::static_value() const {
-  const ValueInfo& info = detail::info_of(*this);
+  const ValueInfo& info = checked_info(*this);
   return has_value(info) ? info.value : Tensor();
 }
 

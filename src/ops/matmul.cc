@@ -30,7 +30,7 @@ struct Flags {
 
 Shape product_shape(const Shape& a, const Shape& b, const Flags& flags) {
   if (!dims_compatible(a.dim(flags.a ? -2 : -1), b.dim(flags.b ? -1 : -2))) {
-    fail("cannot multiply {}{} by {}{}; the inner sizes must be equal", a,
+    fail("cannot multiply {}{} by {}{}; the inner sizes must be equal, as in [m,k] by [k,n]", a,
          flags.a ? " transposed" : "", b, flags.b ? " transposed" : "");
   }
   return {a.dim(flags.a ? -1 : -2), b.dim(flags.b ? -2 : -1)};

@@ -77,7 +77,8 @@ void reshape_shape(ShapeContext& c) {
     }
   }
   if (from.is_known() && to.is_known() && from.size() != to.size()) {
-    fail("cannot reshape {}, which has {} elements, to {}", from, from.size(), sizes.to_string());
+    fail("cannot reshape {}, which has {} elements, to {}; the sizes must multiply to that number",
+         from, from.size(), sizes.to_string());
   }
   c.set_output(std::move(to));
 }

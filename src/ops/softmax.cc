@@ -97,7 +97,9 @@ void sparse_loss_kernel(KernelContext& c) {
     const auto* given = c.input(1).data<Label>();
     for (int64_t i = 0; i < rows; ++i) {
       require(given[i] >= 0 && given[i] < classes,
-              "label {} is {}, outside the range of classes, [0, {})", i, given[i], classes);
+              "labels[{}] = {} is not in [0, {}); number the classes from 0, and give the logits a "
+              "column for each",
+              i, given[i], classes);
       labels.data()[i] = given[i];
     }
   });

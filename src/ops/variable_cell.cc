@@ -64,7 +64,8 @@ void VariableCell::fail_uninitialized() const {
   const std::string where = detail::describe(node_.location);
   fail(Code::kFailedPrecondition,
        "Attempting to use uninitialized value {}{}; first run global_variables_initializer(), or "
-       "local_variables_initializer() for a local variable, in this session",
+       "local_variables_initializer() for a local variable, in this session and after making every "
+       "variable, an optimizer's too",
        name(), where.empty() ? "" : " (made at " + where + ")");
 }
 

@@ -34,23 +34,38 @@ void check_reachable(const detail::Node& node, const Graph& graph, std::string_v
 void check_fetch(const Fetch& fetch, const Graph& graph) {
   const detail::Node& node = fetch.op().node();
   check_reachable(node, graph, "fetched");
-  if (fetch.index() >= 0 && node.outputs.at(fetch.index()).dtype == DType::kResource &&
+  if (fetch.index() != -1 && Output(fetch.op(), fetch.index()).dtype() == DType::kResource &&
       node.op->role != Role::kVariable) {
     fail("{} is a handle, which cannot be fetched", describe(node));
   }
 }
 
+std::string_view feed_cure(const Shape& given, const Shape& wanted) {
+  if (wanted.rank() > 0) {
+    const Shape row = wanted.slice(1, wanted.rank());
+    if (row.rank() > 0 && row == given) return "; feed a batch of one, as [value]";
+    if (given.rank() > 0 && row.size() == given.slice(1, given.rank()).size() &&
+        row.rank() + 1 != given.rank()) {
+      return "; reshape the value";
+    }
+    if (given.rank() == 1 && row.rank() == 1)
+      return "; if these are class numbers, make them one-hot";
+  }
+  return "; change the value or the declared shape, in which None allows any size";
+}
+
 void check_feed(const Feed& feed) {
   const detail::Node& node = feed.target.op().node();
-  const ValueInfo& expected = node.outputs.at(feed.target.index());
+  const ValueInfo& expected = detail::info_of(feed.target.op().output(feed.target.index()));
   const DType given = feed.value.dtype();
   if (given != expected.dtype && (!feed.value || !is_plain(given) || !is_plain(expected.dtype))) {
     fail(Code::kBadType, "Cannot feed a {} value to {}, which is {}", given, describe(node),
          expected.dtype);
   }
   if (!expected.shape.is_compatible_with(feed.value.shape())) {
-    fail(Code::kBadValue, "Cannot feed value of shape {} to {}, which has shape {}",
-         feed.value.shape(), describe(node), expected.shape);
+    fail(Code::kBadValue, "Cannot feed value of shape {} to {}, which has shape {}{}",
+         feed.value.shape(), describe(node), expected.shape,
+         feed_cure(feed.value.shape(), expected.shape));
   }
 }
 

@@ -9,6 +9,10 @@
 #include "train/variable_source.h"
 
 namespace suiro {
+
+constexpr const char* kNoVariables =
+    "there are no variables to optimize; a weight must be a trainable Variable, not a constant or "
+    "a placeholder";
 namespace detail {
 
 std::vector<Gradient> loss_gradients(const Input& loss, const std::vector<Input>& targets,
@@ -16,7 +20,7 @@ std::vector<Gradient> loss_gradients(const Input& loss, const std::vector<Input>
   if (!is_floating(loss.dtype())) {
     fail(Code::kBadValue, "the loss must be floating-point, but is {}", loss.dtype());
   }
-  if (targets.empty()) fail(Code::kBadValue, "there are no variables to optimize");
+  if (targets.empty()) fail(Code::kBadValue, kNoVariables);
   GradientOptions options;
   if (loss_gradient) options.grad_ys = {loss_gradient};
   std::vector<Gradient> found = gradients({loss}, targets, options, where);
@@ -42,7 +46,7 @@ namespace train {
 namespace {
 
 [[noreturn]] void fail_without_gradients(const std::vector<VariableGradient>& gradients) {
-  if (gradients.empty()) fail(Code::kBadValue, "there are no variables to optimize");
+  if (gradients.empty()) fail(Code::kBadValue, kNoVariables);
   constexpr std::size_t kShown = 8;
   std::string names;
   for (std::size_t i = 0; i < std::min(gradients.size(), kShown); ++i) {

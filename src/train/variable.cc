@@ -33,7 +33,8 @@ void add_ref_nodes(VariableSource& variable, const VariableOptions& options, con
     fail(Code::kBadValue,
          "the initial value '{}' of variable '{}' has shape {}, which is not fully known; set its "
          "shape, or use validate_shape=False",
-         variable.initial_value.name(), name.text, initial_shape);
+         variable.initial_value.name(), name.text.substr(0, name.text.find_last_not_of('/') + 1),
+         initial_shape);
   }
   const Shape shape =
       options.shape.value_or(options.validate_shape ? initial_shape : Shape::unknown());

@@ -79,6 +79,20 @@ def test_a_program_fails_as_it_would_under_python(python, tmp_path, source, stat
     assert python(*RUN, "main.py") == expected
 
 
+def test_a_traceback_shows_only_the_programs_frames(python, tmp_path):
+    source = """
+        import tensorflow as tf
+        def body(i):
+            return tf.layers.conv2d(tf.zeros([1, 2, 2, 1]), 4, 5)
+        tf.while_loop(lambda i: i < 3, body, [0])
+    """
+    write(tmp_path / "main.py", source)
+    lines = python(*RUN, "main.py")[2].splitlines()
+    frames = [line.split(", in ")[1] for line in lines if line.startswith("  File")]
+    assert frames == ["<module>", "body"]
+    assert len(lines) <= 10 and "'while/conv2d/Conv2D' (main.py:4)" in lines[-1]
+
+
 def test_every_spelling_of_an_import_gives_the_same_module(python, tmp_path):
     source = """
         import importlib

@@ -77,7 +77,12 @@ def expand_feed(graph: Graph, key: Any, value: Any) -> list[tuple[Tensor, Any]]:
     key = getattr(key, "_feed_target", key)
     try:
         return [(graph.as_graph_element(key, allow_operation=False), value)]
-    except (KeyError, TypeError, ValueError) as error:
+    except TypeError:
+        raise TypeError(
+            f"cannot feed to {describe(key)}: a key of feed_dict is a Tensor or a name. Was the "
+            "placeholder's Python name reused for its data, as in `x, y = next_batch()`?"
+        ) from None
+    except (KeyError, ValueError) as error:
         raise TypeError(f"cannot feed to {describe(key)}: {error.args[0]}") from None
 
 

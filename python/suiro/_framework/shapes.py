@@ -17,7 +17,7 @@ def _size(value: Any) -> int | None:
     if isinstance(value, Dimension):
         return value.value
     if hasattr(value, "as_datatype_enum"):
-        raise TypeError(f"a dtype, {value!r}, was given as a size")
+        raise TypeError(f"a dtype, {value!r}, was given as a size; are two arguments swapped?")
     if hasattr(value, "graph"):
         raise TypeError(f"a static shape cannot hold {value!r}; None means any size")
     size = int(value)

@@ -91,6 +91,16 @@ class Tensor(_engine.Output):
     def __iter__(self) -> NoReturn:
         self._refuse("iterated over", "use tf.unstack or tf.map_fn")
 
+    def __setitem__(self, key: Any, value: Any) -> NoReturn:
+        self._refuse("changed", "make a new one with tf.where, or use `variable[i].assign(value)`")
+
+    @property
+    def numpy(self) -> NoReturn:
+        raise AttributeError(
+            f"the tensor {self.name!r} has no numpy(): it has no value until a Session runs it; "
+            "use sess.run(tensor)"
+        )
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         if dtype is not None and np.dtype(dtype).kind != "O":
             self._refuse("made a NumPy array", "use sess.run(tensor)")
