@@ -49,6 +49,12 @@ if _typing.TYPE_CHECKING:
     from suiro._files.summaries import scalar_summary
     from suiro._files.summaries import merge as merge_summary, merge_all as merge_all_summaries
     from suiro import gfile, io, python_io, summary
+    from suiro._sparse.ops import *
+    from suiro._ops.strings import *
+    from suiro._ops.blocks import *
+    from suiro._ops.solving import *
+    from suiro._ops.fourier import fft, fft2d, fft3d, ifft, ifft2d, ifft3d
+    from suiro._variables.lists import tables_initializer as initialize_all_tables
     from suiro._flow.gradients import *
     from suiro._flow.branches import *
     from suiro._flow.loops import *
@@ -65,6 +71,7 @@ if _typing.TYPE_CHECKING:
     from suiro._alias import replace_tensorflow
     from suiro import compat, contrib, dtypes, errors, initializers, layers, linalg, logging
     from suiro import math, nest, nn, random, raw_ops, train
+    from suiro import audio, image, lookup, signal, sparse, spectral, strings
     from suiro._engine import version as suiro_version
     from suiro._flow.checks import *
     from suiro._variables.template import *

@@ -17,5 +17,13 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.diagonals import matrix_diag_part as diag_part
     from suiro._ops.diagonals import matrix_set_diag as set_diag
     from suiro._training.clipping import global_norm
+    from suiro._ops.solving import cholesky, cholesky_solve, cross, logdet, qr, slogdet, svd
+    from suiro._ops.solving import matrix_determinant as det
+    from suiro._ops.solving import matrix_inverse as inv
+    from suiro._ops.solving import matrix_solve as solve
+    from suiro._ops.solving import matrix_solve_ls as lstsq
+    from suiro._ops.solving import matrix_triangular_solve as triangular_solve
+    from suiro._ops.solving import self_adjoint_eig as eigh
+    from suiro._ops.solving import self_adjoint_eigvals as eigvalsh
 
 _namespace.fill(globals())

@@ -17,5 +17,6 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.indexing import in_top_k, top_k
     from suiro._flow.checks import is_non_decreasing, is_strictly_increasing
     from suiro._models.metrics import confusion_matrix
+    from suiro._sparse.ops import bincount
 
 _namespace.fill(globals())

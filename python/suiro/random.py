@@ -10,5 +10,7 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.random import random_shuffle as shuffle
     from suiro._ops.random import random_uniform as uniform
     from suiro._ops.random import truncated_normal
+    from suiro._ops.candidates import all_candidate_sampler, fixed_unigram_candidate_sampler
+    from suiro._ops.candidates import log_uniform_candidate_sampler, uniform_candidate_sampler
 
 _namespace.fill(globals())

@@ -24,6 +24,7 @@ void register_color_ops(Registry& ops);
 void register_image_file_ops(Registry& ops);
 void register_solving_ops(Registry& ops);
 void register_volume_ops(Registry& ops);
+void register_ctc_ops(Registry& ops);
 void register_segment_ops(Registry& ops);
 void register_shape_ops(Registry& ops);
 void register_slicing_ops(Registry& ops);
@@ -82,6 +83,7 @@ const Registry& registry() {
     register_image_file_ops(*ops);
     register_solving_ops(*ops);
     register_volume_ops(*ops);
+    register_ctc_ops(*ops);
     register_segment_ops(*ops);
     register_shape_ops(*ops);
     register_slicing_ops(*ops);

@@ -249,14 +249,15 @@ void split_at_characters_kernel(KernelContext& c) {
 
 void split_at_separator_kernel(KernelContext& c) {
   const auto separator = c.input(1).item<string>();
-  const auto limit = c.attr<int64_t>("maxsplit");
+  const auto limit = c.attr<int64_t>("maxsplit") > 0 ? c.attr<int64_t>("maxsplit") : -1;
   set_tokens(c, [&](string_view text, const auto& add) {
     for (int64_t count = 0;; ++count) {
       if (separator.empty()) {
         text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
-        if (text.empty()) return;
+        if (text.empty() && count != limit) return;
       }
-      const auto end = separator.empty() ? text.find_first_of(kSpaces) : text.find(separator);
+      const auto end = separator.empty() ? std::min(text.find_first_of(kSpaces), text.size())
+                                         : text.find(separator);
       if (end == string::npos || count == limit) return add(text);
       add(text.substr(0, end));
       text.remove_prefix(end + separator.size());

@@ -13,20 +13,26 @@ from suiro._layers.core import KernelLayer
 __all__ = [
     "AveragePooling1D",
     "AveragePooling2D",
+    "AveragePooling3D",
     "Conv1D",
     "Conv2D",
     "Conv2DTranspose",
+    "Conv3D",
     "MaxPooling1D",
     "MaxPooling2D",
+    "MaxPooling3D",
     "SeparableConv1D",
     "SeparableConv2D",
     "average_pooling1d",
     "average_pooling2d",
+    "average_pooling3d",
     "conv1d",
     "conv2d",
     "conv2d_transpose",
+    "conv3d",
     "max_pooling1d",
     "max_pooling2d",
+    "max_pooling3d",
     "separable_conv1d",
     "separable_conv2d",
 ]
@@ -228,6 +234,23 @@ class SeparableConv2D(_SeparableConvolution):
         return self._finish(outputs, self._op_format)
 
 
+class Conv3D(_Convolution):
+    """A convolution over volumes, then a bias and an activation."""
+
+    rank = 3
+
+    def call(self, inputs: Any) -> Any:
+        outputs = tf.nn.conv3d(
+            inputs,
+            self.kernel,
+            self.strides,
+            self.padding.upper(),
+            self._op_format.replace("H", "DH"),
+            self.dilation_rate,
+        )
+        return self._finish(outputs, self._op_format)
+
+
 class Conv2DTranspose(KernelLayer, _Windowed):
     """The transpose of a convolution over images, which enlarges them by the strides."""
 
@@ -296,6 +319,9 @@ class _Pooling(Layer, _Windowed):
     def call(self, inputs: Any) -> Any:
         if self.rank == 2:
             return self._pool_images(inputs, self.pool_size, self.strides)
+        if self.rank == 3:
+            pool, layout = getattr(tf.nn, self._function), self._op_format.replace("H", "DH")
+            return pool(inputs, self.pool_size, self.strides, self.padding.upper(), layout)
         width = self._spatial_axes[0] + 1
         images = tf.expand_dims(inputs, width)
         return tf.squeeze(
@@ -336,11 +362,26 @@ class AveragePooling2D(_Pooling):
     rank, _function = 2, "avg_pool"
 
 
+class MaxPooling3D(_Pooling):
+    """The greatest value in each window of a volume."""
+
+    rank, _function = 3, "max_pool3d"
+
+
+class AveragePooling3D(_Pooling):
+    """The mean of each window of a volume."""
+
+    rank, _function = 3, "avg_pool3d"
+
+
 conv1d = as_function(Conv1D, "conv1d")
 conv2d = as_function(Conv2D, "conv2d")
 conv2d_transpose = as_function(Conv2DTranspose, "conv2d_transpose")
 separable_conv1d = as_function(SeparableConv1D, "separable_conv1d")
 separable_conv2d = as_function(SeparableConv2D, "separable_conv2d")
+conv3d = as_function(Conv3D, "conv3d")
+max_pooling3d = as_function(MaxPooling3D, "max_pooling3d", has_variables=False)
+average_pooling3d = as_function(AveragePooling3D, "average_pooling3d", has_variables=False)
 max_pooling1d = as_function(MaxPooling1D, "max_pooling1d", has_variables=False)
 max_pooling2d = as_function(MaxPooling2D, "max_pooling2d", has_variables=False)
 average_pooling1d = as_function(AveragePooling1D, "average_pooling1d", has_variables=False)

@@ -13,5 +13,6 @@ if _typing.TYPE_CHECKING:
     from suiro._files.parsing import parse_sequence_example
     from suiro._files.graphs import write_graph
     from suiro.io import gfile
+    from suiro._image.files import decode_image, decode_jpeg, decode_png, encode_jpeg
 
 _namespace.fill(globals())

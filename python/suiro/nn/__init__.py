@@ -15,5 +15,11 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.convolution import conv2d_transpose as deconv2d
     from suiro._rnn.static import static_bidirectional_rnn as bidirectional_rnn, static_rnn as rnn
     from suiro.contrib import legacy_seq2seq as seq2seq
+    from suiro._ops.ctc import *
+    from suiro._ops.candidates import *
+    from suiro._ops.windows import *
+    from suiro._ops.windows import local_response_normalization as lrn
+    from suiro._ops.blocks import depth_to_space, space_to_batch, space_to_depth
+    from suiro._sparse.ops import embedding_lookup_sparse
 
 _namespace.fill(globals())

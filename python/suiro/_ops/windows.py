@@ -1,0 +1,230 @@
+"""Convolution and pooling along one to three axes, and normalisation across channels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import suiro as tf
+from suiro._framework import Tensor, convert_to_tensor, name_scope, raw
+from suiro._ops.arguments import either
+from suiro._ops.convolution import _for_each_axis
+
+__all__ = [
+    "atrous_conv2d_transpose",
+    "avg_pool3d",
+    "batch_norm_with_global_normalization",
+    "conv3d",
+    "conv3d_transpose",
+    "convolution",
+    "local_response_normalization",
+    "max_pool3d",
+    "pool",
+]
+
+
+def _on_volumes(op: Callable[..., Tensor], x: Any, data_format: str | None, **sizes: Any) -> Tensor:
+    """Calls `op(x, **sizes)` with the channels last, and with five numbers for each size."""
+    if data_format in (None, "NDHWC"):
+        return op(
+            x, **{what: _for_each_axis(size, "NHWC", what, 3) for what, size in sizes.items()}
+        )
+    if data_format != "NCDHW":
+        raise ValueError(f"data_format must be 'NDHWC' or 'NCDHW', not {data_format!r}")
+    order = [0, 2, 3, 4, 1]
+    sizes = {
+        what: [_for_each_axis(size, "NCHW", what, 3)[axis] for axis in order]
+        for what, size in sizes.items()
+    }
+    return tf.transpose(op(tf.transpose(x, order), **sizes), [0, 4, 1, 2, 3])
+
+
+def conv3d(
+    input: Any,
+    filter: Any = None,
+    strides: Any = None,
+    padding: str | None = None,
+    data_format: str | None = "NDHWC",
+    dilations: Any = None,
+    name: str | None = None,
+    filters: Any = None,
+) -> Tensor:
+    """Convolves a batch of volumes with a filter of shape [depth, height, width, in, out]."""
+    op = partial(
+        raw.Conv3D, filter=either(filter=filter, filters=filters), padding=padding, name=name
+    )
+    return _on_volumes(op, input, data_format, strides=strides, dilations=dilations)
+
+
+def conv3d_transpose(
+    value: Any = None,
+    filter: Any = None,
+    output_shape: Any = None,
+    strides: Any = None,
+    padding: str = "SAME",
+    data_format: str | None = "NDHWC",
+    name: str | None = None,
+    input: Any = None,
+    filters: Any = None,
+    dilations: Any = None,
+) -> Tensor:
+    """The transpose of the conv3d that takes an input of `output_shape` to one like `value`."""
+    value, filter = either(value=value, input=input), either(filter=filter, filters=filters)
+    with name_scope(name, "conv3d_transpose", [value, filter, output_shape]) as scope:
+        if data_format == "NCDHW":
+            output_shape = tf.gather(output_shape, [0, 2, 3, 4, 1])
+        op = partial(raw.Conv3DBackpropInputV2, output_shape, filter, padding=padding, name=scope)
+        return _on_volumes(op, value, data_format, strides=strides, dilations=dilations)
+
+
+def max_pool3d(
+    input: Any,
+    ksize: Any,
+    strides: Any,
+    padding: str,
+    data_format: str | None = "NDHWC",
+    name: str | None = None,
+) -> Tensor:
+    """The greatest value in each window of a batch of volumes."""
+    with name_scope(name, "MaxPool3D", [input]) as scope:
+        return _on_volumes(
+            partial(raw.MaxPool3D, padding=padding, name=scope),
+            input,
+            data_format,
+            ksize=ksize,
+            strides=strides,
+        )
+
+
+def avg_pool3d(
+    input: Any,
+    ksize: Any,
+    strides: Any,
+    padding: str,
+    data_format: str | None = "NDHWC",
+    name: str | None = None,
+) -> Tensor:
+    """The mean of each window of a batch of volumes."""
+    with name_scope(name, "AvgPool3D", [input]) as scope:
+        return _on_volumes(
+            partial(raw.AvgPool3D, padding=padding, name=scope),
+            input,
+            data_format,
+            ksize=ksize,
+            strides=strides,
+        )
+
+
+def convolution(
+    input: Any,
+    filter: Any = None,
+    padding: str | None = None,
+    strides: Any = None,
+    dilation_rate: Any = None,
+    name: str | None = None,
+    data_format: str | None = None,
+    filters: Any = None,
+    dilations: Any = None,
+) -> Tensor:
+    """conv1d, conv2d or conv3d, whichever fits the ranks."""
+    filter = either(filter=filter, filters=filters)
+    dilations = either(dilation_rate=dilation_rate, dilations=dilations)
+    with name_scope(name, "convolution", [input, filter]) as scope:
+        input = convert_to_tensor(input, name="input")
+        filter = convert_to_tensor(filter, input.dtype.base_dtype, "filter")
+        rank = input.shape.ndims or filter.shape.ndims
+        if rank not in (3, 4, 5):
+            raise ValueError(
+                f"cannot convolve an input of shape {input.shape}: its rank must be 3, 4 or 5"
+            )
+        convolve: Any = (tf.nn.conv1d, tf.nn.conv2d, conv3d)[rank - 3]
+        return convolve(
+            input,
+            filter,
+            strides,
+            padding,
+            data_format=data_format,
+            dilations=dilations,
+            name=scope,
+        )
+
+
+def pool(
+    input: Any,
+    window_shape: Any,
+    pooling_type: str,
+    padding: str,
+    dilation_rate: Any = None,
+    strides: Any = None,
+    name: str | None = None,
+    data_format: str | None = None,
+    dilations: Any = None,
+) -> Tensor:
+    """Pools by "MAX" or "AVG" along as many axes as `window_shape` has."""
+    if pooling_type not in ("MAX", "AVG"):
+        raise ValueError(f"pooling_type must be 'MAX' or 'AVG', not {pooling_type!r}")
+    dilations = either(dilation_rate=dilation_rate, dilations=dilations)
+    if dilations is not None and any(rate != 1 for rate in dilations):
+        raise NotImplementedError("suiro does not support pooling with a dilation_rate")
+    window = list(window_shape)
+    strides = [1] * len(window) if strides is None else list(strides)
+    with name_scope(name, f"{pooling_type.lower()}_pool", [input]) as scope:
+        op = getattr(tf.nn, f"{pooling_type.lower()}_pool{'3d' if len(window) == 3 else ''}")
+        if len(window) != 1:
+            return op(input, window, strides, padding, data_format, scope)
+        axis, data_format = (2, "NCHW") if data_format == "NCW" else (1, "NHWC")
+        return tf.squeeze(
+            op(
+                tf.expand_dims(input, axis),
+                [1, *window],
+                [1, *strides],
+                padding,
+                data_format,
+                scope,
+            ),
+            [axis],
+        )
+
+
+def atrous_conv2d_transpose(
+    value: Any, filters: Any, output_shape: Any, rate: Any, padding: str, name: str | None = None
+) -> Tensor:
+    """The transpose of atrous_conv2d."""
+    return tf.nn.conv2d_transpose(
+        value,
+        filters,
+        output_shape,
+        1,
+        padding,
+        dilations=rate,
+        name=name or "atrous_conv2d_transpose",
+    )
+
+
+def local_response_normalization(
+    input: Any,
+    depth_radius: int = 5,
+    bias: float = 1,
+    alpha: float = 1,
+    beta: float = 0.5,
+    name: str | None = None,
+) -> Tensor:
+    """Divides each channel by `(bias + alpha * sum of its neighbours' squares) ** beta`."""
+    return raw.LRN(input, depth_radius=depth_radius, bias=bias, alpha=alpha, beta=beta, name=name)
+
+
+def batch_norm_with_global_normalization(
+    t: Any,
+    m: Any,
+    v: Any,
+    beta: Any,
+    gamma: Any,
+    variance_epsilon: Any,
+    scale_after_normalization: bool,
+    name: str | None = None,
+) -> Tensor:
+    """The first form of batch_normalization."""
+    return tf.nn.batch_normalization(
+        t, m, v, beta, gamma if scale_after_normalization else None, variance_epsilon, name
+    )

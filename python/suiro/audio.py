@@ -1,0 +1,10 @@
+"""WAV files."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._ops.audio import *
+
+_namespace.fill(globals())

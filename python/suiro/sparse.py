@@ -1,0 +1,29 @@
+"""Sparse tensors."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._sparse.tensor import SparseTensor
+    from suiro._sparse.tensor import sparse_placeholder as placeholder
+    from suiro._sparse.ops import sparse_add as add
+    from suiro._sparse.ops import sparse_concat as concat
+    from suiro._sparse.ops import sparse_fill_empty_rows as fill_empty_rows
+    from suiro._sparse.ops import sparse_reduce_max as reduce_max
+    from suiro._sparse.ops import sparse_reduce_sum as reduce_sum
+    from suiro._sparse.ops import sparse_reorder as reorder
+    from suiro._sparse.ops import sparse_reshape as reshape
+    from suiro._sparse.ops import sparse_retain as retain
+    from suiro._sparse.ops import sparse_segment_mean as segment_mean
+    from suiro._sparse.ops import sparse_segment_sqrt_n as segment_sqrt_n
+    from suiro._sparse.ops import sparse_segment_sum as segment_sum
+    from suiro._sparse.ops import sparse_slice as slice
+    from suiro._sparse.ops import sparse_softmax as softmax
+    from suiro._sparse.ops import sparse_to_indicator as to_indicator
+    from suiro._sparse.ops import sparse_transpose as transpose
+    from suiro._sparse.ops import sparse_tensor_to_dense as to_dense
+    from suiro._sparse.ops import sparse_tensor_dense_matmul as matmul
+    from suiro._sparse.ops import sparse_tensor_dense_matmul as sparse_dense_matmul
+
+_namespace.fill(globals())
