@@ -39,8 +39,7 @@ HostFunction python_function(nb::handle owned) {
     nb::list arguments;
     for (const Tensor* input : inputs) arguments.append(to_result(*input));
     const nb::tuple call = nb::make_tuple(arguments, std::vector(dtypes.begin(), dtypes.end()));
-    PyObject* returned = nullptr;
-    sleeping_at_shutdown([&] { returned = PyObject_CallObject(function.ptr(), call.ptr()); });
+    PyObject* returned = PyObject_CallObject(function.ptr(), call.ptr());
     const nb::object outcome = checked(returned);
     if (nb::isinstance<nb::tuple>(outcome)) {
       throw Error(static_cast<Code>(nb::cast<int>(outcome[0])), nb::cast<std::string>(outcome[1]));
