@@ -34,8 +34,9 @@ Program optimize(Program program, std::span<const Shape> feed_shapes) {
     program.values[program.feeds[i]].shape = feed_shapes[i];
   }
   pin_unread_results(program);
-  for (const auto pass : {specialize, fold_constants, simplify, merge_duplicates, remove_dead_steps,
-                          fuse_epilogues, fuse_scalar_loops, fuse_elementwise, remove_dead_steps}) {
+  for (const auto pass :
+       {specialize, fold_constants, simplify, merge_duplicates, remove_dead_steps, fuse_epilogues,
+        fuse_accumulations, keep_weights, fuse_scalar_loops, fuse_elementwise, remove_dead_steps}) {
     pass(program);
   }
   std::erase_if(program.steps, [](const Step& step) {

@@ -24,6 +24,12 @@ void remove_dead_steps(Program& program);
 /// Moves a bias and an activation into the product or convolution that they follow.
 void fuse_epilogues(Program& program);
 
+/// Lets a large product add itself to a sum, as the gradient of a weight does in a loop.
+void fuse_accumulations(Program& program);
+
+/// Lets kernels keep the weights that they rearrange, for as long as those stay the same.
+void keep_weights(Program& program);
+
 /// Makes one kernel of each loop that computes with nothing but single numbers.
 void fuse_scalar_loops(Program& program);
 

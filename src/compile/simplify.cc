@@ -35,6 +35,19 @@ void shrink_uniform_operand(Program& program, Step& step) {
   }
 }
 
+/// Makes the result of ZerosLike a constant, unless the plan would have to hold much more for it.
+bool replace_zeros(Program& program, const Step& step, Renaming& renaming) {
+  constexpr std::int64_t kMaxElements = 16384;
+  const ValueInfo& result = program.values[step.outputs[0]];
+  if (step.op->type != "ZerosLike" || !is_plain(result.dtype) ||
+      result.shape.size() > kMaxElements) {
+    return false;
+  }
+  renaming.replace(step.outputs[0],
+                   program.add_constant(Tensor::zeros(result.dtype, result.shape)));
+  return true;
+}
+
 /// The input whose elements the step's one output has, in the same order, if it has as many.
 ValueId unchanged_input(const Program& program, const Step& step) {
   // A running sum or product has the trait too, but not the attr.
@@ -61,6 +74,7 @@ void simplify(Program& program) {
   const OpDef& reshape = registry().at("Reshape");
   rewrite_steps(program, [&](Step& step, Renaming& renaming) {
     if (!is_pure(step) || !step.is_checked || step.outputs.size() != 1) return true;
+    if (replace_zeros(program, step, renaming)) return false;
     const ValueId input = unchanged_input(program, step);
     const Shape shape = program.values[step.outputs[0]].shape;
     if (input == kNone || program.values[input].shape.size() != shape.size()) {

@@ -190,7 +190,9 @@ void compute_rows(const DepthwisePass<T>& pass, Interval rows) {
     const Interval taps = w.y.taps_inside(y);
     strip.rows = taps.size();
     const Slide<T> slide = find_slide<T>(w.x, strip.rows);
-    for (int64_t c = 0; c < w.channels; c += kLanes) {
+    for (int64_t next = 0; next < w.channels; next += kLanes) {
+      // The last vector overlaps the one before, so as to be whole.
+      const int64_t c = std::min(next, std::max<int64_t>(w.channels - kLanes, 0));
       if (strip.rows > 0) {
         strip.input = pass.input + (image * w.y.input + w.y.position(y, taps.begin)) * row_size + c;
         strip.filter = pass.filter + taps.begin * pass.filter_steps.y + c;
@@ -198,7 +200,11 @@ void compute_rows(const DepthwisePass<T>& pass, Interval rows) {
       strip.output = pass.output + image * pass.image_step + y * pass.output_steps.y + c;
       strip.epilogue = pass.epilogue.from(c);
       strip.lanes = std::min(kLanes, w.channels - c);
-      slide != nullptr&& strip.lanes == kLanes ? slide(strip) : strip.compute(interior);
+      if (slide != nullptr && strip.lanes == kLanes) {
+        slide(strip);
+      } else {
+        strip.compute(interior);
+      }
     }
   }
 }

@@ -215,6 +215,25 @@ void gemm(const GemmShape& shape, const T* a, const T* b, T* c, const Epilogue<T
   multiply(product, batch);
 }
 
+// Narrower products may be summed as dot products, by rows or in shorter runs.
+template <class T>
+bool is_layout_neutral(const GemmShape& shape) {
+  return std::min(shape.rows, shape.columns) >=
+         std::max<int64_t>(tile_kernels<T>().lanes, 2 * kTileRows + 1);
+}
+
+template <class T>
+bool allows_adding(const GemmShape& shape) {
+  return shape.depth > 0 && shape.depth <= kMaxRun && is_layout_neutral<T>(shape);
+}
+
+template <class T>
+void gemm_adding(const GemmShape& shape, const T* a, const T* b, T* c) {
+  Product<T> product = product_of(shape, a, b, c);
+  product.accumulate = true;
+  multiply(product);
+}
+
 template <class T>
 void transpose_matrix(const T* in, int64_t in_stride, int64_t rows, int64_t columns, T* out,
                       int64_t out_stride) {
@@ -239,6 +258,9 @@ void apply_epilogue(const Epilogue<T>& epilogue, T* c, int64_t rows, int64_t col
   template void multiply(const Product<T>&, const GemmBatch&);                      \
   template void gemm(const GemmShape&, const T*, const T*, T*, const Epilogue<T>&,  \
                      const GemmBatch&);                                             \
+  template bool is_layout_neutral<T>(const GemmShape&);                             \
+  template bool allows_adding<T>(const GemmShape&);                                 \
+  template void gemm_adding(const GemmShape&, const T*, const T*, T*);              \
   template void transpose_matrix(const T*, int64_t, int64_t, int64_t, T*, int64_t); \
   template void apply_epilogue(const Epilogue<T>&, T*, int64_t, int64_t);
 SUIRO_INSTANTIATE(float)

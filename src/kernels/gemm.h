@@ -32,6 +32,16 @@ template <class T>
 void gemm(const GemmShape& shape, const T* a, const T* b, T* c, const Epilogue<T>& epilogue = {},
           const GemmBatch& batch = {});
 
+/// Whether gemm() gives the same bits for this product whichever way round b is stored.
+template <class T>
+bool is_layout_neutral(const GemmShape& shape);
+
+/// c += a b, with the bits of gemm() followed by an addition. Only for a shape that allows it.
+template <class T>
+void gemm_adding(const GemmShape& shape, const T* a, const T* b, T* c);
+template <class T>
+bool allows_adding(const GemmShape& shape);
+
 /// How far apart the matrices of a batch lie.
 struct BatchSteps {
   std::int64_t a = 0;
@@ -57,7 +67,8 @@ struct Product {
   StridedAxis c_rows;
   Epilogue<T> epilogue;
   BatchSteps batch_steps;
-  bool accumulate = false;  ///< Adds to what c holds. Only for a positive depth.
+  bool accumulate = false;   ///< Adds to what c holds. Only for a positive depth.
+  bool b_is_padded = false;  ///< Its rows are readable up to a whole number of vectors.
 };
 
 template <class T>

@@ -70,8 +70,8 @@ class Panels {
 
   void load(Interval depth, Interval columns) {
     depth_ = depth;
-    // A ragged panel is always packed, since the tiles read whole vectors.
-    const bool ragged = columns.size() % kernels_.lanes != 0;
+    // A ragged panel is packed, since the tiles read whole vectors.
+    const bool ragged = !product_.b_is_padded && columns.size() % kernels_.lanes != 0;
     first_packed_ = packs_all_ ? columns.begin
                     : ragged   ? columns.end - columns.size() % kernels_.panel_width
                                : columns.end;

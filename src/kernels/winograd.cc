@@ -21,12 +21,20 @@ constexpr int64_t kCacheLine = 16;
 /// To take one channel of one square to the planes or back.
 constexpr double kTransformNanos = 4;
 
-/// A matrix for each point. They lie an odd number of cache lines apart, so as not to share sets.
+/// Planes lie an odd number of cache lines apart, so as not to share sets.
+int64_t plane_step(int64_t rows, int64_t columns) {
+  return (ceil_div(checked_product(rows, columns), kCacheLine) | 1) * kCacheLine;
+}
+
+/// The rows of a filter's planes are whole cache lines, which a product reads in place.
+int64_t filter_row_step(int64_t filters) { return round_up(filters, kCacheLine); }
+
+/// A matrix for each point.
 class Planes {
  public:
   Planes(int64_t rows, int64_t columns, int64_t copies = 1)
       : columns(columns),
-        step((ceil_div(checked_product(rows, columns), kCacheLine) | 1) * kCacheLine),
+        step(plane_step(rows, columns)),
         memory_(checked_product(step, copies * kWinogradPlanes)) {}
 
   float* row(int64_t i) const { return memory_.data() + i * columns; }
@@ -148,14 +156,32 @@ int64_t block_size(const Window& w, int64_t filters) {
 
 }  // namespace
 
-bool winograd_convolve(const Window& w, int64_t filters, const float* input, const float* filter,
-                       float* output, const Epilogue<float>& epilogue) {
-  if (!Tiling::applies(w, filters)) return false;
+int64_t winograd_filter_size(const Window& w, int64_t filters) {
+  if (!Tiling::applies(w, filters)) return 0;
+  return checked_product(plane_step(w.channels, filter_row_step(filters)), kWinogradPlanes);
+}
+
+void winograd_transform_filter(const Window& w, int64_t filters, const float* filter,
+                               float* transformed) {
   const Tiling tiling(w, filters);
-  const Planes weights(w.channels, filters);
+  const int64_t row_step = filter_row_step(filters);
+  const int64_t step = plane_step(w.channels, row_step);
   tiling.for_each_filter([&](int64_t c, const Square& taps) {
-    tiling.transforms.from_filter(taps, filter, weights.row(c), weights.step);
+    tiling.transforms.from_filter(taps, filter, transformed + c * row_step, step);
   });
+}
+
+bool winograd_convolve(const Window& w, int64_t filters, const float* input, const float* filter,
+                       float* output, const Epilogue<float>& epilogue, const float* transformed) {
+  if (transformed == nullptr) {
+    const int64_t size = winograd_filter_size(w, filters);
+    if (size == 0) return false;
+    const Scratch<float> weights(size);
+    winograd_transform_filter(w, filters, filter, weights.data());
+    return winograd_convolve(w, filters, input, filter, output, epilogue, weights.data());
+  }
+  const Tiling tiling(w, filters);
+  const int64_t row_step = filter_row_step(filters);
 
   // Threads share out the blocks, unless those are few: then they share each step of a single one.
   constexpr int64_t kLeastBlocks = 8;
@@ -172,12 +198,13 @@ bool winograd_convolve(const Window& w, int64_t filters, const float* input, con
       multiply<float>({.a = inputs.row(0),
                        .a_rows = {tiles.size(), w.channels},
                        .a_depth = {w.channels, 1},
-                       .b = weights.row(0),
-                       .b_depth = filters,
+                       .b = transformed,
+                       .b_depth = row_step,
                        .columns = filters,
                        .c = outputs.row(0),
                        .c_rows = {tiles.size(), filters},
-                       .batch_steps = {inputs.step, weights.step, outputs.step}},
+                       .batch_steps = {inputs.step, plane_step(w.channels, row_step), outputs.step},
+                       .b_is_padded = true},
                       {kWinogradPlanes});
       tiling.for_each_output(tiles, [&](int64_t i, const Square& square) {
         if (!tiling.transforms.to_output(square, outputs.row(i), outputs.step, epilogue, output))

@@ -2,9 +2,11 @@
 // operands, whose gradients are made of one another.
 #include "kernels/convolution.h"
 
+#include "kernels/winograd.h"
 #include "ops/epilogue.h"
 #include "ops/image_window.h"
 #include "ops/op.h"
+#include "ops/prepared_weights.h"
 #include "suiro/array.h"
 
 namespace suiro {
@@ -61,6 +63,20 @@ void filter_gradient_shape(ShapeContext& c) {
   c.set_output(filter);
 }
 
+/// Convolves by a transform of the filter that the plan keeps, and returns whether it did.
+bool convolve_prepared(const KernelContext& c, const kernels::Window& w, const float* input,
+                       float* output) {
+  const int64_t filters = c.input(1).dim(3);
+  const int64_t size = kernels::winograd_filter_size(w, filters);
+  if (size == 0) return false;
+  const Tensor transformed = PreparedWeights::of(c, size, [&](Tensor& out) {
+    kernels::winograd_transform_filter(w, filters, c.input(1).data<float>(), out.data<float>());
+  });
+  return transformed &&
+         kernels::winograd_convolve(w, filters, input, nullptr, output, epilogue_of<float>(c),
+                                    transformed.data<float>());
+}
+
 enum class Pass : std::uint8_t { kForward, kToInput, kToFilter };
 
 template <Pass kPass>
@@ -76,8 +92,13 @@ void convolution_kernel(KernelContext& c) {
   compute_on_images(c, attrs, [&]<class T>(ImageOperands<T>& io) {
     using namespace kernels;
     if constexpr (kPass == Pass::kForward) {
+      const T* images = io.input(0);
+      T* output = io.output();
+      if constexpr (std::is_same_v<T, float>) {
+        if (!is_depthwise && convolve_prepared(c, w, images, output)) return;
+      }
       const auto pass = is_depthwise ? depthwise<T> : convolve<T>;
-      pass(w, filter[3], io.input(0), io.plain.input(1), io.output(), epilogue_of<T>(c));
+      pass(w, filter[3], images, io.plain.input(1), output, epilogue_of<T>(c));
     } else if constexpr (kPass == Pass::kToInput) {
       const auto pass = is_depthwise ? depthwise_input_gradient<T> : convolve_input_gradient<T>;
       pass(w, filter[3], io.plain.input(1), io.input(2), io.output());
@@ -135,12 +156,13 @@ void register_family(Registry& ops, const Family& family, const std::string& pad
   const std::string rest =
       "; T: floating, strides: list(int), " + padding_attrs +
       ", data_format: 'NHWC'|'NCHW' = 'NHWC', dilations: list(int) = [1,1,1,1]) -> output: T";
-  ops.add(family.forward, "(input: T, filter: T" + rest)
-      .with_trait(family)
-      .shape(forward_shape)
-      .kernel(convolution_kernel<Pass::kForward>)
-      .with_trait(TakesEpilogue{})
-      .gradient(forward_gradient);
+  OpDef& forward = ops.add(family.forward, "(input: T, filter: T" + rest)
+                       .with_trait(family)
+                       .shape(forward_shape)
+                       .kernel(convolution_kernel<Pass::kForward>)
+                       .with_trait(TakesEpilogue{})
+                       .gradient(forward_gradient);
+  if (!family.is_depthwise) forward.with_trait(PreparesWeights{true});
   ops.add(family.to_input, "(input_sizes: int32, filter: T, out_backprop: T" + rest)
       .with_trait(family)
       .shape(input_gradient_shape)

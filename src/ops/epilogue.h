@@ -14,7 +14,7 @@ inline constexpr std::string_view kActivationAttr = "_activation";
 
 template <class T>
 kernels::Epilogue<T> epilogue_of(const KernelContext& c) {
-  if (c.num_inputs() < 3) return {};
+  if (c.num_inputs() < 3 || c.input(2).dtype() == DType::kResource) return {};
   return {c.input(2).data<T>(),
           static_cast<kernels::Activation>(c.attr<std::int64_t>(kActivationAttr))};
 }

@@ -3,10 +3,13 @@
 #include <complex>
 
 #include "core/parallel.h"
+#include "kernels/broadcast.h"
 #include "kernels/gemm.h"
 #include "kernels/workspace.h"
+#include "ops/accumulation.h"
 #include "ops/epilogue.h"
 #include "ops/op.h"
+#include "ops/prepared_weights.h"
 #include "ops/unbroadcast.h"
 #include "ops/widening.h"
 #include "suiro/array.h"
@@ -36,12 +39,12 @@ Shape product_shape(const Shape& a, const Shape& b, const Flags& flags) {
   return {a.dim(flags.a ? -1 : -2), b.dim(flags.b ? -2 : -1)};
 }
 
-void matmul_shape(ShapeContext& c) {
+Shape matmul_result(const ShapeContext& c) {
   const Shape& a = c.input(0);
   const Shape& b = c.input(1);
   require((!a.has_rank() || a.rank() == 2) && (!b.has_rank() || b.rank() == 2),
           "cannot multiply {} by {}; both must be matrices, of rank 2", a, b);
-  c.set_output(product_shape(a, b, Flags(c.attrs())));
+  return product_shape(a, b, Flags(c.attrs()));
 }
 
 Shape batch_of(const Shape& shape) {
@@ -106,11 +109,29 @@ void multiply_by_loops(const kernels::GemmShape& s, const kernels::GemmBatch& ba
   });
 }
 
+/// The right operand, stored the plain way round, if the plan keeps it so and that pays.
+template <class T>
+Tensor untransposed_weights(const KernelContext& c, const kernels::GemmShape& s) {
+  // With more rows, transposing takes a negligible share of the time.
+  constexpr int64_t kMaxRows = 512;
+  if (!s.transpose_b || s.rows > kMaxRows || !kernels::is_layout_neutral<T>(s)) return {};
+  return PreparedWeights::of(c, s.depth * s.columns, [&](Tensor& plain) {
+    const T* b = c.input(1).data<T>();
+    parallel_for(s.depth, 0.2 * static_cast<double>(s.columns), [&](int64_t begin, int64_t end) {
+      kernels::transpose_matrix(b + begin, s.depth, s.columns, end - begin,
+                                plain.data<T>() + begin * s.columns, s.columns);
+    });
+  });
+}
+
 void multiply_operands(KernelContext& c, const kernels::GemmShape& s,
                        const kernels::GemmBatch& batch, bool conjugates) {
   if (is_floating(c.output_dtype())) {
     compute_in_floats(c, [&]<class T>(Operands<T>& io) {
-      kernels::gemm(s, io.input(0), io.input(1), io.output(), epilogue_of<T>(c), batch);
+      const Tensor plain = untransposed_weights<T>(c, s);
+      kernels::gemm({s.rows, s.columns, s.depth, s.transpose_a, s.transpose_b && !plain},
+                    io.input(0), plain ? plain.data<T>() : io.input(1), io.output(),
+                    epilogue_of<T>(c), batch);
     });
     return;
   }
@@ -125,13 +146,31 @@ void multiply_operands(KernelContext& c, const kernels::GemmShape& s,
   }
 }
 
+kernels::GemmShape sizes_of(const KernelContext& c, const Flags& flags) {
+  const Shape& result = c.output_shape();
+  return {result.dim(-2), result.dim(-1), c.input(0).dim(flags.a ? -2 : -1), flags.a, flags.b};
+}
+
+void add_product_kernel(KernelContext& c) {
+  const kernels::GemmShape s = sizes_of(c, Flags(c.attrs()));
+  dispatch<float, double>(c.output_dtype(), [&]<class T>() {
+    const T* a = c.input(0).data<T>();
+    const T* b = c.input(1).data<T>();
+    if (c.can_reuse(2) && kernels::allows_adding<T>(s)) {
+      return kernels::gemm_adding(s, a, b, continue_sum(c).data<T>());
+    }
+    Tensor& product = c.allocate();
+    kernels::gemm(s, a, b, product.data<T>());
+    kernels::apply_elementwise(kernels::Elementwise::kAdd, c.input(2), product, product);
+  });
+}
+
 void matmul_kernel(KernelContext& c) {
   const Flags flags(c.attrs());
   const Shape& a = c.input(0).shape();
   const Shape& b = c.input(1).shape();
   const Shape& result = c.output_shape();
-  kernels::GemmShape s = {result.dim(-2), result.dim(-1), a.dim(flags.a ? -2 : -1), flags.a,
-                          flags.b};
+  kernels::GemmShape s = sizes_of(c, flags);
   if (result.rank() == 2) return multiply_operands(c, s, {}, flags.conjugates);
 
   kernels::GemmBatch batch = {result.size() / (s.rows * s.columns)};
@@ -211,9 +250,13 @@ void register_matmul_ops(Registry& ops) {
   ops.add(
          "MatMul(a: T, b: T; transpose_a: bool = false, transpose_b: bool = false,"
          " T: floating|complex|int32|int64) -> product: T")
-      .shape(matmul_shape)
+      .shape([](ShapeContext& c) { c.set_output(matmul_result(c)); })
       .kernel(matmul_kernel)
       .with_trait(TakesEpilogue{})
+      .with_trait(Accumulates(
+          "MatMulAdd", Accumulates::Result::kDense,
+          [](ShapeContext& c) { set_sum_shape(c, matmul_result(c)); }, add_product_kernel))
+      .with_trait(PreparesWeights{false, [](const Attrs& attrs) { return Flags(attrs).b; }})
       .gradient(matmul_gradient);
   constexpr std::string_view kBatched =
       "(x: T, y: T; T: floating|complex|int32|int64, adj_x: bool = false, adj_y: bool = false)"

@@ -1,4 +1,6 @@
 // Taking a block out of a tensor, and putting one into a larger tensor.
+#include "kernels/broadcast.h"
+#include "ops/accumulation.h"
 #include "ops/array_op.h"
 #include "ops/slice_spec.h"
 
@@ -74,13 +76,24 @@ void strided_slice_gradient(GradientContext& g) {
                   slice_masks(g.op().attrs())));
 }
 
-void unslice_shape(ShapeContext& c) {
+/// Adds `part` to the block of the running sum that `reader` and `writer` copy.
+void add_to_block(KernelContext& c, const Tensor& part, const StridedCopy& reader,
+                  const StridedCopy& writer) {
+  Tensor& sum = continue_sum(c);
+  if (part.size() == 0) return;
+  Tensor block(part.dtype(), part.shape());
+  copy_strided(reader, sum, block);
+  kernels::apply_elementwise(kernels::Elementwise::kAdd, block, part, block);
+  copy_strided(writer, block, sum);
+}
+
+Shape unsliced_shape(const ShapeContext& c) {
   with_rank(c.input(0), 1, "the shape");
-  const Shape whole = c.as_shape(0);
+  Shape whole = c.as_shape(0);
   const SliceSpec slice(whole, c, 1);
   require(slice.shape().is_compatible_with(c.input(4)),
           "the slice has shape {}, but its gradient has {}", slice.shape(), c.input(4));
-  c.set_output(whole);
+  return whole;
 }
 
 void unslice_kernel(KernelContext& c) {
@@ -94,22 +107,28 @@ void unslice_kernel(KernelContext& c) {
   copy_strided(copy, part, whole);
 }
 
+void add_to_slice_kernel(KernelContext& c) {
+  const SliceSpec slice(c.output_shape(), c.input(1), c.input(2), c.input(3), c.attrs());
+  add_to_block(c, c.input(4), slice.reader(), slice.writer());
+}
+
 void unslice_gradient(GradientContext& g) {
   set_shaped(g, 4,
              call("StridedSlice", {g.grad(), g.input(1), g.input(2), g.input(3)},
                   slice_masks(g.op().attrs())));
 }
 
-/// Gives output 0 the size `resize(size, before, after)` along each axis.
-void resize_by_paddings(
-    ShapeContext& c, FunctionRef<std::int64_t(std::int64_t, std::int64_t, std::int64_t)> resize) {
+/// The shape with the size `resize(size, before, after)` along each axis.
+Shape resized_by_paddings(
+    const ShapeContext& c,
+    FunctionRef<std::int64_t(std::int64_t, std::int64_t, std::int64_t)> resize) {
   const Shape& from = c.input(0);
   const IntegerInput paddings(c, 1, "paddings", 2);
   require(dims_compatible(c.input(1).dim(1), 2),
           "paddings must have a row [before, after] for each axis, but has shape {}", c.input(1));
   const int rank =
       rank_matching(from, paddings.size() == kUnknown ? kUnknown : paddings.size() / 2, "paddings");
-  if (rank < 0) return;
+  if (rank < 0) return Shape::unknown();
   Shape to;
   for (std::int64_t axis = 0; axis < rank; ++axis) {
     const std::optional<std::int64_t> before = paddings[2 * axis];
@@ -120,16 +139,20 @@ void resize_by_paddings(
     const std::int64_t size = dim_or_unknown(from, static_cast<int>(axis));
     to.push_back(size != kUnknown && before && after ? resize(size, *before, *after) : kUnknown);
   }
-  c.set_output(std::move(to));
+  return to;
 }
 
 std::int64_t padded_size(std::int64_t size, std::int64_t before, std::int64_t after) {
   return add_dims(size, add_dims(before, after));
 }
 
+Shape padded_shape(const ShapeContext& c) {
+  return resized_by_paddings(c, [](auto... sizes) { return padded_size(sizes...); });
+}
+
 void pad_shape(ShapeContext& c) {
   if (c.num_inputs() > 2) with_rank(c.input(2), 0, "the padding value");
-  resize_by_paddings(c, [](auto... sizes) { return padded_size(sizes...); });
+  c.set_output(padded_shape(c));
 }
 
 /// A padded tensor: the input as a block within it, and a border on both sides of each axis.
@@ -192,6 +215,11 @@ void pad_kernel(KernelContext& c) {
   if (block.size() > 0) copy_strided(padded.block(false), block, whole);
 }
 
+void add_padded_kernel(KernelContext& c) {
+  const Padded padded(c.output_shape(), c.input(0).shape(), c.input(1));
+  add_to_block(c, c.input(0), padded.block(true), padded.block(false));
+}
+
 void pad_gradient(GradientContext& g) {
   if (!g.needs(0)) return;
   const Output before = subscript(g.input(1), {Subscript::all(), 0});
@@ -210,10 +238,11 @@ void check_mirror(const Attrs& attrs, std::int64_t size, std::int64_t before, st
 }
 
 void mirror_pad_shape(ShapeContext& c) {
-  resize_by_paddings(c, [&](std::int64_t size, std::int64_t before, std::int64_t after) {
-    check_mirror(c.attrs(), size, before, after);
-    return padded_size(size, before, after);
-  });
+  c.set_output(
+      resized_by_paddings(c, [&](std::int64_t size, std::int64_t before, std::int64_t after) {
+        check_mirror(c.attrs(), size, before, after);
+        return padded_size(size, before, after);
+      }));
 }
 
 void mirror_pad_kernel(KernelContext& c) {
@@ -228,11 +257,12 @@ void mirror_pad_kernel(KernelContext& c) {
 }
 
 void mirror_fold_shape(ShapeContext& c) {
-  resize_by_paddings(c, [&](std::int64_t size, std::int64_t before, std::int64_t after) {
-    const std::int64_t inner = size - add_dims(before, after);
-    check_mirror(c.attrs(), inner, before, after);
-    return inner;
-  });
+  c.set_output(
+      resized_by_paddings(c, [&](std::int64_t size, std::int64_t before, std::int64_t after) {
+        const std::int64_t inner = size - add_dims(before, after);
+        check_mirror(c.attrs(), inner, before, after);
+        return inner;
+      }));
 }
 
 /// Adds each border to its mirror image, and keeps the block.
@@ -283,13 +313,19 @@ void register_slicing_ops(Registry& ops) {
   ops.add(
          "StridedSliceGrad(shape: Index, begin: Index, end: Index, strides: Index, dy: T;"
          " T: type, Index: index, " SUIRO_SLICE_MASKS ") -> output: T")
-      .shape(unslice_shape)
+      .shape([](ShapeContext& c) { c.set_output(unsliced_shape(c)); })
       .kernel(unslice_kernel)
+      .with_trait(Accumulates(
+          "AddToSlice", Accumulates::Result::kMostlyZeros,
+          [](ShapeContext& c) { set_sum_shape(c, unsliced_shape(c)); }, add_to_slice_kernel))
       .gradient(unslice_gradient);
 
   ops.add("Pad(input: T, paddings: Tpaddings; T: type, Tpaddings: index = int32) -> output: T")
       .shape(pad_shape)
       .kernel(pad_kernel)
+      .with_trait(Accumulates(
+          "AddPadded", Accumulates::Result::kMostlyZeros,
+          [](ShapeContext& c) { set_sum_shape(c, padded_shape(c)); }, add_padded_kernel))
       .gradient(pad_gradient);
   ops.add(
          "PadV2(input: T, paddings: Tpaddings, constant_values: T;"

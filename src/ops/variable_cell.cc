@@ -42,6 +42,12 @@ Tensor VariableCell::read() const {
   return value_;
 }
 
+std::optional<std::uint64_t> VariableCell::version_of(const Tensor& value) const {
+  const std::lock_guard lock(mutex_);
+  if (!value_ || value_.raw() != value.raw()) return std::nullopt;
+  return version_;
+}
+
 void VariableCell::assign(const Tensor& value, bool keep_shape) {
   require(value.dtype() == dtype_, "cannot assign a {} value to the {} variable '{}'",
           value.dtype(), dtype_, name());
@@ -58,6 +64,7 @@ void VariableCell::assign(const Tensor& value, bool keep_shape) {
     }
   }
   std::swap(value_, kept);
+  ++version_;
 }
 
 void VariableCell::fail_uninitialized() const {
@@ -91,6 +98,7 @@ VariableUpdate::VariableUpdate(std::span<const Tensor* const> handles, DType dty
     Tensor& value = cells_[i]->value_;
     if (!value) cells_[i]->fail_uninitialized();
     if (!value.is_unique()) value = value.clone();
+    ++cells_[i]->version_;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ class VariableCell final : public Resource {
   Shape shape() const;
   /// Throws kFailedPrecondition if it is not initialised.
   Tensor read() const;
+  /// A number that changes with every write, if `value` is what the variable holds now.
+  std::optional<std::uint64_t> version_of(const Tensor& value) const;
   /// With `keep_shape`, throws if the variable has, or is declared with, another shape.
   void assign(const Tensor& value, bool keep_shape);
   /// Keeps every other thread from using the variable.
@@ -52,6 +55,7 @@ class VariableCell final : public Resource {
   std::shared_ptr<std::atomic<std::uint64_t>> shape_changes_;
   mutable std::mutex mutex_;
   Tensor value_;
+  std::uint64_t version_ = 0;
 };
 
 /// Locks variables for one atomic update in place. Throws if one is not initialised, is not of

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compile/chain_sums.h"
 #include "compile/lower.h"
 #include "compile/optimize.h"
 #include "graph/graph_state.h"
@@ -73,7 +74,9 @@ Tensor PlanCache::variable(const detail::Node& node) {
 
 Program PlanCache::lower_entry(const Entry& entry) {
   const auto lock = graph_.state().lock();
-  return lower(entry.fetches, entry.feeds, resources_);
+  Program program = lower(entry.fetches, entry.feeds, resources_);
+  chain_sums(program);
+  return program;
 }
 
 PlanCache::Entry& PlanCache::entry_for(std::span<const Fetch> fetches,

@@ -6,12 +6,23 @@
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "graph/flow_context.h"
+#include "kernels/convert.h"
 #include "session/current_run.h"
 #include "session/plan_cache.h"
 #include "session/session_state.h"
 
 namespace suiro {
 namespace {
+
+/// NumPy's arrays are often float64 or int64 where the graph has narrower types.
+Tensor converted(const Tensor& value, DType dtype) {
+  const kernels::Conversion conversion =
+      value.dtype() == dtype ? nullptr : kernels::find_conversion(value.dtype(), dtype);
+  if (conversion == nullptr) return value.cast(dtype);
+  Tensor result(dtype, value.shape());
+  kernels::convert(conversion, value, result);
+  return result;
+}
 
 bool environment_allows_optimizing() {
   const char* setting = std::getenv("SUIRO_OPTIMIZE");
@@ -98,7 +109,7 @@ std::vector<Tensor> detail::SessionState::run(std::span<const Fetch> fetches,
   const ComputeScope compute(options_.threads);
   PlanCache::Lease lease = plans->acquire(fetches, feeds);
   for (int i = 0; i < std::ssize(feeds); ++i) {
-    lease.executor->feed(i, feeds[i].value.cast(feeds[i].target.dtype()));
+    lease.executor->feed(i, converted(feeds[i].value, feeds[i].target.dtype()));
   }
   Watch watch(closed_, options.timeout.count() > 0 ? options.timeout : options_.timeout,
               options.poll);

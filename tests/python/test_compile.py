@@ -203,6 +203,92 @@ def test_a_gradient_loop_keeps_no_value_for_its_shape_alone(x):
     assert not {"Shape", "BroadcastGradientArgs", "Sum", "Reshape"} & set(steps)
 
 
+def run_both_ways(fetches, feeds, between=()):
+    """Checks that repeated runs give the generic plan's bits, and returns the last results."""
+    sessions = [tf.Session(), tf.Session(config=unoptimised())]
+    for session in sessions:
+        session.run(tf.global_variables_initializer())
+    for write in [[], [], [], *between, []]:
+        for session in sessions:
+            session.run(write)
+        got, wanted = (session.run(fetches, feeds) for session in sessions)
+        assert [a.tobytes() for a in got] == [b.tobytes() for b in wanted]
+    return got
+
+
+def normal(*shape):
+    return np.random.RandomState(sum(shape)).normal(size=shape).astype(np.float32)
+
+
+@pytest.mark.parametrize("config", [None, unoptimised()])
+def test_gradients_of_many_slices_are_added_in_place(x, config):
+    parts = [x[:, i] for i in range(6)] + [tf.slice(x, [0, i], [-1, 2]) for i in range(4, 9)]
+    (slope,) = tf.gradients([-0.0 * parts[0], *(part * 3 for part in parts[1:])], x)
+    steps = plan(slope, {x: ROWS[:1]}, config or tf.ConfigProto())
+    assert steps.count("StridedSliceGrad") + steps.count("Pad") <= 1
+    if config is not None:
+        assert steps.count("AddToSlice") + steps.count("AddPadded") == 10
+    wanted = np.zeros_like(ROWS)
+    wanted[:, 1:10] = [3, 3, 3, 6, 9, 6, 6, 6, 3]
+    assert run_both_ways([slope], {x: ROWS})[0].tobytes() == wanted.tobytes()
+
+
+@pytest.mark.parametrize("depth", [0, 3, 64, 300])
+@pytest.mark.parametrize("rows", [1, 7, 20])
+def test_a_long_sum_of_products_is_the_sum_in_order(x, rows, depth):
+    a = tf.placeholder(tf.float32, [None, None])
+    terms = [x, tf.matmul(x, normal(64, 64))]
+    terms += [tf.matmul(a + i, normal(depth, 64)) for i in range(4)]
+    feeds = {x: normal(rows, 64), a: normal(rows, depth)}
+    total = tf.add_n(terms)
+    assert plan(total, feeds).count("MatMulAdd") == 5
+    wanted = sum(tf.Session().run(terms, feeds))
+    np.testing.assert_array_equal(run_both_ways([total], feeds)[0], wanted)
+
+
+def test_a_long_sum_checks_its_shapes(x):
+    other = tf.placeholder(tf.float32, [None, 62])
+    total = tf.add_n([x] * 4 + [tf.pad(other, [[0, 0], [1, 1]])])
+    session = tf.Session()
+    for rows in (0, 3, 3, 3):
+        with pytest.raises(tf.errors.InvalidArgumentError, match=rf"\[8,64\] and \[{rows},64\]"):
+            session.run(total, {x: ROWS, other: np.ones((rows, 62))})
+
+
+@pytest.mark.parametrize("rows", [2, 13, 17, 300])
+def test_a_loop_adds_up_a_weight_gradient_in_its_product(x, rows):
+    w = tf.Variable(normal(128, 64) / 8)
+
+    def body(i, state):
+        return i + 1, tf.tanh(tf.matmul(tf.concat([x, state], 1), w))
+
+    slopes = tf.gradients(tf.while_loop(lambda i, _: i < 3, body, (0, x))[1], [w, x])
+    assert plan(slopes, {x: ROWS}).count("MatMulAdd") == 1
+    run_both_ways(slopes, {x: normal(rows, 64)}, [w.assign(-w), w.assign_add(w / 2)])
+
+
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_a_transformed_filter_is_kept_until_it_is_written(x, use_resource):
+    image = tf.placeholder(tf.float32, [None, 16, 16, 24])
+    w = tf.Variable(normal(3, 3, 24, 20), use_resource=use_resource)
+    ys = [
+        tf.nn.conv2d(image, f, [1, 1, 1, 1], "SAME") + normal(20) for f in (w, normal(3, 3, 24, 20))
+    ]
+    feeds, session = {image: normal(4, 16, 16, 24)}, tf.Session()
+    session.run(w.initializer)
+    session.run(ys, feeds)
+    inputs = re.findall(r"Conv2D\((.*)\)", session._describe_plan(ys, feeds))
+    assert [listed.count("%") for listed in inputs] == [4, 4]
+    row = normal(1, 3, 24, 20)
+    run_both_ways(ys, feeds, [w.assign(-w), w.assign_sub(w / 2), tf.scatter_update(w, [1], row)])
+    feeds[image][0, 3, 3, 0] = np.inf
+    assert np.isfinite(run_both_ways(ys, feeds)[0][0, 5:]).all()
+
+
+def test_zeros_of_a_known_shape_are_a_constant(x):
+    assert plan(tf.where(x > 0, x, tf.zeros_like(x)), {x: ROWS}) == ["Greater", "Select"]
+
+
 def test_an_op_fetched_for_itself_fails_every_time(x):
     index, session = tf.placeholder(tf.int32, []), tf.Session()
     checked = tf.gather([1, 2], index).op
