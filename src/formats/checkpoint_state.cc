@@ -150,8 +150,7 @@ void update_checkpoint_state(const std::string& folder, CheckpointState state,
   stored.set_last_preserved_timestamp(state.last_preserved_timestamp);
   std::string text;
   google::protobuf::TextFormat::PrintToString(stored, &text);
-  // Saving under one name again and again then costs no write here.
-  if (!formats::is_file(path) || formats::read_file(path) != text) formats::write_file(path, text);
+  formats::write_file(path, text);
 }
 
 std::optional<std::string> latest_checkpoint(const std::string& folder,

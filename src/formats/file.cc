@@ -273,6 +273,11 @@ void write_file(const std::string& path, std::string_view contents) {
     file.write(contents);
     return file.close();
   }
+  // Saving under one name rewrites the same MetaGraph and list each time; that needs no sync.
+  if (existing && existing->st_size == contents.size() && ::access(path.c_str(), R_OK) == 0 &&
+      read_file(path) == contents && ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0) == 0) {
+    return;
+  }
   char resolved[PATH_MAX];
   const bool is_link = existing && ::readlink(path.c_str(), resolved, sizeof resolved) > 0;
   PendingFile file(is_link && ::realpath(path.c_str(), resolved) != nullptr ? resolved : path);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -268,6 +269,9 @@ class Saver:
                 "latest_checkpoint gives None for a folder that lists no checkpoint."
             )
         engine = self._engine_for(sess.graph)
+        # Only a program that has used tf.logging can have asked for this message.
+        if logging := sys.modules.get("suiro._logging"):
+            logging.get_logger().info("Restoring parameters from %s", save_path)
         if isinstance(sess, BaseSession):
             engine.restore(sess._core, save_path)
         else:
