@@ -42,6 +42,18 @@ class GradientOfScope {
 
 BranchContext* as_branch(FlowContext* context) { return dynamic_cast<BranchContext*>(context); }
 
+/// For an imported Switch or Merge.
+[[noreturn]] void refuse_structure(const Node& node) {
+  fail(Code::kNoGradient, "No gradient defined for {}: it is not laid out as a cond's would be",
+       describe(node));
+}
+
+bool feeds_both_branches(Node& fork) {
+  const Operation op(&fork);
+  return fork.inputs[1].op().node().op->role != Role::kLoopCond &&
+         !op.output(0).consumers().empty() && !op.output(1).consumers().empty();
+}
+
 void check_result(Output input, const Gradient& gradient) {
   const Output values = gradient.values();
   if (input.dtype() != DType::kResource && values.dtype() != input.dtype()) {
@@ -142,6 +154,9 @@ void Backprop::differentiate(Node& node) {
   const Role role = node.op->role;
   // The gradient of a loop's result has already become the gradient loop's initial value.
   if (role == Role::kExit && loop_of(detail::context_of(node.inputs[0])) != nullptr) return;
+  if (role == Role::kSwitch && node.context != nullptr && feeds_both_branches(node)) {
+    refuse_structure(node);
+  }
   const bool is_routing = role == Role::kSwitch || role == Role::kEnter || role == Role::kMerge;
   const GradientOfScope scope(node, source_);
   FlowContext* context = mirror(node.context);
@@ -187,6 +202,7 @@ void Backprop::apply_rule(Node& node, std::vector<Gradient> of_outputs) {
 void Backprop::split_between_branches(const Node& merge, const Gradient& gradient) {
   for (const Output input : merge.inputs) {
     if (!activity_.is_active(input)) continue;
+    if (as_branch(detail::context_of(input)) == nullptr) refuse_structure(merge);
     FlowContext* branch = mirror(detail::context_of(input));
     IndexedSlices parts = gradient.slices();
     for (Output* part : {&parts.values, &parts.indices, &parts.dense_shape}) {

@@ -7,6 +7,7 @@
 #include "formats/message_file.h"
 #include "formats/proto/meta_graph.pb.h"
 #include "formats/tensor_proto.h"
+#include "graph/node.h"
 #include "io/meta_graph.h"
 #include "io/tensor_name.h"
 #include "suiro/scope.h"
@@ -110,7 +111,12 @@ void start(const proto::MetaGraphDef& meta, const std::string& folder, NodeFinde
   if (!saver && meta.collection_def().contains("variables")) {
     saver.emplace(global_variables(session.graph()));
   }
-  if (saver) saver->restore(session, join_path(folder, kVariablesPrefix));
+  const std::string prefix = join_path(folder, kVariablesPrefix);
+  const auto& nodes = meta.graph_def().node();
+  const bool has_variables = std::any_of(nodes.begin(), nodes.end(), [&](const auto& node) {
+    return find(node.name()).node().op->role == Role::kVariable;
+  });
+  if (saver && (has_variables || train::checkpoint_exists(prefix))) saver->restore(session, prefix);
   if (const std::string init = init_op_name(meta); !init.empty()) {
     const Fetch fetch = find(io::TensorName(init).node);
     session.run(std::span(&fetch, 1), assets);

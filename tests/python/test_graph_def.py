@@ -140,6 +140,15 @@ def test_gradients_pass_through_a_stripped_loop(session, value, slope):
     assert session.run(tf.gradients(y, x), {x: value}) == [slope]
 
 
+def test_a_merge_that_is_no_cond_has_no_gradient():
+    graph_def = described(cube_by_loop)
+    graph_def.node.add(name="p", op="Placeholder", attr={"dtype": tf.AttrValue(type=10)})
+    graph_def.node.add(name="s", op="Switch", input=["x", "p"])
+    graph_def.node.add(name="m", op="Merge", input=["s:1", "x"], attr={"N": tf.AttrValue(i=2)})
+    with pytest.raises(LookupError, match="Merge 'import/m'"):
+        tf.gradients(*tf.import_graph_def(graph_def, None, ["m:0", "x:0"]))
+
+
 def test_importing_inside_a_loop(session):
     graph_def = described(cube_by_loop)
     x = tf.constant([1.0, 2.0, -1.0])

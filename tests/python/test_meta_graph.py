@@ -8,6 +8,7 @@ import pytest
 
 import suiro as tf
 from suiro.core.protobuf.saved_model_pb2 import SavedModel
+from suiro.python.tools.freeze_graph import freeze_graph
 
 
 @pytest.fixture(autouse=True)
@@ -108,6 +109,23 @@ def test_an_index_is_no_graph(session, tmp_path):
     prefix = tf.train.Saver().save(session, tmp_path / "model")
     with pytest.raises(OSError, match="part of a checkpoint"):
         tf.train.import_meta_graph(prefix + ".index")
+
+
+@pytest.mark.parametrize("source", ["input_graph", "input_meta_graph", "input_saved_model_dir"])
+def test_the_freezing_tool(session, tmp_path, source):
+    with tf.Graph().as_default() as graph, tf.Session() as first:
+        x, y = build()
+        first.run(tf.global_variables_initializer())
+        files = {"input_graph": tf.train.write_graph(graph, tmp_path, "graph.pbtxt")}
+        prefix = tf.train.Saver().save(first, tmp_path / "model")
+        tf.saved_model.simple_save(first, tmp_path / "served", {"x": x}, {"y": y})
+    files.update(input_meta_graph=prefix + ".meta", input_saved_model_dir=tmp_path / "served")
+    graph_file = files.pop("input_graph") if source == "input_graph" else ""
+    options = {key: path for key, path in files.items() if key == source}
+    frozen = tmp_path / "frozen.pb"
+    freeze_graph(graph_file, "", False, prefix, "y, x", "", "", frozen, True, "", **options)
+    tf.import_graph_def(tf.GraphDef.FromString(frozen.read_bytes()), name="")
+    assert session.run("y:0", {"x:0": 2}) == 6
 
 
 def write_with_asset(tmp_path, as_text=False):

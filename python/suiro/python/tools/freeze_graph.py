@@ -1,0 +1,5 @@
+"""Freezing a model that is in files."""
+
+from suiro._files.freezing import freeze_graph
+
+__all__ = ["freeze_graph"]
