@@ -211,6 +211,21 @@ class Importer {
       if (is_new) entry->second = graph_.unique_name(prefix_ + entry->first, true);
       attrs.set("frame_name", entry->second);
     }
+    // A dataset's node names the tensors that its function takes and gives.
+    for (const char* key : {"arguments", "results"}) {
+      const auto tensors = given.find(key);
+      if (tensors == given.end()) continue;
+      std::vector<std::string> renamed;
+      for (const std::string_view tensor : tensors->second.list().s()) {
+        const std::string_view node = tensor.substr(0, tensor.rfind(':'));
+        const auto found = by_name_.find(node);
+        // One that is absent gets a name that no node can have, so that running it fails.
+        const std::string name =
+            found != by_name_.end() ? names_[found->second] : "absent " + std::string(node);
+        renamed.push_back(name + std::string(tensor.substr(node.size())));
+      }
+      attrs.set(key, std::move(renamed));
+    }
     if (const auto groups = given.find("_class"); groups != given.end()) {
       constexpr std::string_view kMark = "loc:@";
       std::vector<std::string> renamed;

@@ -138,3 +138,16 @@ def test_clusters_are_refused_by_name():
         tf.train.Server({"ps": ["a:1"], "worker": ["b:1"]}, "worker", 0)
     with pytest.raises(NotImplementedError, match="cluster"):
         tf.train.MonitoredTrainingSession(is_chief=False)
+
+
+def test_an_imported_dataset_calls_its_own_function():
+    def first_element(factor):
+        dataset = tf.data.Dataset.range(1, 3).map(lambda x: x * factor)
+        return dataset.make_one_shot_iterator().get_next()
+
+    with tf.Graph().as_default() as other:
+        name = first_element(10).name
+    with tf.Graph().as_default():
+        own = first_element(7)
+        (imported,) = tf.import_graph_def(other.as_graph_def(), return_elements=[name])
+        assert tf.Session().run([own, imported]) == [7, 10]
