@@ -176,7 +176,7 @@ class _SeparableConvolution(_Convolution):
             trainable=trainable,
             name=name,
             **kwargs,
-        )  # type: ignore[misc]
+        )
         self.depth_multiplier = depth_multiplier
         self._depthwise = depthwise_initializer, depthwise_regularizer, None, depthwise_constraint
         self._pointwise = pointwise_initializer, pointwise_regularizer, None, pointwise_constraint
