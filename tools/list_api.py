@@ -25,10 +25,10 @@ def main() -> None:
     )
     found = [module.name for module in pkgutil.walk_packages(suiro.__path__, "suiro.")]
     for name in ["suiro", *found]:
-        if "._" not in name and ".python" not in name and not name.startswith(UNLISTED):
-            if names := public_names(import_module(name)):
-                print(f"\n## tf{name.removeprefix('suiro')}\n")
-                print(textwrap.fill(", ".join(f"`{each}`" for each in names), 100))
+        listed = "._" not in name and ".python" not in name and not name.startswith(UNLISTED)
+        if listed and (names := public_names(import_module(name))):
+            print(f"\n## tf{name.removeprefix('suiro')}\n")
+            print(textwrap.fill(", ".join(f"`{each}`" for each in names), 100))
 
 
 if __name__ == "__main__":

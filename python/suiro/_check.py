@@ -91,8 +91,8 @@ def _uses(tree: ast.AST) -> Iterator[tuple[int, str]]:
             case ast.Assign([ast.Name(target)], value) if full := _dotted(value, aliases):
                 aliases.setdefault(target, full)
     for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-            if full := _dotted(node, aliases):
+        match node:
+            case ast.Attribute(ctx=ast.Load()) if full := _dotted(node, aliases):
                 yield node.lineno, full
 
 

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 import suiro
+from suiro._revive.functions import accept_keyword, let_keras_decode
 
 _CURE = "tf.keras is served by Keras 2.2.4: pip install 'suiro[keras]'"
 
@@ -35,6 +36,7 @@ def _load() -> None:
     os.environ["KERAS_BACKEND"] = "tensorflow"
     with contextlib.redirect_stderr(io.StringIO()):  # It announces its backend.
         keras: Any = import_module("keras")
+    let_keras_decode(keras.utils.io_utils)
     _add_what_tensorflow_did(keras)
 
 
@@ -52,14 +54,4 @@ def _add_what_tensorflow_did(keras: Any) -> None:
 
     keras.layers.Layer.add_variable = add_variable
     for name in ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam"):
-        _accept_learning_rate(getattr(keras.optimizers, name))
-
-
-def _accept_learning_rate(optimizer: Any) -> None:
-    usual = optimizer.__init__
-
-    @functools.wraps(usual)
-    def initialize(*args: Any, **kwargs: Any) -> None:
-        usual(*args, **{"lr" if key == "learning_rate" else key: kwargs[key] for key in kwargs})
-
-    optimizer.__init__ = initialize
+        accept_keyword(getattr(keras.optimizers, name), "learning_rate", "lr")

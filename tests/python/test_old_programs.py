@@ -60,6 +60,7 @@ from scipy.sparse.linalg.eigen.arpack import eigsh
 imsave("a.png", np.array([[0, 0.5, 1]]))
 print(np.float(1), np.NaN, isinstance([], collections.Iterable), time.clock() > 0, *xrange(2))
 assert np.array([[1], [2, 3]]).dtype == object
+assert np.zeros(1, dtype=np.integer).dtype == int
 print(imread("a.png").tolist(), imresize(np.reshape(np.ones(72), newshape=(4, 6, 3)), 50).shape)
 """
     assert run(source).stdout == "1.0 nan True True 0 1\n[[0, 128, 255]] (2, 3, 3)\n"

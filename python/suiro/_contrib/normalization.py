@@ -110,9 +110,8 @@ def _normalize_batch(inputs: Any, axis: int, fused: bool, given: dict[str, Any])
         ]
 
     if fused:
-        run = partial(
-            tf.nn.fused_batch_norm, x, *parameters[::-1], epsilon=epsilon, data_format=data_format
-        )
+        normalize: Any = tf.nn.fused_batch_norm
+        run = partial(normalize, x, *parameters[::-1], epsilon=epsilon, data_format=data_format)
         outputs, *moments = choose(training, run, lambda: run(*averages, is_training=False))
     else:
         moments = averages

@@ -216,6 +216,9 @@ class Graph(_engine.Graph):
         """A scope that records a device on new nodes. All of them run on the CPU."""
         return self._devices.scope(self, device_name_or_function)
 
+    def _apply_device_functions(self, op: Any) -> None:
+        """Keras asks by this whether a GPU is in use. None is, so `op` is left as it is."""
+
     @contextmanager
     def colocate_with(self, op: Any, ignore_existing: bool = False) -> Iterator[None]:
         """A scope that gives new nodes the device of `op`."""

@@ -148,6 +148,8 @@ class TensorShape:
     def dims(self) -> list[Dimension] | None:
         return None if self._sizes is None else list(self)
 
+    _dims = dims  # Keras reads it.
+
     def as_proto(self) -> Any:
         """The shape as a TensorShapeProto."""
         from suiro._proto import TensorShapeProto

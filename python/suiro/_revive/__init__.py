@@ -58,6 +58,9 @@ _MOVED = {
 
 # Modules whose surviving names need repair, with the function of _OWN that does it.
 _REPAIRED = {
+    "keras.utils.io_utils": "let_keras_decode",
+    "sklearn.manifold": "accept_n_iter",
+    "sklearn.preprocessing": "accept_sparse",
     "numpy": "relax_numpy",
     "matplotlib.figure": "let_gca_project",
     "matplotlib": "accept_old_settings",

@@ -11,6 +11,7 @@ from suiro._revive.python2 import is_installed
 
 __all__ = ["math", "warnings"]
 
+_ABSTRACT_TYPES = {"integer": int, "signedinteger": int, "floating": float}
 _OLD_KEYWORDS = {"newshape": "shape", "interpolation": "method"}
 
 PINF, NINF = math.inf, -math.inf
@@ -80,9 +81,24 @@ class _TakingRaggedLists(_Wrapper):
         return self.__wrapped__(*args, **{**kwargs, "dtype": object})
 
 
+class _TakingAbstractTypes(_Wrapper):
+    """Lets `dtype=np.integer` and `dtype=np.floating` mean their usual types."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return self.__wrapped__(*args, **kwargs)
+        except TypeError:
+            usual = _ABSTRACT_TYPES.get(getattr(kwargs.get("dtype"), "__name__", ""))
+            if usual is None:
+                raise
+        return self.__wrapped__(*args, **{**kwargs, "dtype": usual})
+
+
 def relax_numpy(numpy: Any) -> None:
-    """Restores arrays of ragged lists, and keywords that NumPy 2.4 dropped."""
+    """Restores arrays of ragged lists, abstract types, and keywords that NumPy 2.4 dropped."""
     numpy.array, numpy.asarray = map(_TakingRaggedLists, (numpy.array, numpy.asarray))
+    for name in ("empty", "full", "ones", "zeros"):
+        setattr(numpy, name, _TakingAbstractTypes(getattr(numpy, name)))
     if tuple(map(int, numpy.__version__.split(".")[:2])) >= (2, 4):
         numpy.reshape, numpy.percentile = map(_TakingOldKeywords, (numpy.reshape, numpy.percentile))
 
@@ -106,3 +122,46 @@ def accept_old_settings(matplotlib: Any) -> None:
         validators[key] = lambda value, usual=validators[key]: usual(
             "\n".join(value) if isinstance(value, (list, tuple)) else value
         )
+
+
+def accept_keyword(owner: Any, old: str, new: str) -> None:
+    """Lets the constructor of a class take `old` for `new`, unless it has such a parameter."""
+    import functools
+    import inspect
+
+    usual = owner.__init__
+
+    @functools.wraps(usual)
+    def initialize(*args: Any, **kwargs: Any) -> None:
+        usual(*args, **{new if key == old else key: kwargs[key] for key in kwargs})
+
+    if old not in inspect.signature(usual).parameters:
+        owner.__init__ = initialize
+
+
+def accept_n_iter(manifold: Any) -> None:
+    accept_keyword(manifold.TSNE, "n_iter", "max_iter")
+
+
+def accept_sparse(preprocessing: Any) -> None:
+    accept_keyword(preprocessing.OneHotEncoder, "sparse", "sparse_output")
+
+
+class _Decodable(str):
+    def decode(self, encoding: str = "utf-8") -> str:
+        return str(self)
+
+
+def let_keras_decode(io_utils: Any) -> None:
+    """Old Keras decodes the strings in a saved model, which h5py 3 has decoded already."""
+    if getattr(io_utils, "h5py", None) is None:
+        return
+    attributes = io_utils.h5py.AttributeManager
+    usual = attributes.__getitem__
+
+    def decodable(value: Any) -> Any:
+        if getattr(value, "dtype", None) == "O" and value.ndim == 1:
+            value[:] = list(map(decodable, value))
+        return _Decodable(value) if isinstance(value, str) else value
+
+    attributes.__getitem__ = lambda self, name: decodable(usual(self, name))

@@ -39,7 +39,7 @@ def translated(source: bytes, path: str, members: dict[str, Any]) -> CodeType | 
     """The code for a module with these globals, or None if the source is not Python 2 either."""
     try:
         tree = syntax_tree(decode_source(source), path)
-        code = tree and compile(tree, path, "exec", dont_inherit=True)
+        code = compile(tree, path, "exec", dont_inherit=True) if tree else None
     except (SyntaxError, UnicodeError):
         return None
     if code:

@@ -207,7 +207,7 @@ def _as_tuple(value: Any) -> tuple[Any, ...]:
 
 
 class AttentionWrapper(RNNCell):
-    """Queries one or more mechanisms with a cell's output, and feeds the result to the next step."""
+    """Queries one or more mechanisms with a cell's output, and feeds that to the next step."""
 
     def __init__(
         self,

@@ -72,7 +72,7 @@ def gather_tree(
     end_token: Any,
     name: str | None = None,
 ) -> Any:
-    """Follows parents back from the last step, for sequences [time, batch, beam] that end padded."""
+    """Follows parents back from the last step, for padded sequences [time, batch, beam]."""
     with tf.name_scope(name, "GatherTree", [step_ids, parent_ids]):
         step_ids, parent_ids = tf.convert_to_tensor(step_ids), tf.convert_to_tensor(parent_ids)
         steps, batch, width = tf.unstack(tf.shape(step_ids), 3)

@@ -182,8 +182,8 @@ def attention_decoder(
     size = attention_states.shape[2].value
     if not decoder_inputs or num_heads < 1 or size is None:
         raise ValueError(
-            f"attention needs an input, a head and states of known size, not {len(decoder_inputs)}, "
-            f"{num_heads} and {attention_states.shape}"
+            f"attention needs an input, a head and states of known size, not "
+            f"{len(decoder_inputs)}, {num_heads} and {attention_states.shape}"
         )
 
     def read(query: Any) -> list[Any]:

@@ -11,5 +11,6 @@ if _typing.TYPE_CHECKING:
     from suiro._rnn.wrappers import *
     from suiro._rnn.static import *
     from suiro._rnn.dynamic import stack_bidirectional_dynamic_rnn
+    from suiro._rnn.normalized import *
 
 _namespace.fill(globals())

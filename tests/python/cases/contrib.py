@@ -203,3 +203,47 @@ def unrolled(tf, model, feed):
             symbols, symbols, symbols, weights, [(1, 2), (3, 3)], build
         )
     return _described(tf, results)
+
+
+@case(nodes=False, shapes=False, tolerance=1e-4)
+@each(steps=[1, 4])
+def random_fields(tf, steps):
+    crf, scores, moves = tf.contrib.crf, sample([3, steps, 3]), sample([3, 3], seed=1)
+    x, lengths = tf.constant(scores), tf.constant(np.minimum([4, 2, 1], steps), tf.int32)
+    tags = tf.constant(np.arange(3 * steps).reshape(3, steps) % 3, tf.int32)
+    likelihood, _ = crf.crf_log_likelihood(x, tags, lengths, tf.constant(moves))
+    best, score = crf.viterbi_decode(scores[0], moves)
+    decoded = crf.crf_decode(x, tf.constant(moves), lengths)
+    return [
+        likelihood,
+        tf.convert_to_tensor(tf.gradients(likelihood, x)[0]),
+        decoded,
+        np.int64(best),
+        score,
+    ]
+
+
+@case(nodes=False, tolerance=1e-4)
+@each(normalized=[True, False])
+def layer_norm_lstm(tf, normalized):
+    cell = tf.contrib.rnn.LayerNormBasicLSTMCell(3, layer_norm=normalized, norm_gain=0.5)
+    with tf.variable_scope("model", initializer=_start):
+        outputs, _ = tf.nn.dynamic_rnn(cell, tf.constant(sample([2, 3, 2])), dtype=tf.float32)
+    return _described(tf, outputs)
+
+
+@case(nodes=False)
+def streaming_metrics(tf):
+    given = tf.constant([True, True, True]), tf.constant([True, False, False])
+    _, update = tf.contrib.metrics.streaming_precision(*given)
+    with tf.Session() as session:
+        session.run(tf.local_variables_initializer())
+        return session.run(update)
+
+
+@case(nodes=False, tolerance=1e-4)
+def volumes(tf):
+    with tf.variable_scope("model", initializer=_start):
+        x = tf.layers.conv3d(sample([1, 3, 4, 4, 2]), 2, 2, padding="same")
+    pooled = tf.layers.max_pooling3d(x, 2, 2), tf.layers.average_pooling3d(x, 2, 1, "same")
+    return _described(tf, pooled)

@@ -10,7 +10,7 @@ if _typing.TYPE_CHECKING:
     from suiro._variables.global_step import *
     from suiro._flow.checks import assert_same_float_dtype, assert_scalar
     from suiro._layers.arguments import choose as smart_cond
-    from suiro.python.util import nest
+    from suiro.python.util import nest  # type: ignore[attr-defined]
     from suiro import argsort, is_tensor, sort
     from suiro.train import init_from_checkpoint, list_variables, load_checkpoint, load_variable
 

@@ -13,5 +13,6 @@ if _typing.TYPE_CHECKING:
     from suiro._variables.global_step import *
     from suiro._contrib.training import optimize_loss
     from suiro.contrib.layers.python.layers import initializers, layers, regularizers, utils
+    from suiro.contrib import metrics
 
 _namespace.fill(globals())

@@ -1,0 +1,10 @@
+"""Streaming metrics that take the predictions before the labels."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._contrib.streaming import *
+
+_namespace.fill(globals())
