@@ -21,6 +21,32 @@ bool takes_epilogue(const Program& program, const Step& step) {
          program.values[step.inputs[1]].shape.size() > 0;
 }
 
+/// Whether `step` is a Relu or a Relu6, and if so which.
+Activation activation_in(const Step& step) {
+  const auto* op = checked_trait<ElementwiseOp>(step);
+  if (op == nullptr) return Activation::kNone;
+  if (op->function == Elementwise::kRelu) return Activation::kRelu;
+  return op->function == Elementwise::kRelu6 ? Activation::kRelu6 : Activation::kNone;
+}
+
+/// These steps stay where they are, since their other results may be read before the activation.
+void fuse_bare_activations(Program& program, const std::vector<int>& uses) {
+  std::unordered_map<ValueId, Step*> takers;
+  for (Step& step : program.steps) {
+    if (checked_trait<TakesActivation>(step) != nullptr && uses[step.outputs[0]] == 1) {
+      const DType dtype = program.values[step.outputs[0]].dtype;
+      if (dtype == float32 || dtype == float64) takers[step.outputs[0]] = &step;
+    }
+    const Activation activation = activation_in(step);
+    if (activation == Activation::kNone) continue;
+    const auto found = takers.find(step.inputs[0]);
+    if (found == takers.end() || found->second->guard != step.guard) continue;
+    found->second->attrs.set(kActivationAttr, static_cast<int>(activation));
+    found->second->outputs[0] = step.outputs[0];
+    step = {};
+  }
+}
+
 /// Adds `step`, which reads the result of `product` as its input `side`, to that one's epilogue.
 bool absorb(const Program& program, Step& product, const Step& step, std::size_t side) {
   const auto* op = checked_trait<ElementwiseOp>(step);
@@ -43,12 +69,14 @@ bool absorb(const Program& program, Step& product, const Step& step, std::size_t
     return true;
   }
   if (static_cast<Activation>(activation->as<std::int64_t>()) != Activation::kNone ||
-      (op->function != Elementwise::kRelu && op->function != Elementwise::kRelu6)) {
+      activation_in(step) == Activation::kNone) {
     return false;
   }
-  set_activation(op->function == Elementwise::kRelu ? Activation::kRelu : Activation::kRelu6);
+  set_activation(activation_in(step));
   return true;
 }
+
+bool is_absorbed(const Step& step) { return step.node == nullptr; }
 
 }  // namespace
 
@@ -70,7 +98,9 @@ void fuse_epilogues(Program& program) {
       products[step.outputs[0]] = &step;
     }
   }
-  std::erase_if(program.steps, [](const Step& step) { return step.node == nullptr; });
+  std::erase_if(program.steps, is_absorbed);
+  fuse_bare_activations(program, uses);
+  std::erase_if(program.steps, is_absorbed);
 }
 
 }  // namespace suiro

@@ -21,7 +21,7 @@ void merge_duplicates(Program& program);
 /// Drops the steps, loop variables and stacks on which no result or effect depends.
 void remove_dead_steps(Program& program);
 
-/// Moves a bias and an activation into the product or convolution that they follow.
+/// Moves a bias and an activation into the product, convolution or batch norm that they follow.
 void fuse_epilogues(Program& program);
 
 /// Lets a large product add itself to a sum, as the gradient of a weight does in a loop.

@@ -228,12 +228,50 @@ void add_products(const T* a, int64_t a_step, const T* b, int64_t channels, int6
   }
 }
 
+/// Adds one row of outputs to the sums of kRows rows of a filter three taps wide. `input` is the
+/// image's row under the first of those.
+template <class T, int kRows>
+void add_products_of_three(const Window& w, const T* input, const T* grads, T* sums) {
+  constexpr int kTaps = 3;
+  const hn::ScalableTag<T> d;
+  const WindowAxis x = w.x;
+  const int64_t channels = w.channels;
+  const int64_t row_step = w.y.dilation * x.input * channels;
+  for (int64_t c = 0; c < channels; c += kLanesOf<decltype(d)>) {
+    const int64_t lanes = std::min(kLanesOf<decltype(d)>, channels - c);
+    hn::Vec<decltype(d)> totals[kRows * kTaps];
+    SUIRO_UNROLLED for (auto& total : totals) total = hn::Zero(d);
+    for (int64_t o = 0; o < x.output; ++o) {
+      const auto grad = load_first(d, grads + o * channels + c, lanes);
+      SUIRO_UNROLLED for (int tx = 0; tx < kTaps; ++tx) {
+        const int64_t column = x.position(o, tx);
+        if (column < 0 || column >= x.input) continue;
+        SUIRO_UNROLLED for (int ty = 0; ty < kRows; ++ty) {
+          const auto value = load_first(d, input + ty * row_step + column * channels + c, lanes);
+          totals[ty * kTaps + tx] = hn::MulAdd(value, grad, totals[ty * kTaps + tx]);
+        }
+      }
+    }
+    SUIRO_UNROLLED for (int tap = 0; tap < kRows * kTaps; ++tap) {
+      T* sum = sums + tap * channels + c;
+      store_first(hn::Add(load_first(d, sum, lanes), totals[tap]), d, sum, lanes);
+    }
+  }
+}
+
 template <class T>
 void add_filter_gradient(const Window& w, Interval rows, const T* input, const T* output_grad,
                          T* sums) {
   for (int64_t row = rows.begin; row < rows.end; ++row) {
     const int64_t y = row % w.y.output;
     const Interval taps = w.y.taps_inside(y);
+    if (w.x.taps == 3 && (taps.size() == 2 || taps.size() == 3)) {
+      const int64_t top = row / w.y.output * w.y.input + w.y.position(y, taps.begin);
+      const auto add = taps.size() == 2 ? add_products_of_three<T, 2> : add_products_of_three<T, 3>;
+      add(w, input + top * w.x.input * w.channels, output_grad + row * w.x.output * w.channels,
+          sums + taps.begin * w.x.taps * w.channels);
+      continue;
+    }
     for (int64_t tx = 0; tx < w.x.taps; ++tx) {
       const Interval outputs = w.x.outputs_inside(tx);
       for (int64_t ty = taps.begin; ty < taps.end && outputs.size() > 0; ++ty) {

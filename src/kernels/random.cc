@@ -6,9 +6,11 @@
 #include <numbers>
 #include <numeric>
 #include <type_traits>
+#include <utility>
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "kernels/elementwise.h"
 
 namespace suiro::kernels {
 namespace {
@@ -28,14 +30,56 @@ T fraction(const std::uint32_t* words) {
   }
 }
 
-/// Two normal values from the words of two uniform ones, by Box and Muller's method.
+/// Turns the words of uniform values into as many normal ones, by Box and Muller's method.
 template <class T>
-std::array<T, 2> normal_pair(const std::uint32_t* words) {
-  const T uniform = std::max(fraction<T>(words), T(1e-7));
-  const auto angle = static_cast<T>(2 * std::numbers::pi * fraction<T>(words + kWordsEach<T>));
-  const T radius = std::sqrt(-2 * std::log(uniform));
-  return {std::sin(angle) * radius, std::cos(angle) * radius};
-}
+class BoxMuller {
+ public:
+  /// A short draw uses the C library's functions, as TensorFlow does. A long one uses vector code
+  /// in double precision, whose results can differ from those in the last bits.
+  explicit BoxMuller(std::int64_t draw_size) : is_long_(draw_size > kLongestShortDraw) {}
+
+  double nanos_each() const { return is_long_ ? 2.5 : 8; }
+
+  /// `count` is even, and its words are at most a chunk.
+  void operator()(const std::uint32_t* words, std::int64_t count, T* out) const {
+    constexpr std::int64_t kMaxPairs = kChunkWords / 2;
+    const std::int64_t pairs = count / 2;
+    if (pairs <= 0) return;
+    double logs[kMaxPairs];
+    double sines[kMaxPairs];
+    double cosines[kMaxPairs];
+    for (std::int64_t i = 0; i < pairs; ++i, words += 2 * kWordsEach<T>) {
+      logs[i] = std::max(fraction<T>(words), T(1e-7));
+      sines[i] = static_cast<T>(2 * std::numbers::pi * fraction<T>(words + kWordsEach<T>));
+    }
+    if (is_long_) {
+      apply(Elementwise::kLog, logs, logs, pairs);
+      apply(Elementwise::kCos, sines, cosines, pairs);
+      apply(Elementwise::kSin, sines, sines, pairs);
+    } else {
+      for (std::int64_t i = 0; i < pairs; ++i) {
+        const auto angle = static_cast<T>(sines[i]);
+        logs[i] = std::log(static_cast<T>(logs[i]));
+        sines[i] = std::sin(angle);
+        cosines[i] = std::cos(angle);
+      }
+    }
+    for (std::int64_t i = 0; i < pairs; ++i) {
+      const T radius = std::sqrt(-2 * static_cast<T>(logs[i]));
+      out[2 * i] = static_cast<T>(sines[i]) * radius;
+      out[2 * i + 1] = static_cast<T>(cosines[i]) * radius;
+    }
+  }
+
+ private:
+  static constexpr std::int64_t kLongestShortDraw = 2048;
+
+  static void apply(Elementwise f, const double* in, double* out, std::int64_t count) {
+    span_kernel(f, float64).function(in, in, out, count, Scalars::kNeither);
+  }
+
+  bool is_long_;
+};
 
 /// Calls `convert(words, first, count)` on chunks of the values, with the chunk's words. There are
 /// words up to the end of the last value's block.
@@ -101,13 +145,12 @@ void draw_integers(Philox start, std::int64_t count, T low, T high, T* out) {
 
 template <class T>
 void draw_normal(Philox start, std::int64_t count, T* out) {
-  convert_chunks(start, count, kWordsEach<T>, 7,
+  const BoxMuller<T> to_normal(count);
+  convert_chunks(start, count, kWordsEach<T>, to_normal.nanos_each(),
                  [&](const std::uint32_t* words, std::int64_t first, std::int64_t values) {
-                   for (std::int64_t i = 0; i < values; i += 2) {
-                     const std::array<T, 2> pair = normal_pair<T>(words + i * kWordsEach<T>);
-                     out[first + i] = pair[0];
-                     if (i + 1 < values) out[first + i + 1] = pair[1];
-                   }
+                   T normals[kChunkWords];
+                   to_normal(words, values + values % 2, normals);
+                   std::copy_n(normals, values, out + first);
                  });
 }
 
@@ -116,20 +159,37 @@ void draw_truncated_normal(Philox start, std::int64_t count, T* out) {
   // Each group of values has a stretch of the stream to itself, and uses as much as it needs.
   constexpr std::int64_t kGroup = kBlockWords / kWordsEach<T>;
   constexpr std::uint64_t kGroupBlocks = kGroup * kBlocksReservedPerValue / kBlockWords;
-  parallel_for((count + kGroup - 1) / kGroup, 50, [&](std::int64_t first, std::int64_t last) {
-    for (std::int64_t group = first; group < last; ++group) {
-      std::int64_t next = group * kGroup;
-      const std::int64_t end = std::min(next + kGroup, count);
-      for (Philox at = start.skipping(group * kGroupBlocks); next < end; at = at.skipping(1)) {
-        const Philox::Block words = at.block();
-        for (std::int64_t used = 0; used < kBlockWords && next < end; used += 2 * kWordsEach<T>) {
-          for (const T value : normal_pair<T>(words.data() + used)) {
-            if (std::abs(value) < 2 && next < end) out[next++] = value;
-          }
+  constexpr std::int64_t kBatch = kChunkWords / kBlockWords;
+  const BoxMuller<T> to_normal(count);
+  const auto fill_groups = [&](std::int64_t first, std::int64_t groups) {
+    std::int64_t gaps[kBatch];  // For each group that is not full, its first empty place.
+    std::uint32_t words[kChunkWords];
+    T normals[kChunkWords];
+    for (std::int64_t i = 0; i < groups; ++i) gaps[i] = (first + i) * kGroup;
+    for (std::uint64_t round = 0; groups > 0; ++round) {
+      for (std::int64_t i = 0; i < groups; ++i) {
+        const Philox::Block block = start.skipping(gaps[i] / kGroup * kGroupBlocks + round).block();
+        std::copy(block.begin(), block.end(), words + i * kBlockWords);
+      }
+      to_normal(words, groups * kGroup, normals);
+      const std::int64_t tried = std::exchange(groups, 0);
+      for (std::int64_t i = 0; i < tried; ++i) {
+        std::int64_t next = gaps[i];
+        const std::int64_t end = std::min((next / kGroup + 1) * kGroup, count);
+        for (std::int64_t k = i * kGroup; k < (i + 1) * kGroup && next < end; ++k) {
+          out[next] = normals[k];
+          next += std::abs(normals[k]) < 2 ? 1 : 0;
         }
+        gaps[groups] = next;
+        groups += next < end ? 1 : 0;
       }
     }
-  });
+  };
+  parallel_for((count + kGroup - 1) / kGroup, 10 + kGroup * to_normal.nanos_each(),
+               [&](std::int64_t first, std::int64_t last) {
+                 for (; first < last; first += kBatch)
+                   fill_groups(first, std::min(kBatch, last - first));
+               });
 }
 
 void draw_permutation(Philox start, std::int64_t count, std::int64_t* out) {

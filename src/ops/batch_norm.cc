@@ -6,6 +6,7 @@
 
 #include "kernels/reduce.h"
 #include "kernels/workspace.h"
+#include "ops/epilogue.h"
 #include "ops/image_window.h"
 #include "ops/op.h"
 #include "suiro/array.h"
@@ -82,7 +83,9 @@ void normalize(KernelContext& c, ImageOperands<T>& io) {
     reported_variance[i] = variance[i] * correction;
     factors.data()[i] = scale[i] / std::sqrt(variance[i] + epsilon);
   }
-  kernels::rescale(x, {factors.data(), io.plain.input(2)}, io.output());
+  kernels::rescale(
+      x, {.scale = factors.data(), .offset = io.plain.input(2), .activation = activation_of(c)},
+      io.output());
 }
 
 void normalize_kernel(KernelContext& c) {
@@ -193,6 +196,7 @@ void register_version(Registry& ops, int version) {
              statistic, attrs, extra))
       .shape(normalize_shape)
       .kernel(normalize_kernel)
+      .with_trait(TakesActivation{})
       .gradient(normalize_gradient);
   const int spare = version == 3 ? 4 : 3;
   ops.add(

@@ -265,3 +265,16 @@ def test_random_values_do_not_depend_on_threads():
 
 def test_unseeded_streams_differ():
     assert (draws(0, seed=None) != draws(0, seed=None)).mean() > 0.99
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("draw", ["random_normal", "truncated_normal"])
+def test_a_long_normal_draw_starts_as_a_short_one_does(draw, dtype):
+    def values(count, threads=0):
+        with tf.Graph().as_default():
+            config = tf.ConfigProto(intra_op_parallelism_threads=threads)
+            return tf.Session(config=config).run(getattr(tf, draw)([count], dtype=dtype, seed=3))
+
+    long = values(50001)
+    np.testing.assert_allclose(long[:2001], values(2001), rtol=4 * np.finfo(dtype).eps)
+    np.testing.assert_array_equal(long, values(50001, threads=1))

@@ -285,6 +285,18 @@ def test_a_transformed_filter_is_kept_until_it_is_written(x, use_resource):
     assert np.isfinite(run_both_ways(ys, feeds)[0][0, 5:]).all()
 
 
+@pytest.mark.parametrize("shape", [(2, 3, 3, 5), (3, 11, 13, 3), (3, 7, 7, 20), (1, 9, 9, 70)])
+def test_batch_norm_takes_its_activation(x, shape):
+    image = tf.placeholder(tf.float32, [None, *shape[1:]])
+    scale, offset = 4 * normal(shape[3]), normal(shape[3])
+    y, mean, _ = tf.nn.fused_batch_norm(image, scale, offset, epsilon=0.01)
+    fetches, feeds = [mean + 1, tf.nn.relu6(y)], {image: normal(*shape)}
+    assert plan(fetches, feeds) == ["FusedBatchNorm", "Add"]
+    centered = feeds[image] - feeds[image].mean((0, 1, 2))
+    wanted = centered / np.sqrt(centered.var((0, 1, 2)) + 0.01) * scale + offset
+    np.testing.assert_allclose(run_both_ways(fetches, feeds)[1], wanted.clip(0, 6), atol=2e-5)
+
+
 def test_zeros_of_a_known_shape_are_a_constant(x):
     assert plan(tf.where(x > 0, x, tf.zeros_like(x)), {x: ROWS}) == ["Greater", "Select"]
 
