@@ -42,6 +42,14 @@ std::shared_ptr<proto::GraphDef> needed_part(const proto::GraphDef& graph,
     for (const std::string& input : found->second->input()) {
       pending.push_back(TensorName(input).node);
     }
+    const auto& attrs = found->second->attr();
+    if (!attrs.contains("arguments") || !attrs.contains("results")) continue;
+    // A dataset needs the nodes of its function.
+    for (const char* key : {"arguments", "results"}) {
+      for (const std::string& tensor : attrs.at(key).list().s()) {
+        pending.push_back(TensorName(tensor).node);
+      }
+    }
   }
   auto part = std::make_shared<proto::GraphDef>();
   for (const proto::NodeDef& node : graph.node()) {

@@ -236,6 +236,19 @@ class Importer {
       }
       attrs.set("_class", std::move(renamed));
     }
+    // A dataset's function is a part of the graph, which these two lists of tensors bound.
+    if (!given.contains("arguments") || !given.contains("results")) return;
+    for (const char* key : {"arguments", "results"}) {
+      std::vector<std::string> renamed;
+      for (const std::string& tensor : given.at(key).list().s()) {
+        const TensorName name(tensor);
+        const auto found = by_name_.find(name.node);
+        renamed.push_back(found == by_name_.end()
+                              ? tensor
+                              : names_[found->second] + tensor.substr(name.node.size()));
+      }
+      attrs.set(key, std::move(renamed));
+    }
   }
 
   Output output_for(int i, const Edge& edge) const {

@@ -33,7 +33,7 @@ struct Original {
 
 /// Whether a node means the same without this attr, which its op lacks here. TensorFlow gives a new
 /// attr the default that keeps the old behaviour, and that is nearly always zero, empty or,
-/// for the type of an index, int32.
+/// for the type of an index, int32. An op that gained a T was for floats.
 bool is_dispensable(const proto::NodeDef& def, const std::string& name,
                     const proto::AttrValue& value) {
   constexpr std::array<std::string_view, 10> kHints = {
@@ -45,7 +45,8 @@ bool is_dispensable(const proto::NodeDef& def, const std::string& name,
     const auto is_training = def.attr().find("is_training");
     return value.f() == 1 || (is_training != def.attr().end() && !is_training->second.b());
   }
-  if (value.has_type()) return value.type() == proto::DT_INT32;
+  if (name == "blank_index") return value.i() == -1;
+  if (value.has_type()) return value.type() == (name == "T" ? proto::DT_FLOAT : proto::DT_INT32);
   return !value.b() && value.i() == 0 && value.f() == 0 && value.s().empty() &&
          value.list().ByteSizeLong() == 0 && !value.has_shape() && !value.has_tensor() &&
          !value.has_func();
@@ -159,6 +160,10 @@ void infer_absent_types(Node& node) {
 /// Returns what keeps the node from running, or nothing.
 std::string check_inputs(const Node& node) {
   const std::vector<ValueInfo> wanted = expand(node.op->inputs, *node.op, node.attrs);
+  // suiro's datasets have TensorFlow's names, but not always its signatures.
+  if (wanted.size() != node.inputs.size() && node.op->type.find("Dataset") != std::string::npos) {
+    return "TensorFlow's inputs";
+  }
   require(wanted.size() == node.inputs.size(), "it takes {} inputs, but has {}", wanted.size(),
           node.inputs.size());
   require(!wanted.empty() || node.op->inputs.empty() || node.op->inputs[0].is_type_list,

@@ -175,6 +175,20 @@ def test_unknown_ops_are_kept_and_listed(session):
     assert (exported.node[1:4], exported.library) == (given.node[1:4], given.library)
 
 
+def test_a_datasets_function_follows_its_nodes(session):
+    numbers = lambda: tf.data.Dataset.range(3).map(lambda n: n + 5)  # noqa: E731
+    graph_def = described(lambda: tf.identity(numbers().make_one_shot_iterator().get_next(), "y"))
+    (y,) = tf.import_graph_def(tf.graph_util.extract_sub_graph(graph_def, ["y"]), None, ["y:0"])
+    assert [session.run(y), session.run(y)] == [5, 6]
+
+
+def test_tensorflows_datasets_are_kept(session):
+    graph_def = described(lambda: (tf.constant("", name="s"), tf.constant(0, tf.int64, name="n")))
+    graph_def.node.add(name="records", op="TFRecordDataset", input=["s", "s", "n"])
+    tf.import_graph_def(graph_def, name="")
+    assert session.graph_def.node[-1] == graph_def.node[-1]
+
+
 def test_functions_are_inlined_unless_recursive(session):
     def function(name, op):
         attr = "T" if op == "Neg" else "U"
