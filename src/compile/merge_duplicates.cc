@@ -70,15 +70,16 @@ class StepMerger {
     const std::int64_t version = is_pure(step) ? 0 : version_of(step.inputs[0]);
     std::uint64_t hash = mix(reinterpret_cast<std::uintptr_t>(step.op), version);
     for (const ValueId input : step.inputs) hash = mix(hash, input);
-    auto [entry, last] = seen_.equal_range(hash);
-    for (int tried = 0; entry != last && tried < kMaxCandidates; ++entry, ++tried) {
-      if (entry->second.version != version || !serves(entry->second, step)) continue;
+    std::vector<Earlier>& candidates = seen_[hash];
+    for (const Earlier& earlier : candidates) {
+      if (earlier.version != version || !serves(earlier, step)) continue;
       for (std::size_t i = 0; i < step.outputs.size(); ++i) {
-        renaming.replace(step.outputs[i], entry->second.step->outputs[i]);
+        renaming.replace(step.outputs[i], earlier.step->outputs[i]);
       }
       return false;
     }
-    seen_.emplace(hash, Earlier{&step, open_loops_.back(), version});
+    if (std::ssize(candidates) == kMaxCandidates) candidates.erase(candidates.begin());
+    candidates.push_back({&step, open_loops_.back(), version});
     return true;
   }
 
@@ -122,7 +123,7 @@ class StepMerger {
   }
 
   const Program& program_;
-  std::unordered_multimap<std::uint64_t, Earlier> seen_;
+  std::unordered_map<std::uint64_t, std::vector<Earlier>> seen_;
   std::vector<bool> loop_writes_;
   std::vector<int> open_loops_ = {-1};
   int loops_seen_ = 0;

@@ -2,6 +2,7 @@
 // op that changes one gives a new list, which shares nearly all of its storage with the old.
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "ops/movement.h"
 #include "ops/op.h"
@@ -24,6 +25,9 @@ class SharedSlots {
     return static_cast<const Tensor*>(node);
   }
 
+  /// The first slot at or after `from` that is not empty, or kNoSlot.
+  int64_t next_filled(int64_t from) const { return first_under(root_.get(), depth_, 0, from); }
+
   void set(int64_t index, const Tensor& value) {
     for (; index >> (kBits * depth_) != 0; ++depth_)
       root_ = std::make_shared<Branch>(Branch{root_});
@@ -38,12 +42,25 @@ class SharedSlots {
   }
 
  private:
+  static constexpr int64_t kNoSlot = std::numeric_limits<int64_t>::max();
   static constexpr int kBits = 3;
   using Link = std::shared_ptr<const void>;  ///< To a Tensor at level 0, and to a Branch above.
   using Branch = std::array<Link, 1 << kBits>;
 
   static int64_t digit(int64_t index, int level) {
     return index >> (kBits * (level - 1)) & ((1 << kBits) - 1);
+  }
+
+  /// `start` is the first slot under `node`.
+  static int64_t first_under(const void* node, int level, int64_t start, int64_t from) {
+    if (node == nullptr || start + (int64_t{1} << (kBits * level)) <= from) return kNoSlot;
+    if (level == 0) return start;
+    for (const Link& child : *static_cast<const Branch*>(node)) {
+      const int64_t found = first_under(child.get(), level - 1, start, from);
+      if (found != kNoSlot) return found;
+      start += int64_t{1} << (kBits * (level - 1));
+    }
+    return kNoSlot;
   }
 
   Link root_;
@@ -69,8 +86,8 @@ struct List final : Resource {
   /// The shape of the zeros that stand for an item that was never set.
   Shape blank_shape(const Shape& hint) const {
     Shape shape = merge_shapes(element_shape, hint);
-    for (int64_t i = 0; i < size && !shape.is_known(); ++i) {
-      if (const Tensor* item = slots.find(i)) shape = merge_shapes(shape, item->shape());
+    for (int64_t i = 0; !shape.is_known() && (i = slots.next_filled(i)) < size; ++i) {
+      shape = merge_shapes(shape, slots.find(i)->shape());
     }
     require(shape.is_known(), "the list's items have the shape {}, which is not fully known",
             shape);
@@ -231,9 +248,7 @@ void push_kernel(KernelContext& c) {
 }
 
 void resize(List& list, int64_t size) {
-  for (int64_t i = size; i < list.size; ++i) {
-    if (list.slots.find(i) != nullptr) list.slots.set(i, {});
-  }
+  for (int64_t i = size; (i = list.slots.next_filled(i)) < list.size; ++i) list.slots.set(i, {});
   list.size = size;
 }
 

@@ -80,6 +80,15 @@ void check_feed(const Feed& feed) {
   }
 }
 
+PlanCache::Lease acquire(PlanCache& plans, std::span<const Fetch> fetches,
+                         std::span<const Feed> feeds) {
+  try {
+    return plans.acquire(fetches, feeds);
+  } catch (const std::bad_alloc&) {
+    fail(Code::kResourceExhausted, "there is not enough memory to plan this run");
+  }
+}
+
 }  // namespace
 
 detail::SessionState::SessionState(Graph graph, const SessionOptions& options)
@@ -107,7 +116,7 @@ std::vector<Tensor> detail::SessionState::run(std::span<const Fetch> fetches,
                                               const RunOptions& options) {
   const std::shared_ptr<PlanCache> plans = admit(fetches, feeds);
   const ComputeScope compute(options_.threads);
-  PlanCache::Lease lease = plans->acquire(fetches, feeds);
+  PlanCache::Lease lease = acquire(*plans, fetches, feeds);
   for (int i = 0; i < std::ssize(feeds); ++i) {
     lease.executor->feed(i, converted(feeds[i].value, feeds[i].target.dtype()));
   }

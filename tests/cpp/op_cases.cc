@@ -274,8 +274,11 @@ Attr CaseMaker::spoiled_attr(const OpCase& c, const AttrDef& def) {
                         spoiled_shape(usual_shape(c, float32))});
   };
   switch (def.kind) {
-    case AttrKind::kInt:
-      return extreme_integer();
+    case AttrKind::kInt: {
+      // So many outputs would be legal, and slow.
+      const std::int64_t value = extreme_integer();
+      return value == 65536 ? 300 : value;
+    }
     case AttrKind::kFloat:
       return pick<double>({NAN, INFINITY, -1, 0, 3e38});
     case AttrKind::kType:

@@ -1,0 +1,97 @@
+"""The promises of docs/guarantees.md that TensorFlow does not make, so that no recording can."""
+
+import numpy as np
+import pytest
+
+import suiro as tf
+
+both_kinds = pytest.mark.parametrize("resource", [False, True])
+
+
+@pytest.fixture(autouse=True)
+def graph():
+    with tf.Graph().as_default() as fresh:
+        yield fresh
+
+
+def from_the_start(fetches, then=()):
+    """What `fetches` and afterwards `then` give, the same under the generic and optimised plans."""
+    session, initialise = tf.Session(), tf.global_variables_initializer()
+    results = []
+    for _ in range(3):
+        session.run(initialise)
+        results.append([*session.run(fetches), *session.run(then)])
+    assert results[0] == results[1] == results[2]
+    return results[0]
+
+
+@both_kinds
+def test_fetches_that_need_no_write_come_first(resource):
+    v = tf.Variable(1, use_resource=resource)
+    write = v.assign(5).op
+    assert from_the_start([write, v + 1, v]) == [None, 2, 5]
+
+
+@both_kinds
+def test_writes_happen_in_the_order_that_they_were_made(resource):
+    v = tf.Variable(1, use_resource=resource)
+    writes = [v.assign_add(1).op, v.assign(v * 10).op, v.assign_add(1).op, v.assign_add(1).op]
+    assert from_the_start(writes[::-1], [v])[-1] == 22
+
+
+@pytest.mark.parametrize(("resource", "expected"), [(False, 5), (True, 1)])
+def test_only_a_ref_variables_identity_is_an_alias(resource, expected):
+    v = tf.Variable(1, use_resource=resource)
+    assert from_the_start([tf.identity(v), v * 1, v.assign(5).op]) == [expected, 1, None]
+
+
+def test_a_failed_run_keeps_its_earlier_writes_and_an_unfed_one_makes_none():
+    v, x, session = tf.Variable(0), tf.placeholder(tf.int32), tf.Session()
+    quotient = v.assign_add(1) // x
+    session.run(v.initializer)
+    for feeds in ({}, {x: 0}):
+        with pytest.raises(tf.errors.InvalidArgumentError):
+            session.run(quotient, feeds)
+        assert session.run(v) == len(feeds)
+
+
+def test_training_gives_the_same_bits_on_any_number_of_threads():
+    tf.set_random_seed(1)
+    hidden = tf.layers.conv2d(tf.random_normal([16, 12, 12, 8]), 16, 3, activation=tf.nn.relu)
+    logits = tf.layers.dense(tf.nn.dropout(tf.layers.flatten(hidden), rate=0.5), 50)
+    step = tf.train.AdamOptimizer().minimize(tf.reduce_mean(tf.nn.log_softmax(logits)))
+    outcomes = set()
+    for threads in (1, 2, 7):
+        with tf.Session(config=tf.ConfigProto(intra_op_parallelism_threads=threads)) as session:
+            session.run(tf.global_variables_initializer())
+            for _ in range(3):
+                session.run(step)
+            outcomes.add(b"".join(w.tobytes() for w in session.run(tf.trainable_variables())))
+    assert len(outcomes) == 1
+
+
+def test_integer_overflow_in_division_wraps():
+    x, lowest = tf.placeholder(tf.int32), np.iinfo(np.int32).min
+    assert tf.Session().run([x // -1, x % -1], {x: lowest}) == [lowest, 0]
+
+
+def test_denormals_are_zero_only_inside_a_run():
+    x, tiny = tf.placeholder(tf.float32), np.float32(1e-38)
+    assert tf.Session().run(x * 0.25, {x: tiny}) == 0
+    assert tiny * np.float32(0.25) > 0
+
+
+def test_an_impossible_allocation_is_refused():
+    size, session = tf.placeholder(tf.int64), tf.Session()
+    zeros = tf.fill([size, size], 0.0)
+    with pytest.raises(tf.errors.ResourceExhaustedError, match="shape"):
+        session.run(zeros, {size: 1 << 25})
+    assert session.run(zeros, {size: 1}) == [[0]]
+
+
+def test_a_graph_may_be_100_000_nodes_deep():
+    x = y = tf.placeholder(tf.float32, [])
+    for _ in range(100_000):
+        y = tf.identity(y)
+    fetches, session = [y, *tf.gradients(y, x)], tf.Session()
+    assert [session.run(fetches, {x: 2}) for _ in range(2)] == [[2, 1], [2, 1]]
