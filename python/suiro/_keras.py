@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 import suiro
-from suiro._revive.functions import accept_keyword, let_keras_decode
+from suiro._revive.functions import accept_keyword
 
 _CURE = "tf.keras is served by Keras 2.2.4: pip install 'suiro[keras]'"
 
@@ -36,7 +36,7 @@ def _load() -> None:
     os.environ["KERAS_BACKEND"] = "tensorflow"
     with contextlib.redirect_stderr(io.StringIO()):  # It announces its backend.
         keras: Any = import_module("keras")
-    let_keras_decode(keras.utils.io_utils)
+    repair(keras)
     _add_what_tensorflow_did(keras)
 
 
@@ -50,8 +50,44 @@ def _add_what_tensorflow_did(keras: Any) -> None:
         **options: Any,
     ) -> Any:
         sizes = tuple(int(size) for size in shape)
-        return layer.add_weight(name, sizes, dtype, initializer or "glorot_uniform", **options)
+        return layer.add_weight(
+            name, sizes, dtype=dtype, initializer=initializer or "glorot_uniform", **options
+        )
 
     keras.layers.Layer.add_variable = add_variable
     for name in ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam"):
         accept_keyword(getattr(keras.optimizers, name), "learning_rate", "lr")
+
+
+@functools.cache
+def repair(keras: Any) -> None:
+    """Adapts Keras to a Session written in C++, and to today's h5py."""
+    backend = keras.backend.tensorflow_backend
+    usual = backend.has_arg
+
+    def has_arg(function: Any, name: str, accept_all: bool = False) -> bool:
+        if function is suiro.Session.run:
+            return name in ("options", "run_metadata")
+        return usual(function, name, accept_all)
+
+    backend.has_arg = has_arg
+    if keras.utils.io_utils.h5py is not None:
+        _let_strings_be_decoded(keras.utils.io_utils.h5py.AttributeManager)
+
+
+class _Decodable(str):
+    def decode(self, encoding: str = "utf-8") -> str:
+        return str(self)
+
+
+def _let_strings_be_decoded(attributes: Any) -> None:
+    """Keras decodes the strings in a saved model, which h5py 3 has decoded already."""
+    usual = attributes.__getitem__
+
+    def get(self: Any, name: str) -> Any:
+        value = usual(self, name)
+        if name.startswith(("layer_names", "weight_names")):
+            return [each.encode() if isinstance(each, str) else each for each in value]
+        return _Decodable(value) if isinstance(value, str) else value
+
+    attributes.__getitem__ = get

@@ -58,7 +58,7 @@ _MOVED = {
 
 # Modules whose surviving names need repair, with the function of _OWN that does it.
 _REPAIRED = {
-    "keras.utils.io_utils": "let_keras_decode",
+    "keras": "repair_keras",
     "sklearn.manifold": "accept_n_iter",
     "sklearn.preprocessing": "accept_sparse",
     "numpy": "relax_numpy",

@@ -147,21 +147,8 @@ def accept_sparse(preprocessing: Any) -> None:
     accept_keyword(preprocessing.OneHotEncoder, "sparse", "sparse_output")
 
 
-class _Decodable(str):
-    def decode(self, encoding: str = "utf-8") -> str:
-        return str(self)
+def repair_keras(keras: Any) -> None:
+    if keras.__version__.startswith("2.2."):
+        from suiro._keras import repair
 
-
-def let_keras_decode(io_utils: Any) -> None:
-    """Old Keras decodes the strings in a saved model, which h5py 3 has decoded already."""
-    if getattr(io_utils, "h5py", None) is None:
-        return
-    attributes = io_utils.h5py.AttributeManager
-    usual = attributes.__getitem__
-
-    def decodable(value: Any) -> Any:
-        if getattr(value, "dtype", None) == "O" and value.ndim == 1:
-            value[:] = list(map(decodable, value))
-        return _Decodable(value) if isinstance(value, str) else value
-
-    attributes.__getitem__ = lambda self, name: decodable(usual(self, name))
+        repair(keras)
