@@ -27,12 +27,21 @@ void pin_unread_results(Program& program) {
   program.steps = std::move(steps);
 }
 
+void assume_feeds(Program& program, std::span<const FeedTraits> feeds) {
+  Renaming renaming;
+  for (std::size_t i = 0; i < feeds.size(); ++i) {
+    program.values[program.feeds[i]].shape = feeds[i].shape;
+    if (const std::optional<bool> flag = feeds[i].flag) {
+      renaming.replace(program.feeds[i], program.add_constant(Tensor::scalar(*flag)));
+    }
+  }
+  for (Step& step : program.steps) renaming.apply(step);
+}
+
 }  // namespace
 
-Program optimize(Program program, std::span<const Shape> feed_shapes) {
-  for (std::size_t i = 0; i < feed_shapes.size(); ++i) {
-    program.values[program.feeds[i]].shape = feed_shapes[i];
-  }
+Program optimize(Program program, std::span<const FeedTraits> feeds) {
+  assume_feeds(program, feeds);
   pin_unread_results(program);
   for (const auto pass :
        {specialize, fold_constants, simplify, merge_duplicates, remove_dead_steps, fuse_epilogues,

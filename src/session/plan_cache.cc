@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t kMaxEntries = 1024;
 constexpr std::size_t kMaxVariants = 8;
+// Each flag that plans are made for can double their number.
+constexpr int kMaxFlags = 2;
 
 std::uint64_t hash_of(std::span<const Fetch> fetches, std::span<const Feed> feeds) {
   std::uint64_t hash = fetches.size();
@@ -24,12 +26,31 @@ std::uint64_t hash_of(std::span<const Fetch> fetches, std::span<const Feed> feed
   return hash;
 }
 
+std::vector<FeedTraits> traits_of(std::span<const Feed> feeds) {
+  std::vector<FeedTraits> traits;
+  int flags = 0;
+  for (const Feed& feed : feeds) {
+    FeedTraits& added = traits.emplace_back(FeedTraits{feed.value.shape()});
+    if (feed.value.rank() == 0 && feed.value.dtype() == DType::kBool &&
+        feed.target.dtype() == DType::kBool && flags++ < kMaxFlags) {
+      added.flag = feed.value.item<bool>();
+    }
+  }
+  return traits;
+}
+
+bool has_traits(const Feed& feed, const FeedTraits& traits) {
+  return feed.value.shape() == traits.shape &&
+         (!traits.flag ||
+          (feed.value.dtype() == DType::kBool && feed.value.item<bool>() == *traits.flag));
+}
+
 }  // namespace
 
 struct PlanCache::Variant {
-  std::vector<Shape> feed_shapes;
+  std::vector<FeedTraits> feeds;
   int runs = 0;
-  /// Null until these shapes have been seen often enough.
+  /// Null until such feeds have been seen often enough.
   std::shared_ptr<const Plan> plan;
   std::vector<std::unique_ptr<Executor>> idle;
 };
@@ -108,9 +129,7 @@ const std::shared_ptr<PlanCache::Variant>& PlanCache::variant_for(Entry& entry,
                                                                   std::span<const Feed> feeds) {
   auto& variants = entry.specialised;
   const auto found = std::find_if(variants.begin(), variants.end(), [&](const auto& variant) {
-    return std::equal(
-        feeds.begin(), feeds.end(), variant->feed_shapes.begin(),
-        [](const Feed& feed, const Shape& shape) { return feed.value.shape() == shape; });
+    return std::equal(feeds.begin(), feeds.end(), variant->feeds.begin(), has_traits);
   });
   if (found != variants.end()) {
     std::rotate(variants.begin(), found, found + 1);
@@ -122,13 +141,13 @@ const std::shared_ptr<PlanCache::Variant>& PlanCache::variant_for(Entry& entry,
       variants.pop_back();
     }
     Variant& added = **variants.insert(variants.begin(), std::make_shared<Variant>());
-    for (const Feed& feed : feeds) added.feed_shapes.push_back(feed.value.shape());
+    added.feeds = traits_of(feeds);
   }
 
   Variant& variant = *variants.front();
   if (!variant.plan) {
     if (variant.runs++ < entry.runs_before_optimizing) return entry.generic;
-    variant.plan = std::make_shared<const Plan>(optimize(lower_entry(entry), variant.feed_shapes));
+    variant.plan = std::make_shared<const Plan>(optimize(lower_entry(entry), variant.feeds));
   }
   return variants.front();
 }

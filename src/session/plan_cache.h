@@ -15,8 +15,8 @@
 namespace suiro {
 
 /// The plans of one session, and the resources that they point to. A set of fetches and feeds
-/// first gets a generic plan; once it repeats with the same feed shapes, it gets a plan optimised
-/// for those. The least recently used plans are dropped. Thread-safe.
+/// first gets a generic plan; once it repeats with the same feed shapes and flags, it gets a plan
+/// optimised for those. The least recently used plans are dropped. Thread-safe.
 class PlanCache {
   struct Variant;
 

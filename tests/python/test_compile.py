@@ -297,6 +297,22 @@ def test_batch_norm_takes_its_activation(x, shape):
     np.testing.assert_allclose(run_both_ways(fetches, feeds)[1], wanted.clip(0, 6), atol=2e-5)
 
 
+def test_a_fed_flag_chooses_its_branch_in_advance(x):
+    flags = [tf.placeholder(tf.bool, []) for _ in range(3)]
+    y = x
+    for flag in flags:
+        y = tf.cond(flag, lambda y=y: y + 1, lambda y=y: y * 3)
+    steps = plan(y, {x: ROWS, **dict.fromkeys(flags, True)})
+    assert steps.count("merge") == 1
+    session = tf.Session()
+    for values in np.random.RandomState(0).rand(60, 3) < 0.5:
+        got, first = session.run([y, flags[0]], {x: ROWS, **dict(zip(flags, values))})
+        wanted = 1
+        for value in values:
+            wanted = wanted + 1 if value else wanted * 3
+        assert (got == wanted).all() and first == values[0]
+
+
 def test_zeros_of_a_known_shape_are_a_constant(x):
     assert plan(tf.where(x > 0, x, tf.zeros_like(x)), {x: ROWS}) == ["Greater", "Select"]
 
