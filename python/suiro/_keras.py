@@ -54,7 +54,24 @@ def _add_what_tensorflow_did(keras: Any) -> None:
             name, sizes, dtype=dtype, initializer=initializer or "glorot_uniform", **options
         )
 
+    usual_call = keras.layers.Layer.__call__
+
+    def call(layer: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        """Further inputs, and subclassed models, go straight to `call`."""
+        is_model = isinstance(layer, keras.Model)
+        subclassed = is_model and not (
+            layer._is_graph_network or isinstance(layer, keras.Sequential)
+        )
+        if not (args or subclassed):
+            return usual_call(layer, inputs, **kwargs)
+        with suiro.name_scope(layer.name):
+            if not (layer.built or is_model):
+                layer.build(keras.backend.int_shape(inputs))
+                layer.built = True
+            return layer.call(inputs, *args, **kwargs)
+
     keras.layers.Layer.add_variable = add_variable
+    keras.layers.Layer.__call__ = call
     for name in ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam"):
         accept_keyword(getattr(keras.optimizers, name), "learning_rate", "lr")
 

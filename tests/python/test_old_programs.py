@@ -154,5 +154,9 @@ for body in (convolutional, [layers.LSTM(4)]):
     model.save("model.h5")
     same = np.allclose(tf.keras.models.load_model("model.h5").predict(x), model.predict(x))
     print(losses[-1] < 0.9 * losses[0], same)
+class Sum(tf.keras.Model):
+    def call(self, a, b):
+        return a + b
+print(tf.Session().run(Sum()(tf.constant(1), tf.constant(2))))
 """
-    assert run(source).stdout == "True True\nTrue True\n"
+    assert run(source).stdout == "True True\nTrue True\n3\n"

@@ -14,30 +14,24 @@ __all__ = [
     "AveragePooling1D",
     "AveragePooling2D",
     "AveragePooling3D",
-    "AveragePooling3D",
     "Conv1D",
     "Conv2D",
     "Conv2DTranspose",
     "Conv3D",
-    "Conv3D",
     "MaxPooling1D",
     "MaxPooling2D",
-    "MaxPooling3D",
     "MaxPooling3D",
     "SeparableConv1D",
     "SeparableConv2D",
     "average_pooling1d",
     "average_pooling2d",
     "average_pooling3d",
-    "average_pooling3d",
     "conv1d",
     "conv2d",
     "conv2d_transpose",
     "conv3d",
-    "conv3d",
     "max_pooling1d",
     "max_pooling2d",
-    "max_pooling3d",
     "max_pooling3d",
     "separable_conv1d",
     "separable_conv2d",
@@ -143,23 +137,6 @@ class Conv2D(_Convolution):
             self.padding.upper(),
             data_format=self._op_format,
             dilations=self._arrange(1, self.dilation_rate, 1),
-        )
-        return self._finish(outputs, self._op_format)
-
-
-class Conv3D(_Convolution):
-    """A convolution over volumes, then a bias and an activation."""
-
-    rank = 3
-
-    def call(self, inputs: Any) -> Any:
-        outputs = tf.nn.convolution(
-            inputs,
-            self.kernel,
-            self.padding.upper(),
-            self.strides,
-            self.dilation_rate,
-            data_format=self._op_format.replace("H", "DH"),
         )
         return self._finish(outputs, self._op_format)
 
@@ -340,7 +317,7 @@ class _Pooling(Layer, _Windowed):
         self.pool_size = arguments.per_axis(pool_size, self.rank, "pool_size")
 
     def call(self, inputs: Any) -> Any:
-        if self.rank > 1:
+        if self.rank == 2:
             return self._pool_images(inputs, self.pool_size, self.strides)
         if self.rank == 3:
             pool, layout = getattr(tf.nn, self._function), self._op_format.replace("H", "DH")
@@ -358,8 +335,7 @@ class _Pooling(Layer, _Windowed):
         last = self.data_format == "channels_last"
         window, strides = ([1, *pair, 1] if last else [1, 1, *pair] for pair in window_and_strides)
         pool = getattr(tf.nn, self._function)
-        op_format = self._op_format.replace("H", "DH") if self.rank == 3 else self._op_format
-        return pool(images, window, strides, self.padding.upper(), op_format)
+        return pool(images, window, strides, self.padding.upper(), self._op_format)
 
 
 class MaxPooling1D(_Pooling):
@@ -398,18 +374,6 @@ class AveragePooling3D(_Pooling):
     rank, _function = 3, "avg_pool3d"
 
 
-class MaxPooling3D(_Pooling):
-    """The greatest value in each window of a volume."""
-
-    rank, _function = 3, "max_pool3d"
-
-
-class AveragePooling3D(_Pooling):
-    """The mean of each window of a volume."""
-
-    rank, _function = 3, "avg_pool3d"
-
-
 conv1d = as_function(Conv1D, "conv1d")
 conv2d = as_function(Conv2D, "conv2d")
 conv2d_transpose = as_function(Conv2DTranspose, "conv2d_transpose")
@@ -422,6 +386,3 @@ max_pooling1d = as_function(MaxPooling1D, "max_pooling1d", has_variables=False)
 max_pooling2d = as_function(MaxPooling2D, "max_pooling2d", has_variables=False)
 average_pooling1d = as_function(AveragePooling1D, "average_pooling1d", has_variables=False)
 average_pooling2d = as_function(AveragePooling2D, "average_pooling2d", has_variables=False)
-conv3d = as_function(Conv3D, "conv3d")
-max_pooling3d = as_function(MaxPooling3D, "max_pooling3d", has_variables=False)
-average_pooling3d = as_function(AveragePooling3D, "average_pooling3d", has_variables=False)
