@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
+#include <numeric>
+#include <utility>
 
 #include "core/parallel.h"
+#include "kernels/resize_rows.h"
 
 namespace suiro::kernels {
 namespace {
@@ -44,41 +46,21 @@ void add_area_taps(std::vector<Taps::Tap>& taps, float index, float scale) {
   }
 }
 
-std::span<const Taps::Tap> taps_of(const Taps& axis, int64_t i) {
-  return {axis.taps.data() + axis.starts[i], axis.taps.data() + axis.starts[i + 1]};
-}
-
-/// Interpolates by differences, so that an even area keeps exactly its value.
-void bilinear_row(const Resize& p, const float* image, int64_t y, float* out) {
-  const int64_t line = p.columns.old_size * p.channels;
-  const auto rows = taps_of(p.rows, y);
-  const float* upper = image + rows[0].source * line;
-  const float* lower = image + rows[1].source * line;
-  const float down = rows[1].weight;
-  for (int64_t x = 0; x < p.columns.new_size; ++x, out += p.channels) {
-    const auto columns = taps_of(p.columns, x);
-    const int64_t left = columns[0].source * p.channels;
-    const int64_t right = columns[1].source * p.channels;
-    const float across = columns[1].weight;
-    for (int64_t c = 0; c < p.channels; ++c) {
-      const float top = upper[left + c] + (upper[right + c] - upper[left + c]) * across;
-      const float bottom = lower[left + c] + (lower[right + c] - lower[left + c]) * across;
-      out[c] = top + (bottom - top) * down;
+template <class T>
+void write_rows(const Resize& p, decltype(&weighted_row<T>) write_row, const T* old_images,
+                T* new_images) {
+  const int64_t old_area = p.rows.old_size * p.columns.old_size * p.channels;
+  const int64_t line = p.columns.new_size * p.channels;
+  const double taps_a_row = static_cast<double>(p.rows.taps.size()) /
+                            static_cast<double>(p.rows.new_size) *
+                            static_cast<double>(p.columns.taps.size());
+  const double nanos = taps_a_row * (1 + 0.05 * static_cast<double>(p.channels));
+  parallel_for(p.images * p.rows.new_size, nanos, [&](int64_t first, int64_t last) {
+    for (int64_t row = first; row < last; ++row) {
+      write_row(p, old_images + row / p.rows.new_size * old_area, row % p.rows.new_size,
+                new_images + row * line);
     }
-  }
-}
-
-/// Calls `visit(old_offset, new_offset, weight)` for each pixel that feeds one in new row `y`.
-template <class Visit>
-void for_each_tap(const Resize& p, int64_t y, const Visit& visit) {
-  for (const Taps::Tap& row : taps_of(p.rows, y)) {
-    for (int64_t x = 0; x < p.columns.new_size; ++x) {
-      for (const Taps::Tap& column : taps_of(p.columns, x)) {
-        visit((row.source * p.columns.old_size + column.source) * p.channels, x * p.channels,
-              row.weight * column.weight);
-      }
-    }
-  }
+  });
 }
 
 }  // namespace
@@ -108,40 +90,28 @@ Taps::Taps(Resampling method, int64_t old_size, int64_t new_size, bool align_cor
   for (Tap& tap : taps) tap.source = std::clamp<int64_t>(tap.source, 0, old_size - 1);
 }
 
+Taps Taps::transposed() const {
+  Taps result = *this;
+  std::swap(result.old_size, result.new_size);
+  result.starts.assign(old_size + 1, 0);
+  for (const Tap& tap : taps) ++result.starts[tap.source + 1];
+  std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
+  std::vector<int64_t> next = result.starts;
+  for (int64_t i = 0; i < new_size; ++i) {
+    for (const Tap& tap : of(i)) result.taps[next[tap.source]++] = {i, tap.weight};
+  }
+  return result;
+}
+
 void resize(const Resize& p, const float* old_images, float* new_images) {
-  const int64_t old_area = p.rows.old_size * p.columns.old_size * p.channels;
-  const int64_t line = p.columns.new_size * p.channels;
-  const auto resize_rows = [&](int64_t first, int64_t last) {
-    for (int64_t row = first; row < last; ++row) {
-      const float* image = old_images + row / p.rows.new_size * old_area;
-      float* out = new_images + row * line;
-      if (p.method == Resampling::kBilinear) {
-        bilinear_row(p, image, row % p.rows.new_size, out);
-        continue;
-      }
-      std::fill_n(out, line, 0.0F);
-      for_each_tap(p, row % p.rows.new_size, [&](int64_t from, int64_t to, float weight) {
-        for (int64_t c = 0; c < p.channels; ++c) out[to + c] += weight * image[from + c];
-      });
-    }
-  };
-  parallel_for(p.images * p.rows.new_size, 2.0 * static_cast<double>(line), resize_rows);
+  write_rows(p, p.method == Resampling::kBilinear ? bilinear_row : weighted_row<float>, old_images,
+             new_images);
 }
 
 template <class T>
 void resize_backward(const Resize& p, const T* new_images, T* old_images) {
-  const int64_t old_area = p.rows.old_size * p.columns.old_size * p.channels;
-  const int64_t line = p.columns.new_size * p.channels;
-  parallel_tasks(p.images, 2.0 * static_cast<double>(line * p.rows.new_size), [&](int64_t i) {
-    T* image = old_images + i * old_area;
-    std::fill_n(image, old_area, T{0});
-    for (int64_t y = 0; y < p.rows.new_size; ++y) {
-      const T* row = new_images + (i * p.rows.new_size + y) * line;
-      for_each_tap(p, y, [&](int64_t to, int64_t from, float weight) {
-        for (int64_t c = 0; c < p.channels; ++c) image[to + c] += weight * row[from + c];
-      });
-    }
-  });
+  const Resize back = {p.method, p.images, p.rows.transposed(), p.columns.transposed(), p.channels};
+  write_rows(back, weighted_row<T>, new_images, old_images);
 }
 
 template void resize_backward(const Resize&, const float*, float*);

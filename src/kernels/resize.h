@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace suiro::kernels {
@@ -18,6 +19,12 @@ struct Taps {
   /// Both sizes must be positive.
   Taps(Resampling method, std::int64_t old_size, std::int64_t new_size, bool align_corners,
        bool half_pixel_centers);
+
+  std::span<const Tap> of(std::int64_t i) const {
+    return {taps.data() + starts[i], taps.data() + starts[i + 1]};
+  }
+  /// The same weights, from the new pixels to the old.
+  Taps transposed() const;
 
   std::int64_t old_size;
   std::int64_t new_size;
