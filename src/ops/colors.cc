@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/parallel.h"
+#include "kernels/local_response.h"
 #include "ops/array_op.h"
 #include "ops/widening.h"
 
@@ -111,77 +112,16 @@ void response_shape(ShapeContext& c) {
   c.set_output(shape);
 }
 
-/// Local response normalisation of one pixel at a time.
-template <class T>
-class Response {
- public:
-  explicit Response(const KernelContext& c)
-      : depth_(c.output_shape()[3]),
-        radius_(std::min(c.attr<int64_t>("depth_radius"), depth_)),
-        bias_(c.attr<float>("bias")),
-        alpha_(c.attr<float>("alpha")),
-        beta_(c.attr<float>("beta")),
-        terms_(depth_ + 2 * radius_),
-        bases_(depth_) {}
-
-  void forward(const T* in, T* out) {
-    set_bases(in);
-    for (int64_t d = 0; d < depth_; ++d) out[d] = in[d] * scale(bases_[d]);
-  }
-
-  void backward(const T* grad, const T* in, T* out) {
-    set_bases(in);
-    for (int64_t d = 0; d < depth_; ++d) {
-      out[d] = grad[d] * scale(bases_[d]);
-      terms_[radius_ + d] = out[d] * in[d] / bases_[d];
-    }
-    for (int64_t d = 0; d < depth_; ++d) out[d] -= 2 * alpha_ * beta_ * in[d] * window_sum(d);
-  }
-
- private:
-  T window_sum(int64_t d) const {
-    T sum = 0;
-    for (int64_t i = 0; i <= 2 * radius_; ++i) sum += terms_[d + i];
-    return sum;
-  }
-
-  void set_bases(const T* in) {
-    for (int64_t d = 0; d < depth_; ++d) terms_[radius_ + d] = in[d] * in[d];
-    for (int64_t d = 0; d < depth_; ++d) bases_[d] = bias_ + alpha_ * window_sum(d);
-  }
-
-  /// Square roots cost far less than a power.
-  T scale(T base) const {
-    if (beta_ == T{0.75}) return 1 / (std::sqrt(base) * std::sqrt(std::sqrt(base)));
-    return beta_ == T{0.5} ? 1 / std::sqrt(base) : std::pow(base, -beta_);
-  }
-
-  int64_t depth_;
-  int64_t radius_;
-  T bias_;
-  T alpha_;
-  T beta_;
-  std::vector<T> terms_;  ///< With `radius_` zeros at each end.
-  std::vector<T> bases_;
-};
-
 void response_kernel(KernelContext& c) {
   const int64_t depth = c.output_shape()[3];
+  const kernels::LocalResponse problem = {c.output_shape().size() / depth, depth,
+                                          c.attr<int64_t>("depth_radius"), c.attr<float>("bias"),
+                                          c.attr<float>("alpha"),          c.attr<float>("beta")};
+  const bool is_gradient = c.num_inputs() > 1;
   compute_in_floats(c, [&]<class T>(Operands<T>& operands) {
-    const T* first_input = operands.input(0);
-    const T* images = c.num_inputs() > 1 ? operands.input(1) : nullptr;
-    T* out = operands.output();
-    const auto normalize = [&](int64_t first, int64_t last) {
-      Response<T> response(c);
-      for (int64_t at = first * depth; at < last * depth; at += depth) {
-        if (images == nullptr) {
-          response.forward(first_input + at, out + at);
-        } else {
-          response.backward(first_input + at, images + at, out + at);
-        }
-      }
-    };
-    parallel_for(c.output_shape().size() / depth, 6.0 * static_cast<double>(depth), normalize);
+    const T* images = operands.input(is_gradient ? 1 : 0);
+    const T* grad = is_gradient ? operands.input(0) : nullptr;
+    kernels::normalize_response(problem, images, grad, operands.output());
   });
 }
 

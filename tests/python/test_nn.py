@@ -171,3 +171,19 @@ def test_windows_far_larger_than_the_image():
 def test_errors_give_the_values(build, message):
     with pytest.raises(ValueError, match=message):
         build(tf.constant(sample(_IMAGES)))
+
+
+@pytest.mark.parametrize("beta", [0.5, 0.75, 0.3])
+@pytest.mark.parametrize(("depth", "radius"), [(1, 2), (5, 0), (5, 9), (37, 4)])
+def test_local_response_matches_its_formula(depth, radius, beta):
+    images = np.random.RandomState(depth).normal(size=(2, 9, 11, depth)).astype(np.float32)
+    channels = np.arange(depth)
+    near = (abs(channels - channels[:, None]) <= radius).astype(np.float32)
+    with tf.Graph().as_default():
+        x = tf.constant(images)
+        forms = [
+            tf.nn.lrn(x, radius, 2.0, 0.1, beta),
+            x / (2 + 0.1 * tf.tensordot(x * x, near, 1)) ** beta,
+        ]
+        got, wanted = tf.Session().run([[y, *tf.gradients(y, x, tf.cos(x))] for y in forms])
+    np.testing.assert_allclose(got, wanted, atol=1e-5)
