@@ -49,10 +49,10 @@ def _add_what_tensorflow_did(keras: Any) -> None:
         initializer: Any = None,
         **options: Any,
     ) -> Any:
+        # Keras's own default would draw a seed from NumPy's generator, which the program may use.
+        initializer = initializer or suiro.glorot_uniform_initializer()
         sizes = tuple(int(size) for size in shape)
-        return layer.add_weight(
-            name, sizes, dtype=dtype, initializer=initializer or "glorot_uniform", **options
-        )
+        return layer.add_weight(name, sizes, dtype=dtype, initializer=initializer, **options)
 
     usual_call = keras.layers.Layer.__call__
 
