@@ -80,7 +80,7 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.math import multiply as mul, subtract as sub
     from suiro._ops.unary import abs as complex_abs, negative as neg, reciprocal as inv
     from suiro._ops.array import concat as concat_v2, stack as pack, unstack as unpack
-    from suiro.python.ops import array_ops
+    from suiro.python.ops import array_ops  # type: ignore[attr-defined]
     from suiro import app, debugging, distributions, flags, losses, metrics, test
 
 _namespace.fill(globals())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import contextlib
 import functools
 import io
@@ -32,6 +33,8 @@ def _load() -> None:
         raise AttributeError(_CURE) from None
     if not found.startswith("2.2."):
         raise AttributeError(f"{_CURE}, in place of Keras {found}")
+    if not hasattr(collections, "Iterable"):
+        raise AttributeError("Keras 2.2.4 needs the old names that `suiro run` restores")
     suiro.replace_tensorflow()
     os.environ["KERAS_BACKEND"] = "tensorflow"
     with contextlib.redirect_stderr(io.StringIO()):  # It announces its backend.
