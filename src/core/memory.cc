@@ -13,6 +13,10 @@
 
 #include "core/fail.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace suiro {
 namespace {
 
@@ -97,10 +101,13 @@ class BlockCache {
     cached_bytes_ += block.capacity;
   }
 
-  void clear() {
+  /// Returns how many bytes it freed.
+  std::size_t clear() {
     const std::lock_guard lock(mutex_);
+    const std::size_t freed = cached_bytes_;
     trim_to(0);
     peak_bytes_ = lent_bytes_;
+    return freed;
   }
 
  private:
@@ -210,7 +217,13 @@ void free_block(Block block) noexcept {
   }
 }
 
-void release_cached_blocks() noexcept { BlockCache::instance().clear(); }
+void release_cached_blocks() noexcept {
+  [[maybe_unused]] const std::size_t freed = BlockCache::instance().clear();
+#ifdef __GLIBC__
+  // By itself, malloc returns only the largest blocks and the top of its heap.
+  if (freed >= 8 * kHugePage) malloc_trim(0);
+#endif
+}
 
 std::int64_t checked_product(std::int64_t a, std::int64_t b) {
   std::int64_t product = 0;

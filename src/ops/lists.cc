@@ -97,7 +97,10 @@ struct List final : Resource {
   Tensor get(int64_t index, const Shape& hint) const {
     check_index(index);
     const Tensor* item = slots.find(index);
-    return item != nullptr ? *item : Tensor::zeros(dtype, blank_shape(hint));
+    if (item == nullptr) return Tensor::zeros(dtype, blank_shape(hint));
+    require(hint.is_compatible_with(item->shape()), "item {} has shape {}, not {}", index,
+            item->shape(), hint);
+    return *item;
   }
 
   DType dtype;

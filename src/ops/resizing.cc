@@ -150,6 +150,7 @@ struct CropPixel {
 void for_each_crop_pixel(const KernelContext& c, int first, const Shape& images, const Shape& crops,
                          bool in_parallel, FunctionRef<void(const CropPixel&)> visit) {
   const RowNumbers owners(c.input(first + 1), images[0], "box_ind");
+  if (crops.size() == 0) return;
   const bool is_nearest = c.attr<std::string>("method") == "nearest";
   const double nanos = in_parallel ? 2.0 * static_cast<double>(size_from(crops, 1)) : 0;
   parallel_tasks(crops[0], nanos, [&](int64_t box) {

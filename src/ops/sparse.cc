@@ -3,6 +3,7 @@
 
 #include "ops/array_op.h"
 #include "ops/sparse_entries.h"
+#include "ops/unbroadcast.h"
 
 namespace suiro {
 namespace {
@@ -15,6 +16,13 @@ void to_dense_shape(ShapeContext& c) {
   require(c.input(2).rank() <= 1, "the values have shape {}, but must be a vector", c.input(2));
   with_rank(c.input(1), 1, "output_shape");
   with_rank(c.input(3), 0, "default_value");
+  if (const Shape& indices = c.input(0); indices.has_rank()) {
+    const int64_t count = indices.rank() == 0 ? 1 : indices[0];
+    require(c.input(2).rank() < 1 || dims_compatible(c.input(2)[0], count),
+            "there are {} values for {} indices", c.input(2).size(), count);
+    require(dims_compatible(indices.rank() == 2 ? indices[1] : 1, c.input(1).dim(0)),
+            "indices of shape {} do not fit an output of rank {}", indices, c.input(1).dim(0));
+  }
   c.set_output(c.as_shape(1));
 }
 
@@ -24,8 +32,6 @@ void to_dense_kernel(KernelContext& c) {
   Tensor& dense = c.allocate();
   const Entries entries(given.rank() == 2 ? given : given.reshaped({given.size(), 1}),
                         dense.shape());
-  require(values.rank() == 0 || values.size() == entries.size(),
-          "there are {} values for {} indices", values.size(), entries.size());
   const bool validate = c.attr<bool>("validate_indices");
   fill_with(c.input(3), dense);
   for (int64_t i = 0; i < entries.size(); ++i) {
@@ -39,9 +45,11 @@ void to_dense_kernel(KernelContext& c) {
 
 void to_dense_gradient(GradientContext& g) {
   const Output indices = g.input(0);
-  const bool is_flat = indices.shape().has_rank() && indices.shape().rank() < 2;
-  const Output picked = is_flat ? gather(g.grad(), indices) : gather_nd(g.grad(), indices);
-  g.set(2, g.input(2).shape().rank() == 0 ? reduce_sum(picked) : picked);
+  // The indices may be a scalar or a vector, and one value may stand for all.
+  const Output rows =
+      indices.shape().rank() == 2 ? indices : reshape(indices, {-1, size(g.input(1))});
+  const Output picked = gather_nd(g.grad(), rows);
+  g.set(2, unbroadcast(picked, g.input(2), picked));
   if (g.needs(3)) g.set(3, reduce_sum(g.grad()) - reduce_sum(picked));
 }
 

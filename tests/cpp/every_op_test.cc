@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <deque>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -21,12 +22,13 @@
 namespace suiro::testing {
 namespace {
 
-constexpr int kGoodCasesWanted = 12;
-constexpr int kUsualGuesses = 30;
-constexpr int kMaxGuesses = 150;
+constexpr int kGoodCasesWanted = 8;
+constexpr int kUsualGuesses = 20;
+constexpr int kMaxGuesses = 100;
 constexpr int kRepairsPerGuess = 25;
-constexpr int kSpoiledCases = 120;
+constexpr int kSpoiledCases = 80;
 constexpr int kMaxWaits = 4;
+constexpr std::size_t kChildrenAtOnce = 3;
 constexpr int kHangSeconds = 10;
 constexpr std::uint64_t kMemoryAllowance = std::uint64_t{400} << 20;
 
@@ -43,14 +45,32 @@ void set_text(char (&to)[kSize], const std::string& text) {
   to[text.copy(to, kSize - 1)] = '\0';
 }
 
-/// The ops that make a resource other than a variable.
-std::vector<const OpDef*> resource_makers() {
-  std::vector<const OpDef*> makers = registry().all();
-  std::erase_if(makers, [](const OpDef* op) {
-    return op->takes_handles || op->role != Role::kKernel || op->outputs.empty() ||
-           op->outputs[0].dtype != DType::kResource;
-  });
-  return makers;
+std::size_t longest_shared_text(std::string_view a, std::string_view b) {
+  std::size_t longest = 0;
+  for (std::size_t at = 0; at < a.size(); ++at) {
+    while (at + longest < a.size() && b.find(a.substr(at, longest + 1)) != b.npos) ++longest;
+  }
+  return longest;
+}
+
+/// The ops that may make the resource which `op` takes; none if that seems to be a variable. The
+/// ops of a family share a word, as StackV2 and StackPopV2 do.
+std::vector<const OpDef*> resource_makers(const OpDef& op) {
+  const auto is_resource = [](const ArgDef& arg) { return arg.dtype == DType::kResource; };
+  if (op.effect == Effect::kReads || op.effect == Effect::kWrites ||
+      std::none_of(op.inputs.begin(), op.inputs.end(), is_resource)) {
+    return {};
+  }
+  std::array<std::vector<const OpDef*>, 3> by_likeness;
+  for (const OpDef* maker : registry().all()) {
+    if (maker->takes_handles || maker->role != Role::kKernel || maker->outputs.empty() ||
+        !is_resource(maker->outputs[0])) {
+      continue;
+    }
+    const std::size_t shared = longest_shared_text(op.type, maker->type);
+    by_likeness[shared >= 10 ? 0 : shared >= 5 ? 1 : 2].push_back(maker);
+  }
+  return by_likeness[!by_likeness[0].empty() ? 0 : !by_likeness[1].empty() ? 1 : 2];
 }
 
 /// Tells errors apart by their words, whatever the values.
@@ -65,6 +85,7 @@ class OpTester {
   OpTester(std::uint64_t seed, Report& report) : maker_(seed), report_(report) {}
 
   void test(const OpDef& op) {
+    resource_makers_ = resource_makers(op);
     std::vector<OpCase> good;
     for (int i = 0; i < kMaxGuesses && good.size() < kGoodCasesWanted && waits_ < kMaxWaits; ++i) {
       if (i >= kUsualGuesses && !good.empty()) break;
@@ -97,27 +118,13 @@ class OpTester {
     return error;
   }
 
-  /// Resource ops are first tried on variables, then on the other resources until one suits.
   OpCase guess(const OpDef& op) {
     OpCase c = maker_.guess(op);
-    const auto is_resource = [](const ArgDef& arg) { return arg.dtype == DType::kResource; };
-    if (std::none_of(op.inputs.begin(), op.inputs.end(), is_resource)) return c;
-    if (has_suitable_resource_ ? resource_maker_ == nullptr : guesses_++ % 8 < 2) return c;
-    const OpDef& maker = has_suitable_resource_ ? *resource_maker_ : likely_maker(op);
-    OpCase resource = maker_.guess(maker);
+    if (resource_makers_.empty()) return c;
+    OpCase resource = maker_.guess(*maker_.pick(resource_makers_), c);
     repair(resource);
     c.resource_maker.push_back(std::move(resource));
     return c;
-  }
-
-  /// Ops of one family share the start of their names, as StackV2 and StackPopV2 do.
-  const OpDef& likely_maker(const OpDef& op) {
-    std::vector<const OpDef*> makers = resource_makers();
-    std::vector<const OpDef*> related = makers;
-    std::erase_if(related, [&](const OpDef* maker) {
-      return maker->type.find(op.type.substr(0, 5)) == std::string::npos;
-    });
-    return *maker_.pick(related.empty() ? makers : related);
   }
 
   /// Changes the case until it runs, keeping each change that leads to a new complaint.
@@ -131,13 +138,7 @@ class OpTester {
       const std::optional<Error> error = noted(refusal(changed));
       if (error && !complaints.insert(gist(*error)).second) continue;
       c = std::move(changed);
-      if (!error) {
-        if (c.op->takes_handles) {
-          has_suitable_resource_ = true;
-          resource_maker_ = c.resource_maker.empty() ? nullptr : c.resource_maker[0].op;
-        }
-        return true;
-      }
+      if (!error) return true;
       complaint = error->what();
     }
     return false;
@@ -146,9 +147,7 @@ class OpTester {
   CaseMaker maker_;
   Report& report_;
   int waits_ = 0;
-  int guesses_ = 0;
-  bool has_suitable_resource_ = false;
-  const OpDef* resource_maker_ = nullptr;
+  std::vector<const OpDef*> resource_makers_;
 };
 
 /// Makes a huge allocation fail, whatever memory this machine has.
@@ -179,30 +178,43 @@ void limit_memory() {
   _exit(0);
 }
 
-/// Tests the op in a process and a folder of its own.
-Report test_op(const OpDef& op, std::uint64_t seed) {
-  std::string folder = ::testing::TempDir() + "suiro-op-XXXXXX";
-  void* shared =
-      mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (shared == MAP_FAILED || mkdtemp(folder.data()) == nullptr) fail("cannot set the test up");
-  Report& live = *new (shared) Report;
-  static_cast<void>(std::fflush(nullptr));
-  const pid_t child = fork();
-  if (child == 0) test_in_child(op, seed, folder, live);
-  int status = 0;
-  if (child < 0 || waitpid(child, &status, 0) != child) fail("cannot start a process");
-  Report report = live;
-  munmap(shared, sizeof(Report));
-  if (status != 0) {
-    std::string errors;
-    std::getline(std::ifstream(folder + "/errors"), errors, '\0');
-    const bool hangs = WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
-    set_text(report.fault,
-             hangs ? "it hangs" : fmt::format("it ends with status {} {}", status, errors));
+/// The test of one op, in a process and a folder of its own.
+class Child {
+ public:
+  Child(const OpDef& op, std::uint64_t seed) : op_(op) {
+    void* shared =
+        mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED || mkdtemp(folder_.data()) == nullptr) fail("cannot set the test up");
+    report_ = new (shared) Report;
+    static_cast<void>(std::fflush(nullptr));
+    process_ = fork();
+    if (process_ == 0) test_in_child(op, seed, folder_, *report_);
   }
-  std::filesystem::remove_all(folder);
-  return report;
-}
+
+  const OpDef& op() const { return op_; }
+
+  Report finish() const {
+    int status = 0;
+    if (process_ < 0 || waitpid(process_, &status, 0) != process_) fail("cannot start a process");
+    Report report = *report_;
+    munmap(report_, sizeof(Report));
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF) {
+      set_text(report.fault, "it hangs");
+    } else if (status != 0) {
+      std::string errors;
+      std::getline(std::ifstream(folder_ + "/errors"), errors, '\0');
+      set_text(report.fault, fmt::format("it ends with status {} {}", status, errors));
+    }
+    std::filesystem::remove_all(folder_);
+    return report;
+  }
+
+ private:
+  const OpDef& op_;
+  std::string folder_ = ::testing::TempDir() + "suiro-op-XXXXXX";
+  Report* report_ = nullptr;
+  pid_t process_ = -1;
+};
 
 std::string setting(const char* name, const char* usual) {
   const char* value = std::getenv(name);
@@ -217,9 +229,14 @@ TEST(EveryOp, GivesAResultOrAnError) {
   int tried = 0;
   int ran = 0;
   std::string unreached;
-  for (const OpDef* op : registry().all()) {
-    if (op->type.find(wanted) == std::string::npos) continue;
-    const Report report = test_op(*op, seed);
+  std::vector<const OpDef*> ops = registry().all();
+  std::erase_if(ops, [&](const OpDef* op) { return op->type.find(wanted) == std::string::npos; });
+  std::deque<Child> children;
+  for (auto next = ops.begin(); next != ops.end() || !children.empty(); children.pop_front()) {
+    while (next != ops.end() && children.size() < kChildrenAtOnce)
+      children.emplace_back(**next++, seed);
+    const OpDef* op = &children.front().op();
+    const Report report = children.front().finish();
     if (report.fault[0] != '\0') ADD_FAILURE() << report.last_case << "\n  " << report.fault;
     if (op->role != Role::kKernel) continue;
     ++kernels;

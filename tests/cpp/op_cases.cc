@@ -75,6 +75,12 @@ DType CaseMaker::any_type(const AttrDef* def) {
                       int8, uint16, uint64, complex128, DType::kBool, DType::kString});
 }
 
+DType CaseMaker::usual_type(const OpCase& c, const AttrDef& def) {
+  const auto& allowed = def.allowed_types;
+  const bool fits = allowed.empty() || std::count(allowed.begin(), allowed.end(), c.dtype) > 0;
+  return fits && !one_in(5) ? c.dtype : any_type(&def);
+}
+
 std::int64_t CaseMaker::extreme_integer() {
   return pick(Integers{0, -1, -1, -2, 1, 2, 3, 5, 65, -65, 65536, kInt32Max / 2 + 1, kInt32Max,
                        -kInt32Max - 1, kInt32Max + 1, 2 * kInt32Max + 2, kInt64Max / 2 + 1,
@@ -97,7 +103,16 @@ Shape CaseMaker::usual_shape(const OpCase& c, DType dtype) {
                         {2}});
   }
   if (dtype == DType::kString) return pick<Shape>({{}, {}, {1}, {c.size}, full});
-  return pick<Shape>({full, full, full, full, {}, {}, {c.size}, Integers(below(5), c.size)});
+  return pick<Shape>({full,
+                      full,
+                      full,
+                      full,
+                      {},
+                      {},
+                      {c.size},
+                      {c.size},
+                      {c.size, c.rank},
+                      Integers(below(5), c.size)});
 }
 
 Tensor CaseMaker::usual_tensor(const OpCase& c, DType dtype, const Shape& shape) {
@@ -130,7 +145,7 @@ Attr CaseMaker::usual_attr(const OpCase& c, const AttrDef& def) {
     case AttrKind::kString:
       return pick(def.allowed_strings.empty() ? texts() : def.allowed_strings);
     case AttrKind::kType:
-      return any_type(&def);
+      return usual_type(c, def);
     case AttrKind::kShape:
       return usual_shape(c, float32);
     case AttrKind::kTensor:
@@ -145,7 +160,7 @@ Attr CaseMaker::usual_attr(const OpCase& c, const AttrDef& def) {
     case AttrKind::kStrings:
       return std::vector<std::string>(count, pick(texts()));
     case AttrKind::kTypes:
-      return std::vector<DType>(count, any_type(&def));
+      return std::vector<DType>(count, usual_type(c, def));
     case AttrKind::kShapes:
       break;
   }
@@ -168,18 +183,24 @@ void CaseMaker::guess_input(OpCase& c, std::size_t index) {
   for (DType dtype : types) {
     if (dtype == DType::kResource) dtype = variable_type(c);
     if (c.inputs[index].empty() || one_in(8)) shape = usual_shape(c, dtype);
-    c.inputs[index].push_back(usual_tensor(c, dtype, shape));
+    const bool is_a_shape = (dtype == int32 || dtype == int64) && one_in(6);
+    c.inputs[index].push_back(is_a_shape ? Tensor::of(Integers(c.rank, c.size)).cast(dtype)
+                                         : usual_tensor(c, dtype, shape));
   }
 }
 
 OpCase CaseMaker::guess(const OpDef& op) {
-  OpCase c{.op = &op, .size = pick(Integers{1, 2, 2, 3, 3, 4})};
-  c.rank = pick<int>({0, 1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 5});
+  return guess(op, {.size = pick(Integers{1, 2, 2, 3, 3, 4}),
+                    .rank = pick<int>({0, 1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 5}),
+                    .dtype = any_type(nullptr)});
+}
+
+OpCase CaseMaker::guess(const OpDef& op, const OpCase& like) {
+  OpCase c{.op = &op, .size = like.size, .rank = like.rank, .dtype = like.dtype};
   for (const AttrDef& def : op.attrs) {
     const bool is_left_out = def.default_value && !def.is_inferred && !one_in(3);
     c.attrs.set(def.name, is_left_out ? *def.default_value : usual_attr(c, def));
   }
-  if (c.rank == 4 && one_in(2)) c.size = pick(Integers{1, 4});
   c.inputs.resize(op.inputs.size());
   for (std::size_t i = 0; i < c.inputs.size(); ++i) guess_input(c, i);
   return c;

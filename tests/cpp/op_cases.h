@@ -18,9 +18,10 @@ struct OpCase {
   std::vector<std::vector<Tensor>> inputs;
   /// If it holds a case, that node makes the resource inputs, in place of variables.
   std::vector<OpCase> resource_maker;
-  /// Most sizes are this and most tensors have this rank, so that arguments tend to fit together.
+  /// The usual size, rank and type, so that arguments tend to fit together.
   std::int64_t size = 1;
   int rank = 0;
+  DType dtype = float32;
 
   std::string to_string() const;
 };
@@ -33,6 +34,8 @@ class CaseMaker {
 
   /// Modest arguments, which may or may not fit the op.
   OpCase guess(const OpDef& op);
+  /// The same, with the usual size, rank and type of `like`.
+  OpCase guess(const OpDef& op, const OpCase& like);
   /// Guesses one input or attr anew: most likely one that `complaint` names.
   void repair(OpCase& c, std::string_view complaint);
   /// Gives the case a wrong rank, type or attr, an empty tensor, or an extreme size or element.
@@ -48,6 +51,7 @@ class CaseMaker {
 
  private:
   DType any_type(const AttrDef* def);
+  DType usual_type(const OpCase& c, const AttrDef& def);
   std::int64_t extreme_integer();
   Shape usual_shape(const OpCase& c, DType dtype);
   Tensor usual_tensor(const OpCase& c, DType dtype, const Shape& shape);

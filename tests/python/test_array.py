@@ -278,3 +278,14 @@ def test_a_long_normal_draw_starts_as_a_short_one_does(draw, dtype):
     long = values(50001)
     np.testing.assert_allclose(long[:2001], values(2001), rtol=4 * np.finfo(dtype).eps)
     np.testing.assert_array_equal(long, values(50001, threads=1))
+
+
+@pytest.mark.parametrize(
+    ("indices", "values", "expected"),
+    [([1, 2], 3.0, 6), (1, 3.0, 2), ([[1], [2]], [3.0, 4.0], [2, 4]), ([0, 2], [3.0, 4.0], [1, 4])],
+)
+def test_sparse_to_dense_has_a_gradient_whatever_its_ranks(indices, values, expected):
+    with tf.Graph().as_default():
+        i, v = tf.placeholder(tf.int32), tf.placeholder(tf.float32)
+        [slope] = tf.gradients(tf.sparse_to_dense(i, [4], v) * [1.0, 2.0, 4.0, 8.0], v)
+        assert tf.Session().run(slope, {i: indices, v: values}).tolist() == expected

@@ -1,5 +1,9 @@
 """The promises of docs/guarantees.md that TensorFlow does not make, so that no recording can."""
 
+import mmap
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -87,6 +91,18 @@ def test_an_impossible_allocation_is_refused():
     with pytest.raises(tf.errors.ResourceExhaustedError, match="shape"):
         session.run(zeros, {size: 1 << 25})
     assert session.run(zeros, {size: 1}) == [[0]]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_closing_a_session_returns_its_memory():
+    def resident_bytes():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+    variables, session = [tf.Variable(tf.ones([25_000])) for _ in range(1000)], tf.Session()
+    session.run(tf.variables_initializer(variables))
+    held = resident_bytes()
+    session.close()
+    assert held - resident_bytes() > 80e6
 
 
 def test_a_graph_may_be_100_000_nodes_deep():
