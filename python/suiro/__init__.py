@@ -52,6 +52,7 @@ if _typing.TYPE_CHECKING:
     from suiro._sparse.ops import *
     from suiro._ops.strings import *
     from suiro._ops.blocks import *
+    from suiro._ops.dilation import required_space_to_batch_paddings
     from suiro._ops.solving import *
     from suiro._ops.fourier import fft, fft2d, fft3d, ifft, ifft2d, ifft3d
     from suiro._variables.lists import tables_initializer as initialize_all_tables

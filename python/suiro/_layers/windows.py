@@ -9,6 +9,7 @@ import suiro as tf
 from suiro._layers import arguments
 from suiro._layers.base import InputSpec, Layer, as_function
 from suiro._layers.core import KernelLayer
+from suiro._ops.dilation import Dilation
 
 __all__ = [
     "AveragePooling1D",
@@ -97,8 +98,23 @@ class _Convolution(KernelLayer, _Windowed):
         depth = self._known_size(input_shape, self._channel_axis)
         self.input_spec = InputSpec(ndim=self.rank + 2, axes={self._channel_axis: depth})
         self._add_kernel_and_bias([*self.kernel_size, depth, self.filters], self.filters)
-        # Unused, but TensorFlow makes it, and later random ops are seeded by the count of nodes.
-        tf.constant(self.dilation_rate, name="dilation_rate")
+        self._padding = "SAME" if self.padding == "same" else "VALID"
+        self._dilation = None
+        if max(self.dilation_rate) > 1:
+            self._dilation = Dilation(
+                self.dilation_rate, self._padding, self.kernel.shape, self._channel_axis == 1
+            )
+        else:
+            # Unused, but TensorFlow makes it, and later random ops are seeded by the node count.
+            tf.constant(self.dilation_rate, name="dilation_rate")
+
+    def _slide(self, op: Any, inputs: Any, data_format: str) -> Any:
+        def convolve(x: Any, padding: str = "VALID") -> Any:
+            return op(x, self.kernel, self.strides, padding, data_format=data_format)
+
+        if self._dilation is None:
+            return self._finish(convolve(inputs, self._padding), self._op_format)
+        return self._finish(self._dilation.apply(convolve, inputs, self.kernel), self._op_format)
 
     def compute_output_shape(self, input_shape: Any) -> Any:
         return self._output_shape(input_shape, self._window, self.filters)
@@ -113,15 +129,7 @@ class Conv1D(_Convolution):
     def call(self, inputs: Any) -> Any:
         if self.padding == "causal":
             inputs = tf.pad(inputs, self._arrange([0, 0], [[self._window[0] - 1, 0]], [0, 0]))
-        outputs = tf.nn.conv1d(
-            inputs,
-            self.kernel,
-            self.strides[0],
-            "SAME" if self.padding == "same" else "VALID",
-            data_format=self._op_format.replace("H", ""),
-            dilations=self.dilation_rate[0],
-        )
-        return self._finish(outputs, self._op_format)
+        return self._slide(tf.nn.conv1d, inputs, self._op_format.replace("H", ""))
 
 
 class Conv2D(_Convolution):
@@ -130,15 +138,7 @@ class Conv2D(_Convolution):
     rank = 2
 
     def call(self, inputs: Any) -> Any:
-        outputs = tf.nn.conv2d(
-            inputs,
-            self.kernel,
-            self._arrange(1, self.strides, 1),
-            self.padding.upper(),
-            data_format=self._op_format,
-            dilations=self._arrange(1, self.dilation_rate, 1),
-        )
-        return self._finish(outputs, self._op_format)
+        return self._slide(tf.nn.conv2d, inputs, self._op_format)
 
 
 class _SeparableConvolution(_Convolution):
@@ -240,15 +240,7 @@ class Conv3D(_Convolution):
     rank = 3
 
     def call(self, inputs: Any) -> Any:
-        outputs = tf.nn.conv3d(
-            inputs,
-            self.kernel,
-            self.strides,
-            self.padding.upper(),
-            self._op_format.replace("H", "DH"),
-            self.dilation_rate,
-        )
-        return self._finish(outputs, self._op_format)
+        return self._slide(tf.nn.conv3d, inputs, self._op_format.replace("H", "DH"))
 
 
 class Conv2DTranspose(KernelLayer, _Windowed):

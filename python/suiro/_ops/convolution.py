@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
+import suiro as tf
 from suiro import _engine
-from suiro._framework import Tensor, raw
+from suiro._framework import Tensor, convert_to_tensor, name_scope, raw
 from suiro._ops.arguments import either
+from suiro._ops.dilation import Dilation, spatial_rates
 
 __all__ = [
     "atrous_conv2d",
@@ -74,7 +76,7 @@ def atrous_conv2d(
     value: Any, filters: Any, rate: Any, padding: str, name: str | None = None
 ) -> Tensor:
     """`conv2d` with the filter's taps `rate` pixels apart."""
-    return conv2d(value, filters, 1, padding, dilations=rate, name=name or "convolution")
+    return tf.nn.convolution(value, filters, padding, dilation_rate=rate, name=name)
 
 
 def conv2d_backprop_input(
@@ -151,6 +153,18 @@ def conv1d(
     return _engine.conv1d(either(value=value, input=input), filters, attrs, name)
 
 
+def _dilated_depthwise(x: Tensor, filter: Tensor, attrs: dict[str, Any], name: str) -> Tensor:
+    channels_first = attrs["data_format"] == "NCHW"
+    rates = spatial_rates(attrs["dilations"], channels_first)
+    if attrs["strides"] != [1] * 4:
+        raise ValueError(f"strides {attrs['strides']} cannot go with the dilation rates {rates}")
+    dense = {**attrs, "dilations": [1] * 4, "padding": "VALID"}
+    x.shape.with_rank(4)
+    return Dilation(rates, attrs["padding"], tf.shape(filter), channels_first).apply(
+        lambda images: raw.DepthwiseConv2dNative(images, filter, name=name, **dense), x, filter
+    )
+
+
 def depthwise_conv2d(
     input: Any,
     filter: Any,
@@ -164,7 +178,12 @@ def depthwise_conv2d(
     """Convolves each channel on its own, with a filter of shape [height, width, in, multiplier]."""
     rate = either(rate=rate, dilations=dilations)
     attrs = _window(padding, data_format, strides=strides, dilations=rate)
-    return _engine.depthwise_conv2d(input, filter, attrs, name)
+    if attrs["dilations"] == [1] * 4:
+        return _engine.depthwise_conv2d(input, filter, attrs, name)
+    with name_scope(name, "depthwise", [input, filter]) as scope:
+        input = convert_to_tensor(input, name="tensor_in")
+        filter = convert_to_tensor(filter, input.dtype.base_dtype, "filter_in")
+        return _dilated_depthwise(input, filter, attrs, scope)
 
 
 def separable_conv2d(
@@ -181,7 +200,15 @@ def separable_conv2d(
     """`depthwise_conv2d`, and then a convolution of one pixel that mixes the channels."""
     rate = either(rate=rate, dilations=dilations)
     attrs = _window(padding, data_format, strides=strides, dilations=rate)
-    return _engine.separable_conv2d(input, depthwise_filter, pointwise_filter, attrs, name)
+    if attrs["dilations"] == [1] * 4:
+        return _engine.separable_conv2d(input, depthwise_filter, pointwise_filter, attrs, name)
+    with name_scope(name, "separable_conv2d", [input, depthwise_filter, pointwise_filter]) as scope:
+        input = convert_to_tensor(input, name="tensor_in")
+        first = convert_to_tensor(depthwise_filter, input.dtype.base_dtype, "depthwise_filter")
+        second = convert_to_tensor(pointwise_filter, input.dtype.base_dtype, "pointwise_filter")
+        second.shape.assert_is_compatible_with([1, 1, None, None])
+        images = _dilated_depthwise(input, first, attrs, "depthwise")
+        return conv2d(images, second, 1, "VALID", data_format=data_format, name=scope)
 
 
 def depthwise_conv2d_native(

@@ -10,6 +10,7 @@ import suiro as tf
 from suiro._framework import Tensor, convert_to_tensor, name_scope, raw
 from suiro._ops.arguments import either
 from suiro._ops.convolution import _for_each_axis
+from suiro._ops.dilation import Dilation, is_dilated, spatial_rates
 
 __all__ = [
     "atrous_conv2d_transpose",
@@ -139,14 +140,21 @@ def convolution(
                 f"cannot convolve an input of shape {input.shape}: its rank must be 3, 4 or 5"
             )
         convolve: Any = (tf.nn.conv1d, tf.nn.conv2d, conv3d)[rank - 3]
-        return convolve(
+        if not is_dilated(dilations):
+            return convolve(input, filter, strides, padding, data_format=data_format, name=scope)
+        if is_dilated(strides):
+            raise ValueError(f"strides {strides} cannot go with the dilation rates {dilations}")
+        channels_first = (data_format or "").startswith("NC")
+        layout = "NCHW" if channels_first else "NHWC"
+        rates = spatial_rates(
+            _for_each_axis(dilations, layout, "dilations", rank - 2), channels_first
+        )
+        sizes = filter.shape.with_rank(rank)
+        filter_shape = sizes if sizes.is_fully_defined() else tf.shape(filter)
+        return Dilation(rates, padding, filter_shape, channels_first).apply(
+            lambda x: convolve(x, filter, 1, "VALID", data_format=data_format, name=scope),
             input,
             filter,
-            strides,
-            padding,
-            data_format=data_format,
-            dilations=dilations,
-            name=scope,
         )
 
 

@@ -76,6 +76,17 @@ def conv1d(tf, stride, padding):
     return tf.nn.conv1d(sample([2, 6, 2]), sample([3, 2, 2]), stride, padding)
 
 
+@each(padding=["SAME", "VALID"], shape=[[1, 6, 7, 2], [None, None, None, 2]])
+def dilated_fed(tf, padding, shape):
+    x, w = tf.placeholder(tf.float32, shape), tf.constant(sample([2, 3, 2, 2]))
+    results = [
+        tf.nn.convolution(x, w, padding, dilation_rate=[3, 2]),
+        tf.nn.depthwise_conv2d(x, w, [1, 1, 1, 1], padding, rate=[3, 2]),
+        tf.nn.separable_conv2d(x, w, sample([1, 1, 4, 3]), [1, 1, 1, 1], padding, rate=[2, 2]),
+    ]
+    return Fed(results, {x: sample([1, 6, 7, 2])})
+
+
 @case(nodes=False)
 @each(padding=["SAME", "VALID"])
 def dilated(tf, padding):

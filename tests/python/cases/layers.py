@@ -109,7 +109,7 @@ def conv1d(tf, strides, padding):
     return _report(tf, tf.layers.conv1d(x, 2, 3, strides, padding), x, feeds)
 
 
-@case(tolerance=1e-4, nodes=False)
+@case(tolerance=1e-4)
 @each(rank=[1, 2], padding=["valid", "same"])
 def dilation(tf, rank, padding):
     x, feeds = _input(tf, [1] + [6] * rank + [2])
