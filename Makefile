@@ -11,6 +11,7 @@ PEERS ?= $(BUILD)/peers
 TF2_PYTHON ?= $(PEERS)/tf2/bin/python
 JAX_PYTHON ?= $(PEERS)/jax/bin/python
 TORCH_PYTHON ?= $(PEERS)/torch/bin/python
+ONNX_PYTHON ?= $(PEERS)/onnx/bin/python
 BENCH_FLAGS ?=
 
 BIN := $(VENV)/bin
@@ -22,13 +23,14 @@ CPP_FILES = $(shell find include src python/bindings tests examples tools bench 
 
 # The steps share one build tree, and Ninja runs its own jobs in parallel.
 .NOTPARALLEL:
-.PHONY: help demo test interop bench lint format ops check-ops build configure packages clean
+.PHONY: help demo test interop bench bench-files lint format ops check-ops build configure packages clean
 
 help:
 	@echo "make demo     Build and run the examples"
 	@echo "make test     Build and run every test"
 	@echo "make interop  Exchange models with TensorFlow 2, installed in an environment of its own"
 	@echo "make bench    Time suiro beside TensorFlow 2, JAX, PyTorch and ONNX Runtime"
+	@echo "              (make bench-files MODELS=FOLDER times trained models from a folder)"
 	@echo "make lint     Check formatting, lint and types"
 	@echo "make format   Format the sources"
 	@echo "make ops      Regenerate include/suiro/ops.h from the op registry"
@@ -56,6 +58,14 @@ bench: configure $(patsubst %/bin/python,%/installed,\
 	@$(BIN)/python -m compileall -q python/suiro
 	$(BIN)/python bench/run.py --tf2 "$(TF2_PYTHON)" --jax "$(JAX_PYTHON)" \
 	  --torch "$(TORCH_PYTHON)" --peak $(BUILD)/bench/suiro_peak --out $(BUILD)/bench $(BENCH_FLAGS)
+
+bench-files: configure $(patsubst %/bin/python,%/installed,\
+                         $(filter $(PEERS)/%,$(TF2_PYTHON) $(ONNX_PYTHON)))
+	$(if $(MODELS),,$(error give MODELS=FOLDER, a folder with a models.json; see docs/files.md))
+	cmake --build $(BUILD) -j $(JOBS) --target _engine
+	@$(BIN)/python -m compileall -q python/suiro
+	$(BIN)/python bench/model_files.py "$(MODELS)" --tf2 "$(TF2_PYTHON)" --onnx "$(ONNX_PYTHON)" \
+	  --out $(BUILD)/bench/files $(BENCH_FLAGS)
 
 $(PEERS)/%/installed: bench/peers/%.txt | packages
 	$(PYTHON) -m venv $(@D)
