@@ -16,11 +16,13 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Schema.cmake)
+include(cmake/Unity.cmake)
 
 # What code inside the project compiles with: the private headers and their dependencies.
 add_library(suiro_internal INTERFACE)
@@ -29,28 +31,38 @@ target_link_libraries(suiro_internal INTERFACE fmt::fmt hwy::hwy Threads::Thread
 # Contraction would let the compiler round a loop's body and its tail differently.
 target_compile_options(suiro_internal INTERFACE
   -Wall -Wextra -Wno-sign-compare -Wno-missing-field-initializers -Wno-psabi
-  -ffp-contract=off -fno-math-errno $<$<BOOL:${SUIRO_WERROR}>:-Werror>)
+  -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+  -ffunction-sections -fdata-sections $<$<BOOL:${SUIRO_WERROR}>:-Werror>)
 # On ARM, GCC's first scheduling pass hoists so many loads that GEMM's sums spill from registers.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   target_compile_options(suiro_internal INTERFACE -fno-schedule-insns)
 endif()
 
+# The whole engine, internals included: for the Python extension, the tests and the tools.
 file(GLOB_RECURSE suiro_sources CONFIGURE_DEPENDS src/*.cc)
-add_library(suiro STATIC ${suiro_sources} ${schema_sources} ${schema_headers})
-add_library(suiro::suiro ALIAS suiro)
-target_include_directories(suiro PUBLIC include)
-target_compile_features(suiro PUBLIC cxx_std_20)
-target_link_libraries(suiro PRIVATE JPEG::JPEG ${suiro_re2} ${suiro_farmhash})
+list(FILTER suiro_sources EXCLUDE REGEX "/src/c_api/[^/]*$")
+add_library(suiro_engine STATIC ${suiro_sources} ${schema_sources} ${schema_headers})
+target_include_directories(suiro_engine PUBLIC include)
+target_include_directories(suiro_engine SYSTEM PRIVATE "${generated_folder}")
+target_link_libraries(suiro_engine PRIVATE suiro_internal protobuf::libprotobuf ZLIB::ZLIB
+                      Snappy::snappy PNG::PNG JPEG::JPEG ${suiro_re2} ${suiro_farmhash}
+                      ${CMAKE_DL_LIBS})
 # Eigen is slow to compile, so only the files that need it may include it.
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 set_source_files_properties(src/kernels/factor.cc src/kernels/fourier.cc src/kernels/qr.cc
   PROPERTIES COMPILE_OPTIONS "-isystem${eigen_include}")
-target_include_directories(suiro SYSTEM PRIVATE "${generated_folder}")
-target_link_libraries(suiro PRIVATE suiro_internal protobuf::libprotobuf
-                      ZLIB::ZLIB Snappy::snappy PNG::PNG)
+suiro_compile_in_groups(suiro_engine)
+
+# The library that users link. It exports what include/suiro declares, and nothing else.
+add_library(suiro SHARED $<TARGET_OBJECTS:suiro_engine>)
+add_library(suiro::suiro ALIAS suiro)
+target_include_directories(suiro PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(suiro PUBLIC cxx_std_20)
+target_link_libraries(suiro PRIVATE suiro_engine)
+target_link_options(suiro PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic-functions)
 
 add_executable(generate_ops EXCLUDE_FROM_ALL tools/generate_ops.cc)
-target_link_libraries(generate_ops PRIVATE suiro suiro_internal)
+target_link_libraries(generate_ops PRIVATE suiro_engine suiro_internal)
 
 if(SUIRO_PYTHON)
   add_subdirectory(python/bindings)

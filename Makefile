@@ -5,6 +5,8 @@ VENV ?= .venv
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
+# `make lint TIDY=PATTERN` runs clang-tidy only on the compiled files that match.
+TIDY ?= .
 
 # `make bench` installs each peer that is not given here as an interpreter that has it.
 PEERS ?= $(BUILD)/peers
@@ -80,8 +82,9 @@ lint: build
 	$(BIN)/ruff check
 	$(BIN)/mypy
 	$(BIN)/mypy --ignore-missing-imports bench
-	@printf '%s\n' $(filter %.cc,$(CPP_FILES)) | xargs -P $(JOBS) -n 1 \
-	  clang-tidy --quiet -p $(BUILD) --extra-arg=-Wno-error
+	@sed -n 's/^ *"file": "\(.*\)",*$$/\1/p' $(BUILD)/compile_commands.json | sort -u \
+	  | grep -v -e '\.pb\.cc$$' -e /nanobind/ | grep -E '$(TIDY)' | xargs -d '\n' -P $(JOBS) -n 1 \
+	    clang-tidy --quiet -p $(BUILD) --config-file=.clang-tidy --extra-arg=-Wno-error
 
 format: $(VENV)/installed
 	@tools/install_packages clang-format

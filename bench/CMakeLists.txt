@@ -1,7 +1,7 @@
 suiro_require(benchmark libbenchmark-dev)
 
 add_executable(suiro_kernel_bench kernels.cc)
-target_link_libraries(suiro_kernel_bench PRIVATE suiro suiro_internal benchmark::benchmark)
+target_link_libraries(suiro_kernel_bench PRIVATE suiro_engine suiro_internal benchmark::benchmark)
 
 add_executable(suiro_peak peak.cc)
 target_compile_options(suiro_peak PRIVATE -O2 -march=native -ffp-contract=fast)

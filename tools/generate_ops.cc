@@ -90,9 +90,10 @@ int main() {
       << "// Functions that each add one node, with TensorFlow's meaning for its op. Any other\n"
          "// op is reached by create_op. Generated from the op registry by `make ops`.\n"
          "#pragma once\n\n#include <cstdint>\n#include <string>\n#include <vector>\n\n"
-         "#include \"suiro/build.h\"\n\nnamespace suiro {\n\n";
+         "#include \"suiro/build.h\"\n\n"
+         "#pragma GCC visibility push(default)\n\nnamespace suiro {\n\n";
   for (const suiro::OpDef* op : suiro::registry().all()) {
     if (!op->exported_name.empty()) std::cout << suiro::function_for(*op);
   }
-  std::cout << "}  // namespace suiro\n";
+  std::cout << "}  // namespace suiro\n\n#pragma GCC visibility pop\n";
 }

@@ -11,6 +11,8 @@
 
 #include "suiro/build.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// These three are constants where the static shape suffices.
@@ -134,3 +136,5 @@ Output argsort(const Input& x, int axis = -1, SortOrder order = SortOrder::kAsce
                const Name& name = {});
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

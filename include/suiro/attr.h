@@ -13,15 +13,16 @@
 #include "suiro/shape.h"
 #include "suiro/tensor.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// A setting of a node that is fixed when the node is built, such as a convolution's strides.
 class Attr {
  public:
-  using Value =
-      std::variant<std::int64_t, float, bool, std::string, DType, Shape, Tensor,
-                   std::vector<std::int64_t>, std::vector<float>, std::vector<std::string>,
-                   std::vector<DType>, std::vector<Shape>>;
+  using Value = std::variant<std::int64_t, float, bool, std::string, DType, Shape, Tensor,
+                             std::vector<std::int64_t>, std::vector<float>,
+                             std::vector<std::string>, std::vector<DType>, std::vector<Shape>>;
 
   Attr(bool value);
   Attr(int value);
@@ -97,3 +98,5 @@ class Attrs {
 };
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

@@ -12,6 +12,8 @@
 #include "suiro/graph.h"
 #include "suiro/input.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// Adds a node of any registered type. `inputs` has one entry for each of the op's arguments; an
@@ -45,3 +47,5 @@ Output identity(const Input& input, const Name& name = {});
 Operation group(const std::vector<Operation>& operations, const Name& name = {});
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

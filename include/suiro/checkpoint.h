@@ -17,6 +17,8 @@ namespace formats {
 class StoredCheckpoint;
 }
 
+#pragma GCC visibility push(default)
+
 namespace train {
 
 /// Reads a V2 or V1 checkpoint, as it was when opened. Threads may share a reader.
@@ -68,4 +70,7 @@ std::optional<std::string> latest_checkpoint(const std::string& folder,
                                              std::string_view file_name = "checkpoint");
 
 }  // namespace train
+
+#pragma GCC visibility pop
+
 }  // namespace suiro

@@ -6,6 +6,8 @@
 #include "suiro/build.h"
 #include "suiro/optimizers.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// The bounds broadcast to the shape of `x`.
@@ -27,3 +29,5 @@ std::vector<train::VariableGradient> clip_by_global_norm(
     std::vector<train::VariableGradient> gradients, const Input& limit, const Name& name = {});
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

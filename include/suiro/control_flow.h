@@ -11,6 +11,8 @@
 #include "suiro/graph.h"
 #include "suiro/input.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 using Outputs = std::vector<Output>;
@@ -78,3 +80,5 @@ Outputs fold(const Accumulator& step, const std::vector<Input>& sequences,
              const Name& name = {});
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

@@ -7,6 +7,8 @@
 #include "suiro/graph.h"
 #include "suiro/input.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// Fails the run unless the scalar `condition` is true. The error shows the first `summarize`
@@ -19,3 +21,5 @@ Operation assert_that(const Input& condition, const std::vector<Input>& data, in
 Operation add_check_numerics_ops(const Graph& graph = default_graph());
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

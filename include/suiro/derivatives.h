@@ -6,6 +6,8 @@
 
 #include "suiro/gradients.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// For each of `xs`, the second derivatives of the sum of `ys`, with the shape of x twice over.
@@ -22,3 +24,5 @@ std::vector<Output> custom_gradient(const std::vector<Input>& results,
                                     const Name& name = {});
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

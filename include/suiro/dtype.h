@@ -6,6 +6,8 @@
 #include <string_view>
 #include <type_traits>
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// Element types, numbered as in TensorFlow's DataType.
@@ -92,3 +94,5 @@ constexpr DType dtype_of() {
 }
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

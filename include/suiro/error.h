@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// The kind of a failure. Values below 100 are TensorFlow's status codes and come from running a
@@ -50,3 +52,5 @@ class Error : public std::runtime_error {
 };
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

@@ -8,6 +8,8 @@
 #include "suiro/graph.h"
 #include "suiro/input.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// Some rows of a tensor that is zero elsewhere: row `indices[i]` is `values[i]`, and repeated
@@ -95,3 +97,5 @@ std::vector<Gradient> gradients(const std::vector<Input>& ys, const std::vector<
 Gradient add_gradients(const std::vector<Gradient>& terms);
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

@@ -19,6 +19,8 @@ class GraphState;
 struct Node;
 }  // namespace detail
 
+#pragma GCC visibility push(default)
+
 class Graph;
 class Output;
 
@@ -145,5 +147,7 @@ class Graph {
 Graph default_graph();
 /// Replaces the process's default graph.
 void reset_default_graph(const Graph& graph = Graph());
+
+#pragma GCC visibility pop
 
 }  // namespace suiro

@@ -16,6 +16,8 @@ namespace proto {
 class GraphDef;
 }
 
+#pragma GCC visibility push(default)
+
 /// The description of a graph, as a file holds it. It never changes, and copies share it.
 class GraphDef {
  public:
@@ -73,5 +75,7 @@ ImportedGraph import_graph_def(const GraphDef& graph_def, const ImportOptions& o
 /// The part of the session's graph that `outputs` need, with each variable replaced by a constant
 /// that holds its value.
 GraphDef freeze(Session& session, const std::vector<Output>& outputs);
+
+#pragma GCC visibility pop
 
 }  // namespace suiro

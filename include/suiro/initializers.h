@@ -9,6 +9,8 @@
 #include "suiro/input.h"
 #include "suiro/random.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// Adds the nodes that give an initial value of a fully known shape.
@@ -50,3 +52,5 @@ Initializer lecun_normal(Seed seed = {});
 
 }  // namespace initializers
 }  // namespace suiro
+
+#pragma GCC visibility pop

@@ -12,6 +12,8 @@
 
 #include "suiro/graph.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// The name asked for a new node; empty for the op's usual one. It is placed under the current
@@ -122,3 +124,5 @@ class Input {
 };
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

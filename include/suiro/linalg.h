@@ -6,6 +6,8 @@
 
 #include "suiro/build.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// An adjoint is transposed and conjugated. An operand cannot be asked to be both.
@@ -31,3 +33,5 @@ Output tensordot(const Input& a, const Input& b, const Input& a_axes, const Inpu
 Output einsum(std::string_view equation, const std::vector<Input>& inputs, const Name& name = {});
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

@@ -6,6 +6,8 @@
 
 #include "suiro/build.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 Output operator+(const Input& x, const Input& y);
@@ -88,3 +90,5 @@ Output range(const Input& start, const Input& limit = {}, const Input& delta = 1
              std::optional<DType> dtype = {}, const Name& name = {});
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

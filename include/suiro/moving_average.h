@@ -14,6 +14,8 @@ class Slots;
 struct MovingAverageAccess;
 }  // namespace detail
 
+#pragma GCC visibility push(default)
+
 namespace train {
 
 /// Moves `variable` the fraction `1 - decay` of the way to `value`, and gives its new value.
@@ -58,4 +60,7 @@ class ExponentialMovingAverage {
 };
 
 }  // namespace train
+
+#pragma GCC visibility pop
+
 }  // namespace suiro

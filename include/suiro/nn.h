@@ -8,6 +8,8 @@
 #include "suiro/build.h"
 #include "suiro/random.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// A size along both axes of an image. One number stands for both.
@@ -138,3 +140,5 @@ BatchNorm fused_batch_norm(const Input& x, const Input& scale, const Input& offs
 Output zero_fraction(const Input& x, const Name& name = {});
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

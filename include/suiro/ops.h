@@ -8,6 +8,8 @@
 
 #include "suiro/build.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 inline Output acos(const Input& x, const Name& name = {}) {
@@ -532,3 +534,5 @@ inline Output zeta(const Input& x, const Input& q, const Name& name = {}) {
 }
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

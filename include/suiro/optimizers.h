@@ -23,6 +23,8 @@ class Slots;
 struct OptimizerAccess;
 }  // namespace detail
 
+#pragma GCC visibility push(default)
+
 namespace train {
 
 struct VariableGradient {
@@ -267,4 +269,7 @@ class Ftrl : public detail::OpOptimizer {
 };
 
 }  // namespace train
+
+#pragma GCC visibility pop
+
 }  // namespace suiro

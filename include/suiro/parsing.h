@@ -7,6 +7,8 @@
 
 #include "suiro/build.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// What to expect under one key.
@@ -57,3 +59,5 @@ ParsedSequences parse_single_sequence_example(const Input& serialized, const Fea
                                               const Features& lists, const Name& name = {});
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

@@ -8,6 +8,8 @@
 
 #include "suiro/build.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 using Seed = std::optional<std::int64_t>;
@@ -30,3 +32,5 @@ Output multinomial(const Input& logits, const Input& samples, DType dtype = int6
                    const Name& name = {});
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

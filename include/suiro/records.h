@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// It applies to the whole file.
@@ -50,3 +52,5 @@ class RecordWriter {
 };
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

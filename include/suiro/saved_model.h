@@ -10,6 +10,8 @@
 #include "suiro/graph_def.h"
 #include "suiro/saver.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// Lists of names of tensors or nodes, such as "train_op".
@@ -64,3 +66,5 @@ void write_saved_model(const std::string& folder, Session& session,
                        const std::set<std::string>& tags = {"serve"});
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

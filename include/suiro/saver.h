@@ -13,6 +13,8 @@
 #include "suiro/session.h"
 #include "suiro/variable.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro::train {
 
 /// A variable and its key in a checkpoint.
@@ -106,3 +108,5 @@ class Saver {
 void init_from_checkpoint(const std::string& prefix, const std::vector<Saveable>& variables);
 
 }  // namespace suiro::train
+
+#pragma GCC visibility pop

@@ -6,6 +6,8 @@
 
 #include "suiro/build.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro::train {
 
 // With `staircase`, these three round step / decay_steps down.
@@ -54,3 +56,5 @@ Output noisy_linear_cosine_decay(const Input& rate, const Input& step, const Inp
                                  const LinearCosineOptions& options = {}, const Name& name = {});
 
 }  // namespace suiro::train
+
+#pragma GCC visibility pop

@@ -15,9 +15,13 @@
 namespace suiro {
 
 namespace detail {
-
 struct BuildState;
 class FlowContext;
+}  // namespace detail
+
+#pragma GCC visibility push(default)
+
+namespace detail {
 
 class Scope {
  public:
@@ -116,5 +120,7 @@ class GradientOverride : detail::Scope {
   GradientOverride(std::string op_type, std::string rule, const Graph& graph = default_graph());
   ~GradientOverride();
 };
+
+#pragma GCC visibility pop
 
 }  // namespace suiro

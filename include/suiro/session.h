@@ -16,6 +16,8 @@ namespace detail {
 class SessionState;
 }
 
+#pragma GCC visibility push(default)
+
 /// Something to ask a Session for: the value of an Output or a Variable, or that an Operation run.
 /// A variable's ref output or resource handle gives the variable's value at the end of the run.
 class Fetch {
@@ -92,5 +94,7 @@ class Session {
  private:
   std::unique_ptr<detail::SessionState> state_;
 };
+
+#pragma GCC visibility pop
 
 }  // namespace suiro

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 /// A dimension whose size is not known until the graph runs.
@@ -73,3 +75,5 @@ class Shape {
 };
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 
 #include "suiro/build.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro::summary {
 
 // Each gives a string for FileWriter::add_summary. Its tag is `name` under the current name scope,
@@ -58,3 +60,5 @@ class FileWriter {
 };
 
 }  // namespace suiro::summary
+
+#pragma GCC visibility pop

@@ -13,6 +13,8 @@
 #include "suiro/dtype.h"
 #include "suiro/shape.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 namespace detail {
@@ -173,3 +175,5 @@ class Tensor {
 std::ostream& operator<<(std::ostream& out, const Tensor& tensor);
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

@@ -6,6 +6,8 @@
 #include "suiro/graph.h"
 #include "suiro/input.h"
 
+#pragma GCC visibility push(default)
+
 namespace suiro {
 
 struct TensorArrayOptions {
@@ -72,3 +74,5 @@ class TensorArray {
 };
 
 }  // namespace suiro
+
+#pragma GCC visibility pop

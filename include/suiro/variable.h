@@ -17,6 +17,8 @@ namespace detail {
 class VariableSource;
 }
 
+#pragma GCC visibility push(default)
+
 class Variable;
 
 struct VariableOptions {
@@ -135,5 +137,7 @@ Output scatter_nd_add(const Input& variable, const Input& indices, const Input& 
                       const Name& name = {});
 Output scatter_nd_sub(const Input& variable, const Input& indices, const Input& updates,
                       const Name& name = {});
+
+#pragma GCC visibility pop
 
 }  // namespace suiro

@@ -16,13 +16,15 @@ endif()
 
 file(GLOB binding_sources CONFIGURE_DEPENDS *.cc)
 nanobind_add_module(_engine NB_SUPPRESS_WARNINGS NOSTRIP ${binding_sources})
-target_link_libraries(_engine PRIVATE suiro suiro_internal)
+target_link_libraries(_engine PRIVATE suiro_engine suiro_internal)
 target_include_directories(_engine SYSTEM PRIVATE "${numpy_include}")
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(_engine PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections)
   target_link_options(_engine PRIVATE "LINKER:--wrap=__gxx_personality_v0")  # For thread_exit.cc.
 endif()
 set_source_files_properties(module.cc PROPERTIES
                             COMPILE_DEFINITIONS SUIRO_VERSION="${PROJECT_VERSION}")
+suiro_compile_in_groups(_engine)
 
 if(SKBUILD)
   install(TARGETS _engine LIBRARY DESTINATION suiro)

@@ -5,7 +5,7 @@
 
 #include "casters.h"
 #include "core/shape_math.h"
-#include "ops/random_seeds.h"
+#include "ops/random/random_seeds.h"
 #include "suiro/error.h"
 #include "suiro/random.h"
 

@@ -2,7 +2,7 @@
 #include "bridge.h"
 #include "core/fail.h"
 #include "gil.h"
-#include "ops/host_function.h"
+#include "ops/flow/host_function.h"
 #include "suiro/derivatives.h"
 
 namespace suiro::python {

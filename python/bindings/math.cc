@@ -1,6 +1,6 @@
 // Operators, casts, reductions and the other math functions that take more than one node.
 #include "casters.h"
-#include "ops/math_functions.h"
+#include "ops/math/math_functions.h"
 
 namespace suiro::python {
 

@@ -3,7 +3,7 @@
 #include <nanobind/stl/tuple.h>
 
 #include "casters.h"
-#include "ops/nn_functions.h"
+#include "ops/nn/nn_functions.h"
 #include "suiro/linalg.h"
 
 namespace suiro::python {

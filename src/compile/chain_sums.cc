@@ -4,7 +4,7 @@
 
 #include "compile/editing.h"
 #include "graph/registry.h"
-#include "ops/accumulation.h"
+#include "ops/math/accumulation.h"
 
 namespace suiro {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "compile/editing.h"
 #include "compile/passes.h"
-#include "ops/elementwise.h"
 #include "ops/epilogue.h"
+#include "ops/math/elementwise.h"
 
 namespace suiro {
 namespace {

@@ -5,9 +5,9 @@
 #include "compile/fused_step.h"
 #include "compile/passes.h"
 #include "core/memory.h"
+#include "exec/current_run.h"
 #include "kernels/scalar_machine.h"
-#include "ops/elementwise.h"
-#include "session/current_run.h"
+#include "ops/math/elementwise.h"
 
 namespace suiro {
 namespace {

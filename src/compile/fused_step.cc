@@ -4,7 +4,7 @@
 
 #include "compile/editing.h"
 #include "kernels/fused.h"
-#include "ops/elementwise.h"
+#include "ops/math/elementwise.h"
 
 namespace suiro {
 namespace {

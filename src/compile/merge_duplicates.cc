@@ -3,7 +3,7 @@
 
 #include "compile/editing.h"
 #include "compile/passes.h"
-#include "ops/host_function.h"
+#include "ops/flow/host_function.h"
 
 namespace suiro {
 namespace {

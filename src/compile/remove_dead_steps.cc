@@ -2,7 +2,7 @@
 
 #include "compile/editing.h"
 #include "compile/passes.h"
-#include "ops/container.h"
+#include "ops/state/container.h"
 
 namespace suiro {
 namespace {

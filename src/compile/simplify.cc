@@ -3,7 +3,7 @@
 #include "compile/strided_reads.h"
 #include "graph/registry.h"
 #include "kernels/reduce.h"
-#include "ops/elementwise.h"
+#include "ops/math/elementwise.h"
 
 namespace suiro {
 namespace {

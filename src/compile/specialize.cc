@@ -5,8 +5,8 @@
 #include "compile/editing.h"
 #include "compile/passes.h"
 #include "core/shape_math.h"
-#include "ops/container.h"
-#include "ops/variable_cell.h"
+#include "ops/state/container.h"
+#include "ops/state/variable_cell.h"
 #include "suiro/error.h"
 
 namespace suiro {

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <random>
 
-#include "ops/movement.h"
+#include "ops/array/movement.h"
 
 namespace suiro::data {
 namespace {

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "exec/current_run.h"
 #include "kernels/philox.h"
 #include "ops/op.h"
-#include "session/current_run.h"
 
 namespace suiro::data {
 

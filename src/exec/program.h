@@ -20,7 +20,10 @@ struct Condition {
   ValueId predicate;
   bool expected;
 
-  friend auto operator<=>(const Condition&, const Condition&) = default;
+  friend bool operator==(const Condition&, const Condition&) = default;
+  friend bool operator<(const Condition& a, const Condition& b) {
+    return a.predicate != b.predicate ? a.predicate < b.predicate : a.expected < b.expected;
+  }
 };
 
 /// Conditions that must all hold. They are tested in order: a predicate is computed only if the

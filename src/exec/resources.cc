@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/fail.h"
-#include "ops/variable_cell.h"
+#include "ops/state/variable_cell.h"
 
 namespace suiro {
 

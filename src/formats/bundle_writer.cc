@@ -15,7 +15,7 @@ namespace suiro::formats {
 namespace {
 
 /// Small enough to be still in the cache when it is written.
-constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
+constexpr std::size_t kWriteChunkBytes = std::size_t{1} << 20;
 
 /// Keeps two savers from replacing files in one folder at once, where the file system has locks.
 /// A holder that seems stuck is not waited for.
@@ -103,9 +103,9 @@ void write_tensor(PendingFile& file, const Tensor& value, proto::BundleEntryProt
   std::uint32_t checksum = 0;
   std::size_t size = 0;
   const auto write = [&](std::string_view bytes) {
-    for (std::size_t done = 0; done < bytes.size(); done += kChunkBytes) {
-      checksum = crc32c(bytes.substr(done, kChunkBytes), checksum);
-      file.write(bytes.substr(done, kChunkBytes));
+    for (std::size_t done = 0; done < bytes.size(); done += kWriteChunkBytes) {
+      checksum = crc32c(bytes.substr(done, kWriteChunkBytes), checksum);
+      file.write(bytes.substr(done, kWriteChunkBytes));
     }
     size += bytes.size();
   };

@@ -19,7 +19,7 @@ constexpr int64_t kTile = 512;
 constexpr int64_t kMinRunInPlace = 128;
 constexpr std::size_t kStackSpace = 32768;
 // Threads divide the work at multiples of this, so that they share no cache line.
-constexpr int64_t kGrain = 64;
+constexpr int64_t kFusedGrain = 64;
 
 int64_t source_offset(Axes axes, int64_t position) {
   int64_t offset = 0;
@@ -234,19 +234,19 @@ void FusedProgram::run_range(const void* const* inputs, void* const* outputs, in
 
 void FusedProgram::run(const void* const* inputs, void* const* outputs) const {
   const auto run_part = [&](int64_t first, int64_t last) {
-    const int64_t end = std::min(last * kGrain, size_);
+    const int64_t end = std::min(last * kFusedGrain, size_);
     if (space_size_ <= kStackSpace) {
       alignas(kAlignment) char space[kStackSpace];
-      run_range(inputs, outputs, first * kGrain, end, space);
+      run_range(inputs, outputs, first * kFusedGrain, end, space);
     } else {
       const Scratch<char> space(static_cast<int64_t>(space_size_));
-      run_range(inputs, outputs, first * kGrain, end, space.data());
+      run_range(inputs, outputs, first * kFusedGrain, end, space.data());
     }
   };
-  if (size_ <= kGrain) {
+  if (size_ <= kFusedGrain) {
     run_part(0, 1);
   } else {
-    parallel_for((size_ + kGrain - 1) / kGrain, nanos_each_ * kGrain, run_part);
+    parallel_for((size_ + kFusedGrain - 1) / kFusedGrain, nanos_each_ * kFusedGrain, run_part);
   }
 }
 

@@ -162,8 +162,9 @@ void multiply(const Product<T>& product, const GemmBatch& batch) {
     sliced.batch_steps = {0, 0, rows * columns};
   }
   const bool by_dots = suits_dot_products(kernels, sliced);
+  const std::int64_t slice_depth = depth / slices;
   const double nanos =
-      kNanosPerVector * static_cast<double>(depth / slices + 4) *
+      kNanosPerVector * static_cast<double>(slice_depth + 4) *
       (by_dots ? static_cast<double>(2 * rows * columns) / static_cast<double>(kernels.lanes)
                : static_cast<double>((rows + 2) * ceil_div(columns, kernels.lanes)));
 

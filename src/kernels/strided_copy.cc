@@ -14,7 +14,7 @@ namespace {
 using Axis = StridedCopy::Axis;
 
 /// A tile's source and destination fit in the first-level cache together.
-constexpr std::int64_t kTileBytes = 16384;
+constexpr std::int64_t kCopyTileBytes = 16384;
 /// A transposed tile writes runs of this many bytes, a few cache lines.
 constexpr std::int64_t kTransposedRunBytes = 128;
 /// Rows a multiple of this apart compete for a few sets of the cache.
@@ -23,15 +23,15 @@ constexpr std::int64_t kConflictingStride = 1024;
 constexpr std::int64_t kLongRunBytes = 512;
 
 /// `rows` by `columns` units of `unit` bytes. Strides are in bytes.
-struct Tile {
+struct CopyTile {
   Axis rows;
   Axis columns;
   std::int64_t unit;
 };
-using TileCopier = void (*)(const char* from, char* to, const Tile& tile);
+using TileCopier = void (*)(const char* from, char* to, const CopyTile& tile);
 
 template <class Mover>
-void copy_units(const char* from, char* to, const Tile& tile) {
+void copy_units(const char* from, char* to, const CopyTile& tile) {
   const Axis rows = tile.rows;
   const Axis columns = tile.columns;
   const std::int64_t unit = tile.unit;
@@ -51,14 +51,14 @@ TileCopier unit_copier(std::int64_t unit) {
   return with_mover(unit, []<class Mover>() -> TileCopier { return copy_units<Mover>; });
 }
 
-void copy_runs(const char* from, char* to, const Tile& tile) {
+void copy_runs(const char* from, char* to, const CopyTile& tile) {
   for (std::int64_t row = 0; row < tile.rows.size; ++row) {
     std::memcpy(to + row * tile.rows.to_stride, from + row * tile.rows.from_stride,
                 tile.columns.size * tile.unit);
   }
 }
 
-void fill_bytes(const char* from, char* to, const Tile& tile) {
+void fill_bytes(const char* from, char* to, const CopyTile& tile) {
   for (std::int64_t row = 0; row < tile.rows.size; ++row) {
     std::memset(to + row * tile.rows.to_stride, from[row * tile.rows.from_stride],
                 tile.columns.size);
@@ -67,7 +67,7 @@ void fill_bytes(const char* from, char* to, const Tile& tile) {
 
 /// Each row repeats one unit, of four or eight bytes.
 template <int kUnit>
-void fill_runs(const char* from, char* to, const Tile& tile) {
+void fill_runs(const char* from, char* to, const CopyTile& tile) {
   constexpr int kVector = 16;
   const Axis rows = tile.rows;
   const std::int64_t bytes = tile.columns.size * kUnit;
@@ -102,7 +102,7 @@ Quad load_quad(const char* from) {
 void store_quad(Quad quad, char* to) { std::memcpy(to, &quad, sizeof quad); }
 
 /// Four-byte units, where the source is contiguous down the rows and the destination along them.
-void transpose_quads(const char* from, char* to, const Tile& tile) {
+void transpose_quads(const char* from, char* to, const CopyTile& tile) {
   const std::int64_t from_stride = tile.columns.from_stride;
   const std::int64_t to_stride = tile.rows.to_stride;
   const std::int64_t rows = tile.rows.size;
@@ -132,11 +132,11 @@ void transpose_quads(const char* from, char* to, const Tile& tile) {
 }
 
 /// Writes whole rows, where writing a quad at a time would evict each cache line before it is full.
-void transpose_staged(const char* from, char* to, const Tile& tile) {
-  alignas(64) char staged[kTileBytes];
+void transpose_staged(const char* from, char* to, const CopyTile& tile) {
+  alignas(64) char staged[kCopyTileBytes];
   const std::int64_t row_bytes = tile.columns.size * 4;
   transpose_quads(from, staged, {{tile.rows.size, 4, row_bytes}, tile.columns, 4});
-  const Tile rows = {{1, 0, 0}, {tile.rows.size, row_bytes, tile.rows.to_stride}, row_bytes};
+  const CopyTile rows = {{1, 0, 0}, {tile.rows.size, row_bytes, tile.rows.to_stride}, row_bytes};
   unit_copier(row_bytes)(staged, to, rows);
 }
 
@@ -216,20 +216,21 @@ class Plan {
       // A very short inner loop costs more than its copies, and within a tile either order will do.
       if (axes_[0].size <= 4 && axes_[1].size > 4 && unit_ < 16) {
         std::swap(axes_[0], axes_[1]);
-        return set_tile(kTileBytes / 4);
+        return set_tile(kCopyTileBytes / 4);
       }
     }
     const bool is_tall = axes_[1].size * unit_ >= kTransposedRunBytes;
-    set_tile(transposes ? (is_tall ? kTransposedRunBytes : kTransposedRunBytes * 4) : kTileBytes);
+    set_tile(transposes ? (is_tall ? kTransposedRunBytes : kTransposedRunBytes * 4)
+                        : kCopyTileBytes);
   }
 
   void set_tile(std::int64_t row_bytes) {
     tile_ = {axes_[1], axes_[0], unit_};
     std::int64_t& columns = tile_.columns.size;
     std::int64_t& rows = tile_.rows.size;
-    if (columns * rows * unit_ <= kTileBytes) return;
+    if (columns * rows * unit_ <= kCopyTileBytes) return;
     if (columns * unit_ > row_bytes) columns = std::max<std::int64_t>(row_bytes / unit_, 1);
-    rows = std::clamp<std::int64_t>(kTileBytes / (columns * unit_), 1, rows);
+    rows = std::clamp<std::int64_t>(kCopyTileBytes / (columns * unit_), 1, rows);
   }
 
   void copy_tiles(const char* from, char* to, const std::int64_t* counts, std::int64_t first,
@@ -246,7 +247,7 @@ class Plan {
     for (std::int64_t i = 0, rest = first; rest != 0; rest /= counts[i++]) {
       advance(static_cast<int>(i), rest % counts[i]);
     }
-    Tile tile = tile_;
+    CopyTile tile = tile_;
     for (std::int64_t task = first; task < last; ++task) {
       tile.columns.size = std::min(step(0), axes_[0].size - index[0] * step(0));
       tile.rows.size = std::min(step(1), axes_[1].size - index[1] * step(1));
@@ -262,7 +263,7 @@ class Plan {
   std::int64_t unit_;
   int rank_ = 0;
   Axis axes_[StridedCopy::kMaxRank];
-  Tile tile_;
+  CopyTile tile_;
   TileCopier copier_;
 };
 
@@ -275,7 +276,7 @@ void StridedCopy::run(const void* from, void* to, std::size_t element_size) cons
   char* target = static_cast<char*>(to) + to_offset_ * unit;
   if (is_contiguous()) {
     const std::int64_t bytes = rank_ == 0 ? unit : axes_[0].size * unit;
-    if (bytes <= kTileBytes) {
+    if (bytes <= kCopyTileBytes) {
       std::memcpy(target, source, bytes);
       return;
     }

@@ -20,9 +20,13 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 /// Whether the processor can load and store some lanes of type T without touching the others.
 template <class T>
-inline constexpr bool kHasMaskedAccess =
-    !HWY_IS_ASAN && !HWY_IS_MSAN && !HWY_IS_TSAN &&
-    (HWY_TARGET == HWY_AVX3 || (HWY_TARGET == HWY_AVX2 && sizeof(T) >= 4));
+#if HWY_IS_ASAN || HWY_IS_MSAN || HWY_IS_TSAN
+inline constexpr bool kHasMaskedAccess = false;
+#elif HWY_TARGET == HWY_AVX2
+inline constexpr bool kHasMaskedAccess = sizeof(T) >= 4;
+#else
+inline constexpr bool kHasMaskedAccess = HWY_TARGET == HWY_AVX3;
+#endif
 
 /// The first `count` lanes from memory, and zeros. `count` is at most the number of lanes.
 template <class D>

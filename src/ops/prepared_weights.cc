@@ -1,6 +1,6 @@
 #include "ops/prepared_weights.h"
 
-#include "ops/variable_cell.h"
+#include "ops/state/variable_cell.h"
 
 namespace suiro {
 

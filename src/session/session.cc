@@ -5,9 +5,9 @@
 #include "core/fail.h"
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "exec/current_run.h"
 #include "graph/flow_context.h"
 #include "kernels/convert.h"
-#include "session/current_run.h"
 #include "session/plan_cache.h"
 #include "session/session_state.h"
 

@@ -4,7 +4,7 @@
 
 #include "core/fail.h"
 #include "graph/registry.h"
-#include "ops/slice_spec.h"
+#include "ops/array/slice_spec.h"
 #include "suiro/array.h"
 #include "suiro/scope.h"
 #include "train/variable_source.h"

@@ -7,7 +7,7 @@
 #include "core/parallel.h"
 #include "formats/stored_checkpoint.h"
 #include "graph/node.h"
-#include "ops/variable_cell.h"
+#include "ops/state/variable_cell.h"
 #include "session/session_state.h"
 
 namespace suiro::train {

@@ -19,7 +19,7 @@
 #include "graph/registry.h"
 #include "op_trial.h"
 
-namespace suiro::testing {
+namespace suiro::trials {
 namespace {
 
 constexpr int kGoodCasesWanted = 8;
@@ -211,7 +211,7 @@ class Child {
 
  private:
   const OpDef& op_;
-  std::string folder_ = ::testing::TempDir() + "suiro-op-XXXXXX";
+  std::string folder_ = testing::TempDir() + "suiro-op-XXXXXX";
   Report* report_ = nullptr;
   pid_t process_ = -1;
 };
@@ -253,4 +253,4 @@ TEST(EveryOp, GivesAResultOrAnError) {
 }
 
 }  // namespace
-}  // namespace suiro::testing
+}  // namespace suiro::trials

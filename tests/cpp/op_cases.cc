@@ -7,7 +7,7 @@
 #include "core/elements.h"
 #include "core/fail.h"
 
-namespace suiro::testing {
+namespace suiro::trials {
 namespace {
 
 using Integers = std::vector<std::int64_t>;
@@ -347,4 +347,4 @@ void CaseMaker::spoil(OpCase& c) {
   }
 }
 
-}  // namespace suiro::testing
+}  // namespace suiro::trials

@@ -8,7 +8,7 @@
 
 #include "graph/op_def.h"
 
-namespace suiro::testing {
+namespace suiro::trials {
 
 /// The arguments of one node. A ref or resource input is given as the value of its variable.
 struct OpCase {
@@ -65,4 +65,4 @@ class CaseMaker {
   std::mt19937_64 random_;
 };
 
-}  // namespace suiro::testing
+}  // namespace suiro::trials

@@ -7,7 +7,7 @@
 #include "suiro/scope.h"
 #include "suiro/session.h"
 
-namespace suiro::testing {
+namespace suiro::trials {
 namespace {
 
 // A repeated run gets an optimised plan, and the run after it reuses that plan's buffers.
@@ -204,4 +204,4 @@ std::optional<Error> try_both_ways(const OpCase& c, CaseMaker& maker) {
   return fed.runs.empty() ? fed.error : std::nullopt;
 }
 
-}  // namespace suiro::testing
+}  // namespace suiro::trials

@@ -7,7 +7,7 @@
 #include "op_cases.h"
 #include "suiro/error.h"
 
-namespace suiro::testing {
+namespace suiro::trials {
 
 /// What the library did wrong. Refusing a case with an Error is not wrong.
 struct Fault {
@@ -22,4 +22,4 @@ std::optional<Error> refusal(const OpCase& c);
 /// Returns the first run's error, if any. Throws a Fault.
 std::optional<Error> try_both_ways(const OpCase& c, CaseMaker& maker);
 
-}  // namespace suiro::testing
+}  // namespace suiro::trials

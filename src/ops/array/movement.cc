@@ -1,0 +1,140 @@
+#include "ops/array/movement.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "core/shape_math.h"
+#include "kernels/gather.h"
+
+namespace suiro {
+namespace {
+
+/// "[1,2]" for element `index` of a tensor of shape `shape`, or nothing for a scalar.
+std::string describe_position(std::int64_t index, Shape shape) {
+  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+    const std::int64_t size = shape[axis];
+    shape[axis] = index % size;
+    index /= size;
+  }
+  return shape.rank() == 0 ? "" : shape.to_string();
+}
+
+}  // namespace
+
+void copy_strided(const StridedCopy& copy, const Tensor& from, Tensor& to) {
+  if (is_plain(to.dtype())) return copy.run(from.raw(), to.raw(), size_of(to.dtype()));
+  copy.for_each([&](std::int64_t source, std::int64_t target) {
+    copy_elements(from, source, to, target, 1);
+  });
+}
+
+void set_copied_output(KernelContext& c, int i, const StridedCopy& copy, const Tensor& from) {
+  if (copy.is_contiguous() && !copy.is_empty()) {
+    c.set_output(i, from.view(copy.from_offset(), c.output_shape(i)));
+  } else {
+    copy_strided(copy, from, c.allocate(i));
+  }
+}
+
+void strided_read_kernel(KernelContext& c) {
+  const StridedRead& read = *c.op().trait<StridedRead>();
+  read.describe(c, [&](int output, const StridedCopy& copy) {
+    set_copied_output(c, output, copy, c.input(read.source));
+  });
+}
+
+void fill_with(const Tensor& value, Tensor& to) {
+  copy_strided(StridedCopy().wrap(to.size(), 0, 1), value, to);
+}
+
+void fill_with_zeros(Tensor& to) {
+  if (!is_plain(to.dtype())) return fill_with(Tensor(to.dtype(), {}), to);
+  constexpr char kZero = 0;
+  StridedCopy().wrap(static_cast<std::int64_t>(to.byte_size()), 0, 1).run(&kZero, to.raw(), 1);
+}
+
+RowNumbers::RowNumbers(const Tensor& indices, std::int64_t limit, std::string_view what,
+                       bool allow_negative)
+    : widened_(indices.dtype() == int64 ? 0 : indices.size()) {
+  if (indices.dtype() == int64) {
+    numbers_ = {indices.data<std::int64_t>(), static_cast<std::size_t>(indices.size())};
+  } else {
+    std::copy_n(indices.data<std::int32_t>(), indices.size(), widened_.begin());
+    numbers_ = widened_.span();
+  }
+  const auto outside = std::find_if(numbers_.begin(), numbers_.end(), [&](std::int64_t number) {
+    return number >= limit || (number < 0 && !allow_negative);
+  });
+  if (outside != numbers_.end()) {
+    fail("{}{} = {} is not in [0, {})", what,
+         describe_position(outside - numbers_.begin(), indices.shape()), *outside, limit);
+  }
+}
+
+void gather_rows(const Tensor& from, int axis, std::span<const std::int64_t> rows, Tensor& to) {
+  if (to.size() == 0) return;
+  const std::int64_t blocks = size_between(from.shape(), 0, axis);
+  const std::int64_t block_rows = from.shape()[axis];
+  const std::int64_t width = size_from(from.shape(), axis + 1);
+  if (is_plain(from.dtype())) {
+    const auto row_bytes = width * static_cast<std::int64_t>(size_of(from.dtype()));
+    return kernels::gather_rows(from.raw(), to.raw(), blocks, block_rows, row_bytes, rows);
+  }
+  std::int64_t written = 0;
+  for (std::int64_t block = 0; block < blocks; ++block) {
+    for (const std::int64_t row : rows) {
+      copy_elements(from, (block * block_rows + row) * width, to, written, width);
+      written += width;
+    }
+  }
+}
+
+Shape gathered_shape(const Shape& params, const Shape& indices, std::int64_t axis,
+                     std::int64_t batch_dims) {
+  require_min_rank(params, 1, "params");
+  if (!params.has_rank()) return Shape::unknown();
+  const int along = normalize_axis(axis, params.rank());
+  if (!indices.has_rank()) return Shape::unknown();
+  require(batch_dims >= 0 && batch_dims <= along && batch_dims <= indices.rank(),
+          "batch_dims is {}, but must be from 0 to the axis, {}, and to the indices' rank, {}",
+          batch_dims, along, indices.rank());
+  const auto shared = static_cast<int>(batch_dims);
+  Shape result;
+  for (int i = 0; i < along; ++i) {
+    require(i >= shared || dims_compatible(params[i], indices[i]),
+            "params of shape {} and indices of shape {} differ in batch axis {}", params, indices,
+            i);
+    result.push_back(i < shared ? known_dim(params[i], indices[i]) : params[i]);
+  }
+  for (int i = shared; i < indices.rank(); ++i) result.push_back(indices[i]);
+  for (int i = along + 1; i < params.rank(); ++i) result.push_back(params[i]);
+  return result;
+}
+
+Shape row_shape(const Shape& data, const Shape& leading) {
+  if (!data.has_rank() || !leading.has_rank()) return Shape::unknown();
+  require(
+      data.rank() >= leading.rank() && data.slice(0, leading.rank()).is_compatible_with(leading),
+      "the data's shape {} must start with the indices' shape {}", data, leading);
+  return data.slice(leading.rank(), data.rank());
+}
+
+void flatten_coordinates(const Tensor& indices, const Shape& shape, const IntegerArray& rows) {
+  const auto depth = static_cast<int>(indices.dim(-1));
+  const IntegerInput coordinates(indices);
+  for (std::int64_t i = 0; i < rows.size(); ++i) {
+    std::uint64_t row = 0;
+    for (int axis = 0; axis < depth; ++axis) {
+      const std::int64_t coordinate = *coordinates[i * depth + axis];
+      if (coordinate < 0 || coordinate >= shape[axis]) {
+        fail("indices{} = {} is outside the shape {}",
+             describe_position(i, indices.shape().slice(0, indices.rank() - 1)),
+             IntegerInput(indices.view(i * depth, {depth})).to_string(), shape);
+      }
+      row = row * shape[axis] + coordinate;
+    }
+    rows[i] = static_cast<std::int64_t>(row);
+  }
+}
+
+}  // namespace suiro

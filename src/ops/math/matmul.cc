@@ -1,0 +1,274 @@
+// Matrix products, single and batched.
+#include <algorithm>
+#include <complex>
+
+#include "core/parallel.h"
+#include "kernels/broadcast.h"
+#include "kernels/gemm.h"
+#include "kernels/workspace.h"
+#include "ops/epilogue.h"
+#include "ops/math/accumulation.h"
+#include "ops/math/unbroadcast.h"
+#include "ops/op.h"
+#include "ops/prepared_weights.h"
+#include "ops/widening.h"
+#include "suiro/array.h"
+
+namespace suiro {
+namespace {
+
+using std::int64_t;
+
+/// MatMul's flags transpose; those of the batched ops conjugate as well.
+struct Flags {
+  explicit Flags(const Attrs& attrs) : conjugates(attrs.find("transpose_a") == nullptr) {
+    a = attrs.get<bool>(conjugates ? "adj_x" : "transpose_a");
+    b = attrs.get<bool>(conjugates ? "adj_y" : "transpose_b");
+  }
+
+  bool conjugates;
+  bool a;
+  bool b;
+};
+
+Shape product_shape(const Shape& a, const Shape& b, const Flags& flags) {
+  if (!dims_compatible(a.dim(flags.a ? -2 : -1), b.dim(flags.b ? -1 : -2))) {
+    fail("cannot multiply {}{} by {}{}; the inner sizes must be equal, as in [m,k] by [k,n]", a,
+         flags.a ? " transposed" : "", b, flags.b ? " transposed" : "");
+  }
+  return {a.dim(flags.a ? -1 : -2), b.dim(flags.b ? -2 : -1)};
+}
+
+Shape matmul_result(const ShapeContext& c) {
+  const Shape& a = c.input(0);
+  const Shape& b = c.input(1);
+  require((!a.has_rank() || a.rank() == 2) && (!b.has_rank() || b.rank() == 2),
+          "cannot multiply {} by {}; both must be matrices, of rank 2", a, b);
+  return product_shape(a, b, Flags(c.attrs()));
+}
+
+Shape batch_of(const Shape& shape) {
+  return shape.has_rank() ? shape.slice(0, shape.rank() - 2) : shape;
+}
+
+template <bool kBroadcasts>
+void batch_matmul_shape(ShapeContext& c) {
+  require_min_rank(c.input(0), 2, "x");
+  require_min_rank(c.input(1), 2, "y");
+  const Shape matrix = product_shape(c.input(0), c.input(1), Flags(c.attrs()));
+  const Shape a = batch_of(c.input(0));
+  const Shape b = batch_of(c.input(1));
+  c.set_output((kBroadcasts ? broadcast_shapes(a, b) : merge_shapes(a, b)).concat(matrix));
+}
+
+/// For each matrix of a result of shape `result`, the matrix of `operand` that goes into it.
+void broadcast_indices(const Shape& operand, const Shape& result, int64_t* indices) {
+  indices[0] = 0;
+  int64_t count = 1;
+  int64_t stride = 1;
+  for (int back = 3; back <= result.rank(); ++back) {
+    const int64_t size = back <= operand.rank() ? operand.dim(-back) : 1;
+    const int64_t step = size == 1 ? 0 : stride;
+    const int64_t total = count * result.dim(-back);
+    for (int64_t i = count; i < total; ++i) indices[i] = indices[i - count] + step;
+    count = total;
+    stride *= size;
+  }
+}
+
+/// Integers are multiplied as unsigned, so that they wrap.
+template <class T>
+void multiply_by_loops(const kernels::GemmShape& s, const kernels::GemmBatch& batch,
+                       bool conjugates, const T* a, const T* b, T* c) {
+  const auto element = [&](const T* matrix, int64_t index, bool transposed) {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<std::make_unsigned_t<T>>(matrix[index]);
+    } else {
+      return transposed && conjugates ? std::conj(matrix[index]) : matrix[index];
+    }
+  };
+  const auto nanos = static_cast<double>(s.depth * s.columns);
+  parallel_for(batch.count * s.rows, nanos, [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; ++row) {
+      const int64_t n = row / s.rows;
+      const int64_t i = row % s.rows;
+      const T* left = a + (batch.a_indices ? batch.a_indices[n] : n) * s.rows * s.depth;
+      const T* right = b + (batch.b_indices ? batch.b_indices[n] : n) * s.depth * s.columns;
+      T* out = c + row * s.columns;
+      std::fill_n(out, s.columns, T(0));
+      for (int64_t p = 0; p < s.depth; ++p) {
+        const auto factor =
+            element(left, s.transpose_a ? p * s.rows + i : i * s.depth + p, s.transpose_a);
+        for (int64_t j = 0; j < s.columns; ++j) {
+          const int64_t index = s.transpose_b ? j * s.depth + p : p * s.columns + j;
+          out[j] = static_cast<T>(element(out, j, false) +
+                                  factor * element(right, index, s.transpose_b));
+        }
+      }
+    }
+  });
+}
+
+/// The right operand, stored the plain way round, if the plan keeps it so and that pays.
+template <class T>
+Tensor untransposed_weights(const KernelContext& c, const kernels::GemmShape& s) {
+  // With more rows, transposing takes a negligible share of the time.
+  constexpr int64_t kMaxRows = 512;
+  if (!s.transpose_b || s.rows > kMaxRows || !kernels::is_layout_neutral<T>(s)) return {};
+  return PreparedWeights::of(c, s.depth * s.columns, [&](Tensor& plain) {
+    const T* b = c.input(1).data<T>();
+    parallel_for(s.depth, 0.2 * static_cast<double>(s.columns), [&](int64_t begin, int64_t end) {
+      kernels::transpose_matrix(b + begin, s.depth, s.columns, end - begin,
+                                plain.data<T>() + begin * s.columns, s.columns);
+    });
+  });
+}
+
+void multiply_operands(KernelContext& c, const kernels::GemmShape& s,
+                       const kernels::GemmBatch& batch, bool conjugates) {
+  if (is_floating(c.output_dtype())) {
+    compute_in_floats(c, [&]<class T>(Operands<T>& io) {
+      const Tensor plain = untransposed_weights<T>(c, s);
+      kernels::gemm({s.rows, s.columns, s.depth, s.transpose_a, s.transpose_b && !plain},
+                    io.input(0), plain ? plain.data<T>() : io.input(1), io.output(),
+                    epilogue_of<T>(c), batch);
+    });
+    return;
+  }
+  const auto by_loops = [&]<class T>(Operands<T>& io) {
+    multiply_by_loops(s, batch, conjugates, io.input(0), io.input(1), io.output());
+  };
+  if (is_complex(c.output_dtype())) {
+    Operands<std::complex<double>>::run(c, by_loops);
+  } else {
+    dispatch<std::int32_t, int64_t>(c.output_dtype(),
+                                    [&]<class T>() { Operands<T>::run(c, by_loops); });
+  }
+}
+
+kernels::GemmShape sizes_of(const KernelContext& c, const Flags& flags) {
+  const Shape& result = c.output_shape();
+  return {result.dim(-2), result.dim(-1), c.input(0).dim(flags.a ? -2 : -1), flags.a, flags.b};
+}
+
+void add_product_kernel(KernelContext& c) {
+  const kernels::GemmShape s = sizes_of(c, Flags(c.attrs()));
+  dispatch<float, double>(c.output_dtype(), [&]<class T>() {
+    const T* a = c.input(0).data<T>();
+    const T* b = c.input(1).data<T>();
+    if (c.can_reuse(2) && kernels::allows_adding<T>(s)) {
+      return kernels::gemm_adding(s, a, b, continue_sum(c).data<T>());
+    }
+    Tensor& product = c.allocate();
+    kernels::gemm(s, a, b, product.data<T>());
+    kernels::apply_elementwise(kernels::Elementwise::kAdd, c.input(2), product, product);
+  });
+}
+
+void matmul_kernel(KernelContext& c) {
+  const Flags flags(c.attrs());
+  const Shape& a = c.input(0).shape();
+  const Shape& b = c.input(1).shape();
+  const Shape& result = c.output_shape();
+  kernels::GemmShape s = sizes_of(c, flags);
+  if (result.rank() == 2) return multiply_operands(c, s, {}, flags.conjugates);
+
+  kernels::GemmBatch batch = {result.size() / (s.rows * s.columns)};
+  const int64_t a_count = batch_of(a).size();
+  const int64_t b_count = batch_of(b).size();
+  if (b_count == 1 && !flags.a) {
+    // A stack of matrices times one matrix is one tall product.
+    s.rows *= std::exchange(batch.count, 1);
+    return multiply_operands(c, s, batch, flags.conjugates);
+  }
+  const bool broadcasts = a_count != batch.count || b_count != batch.count;
+  kernels::Workspace<int64_t> indices(broadcasts ? 2 * batch.count : 0);
+  if (broadcasts) {
+    broadcast_indices(a, result, indices.data());
+    broadcast_indices(b, result, indices.data() + batch.count);
+    batch.a_indices = indices.data();
+    batch.b_indices = indices.data() + batch.count;
+  }
+  multiply_operands(c, s, batch, flags.conjugates);
+}
+
+/// Whether no axis of `operand`'s batch can have been stretched to meet `other`'s.
+bool is_never_broadcast(const Shape& operand, const Shape& other) {
+  if (!operand.has_rank() || !other.has_rank() || operand.rank() < other.rank()) return false;
+  for (int back = 3; back <= other.rank(); ++back) {
+    if (other.dim(-back) != 1 && operand.dim(-back) <= 1) return false;
+  }
+  return true;
+}
+
+/// Sums `grad` over the batch axes along which input `i` was broadcast.
+Output undo_broadcast(GradientContext& g, int i, Output grad) {
+  const Output operand = g.input(i);
+  if (g.op().type() != "BatchMatMulV2" ||
+      is_never_broadcast(operand.shape(), g.input(1 - i).shape())) {
+    return grad;
+  }
+  return unbroadcast(grad, operand, grad);
+}
+
+void matmul_gradient(GradientContext& g) {
+  const Flags flags(g.op().attrs());
+  const auto product = [&](Output x, bool flip_x, Output y, bool flip_y) {
+    return call(g.op().type(), {x, y},
+                {{flags.conjugates ? "adj_x" : "transpose_a", flip_x},
+                 {flags.conjugates ? "adj_y" : "transpose_b", flip_y}});
+  };
+  const auto operand = [&](int i) {
+    const Output x = g.input(i);
+    return is_complex(x.dtype()) && !flags.conjugates ? call("Conj", {x}) : x;
+  };
+  const Output grad = g.grad();
+  if (g.needs(0)) {
+    const Output b = operand(1);
+    g.set(0,
+          undo_broadcast(
+              g, 0, flags.a ? product(b, flags.b, grad, true) : product(grad, false, b, !flags.b)));
+  }
+  if (!g.needs(1)) return;
+  const Output a = operand(0);
+  const Shape& b = g.input(1).shape();
+  if (a.shape().rank() > 2 && b.rank() == 2 && b.is_known() && b.size() > 0 && !flags.a) {
+    // The sum over the batch is part of one tall product.
+    const Output rows = reshape(a, Shape{kUnknown, b[flags.b ? 1 : 0]});
+    const Output grads = reshape(grad, Shape{kUnknown, b[flags.b ? 0 : 1]});
+    g.set(1, flags.b ? product(grads, true, rows, false) : product(rows, true, grads, false));
+    return;
+  }
+  g.set(1,
+        undo_broadcast(
+            g, 1, flags.b ? product(grad, true, a, flags.a) : product(a, !flags.a, grad, false)));
+}
+
+}  // namespace
+
+void register_matmul_ops(Registry& ops) {
+  ops.add(
+         "MatMul(a: T, b: T; transpose_a: bool = false, transpose_b: bool = false,"
+         " T: floating|complex|int32|int64) -> product: T")
+      .shape([](ShapeContext& c) { c.set_output(matmul_result(c)); })
+      .kernel(matmul_kernel)
+      .with_trait(TakesEpilogue{})
+      .with_trait(Accumulates(
+          "MatMulAdd", Accumulates::Result::kDense,
+          [](ShapeContext& c) { set_sum_shape(c, matmul_result(c)); }, add_product_kernel))
+      .with_trait(PreparesWeights{false, [](const Attrs& attrs) { return Flags(attrs).b; }})
+      .gradient(matmul_gradient);
+  constexpr std::string_view kBatched =
+      "(x: T, y: T; T: floating|complex|int32|int64, adj_x: bool = false, adj_y: bool = false)"
+      " -> output: T";
+  ops.add("BatchMatMul", kBatched)
+      .shape(batch_matmul_shape<false>)
+      .kernel(matmul_kernel)
+      .gradient(matmul_gradient);
+  ops.add("BatchMatMulV2", kBatched)
+      .shape(batch_matmul_shape<true>)
+      .kernel(matmul_kernel)
+      .gradient(matmul_gradient);
+}
+
+}  // namespace suiro

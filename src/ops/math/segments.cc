@@ -1,0 +1,205 @@
+// Reducing groups of rows.
+#include "ops/math/segments.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "kernels/segments.h"
+#include "ops/array/array_op.h"
+
+namespace suiro {
+namespace {
+
+using kernels::Elementwise;
+
+/// The least or greatest finite value of a real type.
+Tensor extreme(DType dtype, bool is_least) {
+  if (is_floating(dtype)) {
+    constexpr double kLargestHalf = 65504;
+    const double most = dtype == float16   ? kLargestHalf
+                        : dtype == float32 ? std::numeric_limits<float>::max()
+                                           : std::numeric_limits<double>::max();
+    return Tensor::scalar(is_least ? -most : most).cast(dtype);
+  }
+  const std::uint64_t most =
+      ~std::uint64_t{0} >> (64 - 8 * size_of(dtype) + (is_unsigned(dtype) ? 0 : 1));
+  return Tensor::scalar(is_least ? ~most : most).cast(dtype);
+}
+
+void fold_rows(Elementwise fold, const Tensor& data, std::span<const std::int64_t> ids,
+               int leading_axes, DType result_type, Tensor& out) {
+  if (out.size() == 0) return;
+  const kernels::SpanKernel& kernel = kernels::span_kernel(fold, out.dtype());
+  if (kernel.function == nullptr) fail(Code::kUnimplemented, "{} is not supported", result_type);
+  if (fold == Elementwise::kAdd) {
+    fill_with_zeros(out);
+  } else {
+    const Tensor neutral = fold == Elementwise::kMul
+                               ? Tensor::scalar(1)
+                               : extreme(result_type, fold == Elementwise::kMaximum);
+    fill_with(neutral.cast(out.dtype()), out);
+  }
+  const std::int64_t width = size_from(out.shape(), leading_axes);
+  kernels::fold_segments(kernel, data.cast(out.dtype()).raw(), ids, width, out.size() / width,
+                         out.raw());
+}
+
+void unsorted_shape(ShapeContext& c) {
+  const std::optional<std::int64_t> count = scalar_input(c, 2, "num_segments");
+  require(count.value_or(0) >= 0, "num_segments is {}, but must not be negative",
+          count.value_or(0));
+  const Shape row = row_shape(c.input(0), c.input(1));
+  if (row.has_rank()) c.set_output(Shape{count.value_or(kUnknown)}.concat(row));
+}
+
+template <Elementwise kFold>
+void unsorted_kernel(KernelContext& c) {
+  const RowNumbers ids(c.input(1), c.output_shape()[0], "segment_ids", true);
+  set_folded_rows(c, kFold, c.input(0), ids.span(), c.output_shape());
+}
+
+void sorted_shape(ShapeContext& c) {
+  require_min_rank(c.input(0), 1, "the data");
+  const Shape row = row_shape(c.input(0), with_rank(c.input(1), 1, "segment_ids"));
+  if (row.has_rank()) c.set_output(Shape{kUnknown}.concat(row));
+}
+
+/// Segments that no row names are 0, or 1 for a product.
+template <Elementwise kFold, bool kAverages = false>
+void sorted_kernel(KernelContext& c) {
+  const RowNumbers numbers(c.input(1), std::numeric_limits<std::int64_t>::max(), "segment_ids");
+  const std::span<const std::int64_t> ids = numbers.span();
+  const auto descent = std::is_sorted_until(ids.begin(), ids.end());
+  if (descent != ids.end()) {
+    fail("segment_ids must be sorted, but {} follows {}; use an unsorted_segment op", *descent,
+         descent[-1]);
+  }
+  const Shape shape = with_dim(c.input(0).shape(), 0, ids.empty() ? 0 : ids.back() + 1);
+  Tensor out(kernels::computing_dtype(c.output_dtype()), shape);
+  fold_rows(kFold, c.input(0), ids, 1, c.output_dtype(), out);
+
+  const std::int64_t width = size_from(shape, 1);
+  auto next = ids.begin();
+  for (std::int64_t segment = 0; segment * width < out.size(); ++segment) {
+    const auto first = next;
+    while (next != ids.end() && *next == segment) ++next;
+    if (next == first && (kFold == Elementwise::kMaximum || kFold == Elementwise::kMinimum)) {
+      Tensor row = out.view(segment * width, {width});
+      fill_with_zeros(row);
+    } else if (kAverages && next - first > 1) {
+      Tensor row = out.view(segment * width, {width});
+      const Tensor count = Tensor::scalar(next - first).cast(out.dtype());
+      kernels::span_kernel(Elementwise::kDiv, out.dtype())
+          .function(row.raw(), count.raw(), row.raw(), width, kernels::Scalars::kY);
+    }
+  }
+  c.set_output(0, out.cast(c.output_dtype()));
+}
+
+/// For each row of the data, its segment's row of `segments`, or zeros if its id is negative.
+Output spread(GradientContext& g, Output segments) {
+  const Output ids = g.input(1);
+  if (g.op().num_inputs() == 2) return gather(segments, ids);
+  const Output zero_row = zeros(concat({{1}, part_of(shape(segments), 1)}, 0), segments.dtype());
+  return gather(concat({zero_row, segments}, 0), call("Maximum", {ids + 1, 0}));
+}
+
+/// Sums `rows`, which are shaped as the data is, by the same segments.
+Output segment_sums(GradientContext& g, Output rows) {
+  if (g.op().num_inputs() == 2) return call("SegmentSum", {rows, g.input(1)});
+  return call("UnsortedSegmentSum", {rows, g.input(1), g.input(2)});
+}
+
+void sum_gradient(GradientContext& g) { set_shaped(g, 0, spread(g, g.grad())); }
+
+void mean_gradient(GradientContext& g) {
+  const Output counts = segment_sums(g, ones_like(g.input(0)));
+  set_shaped(g, 0, spread(g, g.grad()) / spread(g, counts));
+}
+
+/// Elements that tie share the gradient equally.
+void extreme_gradient(GradientContext& g) {
+  const Output chosen =
+      cast(call("Equal", {g.input(0), spread(g, g.output())}), g.input(0).dtype());
+  const Output shares = g.grad() / call("Maximum", {segment_sums(g, chosen), 1});
+  set_shaped(g, 0, chosen * spread(g, shares));
+}
+
+/// Each element gets the product of the others in its segment, found without dividing by zero.
+void product_gradient(GradientContext& g) {
+  const Output is_zero = cast(call("Equal", {g.input(0), 0}), g.input(0).dtype());
+  const Output factors = g.input(0) + is_zero;
+  const Output products = g.op().num_inputs() == 2
+                              ? call("SegmentProd", {factors, g.input(1)})
+                              : call("UnsortedSegmentProd", {factors, g.input(1), g.input(2)});
+  const Output has_no_other_zero = call("Equal", {spread(g, segment_sums(g, is_zero)), is_zero});
+  set_shaped(g, 0,
+             spread(g, g.grad() * products) / factors * cast(has_no_other_zero, factors.dtype()));
+}
+
+}  // namespace
+
+void set_folded_rows(KernelContext& c, Elementwise fold, const Tensor& data,
+                     std::span<const std::int64_t> ids, const Shape& shape, int leading_axes) {
+  const DType dtype = c.output_dtype();
+  const DType wide = dtype == DType::kBool ? int32 : kernels::computing_dtype(dtype);
+  if (wide == dtype) return fold_rows(fold, data, ids, leading_axes, dtype, c.allocate(0, shape));
+  Tensor out(wide, shape);
+  fold_rows(fold, data, ids, leading_axes, dtype, out);
+  c.set_output(0, out.cast(dtype));
+}
+
+void register_segment_ops(Registry& ops) {
+  const auto add_unsorted = [&](std::string_view type, std::string_view types) -> OpDef& {
+    return ops
+        .add(fmt::format("{}(data: T, segment_ids: Tindices, num_segments: Tnumsegments; T: {},"
+                         " Tindices: index, Tnumsegments: index = int32) -> output: T",
+                         type, types))
+        .shape(unsorted_shape);
+  };
+  add_unsorted("UnsortedSegmentSum", "number")
+      .kernel(unsorted_kernel<Elementwise::kAdd>)
+      .gradient(sum_gradient)
+      .exported("unsorted_segment_sum");
+  add_unsorted("UnsortedSegmentProd", "number")
+      .kernel(unsorted_kernel<Elementwise::kMul>)
+      .gradient(product_gradient)
+      .exported("unsorted_segment_prod");
+  add_unsorted("UnsortedSegmentMax", "real")
+      .kernel(unsorted_kernel<Elementwise::kMaximum>)
+      .gradient(extreme_gradient)
+      .exported("unsorted_segment_max");
+  add_unsorted("UnsortedSegmentMin", "real")
+      .kernel(unsorted_kernel<Elementwise::kMinimum>)
+      .gradient(extreme_gradient)
+      .exported("unsorted_segment_min");
+
+  const auto add_sorted = [&](std::string_view type, std::string_view types) -> OpDef& {
+    return ops
+        .add(fmt::format("{}(data: T, segment_ids: Tindices; T: {}, Tindices: index) -> output: T",
+                         type, types))
+        .shape(sorted_shape);
+  };
+  add_sorted("SegmentSum", "number")
+      .kernel(sorted_kernel<Elementwise::kAdd>)
+      .gradient(sum_gradient)
+      .exported("segment_sum");
+  add_sorted("SegmentMean", "number")
+      .kernel(sorted_kernel<Elementwise::kAdd, true>)
+      .gradient(mean_gradient)
+      .exported("segment_mean");
+  add_sorted("SegmentProd", "number")
+      .kernel(sorted_kernel<Elementwise::kMul>)
+      .gradient(product_gradient)
+      .exported("segment_prod");
+  add_sorted("SegmentMax", "real")
+      .kernel(sorted_kernel<Elementwise::kMaximum>)
+      .gradient(extreme_gradient)
+      .exported("segment_max");
+  add_sorted("SegmentMin", "real")
+      .kernel(sorted_kernel<Elementwise::kMinimum>)
+      .gradient(extreme_gradient)
+      .exported("segment_min");
+}
+
+}  // namespace suiro

@@ -1,0 +1,285 @@
+// Convolution and pooling in three dimensions, with the channels last.
+#include <algorithm>
+#include <array>
+
+#include "core/parallel.h"
+#include "kernels/convolution.h"
+#include "ops/array/array_op.h"
+#include "ops/widening.h"
+
+namespace suiro {
+namespace {
+
+using kernels::WindowAxis;
+using std::int64_t;
+using Axes = std::array<WindowAxis, 3>;
+
+Shape sizes_attr(const Attrs& attrs, std::string_view name) {
+  const Attr* attr = attrs.find(name);
+  if (attr == nullptr) return {1, 1, 1, 1, 1};
+  const auto& sizes = attr->as<std::vector<int64_t>>();
+  require(sizes.size() == 5 && sizes[0] == 1 && sizes[4] == 1 &&
+              std::all_of(sizes.begin(), sizes.end(), [](auto n) { return n > 0 && n < 1 << 30; }),
+          "{} must be [1, planes, rows, columns, 1], all positive", name);
+  return sizes;
+}
+
+/// `taps` starts with the window's three sizes. An output is unknown if its input or window is.
+Axes axes_of(const Attrs& attrs, const Shape& input, const Shape& taps) {
+  const Shape strides = sizes_attr(attrs, "strides");
+  const Shape dilations = sizes_attr(attrs, "dilations");
+  const bool is_padded = attrs.get<std::string>("padding") == "SAME";
+  Axes axes;
+  for (int i = 0; i < 3; ++i) {
+    WindowAxis& axis =
+        axes[i] = {input[i + 1], kUnknown, taps[i], strides[i + 1], dilations[i + 1]};
+    require(axis.taps != 0, "the window is empty");
+    if (axis.input == kUnknown || axis.taps == kUnknown) continue;
+    const int64_t span = multiply_dims(axis.taps - 1, axis.dilation) + 1;
+    require(is_padded || span <= axis.input, "a window of {} does not fit axis {} of {}", span,
+            i + 1, input);
+    axis.output =
+        add_dims(is_padded ? axis.input : axis.input - span + 1, axis.stride - 1) / axis.stride;
+    if (is_padded) axis.padding = std::max<int64_t>(axis.reach().end - axis.input, 0) / 2;
+  }
+  return axes;
+}
+
+Shape result_shape(const Attrs& attrs, const Shape& input, const Shape& taps, int64_t channels) {
+  const Axes axes = axes_of(attrs, input, taps);
+  return {input[0], axes[0].output, axes[1].output, axes[2].output, channels};
+}
+
+/// Which of a convolution's three tensors an op gives. It is given the other two.
+enum Unknown : std::uint8_t { kInput, kFilter, kOutput };
+
+template <Unknown kWanted>
+void convolution_shape(ShapeContext& c) {
+  const Shape input = with_rank(kWanted == kInput ? c.as_shape(0) : c.input(0), 5, "the input");
+  const Shape filter = with_rank(kWanted == kFilter ? c.as_shape(1) : c.input(1), 5, "the filter");
+  require(dims_compatible(input[4], filter[3]), "an input of shape {} does not fit the filter {}",
+          input, filter);
+  const Shape output = result_shape(c.attrs(), input, filter, filter[4]);
+  if (kWanted != kOutput) merge_shapes(output, c.input(2));
+  c.set_output(kWanted == kInput ? input : kWanted == kFilter ? filter : output);
+}
+
+/// Calls `visit(input_offset, stacked_offset)` for each pixel's channels, where the stack has, for
+/// each output plane, the planes under the window side by side in the channels.
+template <class Visit>
+void for_each_stacked(const Shape& input, const WindowAxis& z, const Visit& visit) {
+  const int64_t pixels = input[2] * input[3];
+  for (int64_t plane = 0; plane < input[0] * z.output; ++plane) {
+    const auto taps = z.taps_inside(plane % z.output);
+    for (int64_t tap = taps.begin; tap < taps.end; ++tap) {
+      const int64_t source = plane / z.output * z.input + z.position(plane % z.output, tap);
+      for (int64_t pixel = 0; pixel < pixels; ++pixel) {
+        visit((source * pixels + pixel) * input[4],
+              ((plane * pixels + pixel) * z.taps + tap) * input[4]);
+      }
+    }
+  }
+}
+
+/// Copies an array of shape [a, b, rest] to one of shape [b, a, rest].
+template <class T>
+void swap_leading(const T* from, int64_t a, int64_t b, int64_t rest, T* to) {
+  StridedCopy()
+      .wrap(rest, 1, 1)
+      .wrap(a, b * rest, rest)
+      .wrap(b, rest, a * rest)
+      .run(from, to, sizeof(T));
+}
+
+/// With the planes stacked in the channels, it is a convolution in two dimensions.
+template <Unknown kWanted>
+void convolution_kernel(KernelContext& c) {
+  const Shape& input = kWanted == kInput ? c.output_shape() : c.input(0).shape();
+  const Shape& filter = kWanted == kFilter ? c.output_shape() : c.input(1).shape();
+  if (input.size() == 0 || filter.size() == 0) return fill_with_zeros(c.allocate());
+  const Axes axes = axes_of(c.attrs(), input, filter);
+  const WindowAxis& z = axes[0];
+  const int64_t channels = input[4];
+  const kernels::Window window{input[0] * z.output, axes[1], axes[2], z.taps * channels};
+  const int64_t each_tap = channels * filter[4];
+  compute_in_floats(c, [&]<class T>(Operands<T>& operands) {
+    Tensor stack =
+        Tensor::zeros(dtype_of<T>(), {window.batch, window.input_pixels(), window.channels});
+    T* stacked = stack.data<T>();
+    const Scratch<T> weights(filter.size());
+    if (kWanted != kInput) {
+      const T* in = operands.input(0);
+      for_each_stacked(input, z,
+                       [&](auto from, auto to) { std::copy_n(in + from, channels, stacked + to); });
+    }
+    if (kWanted != kFilter)
+      swap_leading(operands.input(1), z.taps, window.taps(), each_tap, weights.data());
+    T* out = operands.output();
+    if (kWanted == kOutput) {
+      kernels::convolve<T>(window, filter[4], stacked, weights.data(), out);
+    } else if (kWanted == kFilter) {
+      kernels::convolve_filter_gradient<T>(window, filter[4], stacked, operands.input(2),
+                                           weights.data());
+      swap_leading(weights.data(), window.taps(), z.taps, each_tap, out);
+    } else {
+      kernels::convolve_input_gradient<T>(window, filter[4], weights.data(), operands.input(2),
+                                          stacked);
+      std::fill_n(out, input.size(), T{0});
+      for_each_stacked(input, z, [&](auto to, auto from) {
+        for (int64_t i = 0; i < channels; ++i) out[to + i] += stacked[from + i];
+      });
+    }
+  });
+}
+
+/// The three tensors meet in one sum of products, so each one's gradient follows from the others.
+template <Unknown kWanted>
+void convolution_gradient(GradientContext& g) {
+  const auto part = [&](Unknown which) { return which == kWanted ? g.grad() : g.input(which); };
+  Attrs attrs;
+  for (const char* name : {"strides", "padding", "dilations"})
+    attrs.set(name, g.op().attrs().at(name));
+  if (kWanted != kInput && g.needs(kInput)) {
+    set_shaped(
+        g, kInput,
+        call("Conv3DBackpropInputV2", {shape(part(kInput)), part(kFilter), part(kOutput)}, attrs));
+  }
+  if (kWanted != kFilter && g.needs(kFilter)) {
+    set_shaped(
+        g, kFilter,
+        call("Conv3DBackpropFilterV2", {part(kInput), shape(part(kFilter)), part(kOutput)}, attrs));
+  }
+  if (kWanted != kOutput && g.needs(kOutput)) {
+    set_shaped(g, kOutput, call("Conv3D", {part(kInput), part(kFilter)}, attrs));
+  }
+}
+
+Shape pool_window(const Attrs& attrs) { return sizes_attr(attrs, "ksize").slice(1, 4); }
+
+/// With more than one input, the op is a gradient. The average's is given only the input's shape.
+void volume_pool_shape(ShapeContext& c) {
+  const Shape input = with_rank(c.num_inputs() == 2 ? c.as_shape(0) : c.input(0), 5, "the input");
+  const Shape output = result_shape(c.attrs(), input, pool_window(c.attrs()), input[4]);
+  for (int i = 1; i < c.num_inputs(); ++i) merge_shapes(output, c.input(i));
+  c.set_output(c.num_inputs() == 1 ? output : input);
+}
+
+/// Calls `visit(output_offset, input_offsets)` for the channels of each window.
+void for_each_window(const KernelContext& c, const Shape& input,
+                     FunctionRef<void(int64_t, const std::vector<int64_t>&)> visit) {
+  const Axes axes = axes_of(c.attrs(), input, pool_window(c.attrs()));
+  const int64_t windows = axes[0].output * axes[1].output * axes[2].output;
+  parallel_tasks(input[0], static_cast<double>(size_from(input, 1)), [&](int64_t volume) {
+    std::vector<int64_t> offsets;
+    std::vector<int64_t> outer;
+    for (int64_t window = 0; window < windows; ++window) {
+      offsets.assign(1, volume * size_from(input, 1));
+      for (int64_t i = 0, inner = windows; i < 3; ++i) {
+        inner /= axes[i].output;
+        const int64_t at = window / inner % axes[i].output;
+        const int64_t stride = size_from(input, static_cast<int>(i) + 2);
+        const auto taps = axes[i].taps_inside(at);
+        outer.swap(offsets);
+        offsets.clear();
+        for (const int64_t start : outer) {
+          for (int64_t tap = taps.begin; tap < taps.end; ++tap) {
+            offsets.push_back(start + axes[i].position(at, tap) * stride);
+          }
+        }
+      }
+      visit((volume * windows + window) * input[4], offsets);
+    }
+  });
+}
+
+template <class T>
+int64_t greatest(const T* in, const std::vector<int64_t>& offsets) {
+  return *std::max_element(offsets.begin(), offsets.end(),
+                           [&](auto a, auto b) { return in[a] < in[b]; });
+}
+
+template <bool kMaximum>
+void pool_kernel(KernelContext& c) {
+  const Shape& input = c.input(0).shape();
+  compute_in_floats(c, [&]<class T>(Operands<T>& operands) {
+    const T* in = operands.input(0);
+    T* out = operands.output();
+    for_each_window(c, input, [&](int64_t at, const std::vector<int64_t>& offsets) {
+      for (int64_t d = 0; d < input[4]; ++d) {
+        T sum = 0;
+        for (const int64_t offset : offsets) sum += in[offset + d];
+        out[at + d] =
+            kMaximum ? in[d + greatest(in + d, offsets)] : sum / static_cast<T>(offsets.size());
+      }
+    });
+  });
+}
+
+void pool_grad_kernel(KernelContext& c) {
+  const Shape& input = c.output_shape();
+  compute_in_floats(c, [&]<class T>(Operands<T>& operands) {
+    const T* in = c.num_inputs() == 3 ? operands.input(0) : nullptr;
+    const T* grad = operands.input(c.num_inputs() - 1);
+    T* out = operands.output();
+    std::fill_n(out, input.size(), T{0});
+    for_each_window(c, input, [&](int64_t at, const std::vector<int64_t>& offsets) {
+      for (int64_t d = 0; d < input[4]; ++d) {
+        if (in != nullptr) {
+          out[d + greatest(in + d, offsets)] += grad[at + d];
+          continue;
+        }
+        for (const int64_t offset : offsets)
+          out[offset + d] += grad[at + d] / static_cast<T>(offsets.size());
+      }
+    });
+  });
+}
+
+template <Unknown kWanted>
+void register_convolution(Registry& ops, std::string_view type, std::string_view inputs,
+                          std::string_view attrs) {
+  ops.add(type, fmt::format("({}, dilations: list(int) = [1,1,1,1,1], {}", inputs, attrs))
+      .shape(convolution_shape<kWanted>)
+      .kernel(convolution_kernel<kWanted>)
+      .gradient(convolution_gradient<kWanted>);
+}
+
+}  // namespace
+
+void register_volume_ops(Registry& ops) {
+  const std::string attrs =
+      "strides: list(int), padding: 'SAME'|'VALID', data_format: 'NDHWC' = 'NDHWC') -> output: T";
+  register_convolution<kOutput>(ops, "Conv3D", "input: T, filter: T; T: floating", attrs);
+  register_convolution<kInput>(
+      ops, "Conv3DBackpropInputV2",
+      "input_sizes: Tshape, filter: T, out_backprop: T; T: floating, Tshape: index = int32", attrs);
+  register_convolution<kFilter>(ops, "Conv3DBackpropFilterV2",
+                                "input: T, filter_sizes: int32, out_backprop: T; T: floating",
+                                attrs);
+  const std::string pooling = "T: floating = float32, ksize: list(int), " + attrs;
+  ops.add("MaxPool3D", "(input: T; " + pooling)
+      .shape(volume_pool_shape)
+      .kernel(pool_kernel<true>)
+      .gradient([](GradientContext& g) {
+        g.set(0, call("MaxPool3DGrad", {g.input(0), g.output(), g.grad()}, g.op().attrs()));
+      });
+  ops.add("MaxPool3DGrad",
+          "(orig_input: TInput, orig_output: TInput, grad: T; TInput: floating = float32, " +
+              pooling)
+      .shape(volume_pool_shape)
+      .kernel(pool_grad_kernel);
+  ops.add("AvgPool3D", "(input: T; " + pooling)
+      .shape(volume_pool_shape)
+      .kernel(pool_kernel<false>)
+      .gradient([](GradientContext& g) {
+        set_shaped(g, 0, call("AvgPool3DGrad", {shape(g.input(0)), g.grad()}, g.op().attrs()));
+      });
+  ops.add("AvgPool3DGrad", "(orig_input_shape: int32, grad: T; " + pooling)
+      .shape(volume_pool_shape)
+      .kernel(pool_grad_kernel)
+      .gradient([](GradientContext& g) {
+        set_shaped(g, 1, call("AvgPool3D", {g.grad()}, g.op().attrs()));
+      });
+}
+
+}  // namespace suiro
