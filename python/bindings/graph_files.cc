@@ -11,9 +11,7 @@
 namespace suiro::python {
 namespace {
 
-nb::bytes as_python_bytes(const std::string& bytes) {
-  return nb::bytes(bytes.data(), bytes.size());
-}
+nb::bytes to_bytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
 std::string path_of(const nb::bytes& path) { return std::string(to_text(path)); }
 
@@ -44,22 +42,22 @@ void bind_graph_defs(nb::module_& module) {
                                        options_of(std::move(scope), input_map, false));
              });
   module.def("graph_def_bytes", [](const Graph& graph, bool add_shapes) {
-    return as_python_bytes(GraphDef(graph, add_shapes).as_python_bytes());
+    return to_bytes(GraphDef(graph, add_shapes).to_bytes());
   });
   module.def("tensor_from_bytes",
              [](const nb::bytes& bytes) { return io::tensor_from_bytes(to_text(bytes)); });
-  module.def("node_def_bytes", [](Operation op) { return as_python_bytes(io::node_bytes(op)); });
-  module.def("extract_sub_graph", [](const nb::bytes& bytes,
-                                     const std::vector<std::string>& names) {
-    return as_python_bytes(GraphDef::from_bytes(to_text(bytes)).extract(names).as_python_bytes());
-  });
+  module.def("node_def_bytes", [](Operation op) { return to_bytes(io::node_bytes(op)); });
+  module.def("extract_sub_graph",
+             [](const nb::bytes& bytes, const std::vector<std::string>& names) {
+               return to_bytes(GraphDef::from_bytes(to_text(bytes)).extract(names).to_bytes());
+             });
   module.def("freeze", [](const nb::bytes& bytes, const std::vector<std::string>& outputs,
                           const nb::callable& read_values) {
     const GraphDef part = GraphDef::from_bytes(to_text(bytes)).extract(outputs);
     std::map<std::string, Tensor> values;
     const nb::dict read = nb::cast<nb::dict>(read_values(io::variable_names(part)));
     for (const auto [name, value] : read) values[std::string(to_text(name))] = to_tensor(value);
-    return as_python_bytes(io::with_constants(part, values, outputs).as_python_bytes());
+    return to_bytes(io::with_constants(part, values, outputs).to_bytes());
   });
 }
 
@@ -69,16 +67,15 @@ void bind_meta_graphs(nb::module_& module) {
     return io::import_nodes(to_text(bytes), options_of(std::move(scope), input_map, clear_devices));
   });
   module.def("meta_graph_bytes", [](const Graph& graph, bool strip_default_attrs) {
-    return as_python_bytes(io::meta_graph_bytes(graph, strip_default_attrs));
+    return to_bytes(io::meta_graph_bytes(graph, strip_default_attrs));
   });
   module.def("variable_from_bytes", [](const nb::bytes& bytes, const std::string& prefix) {
     return io::variable_from_bytes(to_text(bytes), false, finder(prefix)).source();
   });
-  module.def("variable_bytes", [](const Variable& variable) {
-    return as_python_bytes(io::variable_bytes(variable));
-  });
+  module.def("variable_bytes",
+             [](const Variable& variable) { return to_bytes(io::variable_bytes(variable)); });
   module.def("read_saved_model", [](const nb::bytes& folder, const std::set<std::string>& tags) {
-    return as_python_bytes(io::read_saved_model(path_of(folder), tags));
+    return to_bytes(io::read_saved_model(path_of(folder), tags));
   });
   module.def("start_saved_model", [](const nb::bytes& bytes, const nb::bytes& folder,
                                      const std::string& prefix, Session& session) {
@@ -92,7 +89,7 @@ void bind_graph_files(nb::module_& module) {
   bind_graph_defs(module);
   bind_meta_graphs(module);
   module.def("read_message", [](std::string_view type, const nb::bytes& path) {
-    return as_python_bytes(formats::read_message_bytes(path_of(path), type));
+    return to_bytes(formats::read_message_bytes(path_of(path), type));
   });
   module.def("write_message", [](std::string_view type, const nb::bytes& bytes,
                                  const nb::bytes& path, bool as_text) {

@@ -94,7 +94,7 @@ Tensor borrowed(PyArrayObject* array, DType dtype) {
   return Tensor::borrow(dtype, shape_of(array), PyArray_DATA(array));
 }
 
-nb::object to_bytes(const std::string& text) {
+nb::object to_byte_string(const std::string& text) {
   return checked(PyBytes_FromStringAndSize(text.data(), static_cast<Py_ssize_t>(text.size())));
 }
 
@@ -111,7 +111,7 @@ nb::object string_array(const Tensor& tensor) {
   auto** items = static_cast<PyObject**>(PyArray_DATA(as_array(array)));
   const auto* strings = tensor.data<std::string>();
   for (std::int64_t i = 0; i < tensor.size(); ++i) {
-    Py_XSETREF(items[i], to_bytes(strings[i]).release().ptr());
+    Py_XSETREF(items[i], to_byte_string(strings[i]).release().ptr());
   }
   return array;
 }
@@ -155,7 +155,7 @@ nb::object to_python(Tensor tensor) {
 
 nb::object to_result(Tensor tensor) {
   if (!tensor || tensor.rank() != 0) return to_python(std::move(tensor));
-  if (tensor.dtype() == DType::kString) return to_bytes(*tensor.data<std::string>());
+  if (tensor.dtype() == DType::kString) return to_byte_string(*tensor.data<std::string>());
   PyArray_Descr* type = PyArray_DescrFromType(numpy_type(tensor.dtype()));
   PyObject* scalar = PyArray_Scalar(tensor.raw(), type, nullptr);
   Py_DECREF(type);

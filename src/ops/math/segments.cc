@@ -110,9 +110,9 @@ Output segment_sums(GradientContext& g, Output rows) {
   return call("UnsortedSegmentSum", {rows, g.input(1), g.input(2)});
 }
 
-void sum_gradient(GradientContext& g) { set_shaped(g, 0, spread(g, g.grad())); }
+void segment_sum_gradient(GradientContext& g) { set_shaped(g, 0, spread(g, g.grad())); }
 
-void mean_gradient(GradientContext& g) {
+void segment_mean_gradient(GradientContext& g) {
   const Output counts = segment_sums(g, ones_like(g.input(0)));
   set_shaped(g, 0, spread(g, g.grad()) / spread(g, counts));
 }
@@ -126,7 +126,7 @@ void extreme_gradient(GradientContext& g) {
 }
 
 /// Each element gets the product of the others in its segment, found without dividing by zero.
-void product_gradient(GradientContext& g) {
+void segment_product_gradient(GradientContext& g) {
   const Output is_zero = cast(call("Equal", {g.input(0), 0}), g.input(0).dtype());
   const Output factors = g.input(0) + is_zero;
   const Output products = g.op().num_inputs() == 2
@@ -159,11 +159,11 @@ void register_segment_ops(Registry& ops) {
   };
   add_unsorted("UnsortedSegmentSum", "number")
       .kernel(unsorted_kernel<Elementwise::kAdd>)
-      .gradient(sum_gradient)
+      .gradient(segment_sum_gradient)
       .exported("unsorted_segment_sum");
   add_unsorted("UnsortedSegmentProd", "number")
       .kernel(unsorted_kernel<Elementwise::kMul>)
-      .gradient(product_gradient)
+      .gradient(segment_product_gradient)
       .exported("unsorted_segment_prod");
   add_unsorted("UnsortedSegmentMax", "real")
       .kernel(unsorted_kernel<Elementwise::kMaximum>)
@@ -182,15 +182,15 @@ void register_segment_ops(Registry& ops) {
   };
   add_sorted("SegmentSum", "number")
       .kernel(sorted_kernel<Elementwise::kAdd>)
-      .gradient(sum_gradient)
+      .gradient(segment_sum_gradient)
       .exported("segment_sum");
   add_sorted("SegmentMean", "number")
       .kernel(sorted_kernel<Elementwise::kAdd, true>)
-      .gradient(mean_gradient)
+      .gradient(segment_mean_gradient)
       .exported("segment_mean");
   add_sorted("SegmentProd", "number")
       .kernel(sorted_kernel<Elementwise::kMul>)
-      .gradient(product_gradient)
+      .gradient(segment_product_gradient)
       .exported("segment_prod");
   add_sorted("SegmentMax", "real")
       .kernel(sorted_kernel<Elementwise::kMaximum>)

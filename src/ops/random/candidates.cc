@@ -87,7 +87,7 @@ void sample(KernelContext& c, int64_t possible, FunctionRef<int64_t(Draws&)> dra
   std::transform(sampled, sampled + count, c.allocate(2).data<float>(), expected_count);
 }
 
-void uniform_kernel(KernelContext& c) {
+void uniform_sampler_kernel(KernelContext& c) {
   const auto range = c.attr<int64_t>("range_max");
   sample(
       c, range, [&](Draws& draws) { return static_cast<int64_t>(draws.below(range)); },
@@ -187,7 +187,7 @@ void register_candidate_ops(Registry& ops) {
         .kernel(kernel)
         .no_gradient();
   };
-  add("Uniform", ", range_max: int", uniform_kernel);
+  add("Uniform", ", range_max: int", uniform_sampler_kernel);
   add("LogUniform", ", range_max: int", log_uniform_kernel);
   add("FixedUnigram",
       ", range_max: int, vocab_file: string = '', distortion: float = 1, num_reserved_ids: int = 0,"
