@@ -35,6 +35,7 @@
 #include "suiro/gradients.h"
 #include "suiro/graph.h"
 #include "suiro/input.h"
+#include "suiro/variable.h"
 
 namespace nb = nanobind;
 
@@ -46,6 +47,8 @@ nb::object to_python(const Graph& graph);
 nb::object to_python(Operation op);
 nb::object to_python(Output output);
 nb::object to_python(const Input& input);
+/// The tf.Variable that was made for `variable`, or None.
+nb::object to_python(const Variable& variable);
 nb::object to_python(const Name& name);
 nb::object to_python(DType dtype);
 nb::object to_python(const Shape& shape);

@@ -5,19 +5,15 @@
 
 #include <vector>
 
+#include "casters.h"
 #include "suiro/variable.h"
 
 namespace suiro::python {
 
-/// The tf.Variable that was made for `variable`, or None.
-nanobind::object to_python(const Variable& variable);
 Variable to_variable(nanobind::handle value);
 std::vector<Variable> to_variables(nanobind::handle values);
 
 }  // namespace suiro::python
-
-// After the declarations above, so that its templates find them.
-#include "casters.h"
 
 namespace nanobind::detail {
 
