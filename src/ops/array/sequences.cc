@@ -23,7 +23,9 @@ std::int64_t count_steps(T start, T limit, T delta) {
     const std::uint64_t step = delta > 0 ? distance(0, delta) : distance(delta, 0);
     size = span == 0 ? 0 : (span - 1) / step + 1;
   } else {
-    const T steps = std::ceil(std::abs((limit - start) / delta));
+    // The quotient may underflow, and does so sooner in a run, where denormals count as zero.
+    const T least = start == limit ? 0 : 1;
+    const T steps = std::max(std::ceil(std::abs((limit - start) / delta)), least);
     size = steps < static_cast<T>(kTooMany) ? static_cast<std::uint64_t>(steps) : kTooMany;
   }
   require(size < kTooMany, "counting from {} to {} in steps of {} gives too many numbers", start,
