@@ -5,6 +5,7 @@ option(SUIRO_PYTHON "Build the Python extension" OFF)
 option(SUIRO_TESTS "Build the C++ tests" OFF)
 option(SUIRO_EXAMPLES "Build the C++ examples" OFF)
 option(SUIRO_BENCHMARKS "Build the kernel benchmarks" OFF)
+option(SUIRO_INSTALL "Let cmake --install install the library" ${PROJECT_IS_TOP_LEVEL})
 option(SUIRO_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -20,6 +21,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Schema.cmake)
 include(cmake/Unity.cmake)
@@ -59,7 +61,17 @@ add_library(suiro::suiro ALIAS suiro)
 target_include_directories(suiro PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(suiro PUBLIC cxx_std_20)
 target_link_libraries(suiro PRIVATE suiro_engine)
-target_link_options(suiro PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic-functions)
+set(export_list "${PROJECT_SOURCE_DIR}/cmake/exports.map")
+target_link_options(suiro PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic-functions
+                    LINKER:--as-needed "LINKER:--version-script=${export_list}")
+# The headers' structs may grow in a minor release. The library is never unloaded, since its threads
+# last as long as the process.
+set_target_properties(suiro PROPERTIES LINK_DEPENDS "${export_list}" VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_link_options(suiro PRIVATE LINKER:-z,nodelete)
+if(SUIRO_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 
 add_executable(generate_ops EXCLUDE_FROM_ALL tools/generate_ops.cc)
 target_link_libraries(generate_ops PRIVATE suiro_engine suiro_internal)

@@ -27,13 +27,16 @@ set_source_files_properties(module.cc PROPERTIES
 suiro_compile_in_groups(_engine)
 
 if(SKBUILD)
-  install(TARGETS _engine LIBRARY DESTINATION suiro)
-  suiro_describe_schema(python_schema "${CMAKE_CURRENT_BINARY_DIR}/schema.bin")
-  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/schema.bin" DESTINATION suiro/_proto)
+  set(schema_path "${CMAKE_CURRENT_BINARY_DIR}/schema.bin")
 else()
   # Beside the Python source, so that the checkout can be imported.
   set_target_properties(_engine PROPERTIES
                         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_SOURCE_DIR}/python/suiro")
-  suiro_describe_schema(python_schema "${PROJECT_SOURCE_DIR}/python/suiro/_proto/schema.bin")
+  set(schema_path "${PROJECT_SOURCE_DIR}/python/suiro/_proto/schema.bin")
 endif()
+suiro_describe_schema(python_schema "${schema_path}")
 add_dependencies(_engine python_schema)
+
+# A wheel holds the Python source and the component `python`.
+install(TARGETS _engine LIBRARY DESTINATION suiro COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES "${schema_path}" DESTINATION suiro/_proto COMPONENT python EXCLUDE_FROM_ALL)

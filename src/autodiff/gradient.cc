@@ -72,14 +72,16 @@ Gradient add_gradients(const std::vector<Gradient>& terms) {
   return call("AddN", {dense});
 }
 
-GradientContext::GradientContext(Operation op, std::vector<Gradient> of_outputs,
-                                 std::vector<bool> needed)
+// GCC takes a class's visibility from its first declaration, which may be graph/op_def.h's.
+[[gnu::visibility("default")]] GradientContext::GradientContext(Operation op,
+                                                                std::vector<Gradient> of_outputs,
+                                                                std::vector<bool> needed)
     : op_(op),
       of_outputs_(std::move(of_outputs)),
       needed_(std::move(needed)),
       of_inputs_(op.num_inputs()) {}
 
-Output GradientContext::grad(int index) {
+[[gnu::visibility("default")]] Output GradientContext::grad(int index) {
   Gradient& gradient = of_outputs_.at(index);
   gradient = gradient ? gradient.dense() : zeros_like(op_.output(index));
   return gradient.values();

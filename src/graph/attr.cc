@@ -50,7 +50,8 @@ std::string Attr::to_string() const {
   return std::visit([](const auto& value) { return text_of(value); }, value_);
 }
 
-bool operator==(const Attr& a, const Attr& b) {
+// GCC gives a function that is declared only as a friend the visibility of its definition.
+[[gnu::visibility("default")]] bool operator==(const Attr& a, const Attr& b) {
   return std::visit(
       [&]<class T>(const T& value) {
         const T* other = std::get_if<T>(&b.value_);
@@ -98,7 +99,7 @@ void Attrs::set(std::string_view name, Attr value) {
   entries_.emplace_back(name, std::move(value));
 }
 
-bool operator==(const Attrs& a, const Attrs& b) {
+[[gnu::visibility("default")]] bool operator==(const Attrs& a, const Attrs& b) {
   if (a.entries_.size() != b.entries_.size()) return false;
   for (const auto& [name, value] : a.entries_) {
     const Attr* other = b.find(name);

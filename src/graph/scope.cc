@@ -25,7 +25,8 @@ ProcessGraph& process_graph() {
 }
 
 bool is_users(SourceLocation location) {
-  constexpr std::string_view kThisFile = __FILE__;
+  // Not __FILE__, which would keep a compiler cache from sharing this file between checkouts.
+  constexpr std::string_view kThisFile = SourceLocation::current().file;
   constexpr std::string_view kLibrary = kThisFile.substr(0, kThisFile.rfind("graph/scope.cc"));
   return location.file != nullptr && !std::string_view(location.file).starts_with(kLibrary);
 }
