@@ -7,6 +7,7 @@
 #include "suiro/checkpoint.h"
 #include "suiro/clip.h"
 #include "suiro/control_flow.h"
+#include "suiro/custom_op.h"
 #include "suiro/debug.h"
 #include "suiro/derivatives.h"
 #include "suiro/dtype.h"

@@ -5,6 +5,7 @@
 
 #include "core/fail.h"
 #include "graph/evaluate.h"
+#include "graph/user_ops.h"
 
 namespace suiro {
 namespace {
@@ -31,6 +32,18 @@ template <class T>
 void set_scalar(Tensor& slot, T value) {
   if (!slot.is_unique()) slot = Tensor(dtype_of<T>(), {});
   *slot.data<T>() = value;
+}
+
+/// Later steps rely on what a rule said of partly known shapes, so a user's rule is held to it.
+void check_user_rule(const Program& program, const Step& step, std::span<const ValueInfo> outputs) {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    for (const ValueInfo* earlier : {&step.node->outputs[i], &program.values[step.outputs[i]]}) {
+      require(earlier->shape.is_compatible_with(outputs[i].shape),
+              "its shape rule gives {} for output {}, which was taken to be {} before the run; a "
+              "rule must give kUnknown for a size that depends on an unknown one",
+              outputs[i].shape, i, earlier->shape);
+    }
+  }
 }
 
 }  // namespace
@@ -108,6 +121,10 @@ void Executor::apply_shape_rule(Instruction& instruction) {
   for (ValueInfo& info : infos) info.shape = Shape::unknown();
   ShapeContext context(*call.op, *call.attrs, call.inputs, infos);
   if (call.op->shape_rule != nullptr) call.op->shape_rule(context);
+  if (call.op->trait<DefinedByUser>() != nullptr) {
+    const Program& program = plan_->program;
+    check_user_rule(program, program.steps[&instruction - instructions_.data()], infos);
+  }
   instruction.has_work = needs_kernel(*call.op, infos);
   instruction.memo.remember(call.inputs, context.used_values());
 }

@@ -1,13 +1,28 @@
 #include "graph/registry.h"
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <unordered_map>
 
 #include "core/fail.h"
 #include "graph/signature.h"
+#include "graph/user_ops.h"
 
 namespace suiro {
+namespace {
+
+/// The list only grows, at its head, so readers need no lock.
+struct UserOp {
+  OpDef op;
+  const UserOp* older;
+};
+
+std::atomic<const UserOp*> newest_user_op = nullptr;
+
+}  // namespace
+
+void add_user_op(OpDef op) { newest_user_op = new UserOp{std::move(op), newest_user_op}; }
 
 OpDef& OpDef::shape(ShapeRule rule) {
   shape_rule = rule;
@@ -88,7 +103,11 @@ OpDef& Registry::add(std::string_view type, std::string_view signature) {
 
 const OpDef* Registry::find(std::string_view type) const {
   const auto found = table_->by_type.find(type);
-  return found == table_->by_type.end() ? nullptr : found->second;
+  if (found != table_->by_type.end()) return found->second;
+  for (const UserOp* user = newest_user_op; user != nullptr; user = user->older) {
+    if (user->op.type == type) return &user->op;
+  }
+  return nullptr;
 }
 
 const OpDef& Registry::at(std::string_view type) const {
@@ -100,6 +119,9 @@ const OpDef& Registry::at(std::string_view type) const {
 std::vector<const OpDef*> Registry::all() const {
   std::vector<const OpDef*> ops;
   for (const OpDef& op : table_->ops) ops.push_back(&op);
+  for (const UserOp* user = newest_user_op; user != nullptr; user = user->older) {
+    ops.push_back(&user->op);
+  }
   std::sort(ops.begin(), ops.end(),
             [](const OpDef* a, const OpDef* b) { return a->type < b->type; });
   return ops;

@@ -56,7 +56,7 @@ class Parser {
 
  private:
   [[noreturn]] void reject(std::string_view wanted) const {
-    fail(Code::kInternal, "the signature of {} needs {} before \"{}\"", op_.type, wanted, rest_);
+    fail(Code::kBadValue, "the signature of {} needs {} before \"{}\"", op_.type, wanted, rest_);
   }
 
   bool at(std::string_view token) {
@@ -82,7 +82,7 @@ class Parser {
 
   std::string_view word() {
     const std::size_t length = at("") ? rest_.find_first_of(" ,;:()[]|*=") : 0;
-    if (length == 0) reject("a word");
+    if (length == 0 || rest_.empty()) reject("a word");
     return take(length);
   }
 
@@ -97,7 +97,8 @@ class Parser {
   T number() {
     const std::string_view text = word();
     T value{};
-    if (std::from_chars(text.begin(), text.end(), value).ptr != text.end()) reject("a number");
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc() || end != text.end()) reject("a number");
     return value;
   }
 
@@ -173,7 +174,11 @@ class Parser {
 
   Attr default_value(AttrKind kind) {
     const auto integer = [&] { return number<std::int64_t>(); };
-    const auto type = [&] { return dtype_named(word()); };
+    const auto type = [&] {
+      const DType dtype = dtype_named(word());
+      if (dtype == DType::kInvalid) reject("a type");
+      return dtype;
+    };
     const auto shape = [&] { return accept("?") ? Shape::unknown() : Shape(list(integer)); };
     switch (kind) {
       case AttrKind::kInt:
@@ -181,7 +186,9 @@ class Parser {
       case AttrKind::kFloat:
         return number<double>();
       case AttrKind::kBool:
-        return word() == "true";
+        if (accept("true")) return true;
+        if (!accept("false")) reject("true or false");
+        return false;
       case AttrKind::kString:
         return quoted();
       case AttrKind::kType:
@@ -227,7 +234,15 @@ class Parser {
       if (name.empty()) continue;
       const auto def = std::find_if(op_.attrs.begin(), op_.attrs.end(),
                                     [&](const AttrDef& attr) { return attr.name == name; });
-      if (def == op_.attrs.end()) reject("the attr " + name);
+      const bool is_count = name == arg.count_attr;
+      const bool fits = def != op_.attrs.end() &&
+                        (is_count ? def->kind == AttrKind::kInt
+                                  : def->kind == AttrKind::kType ||
+                                        (def->kind == AttrKind::kTypes && arg.count_attr.empty()));
+      if (!fits) {
+        fail(Code::kBadValue, "in the signature of {}, {} needs {} to be {}", op_.type, arg.name,
+             name, is_count ? "an int attr" : "a dtype or a type attr");
+      }
       def->is_inferred |= is_input;
       arg.is_type_list |= def->kind == AttrKind::kTypes;
     }

@@ -7,3 +7,8 @@ target_link_libraries(suiro_tests PRIVATE suiro_engine suiro_internal protobuf::
 target_include_directories(suiro_tests SYSTEM PRIVATE "${generated_folder}")
 suiro_compile_in_groups(suiro_tests)
 add_test(NAME suiro_tests COMMAND suiro_tests)
+
+# These see only what a user does. The ops that they register stay out of suiro_tests' way.
+add_executable(suiro_shared_library_tests shared_library/custom_op_test.cc)
+target_link_libraries(suiro_shared_library_tests PRIVATE suiro::suiro GTest::gtest_main)
+add_test(NAME suiro_shared_library_tests COMMAND suiro_shared_library_tests)
