@@ -6,3 +6,6 @@ target_link_libraries(suiro_kernel_bench PRIVATE suiro_engine suiro_internal ben
 add_executable(suiro_peak peak.cc)
 target_compile_options(suiro_peak PRIVATE -O2 -march=native -ffp-contract=fast)
 target_link_libraries(suiro_peak PRIVATE Threads::Threads)
+
+add_executable(suiro_latency latency.cc)
+target_link_libraries(suiro_latency PRIVATE suiro::suiro)
