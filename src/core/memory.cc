@@ -196,6 +196,48 @@ class SmallBlocks {
   int limit_ = 0;
 };
 
+/// The last few blocks of scratch space that a thread used. Through the shared cache they would
+/// pass between threads, and each of their lines between the threads' caches.
+class RecentScratch {
+ public:
+  static constexpr std::size_t kLargestKept = std::size_t{1} << 20;
+
+  static RecentScratch& of_this_thread() {
+    thread_local RecentScratch recent;
+    return recent;
+  }
+
+  ~RecentScratch() { clear(); }
+
+  /// The smallest that is large enough, or no block.
+  Block take(std::size_t bytes) {
+    for (Block& block : blocks_) {
+      if (block.capacity >= bytes) return std::exchange(block, {});
+    }
+    return {};
+  }
+
+  /// Makes room by freeing the smallest.
+  void give_back(Block block) {
+    const auto is_smaller = [](const Block& a, const Block& b) { return a.capacity < b.capacity; };
+    std::sort(blocks_.begin(), blocks_.end(), is_smaller);
+    if (is_smaller(blocks_[0], block)) std::swap(blocks_[0], block);
+    free_block(block);
+    std::sort(blocks_.begin(), blocks_.end(), is_smaller);
+  }
+
+  void clear() {
+    for (Block& block : blocks_) free_block(std::exchange(block, {}));
+  }
+
+ private:
+  std::array<Block, 4> blocks_;
+};
+
+bool is_kept_by_thread(std::size_t bytes) {
+  return bytes >= kSmallestCached && bytes <= RecentScratch::kLargestKept;
+}
+
 }  // namespace
 
 Block allocate_block(std::size_t bytes) {
@@ -217,7 +259,21 @@ void free_block(Block block) noexcept {
   }
 }
 
+Block allocate_scratch(std::size_t bytes) {
+  if (is_kept_by_thread(bytes)) {
+    const Block block = RecentScratch::of_this_thread().take(bytes);
+    if (block.data != nullptr) return block;
+  }
+  return allocate_block(bytes);
+}
+
+void free_scratch(Block block) noexcept {
+  if (is_kept_by_thread(block.capacity)) return RecentScratch::of_this_thread().give_back(block);
+  free_block(block);
+}
+
 void release_cached_blocks() noexcept {
+  RecentScratch::of_this_thread().clear();
   [[maybe_unused]] const std::size_t freed = BlockCache::instance().clear();
 #ifdef __GLIBC__
   // By itself, malloc returns only the largest blocks and the top of its heap.

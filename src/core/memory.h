@@ -17,6 +17,9 @@ struct Block {
 /// At least `bytes`, aligned to kAlignment. Throws kResourceExhausted.
 Block allocate_block(std::size_t bytes);
 void free_block(Block block) noexcept;
+/// As allocate_block, but prefers a block that this thread used last, and so has in its cache.
+Block allocate_scratch(std::size_t bytes);
+void free_scratch(Block block) noexcept;
 /// Returns the recycled blocks to the system.
 void release_cached_blocks() noexcept;
 
@@ -28,10 +31,10 @@ template <class T>
 class Scratch {
  public:
   explicit Scratch(std::int64_t count)
-      : block_(allocate_block(checked_product(count, sizeof(T)))) {}
+      : block_(allocate_scratch(checked_product(count, sizeof(T)))) {}
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { free_block(block_); }
+  ~Scratch() { free_scratch(block_); }
 
   T* data() const { return static_cast<T*>(block_.data); }
   T& operator[](std::int64_t index) const { return data()[index]; }

@@ -19,10 +19,14 @@ namespace {
 constexpr int kMaxThreads = 256;
 // Handing a part to another core costs about a microsecond, and its data must follow.
 constexpr double kMinNanosPerPart = 3000;
+// Once a run has shared work, its data lies in several caches, and would have to follow work that
+// is not shared.
+constexpr double kMinNanosOnceShared = 700;
 // Long enough to bridge the caller's work between two steps of a training loop.
 constexpr std::chrono::microseconds kSpinBeforeSleep{300};
 constexpr int kSpinsPerYield = 512;
 
+thread_local bool has_shared = false;
 thread_local int thread_limit = 0;
 thread_local bool in_parallel_work = false;
 
@@ -41,6 +45,7 @@ class Pool {
   bool try_run(int parts, FunctionRef<void(int)> body) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
     start_workers(parts);
+    has_shared = true;
     job_ = {&body, float_mode()};
     for (int part = 1; part < parts; ++part) {
       std::atomic<int>& state = seats_[part].state;
@@ -147,7 +152,8 @@ class Pool {
 };
 
 int count_parts(std::int64_t count, double nanos_each) {
-  const double worthwhile = static_cast<double>(count) * nanos_each / kMinNanosPerPart;
+  const double least = has_shared ? kMinNanosOnceShared : kMinNanosPerPart;
+  const double worthwhile = static_cast<double>(count) * nanos_each / least;
   if (worthwhile < 2 || count < 2) return 1;
   return static_cast<int>(
       std::min({worthwhile, static_cast<double>(count), static_cast<double>(thread_count())}));
@@ -186,6 +192,7 @@ void parallel_tasks(std::int64_t count, double nanos_each, FunctionRef<void(std:
 
 ComputeScope::ComputeScope(int threads)
     : outer_threads_(thread_limit), outer_float_mode_(float_mode()) {
+  has_shared = false;
   if (threads > 0) thread_limit = threads;
   set_float_mode(flushing_denormals(outer_float_mode_));
 }

@@ -13,8 +13,8 @@ int thread_count();
 
 /// Calls `body(begin, end)` on ranges that together cover [0, count), at most one for each thread;
 /// a thread tends to get the same part every time, and so finds it in its cache. `nanos_each`
-/// estimates the time for one item: work of a few microseconds stays on the caller, as does work
-/// that is nested or finds the pool busy. An exception from `body` reaches the caller.
+/// estimates the time for one item: work of a microsecond or a few stays on the caller, as does
+/// work that is nested or finds the pool busy. An exception from `body` reaches the caller.
 void parallel_for(std::int64_t count, double nanos_each,
                   FunctionRef<void(std::int64_t, std::int64_t)> body);
 
