@@ -2,6 +2,7 @@
 
 #include "compile/editing.h"
 #include "compile/passes.h"
+#include "ops/epilogue.h"
 #include "ops/math/accumulation.h"
 #include "ops/math/elementwise.h"
 
@@ -15,7 +16,8 @@ bool is_large_dense_term(const Program& program, const Step& step) {
   const auto* trait = checked_trait<Accumulates>(step);
   if (trait == nullptr || trait->result != Accumulates::Result::kDense) return false;
   const ValueInfo& result = program.values[step.outputs[0]];
-  const bool has_epilogue = step.inputs.size() != step.op->inputs.size();
+  const bool has_epilogue =
+      step.inputs.size() != step.op->inputs.size() || step.attrs.find(kActivationAttr) != nullptr;
   return !has_epilogue && (result.dtype == float32 || result.dtype == float64) &&
          result.shape.size() >= kLeastElements;
 }

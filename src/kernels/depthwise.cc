@@ -75,7 +75,7 @@ struct Strip {
 
   HWY_INLINE V finish(V sum) const {
     if (epilogue.bias != nullptr) sum = hn::Add(sum, load_first(D(), epilogue.bias, lanes));
-    return activate(D(), sum, epilogue.activation);
+    return normalize_and_activate(D(), sum, epilogue, 0, lanes);
   }
 
   template <int kPixels>

@@ -62,6 +62,7 @@ class Tile {
     if (const T* bias = product.epilogue.bias) {
       SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) tile.add_to_row(r, bias, tail);
     }
+    if (product.epilogue.normalization != nullptr) tile.normalize(product.epilogue, tail);
     if (product.epilogue.activation != Activation::kNone) tile.clamp(product.epilogue.activation);
     SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) tile.store_row(r, c + c_rows[r], tail);
   }
@@ -111,6 +112,15 @@ class Tile {
       sums_[r][v] = hn::Add(sums_[r][v], hn::LoadU(D(), terms + v * kLanes<T>));
     }
     tails_[r] = hn::Add(tails_[r], load_first(E(), terms + kTailStart, tail));
+  }
+
+  HWY_INLINE void normalize(const Epilogue<T>& epilogue, int64_t tail) {
+    SUIRO_UNROLLED for (int v = 0; v < kWhole; ++v) {
+      const Normalizer normalized(D(), epilogue, v * kLanes<T>, kLanes<T>);
+      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) sums_[r][v] = normalized(sums_[r][v]);
+    }
+    const Normalizer normalized(E(), epilogue, kTailStart, tail);
+    SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) tails_[r] = normalized(tails_[r]);
   }
 
   HWY_INLINE void clamp(Activation activation) {
@@ -347,7 +357,7 @@ void finish_row(const T* parts, int64_t count, int64_t stride, int64_t columns,
       sum = hn::Add(sum, load_first(d, parts + i * stride + j, lanes));
     }
     if (epilogue.bias != nullptr) sum = hn::Add(sum, load_first(d, epilogue.bias + j, lanes));
-    store_first(activate(d, sum, epilogue.activation), d, out + j, lanes);
+    store_first(normalize_and_activate(d, sum, epilogue, j, lanes), d, out + j, lanes);
   }
 }
 

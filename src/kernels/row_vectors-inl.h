@@ -75,6 +75,34 @@ HWY_INLINE hn::Vec<D> activate(D d, hn::Vec<D> v, Activation activation) {
   return activation == Activation::kRelu6 ? at_most(v, hn::Set(d, 6)) : v;
 }
 
+/// An epilogue's batch normalisation, for `count` channels from `first` on. It must have one.
+template <class D>
+class Normalizer {
+ public:
+  template <class T>
+  HWY_INLINE Normalizer(D d, const Epilogue<T>& epilogue, std::int64_t first, std::int64_t count)
+      : mean_(load_first(d, epilogue.normalization + first, count)),
+        factor_(load_first(d, epilogue.normalization + epilogue.channels + first, count)),
+        offset_(load_first(d, epilogue.normalization + 2 * epilogue.channels + first, count)) {}
+
+  HWY_INLINE hn::Vec<D> operator()(hn::Vec<D> v) const {
+    return hn::MulAdd(hn::Sub(v, mean_), factor_, offset_);
+  }
+
+ private:
+  hn::Vec<D> mean_;
+  hn::Vec<D> factor_;
+  hn::Vec<D> offset_;
+};
+
+/// What follows an epilogue's bias, for `count` channels from `first` on.
+template <class D, class T>
+HWY_INLINE hn::Vec<D> normalize_and_activate(D d, hn::Vec<D> v, const Epilogue<T>& epilogue,
+                                             std::int64_t first, std::int64_t count) {
+  if (epilogue.normalization != nullptr) v = Normalizer(d, epilogue, first, count)(v);
+  return activate(d, v, epilogue.activation);
+}
+
 }  // namespace suiro::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

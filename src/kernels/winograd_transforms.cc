@@ -158,7 +158,7 @@ bool from_planes(const Square& square, const float* planes, int64_t plane_step,
       SUIRO_UNROLLED for (int x = 0; x < kSize; ++x) {
         if (x >= s.columns.end) break;
         total = hn::Add(total, out[x]);
-        store_first(activate(D(), hn::Add(out[x], bias), last.activation), D(),
+        store_first(normalize_and_activate(D(), hn::Add(out[x], bias), last, c, lanes), D(),
                     row + x * s.pixel_step, lanes);
       }
     }

@@ -297,6 +297,55 @@ def test_batch_norm_takes_its_activation(x, shape):
     np.testing.assert_allclose(run_both_ways(fetches, feeds)[1], wanted.clip(0, 6), atol=2e-5)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("frozen", [False, True])
+@pytest.mark.parametrize(
+    ("shape", "taps", "filters"),
+    [
+        ((2, 5, 7, 3), 3, 5),
+        ((1, 9, 9, 7), 1, 70),
+        ((1, 9, 9, 40), 3, 2),
+        ((3, 20, 21, 32), 3, 37),
+        ((1, 2, 2, 700), 1, 3),
+        ((2, 9, 8, 21), 3, "depthwise"),
+    ],
+)
+def test_a_convolution_takes_its_batch_norm(x, dtype, frozen, shape, taps, filters):
+    def weights(*sizes):
+        value = np.abs(normal(*sizes)) if len(sizes) == 1 else normal(*sizes)
+        return (tf.constant if frozen else tf.Variable)(value.astype(dtype))
+
+    image = tf.placeholder(dtype, [None, *shape[1:]])
+    convolve = tf.nn.depthwise_conv2d if filters == "depthwise" else tf.nn.conv2d
+    kernel = weights(taps, taps, shape[3], 1 if filters == "depthwise" else filters)
+    y = convolve(image, kernel, [1, 1, 1, 1], "SAME")
+    channels = y.shape[3].value
+
+    def normalized(y):
+        statistics = [weights(channels) * (i + 1) for i in range(4)]
+        return tf.raw_ops.FusedBatchNormV2(
+            **dict(zip(["scale", "offset", "mean", "variance"], statistics)),
+            x=y,
+            is_training=False,
+        )
+
+    feeds = {image: normal(*shape)}
+    for fetch in [normalized(y)[0], tf.nn.relu(normalized(y + weights(channels))[0])]:
+        assert "FusedBatchNormV2" not in plan(fetch, feeds)
+        assert plan(fetch, feeds)[-1] == y.op.type
+        run_both_ways([fetch], feeds)
+    for fetches in [normalized(y)[:2], [normalized(tf.nn.relu(y))[0]]]:
+        assert "FusedBatchNormV2" in plan(fetches, feeds)
+        run_both_ways(list(fetches), feeds)
+
+
+def test_an_activated_product_is_not_summed_in_place(x):
+    rows = {x: normal(200, 64)}
+    y = tf.nn.relu(tf.matmul(x, normal(64, 64))) + tf.matmul(x, normal(64, 64), name="other")
+    assert "Relu" not in plan(y, rows)
+    run_both_ways([y, tf.tanh(x) + tf.nn.relu(tf.matmul(x, normal(64, 64) + 1))], rows)
+
+
 def test_a_fed_flag_chooses_its_branch_in_advance(x):
     flags = [tf.placeholder(tf.bool, []) for _ in range(3)]
     y = x

@@ -49,6 +49,11 @@ void gradient_shape(ShapeContext& c) {
   for (int i = 1; i < 5; ++i) c.set_output(i, {i < 3 ? channels : 0});
 }
 
+template <class T>
+T normalizing_factor(T scale, T variance, T epsilon) {
+  return scale / std::sqrt(variance + epsilon);
+}
+
 /// Outputs 3 and 4 are the mean and variance that were used. While training, output 2 is the
 /// unbiased estimate of the variance instead.
 template <class T>
@@ -81,7 +86,7 @@ void normalize(KernelContext& c, ImageOperands<T>& io) {
   kernels::Workspace<T> factors(channels);
   for (int64_t i = 0; i < channels; ++i) {
     reported_variance[i] = variance[i] * correction;
-    factors.data()[i] = scale[i] / std::sqrt(variance[i] + epsilon);
+    factors.data()[i] = normalizing_factor(scale[i], variance[i], epsilon);
   }
   kernels::rescale(
       x, {.scale = factors.data(), .offset = io.plain.input(2), .activation = activation_of(c)},
@@ -96,6 +101,30 @@ void normalize_kernel(KernelContext& c) {
   if (!has_channels) return;
   compute_on_images(c, ImageFormat(c.attrs()),
                     [&]<class T>(ImageOperands<T>& io) { normalize(c, io); });
+}
+
+void tabulate_kernel(KernelContext& c) {
+  Tensor& table = c.allocate();
+  const int64_t channels = table.dim(1);
+  dispatch<float, double>(table.dtype(), [&]<class T>() {
+    const T epsilon = c.attr<float>("epsilon");
+    const T* scale = c.input(0).data<T>();
+    const T* variance = c.input(3).data<T>();
+    T* factors = std::copy_n(c.input(2).data<T>(), channels, table.data<T>());
+    for (int64_t i = 0; i < channels; ++i) {
+      factors[i] = normalizing_factor(scale[i], variance[i], epsilon);
+    }
+    std::copy_n(c.input(1).data<T>(), channels, factors + channels);
+  });
+}
+
+NormalizesChannels normalizes_channels() {
+  static const auto* const tabulate =
+      new OpDef{.type = "NormalizationTable", .kernel_function = tabulate_kernel};
+  const auto applies = [](const Attrs& attrs) {
+    return !attrs.find("is_training")->as<bool>() && !ImageFormat(attrs).has_channels_first();
+  };
+  return {applies, tabulate};
 }
 
 template <class T>
@@ -197,6 +226,7 @@ void register_version(Registry& ops, int version) {
       .shape(normalize_shape)
       .kernel(normalize_kernel)
       .with_trait(TakesActivation{})
+      .with_trait(normalizes_channels())
       .gradient(normalize_gradient);
   const int spare = version == 3 ? 4 : 3;
   ops.add(
