@@ -1,6 +1,7 @@
 #include "kernels/scalar_machine.h"
 
 #include <cstring>
+#include <functional>
 #include <utility>
 
 #include "kernels/wrapping.h"
@@ -24,7 +25,8 @@ void put(Cell& cell, T value) {
 /// chain of dependent operations. It stays in a register only if it is dropped at every other call.
 template <class T>
 struct Accumulator {
-  void apply(T (*function)(T, T), const Cell& x, const Cell& y, Cell& result) {
+  template <class Function>
+  void apply(Function function, const Cell& x, const Cell& y, Cell& result) {
     value = function(&x == cell ? value : get<T>(x), &y == cell ? value : get<T>(y));
     put(result, value);
     cell = &result;
@@ -51,6 +53,12 @@ void ScalarMachine::apply(Elementwise f, DType dtype, int x, int y, int result) 
   Opcode opcode = Opcode::kSpan;
   if (kernel.of_floats != nullptr) opcode = Opcode::kFloat;
   if (kernel.of_doubles != nullptr) opcode = Opcode::kDouble;
+  // A call costs more than these, whose bits are the same however they are computed.
+  if (dtype == float32 || dtype == float64) {
+    const bool is_float = dtype == float32;
+    if (f == Elementwise::kAdd) opcode = is_float ? Opcode::kAddFloat : Opcode::kAddDouble;
+    if (f == Elementwise::kMul) opcode = is_float ? Opcode::kMulFloat : Opcode::kMulDouble;
+  }
   // Nearly every loop counts.
   if (dtype == int32 || dtype == int64) {
     if (f == Elementwise::kAdd) opcode = dtype == int32 ? Opcode::kAddInt32 : Opcode::kAddInt64;
@@ -115,6 +123,22 @@ int ScalarMachine::run(Cell* cells, int place, int repeats) const {
         continue;
       case Opcode::kLessInt64:
         put(result(), is_less<std::int64_t>(x(), y()));
+        continue;
+      case Opcode::kAddFloat:
+        floats.apply(std::plus(), x(), y(), result());
+        doubles = {};
+        continue;
+      case Opcode::kAddDouble:
+        doubles.apply(std::plus(), x(), y(), result());
+        floats = {};
+        continue;
+      case Opcode::kMulFloat:
+        floats.apply(std::multiplies(), x(), y(), result());
+        doubles = {};
+        continue;
+      case Opcode::kMulDouble:
+        doubles.apply(std::multiplies(), x(), y(), result());
+        floats = {};
         continue;
       case Opcode::kFloat:
         floats.apply(now.of_floats, x(), y(), result());
