@@ -3,6 +3,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BUILD ?= build
+ARM_BUILD ?= $(BUILD)/aarch64
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 # `make lint TIDY=PATTERN` runs clang-tidy only on the compiled files that match.
@@ -17,15 +18,17 @@ ONNX_PYTHON ?= $(PEERS)/onnx/bin/python
 BENCH_FLAGS ?=
 
 BIN := $(VENV)/bin
-BUILD_PACKAGES := g++ cmake ninja-build python3-dev python3-venv libfmt-dev libhwy-dev \
-                  libeigen3-dev libprotobuf-dev protobuf-compiler zlib1g-dev libsnappy-dev \
-                  libpng-dev libjpeg-dev libre2-dev libfarmhash-dev libgtest-dev libbenchmark-dev
+LIBRARY_PACKAGES := libfmt-dev libhwy-dev libeigen3-dev libprotobuf-dev zlib1g-dev libsnappy-dev \
+                    libpng-dev libjpeg-dev libre2-dev libfarmhash-dev
+BUILD_PACKAGES := g++ cmake ninja-build protobuf-compiler python3-dev python3-venv \
+                  $(LIBRARY_PACKAGES) libgtest-dev libbenchmark-dev
 CPP_FILES = $(shell find include src python/bindings tests examples tools bench \
                          -name '*.cc' -o -name '*.h')
 
 # The steps share one build tree, and Ninja runs its own jobs in parallel.
 .NOTPARALLEL:
 .PHONY: help demo test interop bench bench-files lint format ops check-ops build configure packages clean
+.PHONY: wheel check-package aarch64 bench-cpp
 
 help:
 	@echo "make demo     Build and run the examples"
@@ -33,6 +36,10 @@ help:
 	@echo "make interop  Exchange models with TensorFlow 2, installed in an environment of its own"
 	@echo "make bench    Time suiro beside TensorFlow 2, JAX, PyTorch and ONNX Runtime"
 	@echo "              (make bench-files MODELS=FOLDER times trained models from a folder)"
+	@echo "              (make bench-cpp times a C++ program's start and its warm run)"
+	@echo "make wheel    Build a self-contained wheel in dist/"
+	@echo "              (make check-package installs and uses it, and the C++ package)"
+	@echo "make aarch64  Cross-compile for 64-bit ARM, and run the C++ tests under qemu"
 	@echo "make lint     Check formatting, lint and types"
 	@echo "make format   Format the sources"
 	@echo "make ops      Regenerate include/suiro/ops.h from the op registry"
@@ -68,6 +75,30 @@ bench-files: configure $(patsubst %/bin/python,%/installed,\
 	@$(BIN)/python -m compileall -q python/suiro
 	$(BIN)/python bench/model_files.py "$(MODELS)" --tf2 "$(TF2_PYTHON)" --onnx "$(ONNX_PYTHON)" \
 	  --out $(BUILD)/bench/files $(BENCH_FLAGS)
+
+bench-cpp: configure
+	cmake --build $(BUILD) -j $(JOBS) --target suiro_latency
+	$(BUILD)/bench/suiro_latency
+
+wheel: configure
+	cmake --build $(BUILD) -j $(JOBS) --target python_package
+	PATH="$(abspath $(BIN)):$$PATH" tools/build_wheel $(BUILD) dist
+
+check-package: build wheel
+	@tools/install_packages clang git pkg-config
+	tests/package/check_library $(BUILD)
+	tests/package/check_python $(BUILD) dist/suiro-*.whl $(BIN)/python
+
+aarch64: $(ARM_BUILD)/root/unpacked
+	cmake -S . -B $(ARM_BUILD) -G Ninja --log-level=WARNING --toolchain cmake/aarch64.cmake \
+	  -DCMAKE_FIND_ROOT_PATH="$(abspath $(<D))" -DSUIRO_TESTS=ON $(CMAKE_FLAGS)
+	cmake --build $(ARM_BUILD) -j $(JOBS)
+	ctest --test-dir $(ARM_BUILD) --output-on-failure
+
+$(ARM_BUILD)/root/unpacked:
+	@tools/install_packages cmake ninja-build protobuf-compiler g++-aarch64-linux-gnu qemu-user
+	tools/unpack_arm64 $(@D) $(LIBRARY_PACKAGES) libgtest-dev
+	@touch $@
 
 $(PEERS)/%/installed: bench/peers/%.txt | packages
 	$(PYTHON) -m venv $(@D)

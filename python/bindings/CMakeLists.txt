@@ -37,6 +37,16 @@ endif()
 suiro_describe_schema(python_schema "${schema_path}")
 add_dependencies(_engine python_schema)
 
-# A wheel holds the Python source and the component `python`.
+# A wheel holds the Python source and the component `python`, which the target python_package builds.
+add_custom_target(python_package)
+add_dependencies(python_package _engine)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT _engine.pyi DEPENDS _engine write_stub.py VERBATIM
+                     COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/write_stub.py"
+                             $<TARGET_FILE:_engine> _engine.pyi)
+  target_sources(python_package PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/_engine.pyi")
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/_engine.pyi" DESTINATION suiro
+          COMPONENT python EXCLUDE_FROM_ALL)
+endif()
 install(TARGETS _engine LIBRARY DESTINATION suiro COMPONENT python EXCLUDE_FROM_ALL)
 install(FILES "${schema_path}" DESTINATION suiro/_proto COMPONENT python EXCLUDE_FROM_ALL)

@@ -1,0 +1,56 @@
+"""Trains and restores with an installed suiro.
+
+Usage: suiro run train.py [--without-libraries-of LIBRARY]
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+
+import numpy as np
+import tensorflow as tf
+
+# Every manylinux system has these.
+BASE_SYSTEM = re.compile(r"lib(c|m|z|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
+
+
+def train():
+    points = np.random.RandomState(0).uniform(-1, 1, [256, 2]).astype("float32")
+    labels = (points[:, 0] * points[:, 1] > 0).astype("int64")
+    tf.set_random_seed(1)
+    x = tf.placeholder(tf.float32, [None, 2])
+    logits = tf.layers.dense(tf.layers.dense(x, 32, tf.nn.tanh), 2)
+    step = tf.train.AdamOptimizer(0.05).minimize(
+        tf.losses.sparse_softmax_cross_entropy(labels, logits)
+    )
+    saver = tf.train.Saver()
+    with tempfile.TemporaryDirectory() as folder:
+        with tf.Session() as session:
+            session.run(tf.global_variables_initializer())
+            for _ in range(300):
+                session.run(step, {x: points})
+            prefix = saver.save(session, f"{folder}/model")
+        with tf.Session() as session:
+            saver.restore(session, prefix)
+            accuracy = np.mean(session.run(logits, {x: points}).argmax(1) == labels)
+    assert accuracy > 0.95, accuracy
+    assert "Tanh" in {node.op for node in tf.get_default_graph().as_graph_def().node}
+
+
+def check_that_none_is_loaded(library):
+    """`library` links the libraries of the build's packages."""
+    linked = re.findall(r"(\S+) => (\S+)", subprocess.check_output(["ldd", library], text=True))
+    of_the_build = {os.path.realpath(path) for name, path in linked if not BASE_SYSTEM.match(name)}
+    assert any("libprotobuf" in path for path in of_the_build), linked
+    with open("/proc/self/maps") as maps:
+        loaded = {line.split(maxsplit=5)[-1].strip() for line in maps}
+    assert not loaded & of_the_build, loaded & of_the_build
+
+
+assert tf.__file__.startswith(sys.prefix), tf.__file__
+train()
+if len(sys.argv) > 1:
+    check_that_none_is_loaded(sys.argv[2])
+print(f"Trained in {os.path.basename(sys.prefix)}, with NumPy {np.__version__}")

@@ -1,0 +1,11 @@
+"""For mypy, which must see the installed types: it reports an `ignore` that is not needed."""
+
+import suiro as tf
+
+x = tf.placeholder(tf.float32, [None], name="x")
+y = tf.reduce_sum(x * x + 1)
+with tf.Session() as session:
+    total: float = session.run([y], {x: [1, 2]})[0] + x.shape.ndims
+
+name: int = x.name  # type: ignore[assignment]
+tf.placeholder(tf.float32, shap=[])  # type: ignore[call-arg]
