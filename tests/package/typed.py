@@ -3,7 +3,8 @@
 import suiro as tf
 
 x = tf.placeholder(tf.float32, [None], name="x")
-y = tf.reduce_sum(x * x + 1)
+w = tf.Variable(1.0)
+y = tf.reduce_sum(-w * w + 2 * x[1:] ** 2)
 with tf.Session() as session:
     total: float = session.run([y], {x: [1, 2]})[0] + x.shape.ndims
 

@@ -8,7 +8,7 @@ when one of its operators is first used.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 _ARITHMETIC = ("add", "sub", "mul", "div", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")
 _OTHERS = ("neg", "abs", "invert", "lt", "le", "gt", "ge")
@@ -20,6 +20,24 @@ _PROVIDERS = {
 }
 
 _Class = TypeVar("_Class", bound=type)
+
+if TYPE_CHECKING:
+    from suiro._framework.tensor import Tensor
+
+    class Operand:
+        """A base that shows type checkers the operators, which are attached as the program runs."""
+
+        def _unary(self) -> Tensor: ...
+        def _binary(self, other: Any, /) -> Tensor: ...
+
+        __neg__ = __abs__ = __invert__ = _unary
+        __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _binary
+        __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = _binary
+        __and__ = __or__ = __xor__ = __rand__ = __ror__ = __rxor__ = __rpow__ = _binary
+        __lt__ = __le__ = __gt__ = __ge__ = __matmul__ = __rmatmul__ = __getitem__ = _binary
+
+else:
+    Operand = object
 
 
 def _loader(cls: type, provider: str, method: str) -> Callable[..., Any]:

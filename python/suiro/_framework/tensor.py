@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import namedtuple
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from suiro import _engine, _proto
 from suiro._framework.defaults import session_for
 from suiro._framework.dtypes import DType
-from suiro._framework.operators import with_operators
+from suiro._framework.operators import Operand, with_operators
 from suiro._framework.shapes import TensorShape
 
 __all__ = ["IndexedSlices", "Operation", "Tensor"]
@@ -62,8 +62,16 @@ class Operation(_engine.Operation):
         return f"<tf.Operation '{self.name}' type={self.type}>"
 
 
+if TYPE_CHECKING:
+
+    class _Output(_engine.Output, Operand): ...
+
+else:
+    _Output = _engine.Output  # The extension's classes allow no second base.
+
+
 @with_operators
-class Tensor(_engine.Output):
+class Tensor(_Output):
     """An output of an Operation: the description of a value that a Session can compute."""
 
     @property

@@ -18,6 +18,7 @@ from suiro._framework import (
     with_operators,
 )
 from suiro._framework.defaults import session_for
+from suiro._framework.operators import Operand
 from suiro._variables import state
 
 __all__ = ["Variable", "VariableAggregation", "VariableSynchronization"]
@@ -56,7 +57,7 @@ def variable_at(reference: Tensor) -> Variable:
     return state.of(reference.graph).by_reference[reference]
 
 
-class Variable:
+class Variable(Operand):
     """A tensor whose value each Session keeps between runs, once its `initializer` has run."""
 
     __array_priority__ = 100
