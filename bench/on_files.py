@@ -18,7 +18,9 @@ Loader = Callable[[], Callable[[], list[np.ndarray]]]
 def make_feeds(specs: dict[str, Any]) -> Feeds:
     random = np.random.RandomState(0)
     return {
-        name: random.uniform(*spec["range"], spec["shape"]).astype(spec["dtype"])
+        name: random.uniform(spec["range"][0], spec["range"][1], spec["shape"]).astype(
+            spec["dtype"]
+        )
         for name, spec in sorted(specs.items())
     }
 
