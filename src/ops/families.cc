@@ -12,6 +12,7 @@ void register_random_ops(Registry& ops);
 void register_rearranging_ops(Registry& ops);
 void register_searching_ops(Registry& ops);
 void register_string_ops(Registry& ops);
+void register_string_format_ops(Registry& ops);
 void register_list_ops(Registry& ops);
 void register_table_ops(Registry& ops);
 void register_sparse_ops(Registry& ops);
@@ -71,6 +72,7 @@ const Registry& registry() {
     register_rearranging_ops(*ops);
     register_searching_ops(*ops);
     register_string_ops(*ops);
+    register_string_format_ops(*ops);
     register_list_ops(*ops);
     register_table_ops(*ops);
     register_sparse_ops(*ops);
