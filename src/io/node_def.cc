@@ -292,10 +292,12 @@ Node& add_node_from(const proto::NodeDef& def, Node node, std::int64_t outputs_u
       } catch (const Error& error) {
         const bool is_lacking =
             error.code() == Code::kUnimplemented || error.code() == Code::kNotSupported;
+        if (!source.keeps_unsupported) throw;
         if (!is_lacking && (error.code() != Code::kBadValue || !source.defers_shape_errors)) throw;
         obstacle = error.what();
       }
     }
+    require(source.keeps_unsupported, "suiro cannot run it with {}", obstacle);
     keep_as_it_is(def, std::move(obstacle), outputs_used, source, node);
   } catch (const Error& error) {
     if (!error.node().empty() || error.code() == Code::kBadState) throw;

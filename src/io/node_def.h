@@ -20,6 +20,8 @@ struct NodeSource {
   std::shared_ptr<const proto::FunctionDefLibrary> kept_library;
   /// A node whose shapes do not fit may be in a branch that is never taken, so a run reports it.
   bool defers_shape_errors = false;
+  /// False makes a node that cannot run an error at once.
+  bool keeps_unsupported = true;
 };
 
 /// Gives `node`, which has its name and inputs, the op and attrs of `def`, and adds it to its
