@@ -52,6 +52,7 @@ void fuse_accumulations(Program& program) {
         continue;
       }
       Step term = std::exchange(*found->second, {});
+      term.take_on(step);
       term.op = term.op->trait<Accumulates>()->op.get();
       term.inputs.push_back(sum);
       term.outputs = step.outputs;

@@ -43,6 +43,7 @@ void fuse_bare_activations(Program& program, const std::vector<int>& uses) {
     if (found == takers.end() || found->second->guard != step.guard) continue;
     found->second->attrs.set(kActivationAttr, static_cast<int>(activation));
     found->second->outputs[0] = step.outputs[0];
+    found->second->take_on(step);
     step = {};
   }
 }
@@ -131,6 +132,7 @@ void fuse_epilogues(Program& program) {
       if (absorb_bias(program, product, step, side) || absorb_activation(product, step) ||
           absorb_normalization(program, uses, product, step, side, tabulation)) {
         product.outputs = {step.outputs[0]};
+        product.take_on(step);
         step = std::exchange(product, {});
         products.erase(found);
         break;

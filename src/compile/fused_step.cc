@@ -168,7 +168,9 @@ Step fuse_steps(Program& program, std::span<const Step> members, const StridedVi
                 const std::vector<ValueId>& outputs) {
   FusedBuilder builder(program, views, program.values[members[0].outputs[0]].shape.size());
   for (const Step& member : members) builder.add(member);
-  return builder.finish(members.back(), outputs);
+  Step fused = builder.finish(members.back(), outputs);
+  for (const Step& member : members) fused.parts.push_back({member.op, member.node});
+  return fused;
 }
 
 }  // namespace suiro

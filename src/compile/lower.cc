@@ -81,7 +81,7 @@ class Lowerer {
         lowered_(subgraph_.nodes().size()) {
     for (const Output feed : feeds) {
       program_.feeds.push_back(program_.add_value({.dtype = feed.dtype()}));
-      fed_.push_back({program_.feeds.back()});
+      fed_.push_back({credited(program_.feeds.back(), feed.op().node())});
     }
     for (const Unit& unit : frames_.front().units) lower_unit(unit);
     for (const Fetch& fetch : fetches) {
@@ -100,6 +100,11 @@ class Lowerer {
     std::vector<Lowered>& outputs = of(output.op().node()).outputs;
     require(!outputs.empty(), "'{}' is used before its loop has computed it", output.op().name());
     return outputs[output.index()];
+  }
+
+  ValueId credited(ValueId value, const Node& source) {
+    program_.sources.emplace_back(value, &source);
+    return value;
   }
 
   Guard control_guard(const Node& node) {
@@ -157,10 +162,11 @@ class Lowerer {
         lower_kernel(node, result);
         break;
       case Role::kConstant:
-        yield(program_.add_constant(node.attrs.get<Tensor>("value")));
+        yield(credited(program_.add_constant(node.attrs.get<Tensor>("value")), node));
         break;
       case Role::kVariable:
-        yield(program_.add_constant(resources_.variable(node)), node.outputs[0].is_ref);
+        yield(credited(program_.add_constant(resources_.variable(node)), node),
+              node.outputs[0].is_ref);
         break;
       case Role::kIdentity:
       case Role::kEnter:

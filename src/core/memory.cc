@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/memory_use.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -78,7 +79,7 @@ class BlockCache {
     const int wanted = size_class(bytes);
     const std::lock_guard lock(mutex_);
     for (int index = wanted; index < wanted + kClassesSearched; ++index) {
-      if (lists_[index].head != nullptr) return lend(pop(index), index);
+      if (lists_[index].head != nullptr) return lend(pop(index), index, bytes);
     }
     trim_to(peak_bytes_ + peak_bytes_ / 2);
     const std::size_t capacity = class_capacity(wanted);
@@ -89,12 +90,13 @@ class BlockCache {
       trim_to(0);
       data = system_allocate(capacity, stagger);
     }
-    return data == nullptr ? Block{} : lend(data, wanted);
+    return data == nullptr ? Block{} : lend(data, wanted, bytes);
   }
 
   void give_back(Block block) {
     FreeList& list = lists_[size_class(block.capacity)];
     const std::lock_guard lock(mutex_);
+    if (listener_ != nullptr) listener_->freed(block.data);
     *static_cast<void**>(block.data) = list.head;
     list.head = block.data;
     lent_bytes_ -= block.capacity;
@@ -110,6 +112,16 @@ class BlockCache {
     return freed;
   }
 
+  std::size_t lent_bytes() {
+    const std::lock_guard lock(mutex_);
+    return lent_bytes_;
+  }
+
+  void set_listener(MemoryListener* listener) {
+    const std::lock_guard lock(mutex_);
+    listener_ = listener;
+  }
+
  private:
   struct FreeList {
     void* head = nullptr;
@@ -123,7 +135,8 @@ class BlockCache {
     return data;
   }
 
-  Block lend(void* data, int index) {
+  Block lend(void* data, int index, std::size_t bytes) {
+    if (listener_ != nullptr) listener_->allocated(data, bytes);
     lists_[index].last_used = ++clock_;
     lent_bytes_ += class_capacity(index);
     peak_bytes_ = std::max(peak_bytes_, lent_bytes_);
@@ -148,6 +161,7 @@ class BlockCache {
   std::size_t lent_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
   std::uint64_t clock_ = 0;
+  MemoryListener* listener_ = nullptr;
 };
 
 /// A few free blocks of each small size. It has no destructor, so that it can be used at any point
@@ -279,6 +293,12 @@ void release_cached_blocks() noexcept {
   // By itself, malloc returns only the largest blocks and the top of its heap.
   if (freed >= 8 * kHugePage) malloc_trim(0);
 #endif
+}
+
+std::size_t memory_in_use() { return BlockCache::instance().lent_bytes(); }
+
+void set_memory_listener(MemoryListener* listener) {
+  BlockCache::instance().set_listener(listener);
 }
 
 std::int64_t checked_product(std::int64_t a, std::int64_t b) {

@@ -128,6 +128,7 @@ void publish(KernelContext& c, FunctionRef<std::shared_ptr<Resource>()> make) {
 void wait_until(std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
                 FunctionRef<bool()> is_ready) {
   if (is_ready()) return;
+  const Waiting waiting(CurrentRun::watch());
   while (!changed.wait_for(lock, kCheckInterval, is_ready)) {
     lock.unlock();
     try {
@@ -142,8 +143,10 @@ void wait_until(std::condition_variable& changed, std::unique_lock<std::mutex>& 
 
 std::unique_lock<std::timed_mutex> take_turn(std::timed_mutex& mutex) {
   std::unique_lock turn(mutex, std::try_to_lock);
+  if (turn) return turn;
+  const Waiting waiting(CurrentRun::watch());
   // The system clock, because thread sanitizers do not know the call that waits on the steady one.
-  while (!turn && !turn.try_lock_until(std::chrono::system_clock::now() + kCheckInterval)) {
+  while (!turn.try_lock_until(std::chrono::system_clock::now() + kCheckInterval)) {
     CurrentRun::watch().check();
   }
   return turn;

@@ -6,6 +6,7 @@
 #include "core/parallel.h"
 #include "data/dataset.h"
 #include "session/plan_cache.h"
+#include "session/run_plan.h"
 
 namespace suiro::data {
 
@@ -45,14 +46,8 @@ Element Function::operator()(Element arguments) const {
             target.shape(), value.dtype(), value.shape());
     feeds.emplace_back(target, std::move(value));
   }
-  PlanCache::Lease lease = plans->acquire(results_, feeds);
-  for (int i = 0; i < std::ssize(feeds); ++i) lease.executor->feed(i, std::move(feeds[i].value));
   const CurrentRun current(CurrentRun::watch(), plans);
-  Element results;
-  results.reserve(results_.size());
-  lease.executor->run(CurrentRun::watch(), results);
-  plans->give_back(std::move(lease));
-  return results;
+  return run_plan({*plans, results_, feeds, CurrentRun::watch(), /*is_function=*/true});
 }
 
 Cursor Function::open(Element arguments) const {

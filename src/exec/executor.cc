@@ -46,6 +46,11 @@ void check_user_rule(const Program& program, const Step& step, std::span<const V
   }
 }
 
+struct NoObserver {
+  void before(const Step& /*step*/, const KernelContext::Call& /*call*/) {}
+  void after(const Step& /*step*/, const KernelContext::Call& /*call*/) {}
+};
+
 }  // namespace
 
 Executor::Executor(std::shared_ptr<const Plan> plan)
@@ -202,7 +207,8 @@ std::size_t Executor::leave_loop(std::size_t at) {
   return step.loop_end;
 }
 
-void Executor::run(Watch& watch, std::vector<Tensor>& results) {
+template <class Observer>
+void Executor::run_steps(Watch& watch, std::vector<Tensor>& results, Observer& observer) {
   const std::vector<Step>& steps = plan_->program.steps;
   release(plan_->unread_feeds);
   for (std::size_t at = 0; at < instructions_.size(); ++at) {
@@ -221,6 +227,7 @@ void Executor::run(Watch& watch, std::vector<Tensor>& results) {
       continue;
     }
     std::size_t last = at;
+    observer.before(steps[at], instruction.call);
     switch (instruction.kind) {
       case StepKind::kKernel:
         run_kernel(at);
@@ -247,9 +254,19 @@ void Executor::run(Watch& watch, std::vector<Tensor>& results) {
         break;
       }
     }
+    observer.after(steps[at], instruction.call);
     release(instruction.releases);
     at = last;
   }
+}
+
+void Executor::run(Watch& watch, std::vector<Tensor>& results) {
+  NoObserver none;
+  run_steps(watch, results, none);
+}
+
+void Executor::run(Watch& watch, std::vector<Tensor>& results, StepObserver& observer) {
+  run_steps(watch, results, observer);
 }
 
 }  // namespace suiro

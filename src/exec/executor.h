@@ -9,19 +9,31 @@
 
 namespace suiro {
 
+/// Sees each step that a run takes. It may stop the run by throwing.
+class StepObserver {
+ public:
+  virtual ~StepObserver() = default;
+
+  /// A copy of an input that is kept from here keeps the step from overwriting that input.
+  virtual void before(const Step& step, const KernelContext::Call& call) = 0;
+  /// Not called if the step throws.
+  virtual void after(const Step& step, const KernelContext::Call& call) = 0;
+};
+
 /// Runs a plan, one run at a time. It keeps small buffers and the shapes last seen, so that a
 /// repeated run or a loop's next iteration has little to do but call kernels.
 class Executor {
  public:
   explicit Executor(std::shared_ptr<const Plan> plan);
 
-  const Plan& plan() const { return *plan_; }
+  const std::shared_ptr<const Plan>& plan() const { return plan_; }
 
   /// Sets the value of the plan's feed number `index` for the next run.
   void feed(int index, Tensor value) { slots_[plan_->program.feeds[index]] = std::move(value); }
   /// Appends the plan's results, which share memory with nothing. After a throw, the executor
   /// must not be used again.
   void run(Watch& watch, std::vector<Tensor>& results);
+  void run(Watch& watch, std::vector<Tensor>& results, StepObserver& observer);
 
  private:
   /// How a kernel's output shapes are found.
@@ -43,6 +55,9 @@ class Executor {
     ValueInfo* output_infos;
     ShapeMemo memo;
   };
+
+  template <class Observer>
+  void run_steps(Watch& watch, std::vector<Tensor>& results, Observer& observer);
 
   bool holds(const Guard& guard, const Step& step) const;
   const Tensor& value(ValueId id) const;

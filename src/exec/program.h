@@ -52,6 +52,12 @@ enum class StepKind : std::uint8_t {
   kResult,
 };
 
+/// A kernel call that a pass has joined with others.
+struct StepPart {
+  const OpDef* op;
+  const detail::Node* node;
+};
+
 struct Step {
   StepKind kind = StepKind::kKernel;
   const OpDef* op = nullptr;
@@ -68,6 +74,18 @@ struct Step {
   bool is_checked = false;
   /// For an op on a stack or TensorArray all of whose users are known, the handle that made it.
   ValueId container = -1;
+  /// The calls that fusion made this step of, in order; empty if it is just one.
+  std::vector<StepPart> parts;
+
+  /// `parts`, or the step itself.
+  std::vector<StepPart> all_parts() const {
+    return parts.empty() ? std::vector{StepPart{op, node}} : parts;
+  }
+  /// Notes that this step now does the work of `other` too.
+  void take_on(const Step& other) {
+    parts = all_parts();
+    for (const StepPart part : other.all_parts()) parts.push_back(part);
+  }
 
   /// Calls `visit` on each value that the step reads, predicates included.
   template <class Self, class Visit>
@@ -85,6 +103,8 @@ struct Program {
   std::vector<ValueInfo> values;
   std::vector<Step> steps;
   std::vector<ValueId> feeds;
+  /// The nodes of the feeds, and of the graph's own constants and variables, by increasing value.
+  std::vector<std::pair<ValueId, const detail::Node*>> sources;
 
   ValueId add_value(ValueInfo info) {
     values.push_back(std::move(info));
@@ -94,8 +114,16 @@ struct Program {
     return add_value({.dtype = value.dtype(), .shape = value.shape(), .value = value});
   }
 
-  /// One step a line.
+  /// Null unless `id` is among `sources`.
+  const detail::Node* source_of(ValueId id) const;
+
+  /// One feed or step a line, as docs/debugging.md describes.
   std::string to_string() const;
 };
+
+/// The node that the user wrote: `node` itself, or the one whose gradient it is part of.
+inline const detail::Node& forward_node(const detail::Node& node) {
+  return node.gradient_of == nullptr ? node : forward_node(*node.gradient_of);
+}
 
 }  // namespace suiro

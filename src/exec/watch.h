@@ -38,6 +38,10 @@ class Watch {
     }
   }
 
+  /// How long the run has been blocked on queues, iterators and readers.
+  std::chrono::nanoseconds waited() const { return waited_; }
+  void add_wait(std::chrono::nanoseconds time) { waited_ += time; }
+
  private:
   static constexpr std::int64_t kPollInterval = 50;
 
@@ -47,6 +51,20 @@ class Watch {
   std::int64_t start_;
   std::int64_t last_check_ = 0;
   std::int64_t next_poll_ = 0;
+  std::chrono::nanoseconds waited_{0};
+};
+
+/// Counts its life as time that the run spent blocked.
+class Waiting {
+ public:
+  explicit Waiting(Watch& watch) : watch_(watch) {}
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+  ~Waiting() { watch_.add_wait(std::chrono::steady_clock::now() - start_); }
+
+ private:
+  Watch& watch_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace suiro

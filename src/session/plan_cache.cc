@@ -152,8 +152,7 @@ const std::shared_ptr<PlanCache::Variant>& PlanCache::variant_for(Entry& entry,
   return variants.front();
 }
 
-PlanCache::Lease PlanCache::acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds) {
-  const std::lock_guard lock(mutex_);
+void PlanCache::drop_outdated_plans() {
   if (const auto edits = graph_.state().edit_count(); std::exchange(graph_edits_, edits) != edits) {
     by_hash_.clear();
     entries_.clear();
@@ -161,8 +160,14 @@ PlanCache::Lease PlanCache::acquire(std::span<const Fetch> fetches, std::span<co
   if (const auto now = resources_.shape_changes(); std::exchange(shape_changes_, now) != now) {
     for (Entry& entry : entries_) entry.specialised.clear();
   }
+}
+
+PlanCache::Lease PlanCache::acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds,
+                                    bool generic) try {
+  const std::lock_guard lock(mutex_);
+  drop_outdated_plans();
   Entry& entry = entry_for(fetches, feeds);
-  Lease lease{optimize_ ? variant_for(entry, feeds) : entry.generic};
+  Lease lease{optimize_ && !generic ? variant_for(entry, feeds) : entry.generic};
   auto& idle = lease.variant->idle;
   if (idle.empty()) {
     lease.executor = std::make_unique<Executor>(lease.variant->plan);
@@ -171,6 +176,17 @@ PlanCache::Lease PlanCache::acquire(std::span<const Fetch> fetches, std::span<co
     idle.pop_back();
   }
   return lease;
+} catch (const std::bad_alloc&) {
+  fail(Code::kResourceExhausted, "there is not enough memory to plan this run");
+}
+
+std::string PlanCache::describe(std::span<const Fetch> fetches, std::span<const Feed> feeds) {
+  Entry entry{0, {fetches.begin(), fetches.end()}};
+  for (const Feed& feed : feeds) entry.feeds.push_back(feed.target);
+  const std::lock_guard lock(mutex_);
+  Program program = lower_entry(entry);
+  if (optimize_) program = optimize(std::move(program), traits_of(feeds));
+  return Plan(std::move(program)).program.to_string();
 }
 
 void PlanCache::give_back(Lease lease) {

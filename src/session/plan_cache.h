@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -32,7 +33,10 @@ class PlanCache {
 
   const Graph& graph() const { return graph_; }
 
-  Lease acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds);
+  /// With `generic`, the plan has a step for each node, however often the run has repeated.
+  Lease acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds, bool generic = false);
+  /// The plan that such a run gets once it has repeated, as text. No later run is affected.
+  std::string describe(std::span<const Fetch> fetches, std::span<const Feed> feeds);
   /// Keeps the executor of a run that succeeded for the next.
   void give_back(Lease lease);
   /// The handle of the variable that `node` declares.
@@ -43,6 +47,7 @@ class PlanCache {
  private:
   struct Entry;
 
+  void drop_outdated_plans();
   Entry& entry_for(std::span<const Fetch> fetches, std::span<const Feed> feeds);
   Program lower_entry(const Entry& entry);
   const std::shared_ptr<Variant>& variant_for(Entry& entry, std::span<const Feed> feeds);

@@ -7,22 +7,12 @@
 #include "core/parallel.h"
 #include "exec/current_run.h"
 #include "graph/flow_context.h"
-#include "kernels/convert.h"
 #include "session/plan_cache.h"
+#include "session/run_plan.h"
 #include "session/session_state.h"
 
 namespace suiro {
 namespace {
-
-/// NumPy's arrays are often float64 or int64 where the graph has narrower types.
-Tensor converted(const Tensor& value, DType dtype) {
-  const kernels::Conversion conversion =
-      value.dtype() == dtype ? nullptr : kernels::find_conversion(value.dtype(), dtype);
-  if (conversion == nullptr) return value.cast(dtype);
-  Tensor result(dtype, value.shape());
-  kernels::convert(conversion, value, result);
-  return result;
-}
 
 bool environment_allows_optimizing() {
   const char* setting = std::getenv("SUIRO_OPTIMIZE");
@@ -80,15 +70,6 @@ void check_feed(const Feed& feed) {
   }
 }
 
-PlanCache::Lease acquire(PlanCache& plans, std::span<const Fetch> fetches,
-                         std::span<const Feed> feeds) {
-  try {
-    return plans.acquire(fetches, feeds);
-  } catch (const std::bad_alloc&) {
-    fail(Code::kResourceExhausted, "there is not enough memory to plan this run");
-  }
-}
-
 }  // namespace
 
 detail::SessionState::SessionState(Graph graph, const SessionOptions& options)
@@ -113,20 +94,13 @@ std::shared_ptr<PlanCache> detail::SessionState::admit(std::span<const Fetch> fe
 
 std::vector<Tensor> detail::SessionState::run(std::span<const Fetch> fetches,
                                               std::span<const Feed> feeds,
-                                              const RunOptions& options) {
+                                              const RunOptions& options, Instrument* instrument) {
   const std::shared_ptr<PlanCache> plans = admit(fetches, feeds);
   const ComputeScope compute(options_.threads);
-  PlanCache::Lease lease = acquire(*plans, fetches, feeds);
-  for (int i = 0; i < std::ssize(feeds); ++i) {
-    lease.executor->feed(i, converted(feeds[i].value, feeds[i].target.dtype()));
-  }
   Watch watch(closed_, options.timeout.count() > 0 ? options.timeout : options_.timeout,
               options.poll);
   const CurrentRun current(watch, plans);
-  std::vector<Tensor> results;
-  results.reserve(fetches.size());
-  lease.executor->run(watch, results);
-  plans->give_back(std::move(lease));
+  std::vector<Tensor> results = run_plan({*plans, fetches, feeds, watch}, instrument);
 
   // Operations have no result, so spread the values out to their fetches' places.
   std::size_t unplaced = results.size();
@@ -139,7 +113,7 @@ std::vector<Tensor> detail::SessionState::run(std::span<const Fetch> fetches,
 
 std::string detail::SessionState::describe_plan(std::span<const Fetch> fetches,
                                                 std::span<const Feed> feeds) {
-  return admit(fetches, feeds)->acquire(fetches, feeds).executor->plan().program.to_string();
+  return admit(fetches, feeds)->describe(fetches, feeds);
 }
 
 Tensor detail::SessionState::variable(Operation node) {

@@ -10,16 +10,16 @@
 
 namespace suiro {
 
+class Instrument;
 class PlanCache;
 
 class detail::SessionState {
  public:
   SessionState(Graph graph, const SessionOptions& options);
 
+  /// `instrument`, if any, observes this run alone.
   std::vector<Tensor> run(std::span<const Fetch> fetches, std::span<const Feed> feeds,
-                          const RunOptions& options);
-  /// The plan that such a run would use, one step a line. Asking counts as a run towards the
-  /// plan's being optimised.
+                          const RunOptions& options, Instrument* instrument = nullptr);
   std::string describe_plan(std::span<const Fetch> fetches, std::span<const Feed> feeds);
   /// The handle of the variable that `node`, which is in this graph, declares.
   Tensor variable(Operation node);
