@@ -16,6 +16,7 @@ void bind_all(nanobind::module_& module) {
   SUIRO_BIND(build);
   SUIRO_BIND(scopes);
   SUIRO_BIND(session);
+  SUIRO_BIND(watching);
   SUIRO_BIND(variables);
   SUIRO_BIND(train);
   SUIRO_BIND(checkpoints);

@@ -10,7 +10,7 @@
 #include "gil.h"
 #include "handles.h"
 #include "ndarray.h"
-#include "session/session_state.h"
+#include "suiro/profile.h"
 
 namespace suiro::python {
 namespace {
@@ -198,28 +198,28 @@ class SessionHandle {
   Session& core() { return session_; }
 
   nb::object run(nb::handle fetches, nb::handle feed_dict, nb::handle options,
-                 nb::handle /*run_metadata*/) {
+                 nb::handle run_metadata) {
     if (is_closed_)
       fail(Code::kBadState,
            "this Session is closed; run it inside its `with` block, or before close()");
-    RunOptions run_options;
-    if (!options.is_none()) {
-      const nb::object timeout = bridge().module.attr("timeout_of")(options);
-      run_options.timeout = std::chrono::milliseconds(nb::cast<std::int64_t>(timeout));
+    if (options.is_none() && run_metadata.is_none()) return compute(fetches, feed_dict, 0, nullptr);
+
+    const nb::object settings = bridge().module.attr("run_settings_of")(options, run_metadata);
+    Trace trace;
+    nb::object results = compute(fetches, feed_dict, nb::cast<std::int64_t>(settings[0]),
+                                 nb::cast<bool>(settings[1]) ? &trace : nullptr);
+    if (!run_metadata.is_none()) {
+      nb::module_::import_("suiro._diagnose.timeline")
+          .attr("fill_metadata")(run_metadata, std::move(trace));
     }
-    const FeedList feeds(graph_, feed_dict);
-    if (const auto* tensor = output_handle(fetches); tensor && tensor->graph.is(graph_)) {
-      const Fetch fetch(tensor->output);
-      return to_result(std::move(execute({&fetch, 1}, feeds, run_options)[0]));
-    }
-    const FetchTree tree(graph_, fetches);
-    std::vector<Tensor> results = execute(tree.fetches(), feeds, run_options);
-    return tree.rebuild(results);
+    return results;
   }
 
   std::string describe_plan(nb::handle fetches, nb::handle feed_dict) {
     const FeedList feeds(graph_, feed_dict);
-    return session_.state().describe_plan(FetchTree(graph_, fetches).fetches(), feeds.feeds());
+    const FetchTree tree(graph_, fetches);
+    const WithoutGil released;
+    return suiro::describe_plan(session_, tree.fetches(), feeds.feeds());
   }
 
   void close() {
@@ -237,12 +237,26 @@ class SessionHandle {
   }
 
  private:
+  nb::object compute(nb::handle fetches, nb::handle feed_dict, std::int64_t timeout_ms,
+                     Trace* trace) {
+    const FeedList feeds(graph_, feed_dict);
+    if (const auto* tensor = output_handle(fetches); tensor && tensor->graph.is(graph_)) {
+      const Fetch fetch(tensor->output);
+      return to_result(std::move(execute({&fetch, 1}, feeds, timeout_ms, trace)[0]));
+    }
+    const FetchTree tree(graph_, fetches);
+    std::vector<Tensor> results = execute(tree.fetches(), feeds, timeout_ms, trace);
+    return tree.rebuild(results);
+  }
+
   std::vector<Tensor> execute(std::span<const Fetch> fetches, const FeedList& feeds,
-                              RunOptions& options) {
+                              std::int64_t timeout_ms, Trace* trace) {
     try {
       WithoutGil released;
-      options.poll = [&released] { released.check_signals(); };
-      return session_.run(fetches, feeds.feeds(), options);
+      const RunOptions options{std::chrono::milliseconds(timeout_ms),
+                               [&released] { released.check_signals(); }};
+      return trace == nullptr ? session_.run(fetches, feeds.feeds(), options)
+                              : run_traced(session_, fetches, feeds.feeds(), *trace, options);
     } catch (const Error& error) {
       set_python_error(error, graph_);
       throw nb::python_error();
@@ -277,7 +291,8 @@ void bind_session(nb::module_& module) {
            "options"_a = nb::none(), "run_metadata"_a = nb::none(),
            "Computes `fetches`, which may be nested, and returns their values in the same "
            "structure.")
-      .def("_describe_plan", &SessionHandle::describe_plan, "fetches"_a, "feed_dict"_a = nb::none())
+      .def("describe_plan", &SessionHandle::describe_plan, "fetches"_a, "feed_dict"_a = nb::none(),
+           "The steps that such a run takes once it has repeated, one a line. Nothing is run.")
       .def("close", &SessionHandle::close, "Frees the variables, and cancels runs in progress.");
 }
 

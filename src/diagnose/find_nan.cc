@@ -109,12 +109,12 @@ class NanObserver final : public StepObserver {
   Mark from_outside(const detail::Node& source, const Tensor& value, Health health, bool is_fed) {
     const bool is_written_out = !is_fed && source.op->role == Role::kConstant && is_all_nan(value);
     const bool is_deliberate = health == Health::kInfinite || is_written_out;
-    return {health,
-            std::make_shared<Origin>(Origin{.kind = is_deliberate ? Kind::kDeliberate : Kind::kBroughtIn,
-                                            .time = clock_++,
-                                            .node = &source,
-                                            .is_fed = is_fed,
-                                            .result = value})};
+    return {health, std::make_shared<Origin>(
+                        Origin{.kind = is_deliberate ? Kind::kDeliberate : Kind::kBroughtIn,
+                               .time = clock_++,
+                               .node = &source,
+                               .is_fed = is_fed,
+                               .result = value})};
   }
 
   /// Marks a loop's variables as the inputs of `step`.

@@ -21,7 +21,9 @@ class MemoryLedger final : public MemoryListener {
   };
 
   /// Sets the account that pays for this thread's blocks, or none, and returns the last.
-  Account* charge(Account* account) const { return std::exchange(payer(), {this, account}).of(this); }
+  Account* charge(Account* account) const {
+    return std::exchange(payer(), {this, account}).of(this);
+  }
 
   std::int64_t peak() const { return peak_; }
   std::int64_t held_at_peak(const Account& account) const {

@@ -25,9 +25,9 @@ std::string quote_line(const Node& node) {
 }
 
 std::string describe_source(const Origin& origin) {
-  const std::string_view prefix = origin.is_fed                           ? "the value fed to "
+  const std::string_view prefix = origin.is_fed                              ? "the value fed to "
                                   : origin.node->op->role == Role::kVariable ? "the variable "
-                                                                          : "";
+                                                                             : "";
   return fmt::format("{}{}", prefix, describe(*origin.node));
 }
 
@@ -40,10 +40,11 @@ std::string describe_operands(const Origin& origin) {
   for (int i = 0; i < std::min(count, kMaxShown); ++i) {
     const Operand& operand = origin.operands[i];
     if (!operand.value) continue;
-    text += is_as_built ? fmt::format("\n  input {}, '{}': ",
-                                      detail::input_arg(*node.op, node.attrs, i).name,
-                                      node.inputs[i].op().name())
-                        : fmt::format("\n  input {}: ", i);
+    text +=
+        is_as_built
+            ? fmt::format("\n  input {}, '{}': ", detail::input_arg(*node.op, node.attrs, i).name,
+                          node.inputs[i].op().name())
+            : fmt::format("\n  input {}: ", i);
     text += describe_range(operand.value);
     if (operand.mark.origin) text += ", which came from " + describe_source(*operand.mark.origin);
   }
@@ -143,8 +144,8 @@ std::string advice(const Origin& origin) {
 }
 
 std::string describe_making(const Origin& origin) {
-  const Health health = origin.element < 0 ? health_of(origin.result)
-                                           : health_at(origin.result, origin.element);
+  const Health health =
+      origin.element < 0 ? health_of(origin.result) : health_at(origin.result, origin.element);
   const bool are_finite =
       std::none_of(origin.operands.begin(), origin.operands.end(),
                    [](const Operand& operand) { return operand.mark.health != Health::kFinite; });
@@ -157,7 +158,8 @@ std::string describe_making(const Origin& origin) {
 
 void report(const Origin& origin, const std::string& destination) {
   const bool is_made = origin.kind == Origin::Kind::kMade;
-  std::string text = is_made ? describe_making(origin) : "a NaN came from " + describe_source(origin);
+  std::string text =
+      is_made ? describe_making(origin) : "a NaN came from " + describe_source(origin);
   if (!destination.empty()) text += ", and it reached " + destination;
   text += quote_line(*origin.node);
   if (is_made) text += describe_operands(origin);

@@ -64,7 +64,8 @@ std::string key_of(const Program& program, const Step& step) {
   for (const StepPart& part : step.all_parts()) key += " " + part.node->name;
   // One node may read several variables.
   if (step.op->effect == Effect::kReads) {
-    if (const detail::Node* variable = program.source_of(step.inputs[0])) key += " " + variable->name;
+    if (const detail::Node* variable = program.source_of(step.inputs[0]))
+      key += " " + variable->name;
   }
   return key;
 }
@@ -147,15 +148,14 @@ class detail::Recorder::Observer final : public StepObserver {
     const Clock::time_point end = Clock::now();
     recorder_.ledger_.charge(outer_account_);
     innermost() = outer_;
-    const Clock::duration waited = watch_.waited() - waited_before_;
     if (outer_ != nullptr) {
       outer_->nested_ += end - start_;
-      if (&outer_->watch_ == &watch_) outer_->waited_before_ += waited;
+      if (&outer_->watch_ == &watch_) outer_->nested_waits_ += watch_.waited() - waited_before_;
     }
     if (events_allowed_ > 0) {
       events_.push_back(EventMaker::event(notes_->run_description, start_, end));
     }
-    add_to_totals(end - start_ - planning_ - idle_time(), watch_.waited() - waited_before_);
+    add_to_totals(end - start_ - planning_ - idle_time(), waited());
   }
 
   void before(const Step& step, const KernelContext::Call& /*call*/) override {
@@ -194,8 +194,9 @@ class detail::Recorder::Observer final : public StepObserver {
     return notes_->steps[&step - plan_.program.steps.data()];
   }
 
+  Clock::duration waited() const { return watch_.waited() - waited_before_ - nested_waits_; }
   /// The time so far that was not this run's own work.
-  Clock::duration idle_time() const { return nested_ + watch_.waited() - waited_before_; }
+  Clock::duration idle_time() const { return nested_ + waited(); }
 
   void add_to_totals(Clock::duration time, Clock::duration waited) {
     const auto lock = lock_instruments();
@@ -229,9 +230,10 @@ class detail::Recorder::Observer final : public StepObserver {
   MemoryLedger::Account* outer_account_;
   Clock::time_point start_;
   Clock::duration planning_;
-  /// What the watch has counted that was not this run's own waiting.
   Clock::duration waited_before_;
   Clock::duration nested_{};
+  /// The part of `nested_` that this run's watch has counted as waiting.
+  Clock::duration nested_waits_{};
   Clock::time_point step_start_;
   Clock::duration idle_before_step_{};
   std::vector<EventMaker::Event> events_;
@@ -245,8 +247,8 @@ std::unique_ptr<PlanNotes> detail::Recorder::take_notes(const RunRequest& run,
   }
   std::erase_if(idle_notes_, [](const auto& idle) { return idle.second->plan.expired(); });
 
-  const std::string fetches = (run.is_function ? "a dataset's function: " : "") +
-                              diagnose::describe_fetches(run.fetches);
+  const std::string fetches =
+      (run.is_function ? "a dataset's function: " : "") + diagnose::describe_fetches(run.fetches);
   Profile::Runs& runs = runs_.try_emplace(fetches, Profile::Runs{fetches}).first->second;
   auto notes = std::make_unique<PlanNotes>(
       PlanNotes{.plan = plan,

@@ -22,9 +22,9 @@ double weight_of(const OpDef& op) {
   };
   if (is_among({kDiv, kDivNoNan, kReciprocal, kSqrt, kRsqrt, kSqrtGrad, kSoftsign})) return 2;
   const bool is_transcendental = is_among(
-      {kPow,  kExp,  kExpm1,   kLog, kLog1p, kSin,      kCos,          kTan,  kAsin, kAcos,
-       kAtan, kSinh, kCosh,    kTanh, kErf,  kErfc,     kLgamma,       kXlogy, kAtan2, kAsinh,
-       kAcosh, kAtanh, kDigamma, kSigmoid, kElu, kSelu, kSoftplus, kSoftplusGrad});
+      {kPow,   kExp,   kExpm1,   kLog,     kLog1p, kSin,  kCos,      kTan,         kAsin,  kAcos,
+       kAtan,  kSinh,  kCosh,    kTanh,    kErf,   kErfc, kLgamma,   kXlogy,       kAtan2, kAsinh,
+       kAcosh, kAtanh, kDigamma, kSigmoid, kElu,   kSelu, kSoftplus, kSoftplusGrad});
   return is_transcendental ? 5 : 1;
 }
 
@@ -35,8 +35,9 @@ int this_thread_number() {
 }
 
 bool has_outputs(const TraceEvent& event, const KernelContext::Call& call) {
-  return std::equal(event.outputs.begin(), event.outputs.end(), call.outputs.begin(),
-                    [](const auto& known, const Tensor* now) { return known.shape == now->shape(); });
+  return std::equal(
+      event.outputs.begin(), event.outputs.end(), call.outputs.begin(),
+      [](const auto& known, const Tensor* now) { return known.shape == now->shape(); });
 }
 
 }  // namespace

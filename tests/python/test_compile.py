@@ -148,7 +148,7 @@ def plan(fetches, feeds=None, config=None):
     session = tf.Session(config=config)
     session.run(tf.global_variables_initializer())
     session.run(fetches, feeds)
-    steps = re.findall(r"(\w+)\(", session._describe_plan(fetches, feeds))
+    steps = re.findall(r"(\w+)\(", session.describe_plan(fetches, feeds))
     return [step for step in steps if step not in ("ReadVariableOp", "result")]
 
 
@@ -277,7 +277,7 @@ def test_a_transformed_filter_is_kept_until_it_is_written(x, use_resource):
     feeds, session = {image: normal(4, 16, 16, 24)}, tf.Session()
     session.run(w.initializer)
     session.run(ys, feeds)
-    inputs = re.findall(r"Conv2D\((.*)\)", session._describe_plan(ys, feeds))
+    inputs = re.findall(r"Conv2D\((.*)\)", session.describe_plan(ys, feeds))
     assert [listed.count("%") for listed in inputs] == [4, 4]
     row = normal(1, 3, 24, 20)
     run_both_ways(ys, feeds, [w.assign(-w), w.assign_sub(w / 2), tf.scatter_update(w, [1], row)])

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from suiro import _engine
-from suiro._framework.config import timeout_of
+from suiro._framework.config import run_settings_of
 from suiro._framework.conversion import describe, simplify
 from suiro._framework.dtypes import ENGINE_DTYPES, DType, engine_dtype
 from suiro._framework.errors import exception_for
@@ -32,8 +32,8 @@ __all__ = [
     "expand_fetch",
     "named_outputs",
     "refuse_feed",
+    "run_settings_of",
     "simplify",
-    "timeout_of",
 ]
 
 # A node is credited to the innermost frame whose file is not under this.

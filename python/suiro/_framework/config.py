@@ -35,10 +35,15 @@ def settings_of(config: Any) -> tuple[int, bool, int]:
     )
 
 
-def timeout_of(options: Any) -> int:
-    """The limit of a run in milliseconds, or 0. Says which other options are not met."""
+def run_settings_of(options: Any, run_metadata: Any) -> tuple[int, bool]:
+    """The limit of a run in milliseconds, or 0, and whether to trace it."""
+    if not (run_metadata is None or is_message(run_metadata, "RunMetadata")):
+        raise TypeError(f"run_metadata must be a RunMetadata, not {run_metadata!r}")
+    if options is None:
+        return 0, False
     if not is_message(options, "RunOptions"):
         raise TypeError(f"options must be a RunOptions, not {options!r}")
-    if options.trace_level != options.NO_TRACE or options.output_partition_graphs:
-        _notice("suiro does not support trace_level or partition graphs; RunMetadata stays empty.")
-    return max(options.timeout_in_ms, 0)
+    if options.output_partition_graphs:
+        _notice("suiro does not support output_partition_graphs; see Session.describe_plan.")
+    is_traced = options.trace_level != options.NO_TRACE and run_metadata is not None
+    return max(options.timeout_in_ms, 0), is_traced

@@ -10,6 +10,7 @@ import numpy as np
 
 import suiro as tf
 from suiro import _logging
+from suiro._diagnose.timeline import Timeline
 from suiro._harness.hook import (
     SecondOrStepTimer,
     SessionRunArgs,
@@ -26,6 +27,7 @@ __all__ = [
     "LoggingTensorHook",
     "NanLossDuringTrainingError",
     "NanTensorHook",
+    "ProfilerHook",
     "StepCounterHook",
     "StopAtStepHook",
     "SummarySaverHook",
@@ -208,6 +210,42 @@ class SummarySaverHook(_WritingHook):
             self._timer.update_last_triggered_step(step)
             for summary in summaries:
                 self._writer.add_summary(summary, step)
+
+
+class ProfilerHook(_WritingHook):
+    """Traces a step at an interval, into `timeline-STEP.json` and for TensorBoard."""
+
+    def __init__(
+        self,
+        save_steps: int | None = None,
+        save_secs: float | None = None,
+        output_dir: Any = "",
+        show_dataflow: bool = True,
+        show_memory: bool = False,
+    ) -> None:
+        self._trace_folder = os.fspath(output_dir) or os.curdir
+        super().__init__(SecondOrStepTimer(save_secs, save_steps), self._trace_folder, None)
+        self._format = show_dataflow, show_memory
+        self._next_step: int | None = None
+
+    def before_run(self, run_context: SessionRunContext) -> SessionRunArgs:
+        step = self._next_step
+        self._is_due = step is not None and self._timer.should_trigger_for_step(step)
+        options = tf.RunOptions(trace_level=tf.RunOptions.FULL_TRACE) if self._is_due else None
+        return SessionRunArgs(self._step, options=options)
+
+    def after_run(self, run_context: SessionRunContext, run_values: SessionRunValues) -> None:
+        step = int(run_values.results)
+        if self._next_step is None:
+            self._timer.update_last_triggered_step(step - 1)
+        self._next_step = step + 1
+        if self._is_due:
+            self._timer.update_last_triggered_step(step)
+            trace = Timeline(run_values.run_metadata.step_stats)
+            path = os.path.join(self._trace_folder, f"timeline-{step}.json")
+            with open(path, "w", encoding="utf-8") as file:
+                file.write(trace.generate_chrome_trace_format(*self._format))
+            self._writer.add_run_metadata(run_values.run_metadata, f"step_{step}")
 
 
 class LoggingTensorHook(SessionRunHook):

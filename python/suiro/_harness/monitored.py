@@ -80,14 +80,14 @@ class MonitoredSession:
                 options.MergeFrom(request.options)
                 options.MergeFrom(given or request.options)
         added = {i: each.fetches for i, each in enumerate(requests) if each.fetches is not None}
+        if options is not None and run_metadata is None:
+            run_metadata = tf.RunMetadata()
         try:
             results, values = self._session.run((fetches, added), feeds, options, run_metadata)
         except errors.OpError:
             # A queue runner's failure closes its queue, and is the better explanation.
             self._coord.raise_requested_exception()
             raise
-        if options is not None and run_metadata is None:
-            run_metadata = tf.RunMetadata()
         for i, hook in enumerate(self._hooks):
             hook.after_run(context, SessionRunValues(values.get(i), options, run_metadata))
         self._stop_requested = context.stop_requested

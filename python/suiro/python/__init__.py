@@ -9,6 +9,7 @@ _views.add(
         "client": "",
         "client.device_lib": "_framework.device_list",
         "client.session": "_framework.session",
+        "client.timeline": "_diagnose.timeline",
         "eager": "",
         "eager.context": "tf:executing_eagerly",
         "layers": "",

@@ -1,0 +1,1 @@
+"""Profiles, traces, plans and the search for NaNs: see docs/debugging.md."""
