@@ -13,23 +13,30 @@ from suiro import _revive
 from suiro._revive import python2
 
 _USAGE = """\
-usage: suiro run [--plain] SCRIPT [ARG...]
-       suiro run [--plain] -m MODULE [ARG...]
+usage: suiro run [OPTION...] SCRIPT [ARG...]
+       suiro run [OPTION...] -m MODULE [ARG...]
        suiro check PATH...
        suiro --version
 
 `run` runs a Python program with `import tensorflow` giving suiro. `check` lists the TensorFlow
 names in files or folders that suiro lacks.
 
-  --plain  Do not translate Python 2, or restore what Python, NumPy, SciPy, scikit-learn and
-           Matplotlib have dropped, such as np.float.
+Options of `run`, as in `suiro run --profile train.py --epochs 1`:
+  --profile[=FILE]      At the end, show time and memory by op and by source line, and write a
+                        trace for Perfetto to FILE (suiro-trace.json).
+  --json[=FILE]         Give that profile as JSON, in FILE or as the last line of the output.
+  --find-nan[=harmful]  Stop at the first op that makes a NaN or an infinity; with =harmful, only
+                        if that reaches a result or a variable.
+  --plan                Print the compiled plan of each set of fetches.
+  --plain               Do not translate Python 2, or restore what Python, NumPy, SciPy,
+                        scikit-learn and Matplotlib have dropped, such as np.float.
 SUIRO_TRACEBACK=1 keeps suiro's own frames in the traceback of an error."""
 
 
 def main() -> None:
     words = sys.argv[1:]
-    revive = words[:2] != ["run", "--plain"]
-    match words if revive else ["run", *words[2:]]:
+    options = _take_run_options(words)
+    match words:
         case ["-h" | "--help" | "help"] | ["run", "-h" | "--help"]:
             print(_USAGE)
         case ["--version"]:
@@ -41,9 +48,9 @@ def main() -> None:
         case ["check"]:
             _fail(f"name a file or folder to check\n{_USAGE}")
         case ["run", "-m", module, *arguments]:
-            _run(module, arguments, is_module=True, revive=revive)
+            _run(module, arguments, is_module=True, options=options)
         case ["run", script, *arguments] if not script.startswith("-"):
-            _run(script, arguments, is_module=False, revive=revive)
+            _run(script, arguments, is_module=False, options=options)
         case ["run"] | ["run", "-m"]:
             _fail(f"name a program to run\n{_USAGE}")
         case ["run", option, *_]:
@@ -59,14 +66,40 @@ def _fail(message: str) -> None:
     sys.exit(2)
 
 
-def _run(program: str, arguments: list[str], is_module: bool, revive: bool) -> None:
+def _take_run_options(words: list[str]) -> dict[str, str | None]:
+    """Removes the options that follow `run`, and gives what came after the `=` of each."""
+    options = {}
+    while words[:1] == ["run"] and len(words) > 1:
+        name, equals, value = words[1].partition("=")
+        if words[1] != "--plain" and name not in ("--profile", "--json", "--find-nan", "--plan"):
+            break
+        options[name] = value if equals else None
+        del words[1]
+    return options
+
+
+def _watch(options: dict[str, str | None], program: str) -> None:
+    from suiro._diagnose.flags import watch
+
+    try:
+        watch(options, program)
+    except ValueError as error:
+        _fail(str(error))
+
+
+def _run(
+    program: str, arguments: list[str], is_module: bool, options: dict[str, str | None]
+) -> None:
     """Sets the interpreter up as `python` would have, and runs the program in it."""
+    revive = "--plain" not in options
     suiro.replace_tensorflow()
     if revive:
         _revive.install()
     # NumPy's idle BLAS threads spin for 2^28 cycles, at start-up and after every product, on the
     # cores that the engine needs.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+    if options.keys() - {"--plain"}:
+        _watch(options, program)
     main_module = ModuleType("__main__")
     vars(main_module).update(__builtins__=builtins, __annotations__={})
     sys.modules["__main__"] = main_module

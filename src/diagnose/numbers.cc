@@ -96,17 +96,23 @@ std::string describe_range(const Tensor& tensor) {
     least = std::min(least, value);
     greatest = std::max(greatest, value);
   }
-  if (least <= greatest) {
-    text += fmt::format(", from {} to {}", describe_number(least), describe_number(greatest));
-  }
-  const auto tell = [&](std::int64_t count, std::string_view what) {
-    if (count > 0) text += fmt::format(", {} {}", count, what);
+  const auto tell = [&](std::string_view what, std::int64_t count) {
+    if (count == std::ssize(values)) {
+      text += fmt::format(", all {}", what);
+    } else if (count > 0) {
+      text += fmt::format(", {} {} {}", count, count == 1 ? "is" : "are", what);
+    }
   };
-  const auto zeros = std::count(values.begin(), values.end(), 0.0);
-  if (is_floating(tensor.dtype())) tell(zeros, zeros == 1 ? "zero" : "zeros");
-  tell(std::count(values.begin(), values.end(), -kInfinity), "-inf");
-  tell(std::count(values.begin(), values.end(), kInfinity), "+inf");
-  tell(std::count_if(values.begin(), values.end(), [](double v) { return std::isnan(v); }), "NaN");
+  const auto count = [&](double value) { return std::count(values.begin(), values.end(), value); };
+  if (least == greatest) {
+    tell(describe_number(least), count(least));
+  } else if (least < greatest) {
+    text += fmt::format(", from {} to {}", describe_number(least), describe_number(greatest));
+    if (is_floating(tensor.dtype())) tell("0", count(0));
+  }
+  tell("-inf", count(-kInfinity));
+  tell("inf", count(kInfinity));
+  tell("NaN", std::count_if(values.begin(), values.end(), [](double v) { return std::isnan(v); }));
   return text;
 }
 

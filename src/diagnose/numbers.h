@@ -17,7 +17,7 @@ constexpr bool has_fractions(DType dtype) { return is_floating(dtype) || is_comp
 Health health_of(const Tensor& tensor);
 Health health_at(const Tensor& tensor, std::int64_t index);
 
-/// "float32[2,3], from -1 to 2.5, 1 zero, 2 NaN"
+/// "float32[2,3], from -1 to 2.5, 1 is 0, 2 are NaN"
 std::string describe_range(const Tensor& tensor);
 std::string describe_element(const Tensor& tensor, std::int64_t index);
 

@@ -51,7 +51,7 @@ def _writable(name: str, program: str) -> str:
 
 
 def _report(profiler: Profiler, trace: str, as_json: bool, data: str | None, process: int) -> None:
-    if os.getpid() != process:
+    if os.getpid() != process:  # A forked child has its parent's exit handlers.
         return
     if not as_json or data is not None:
         print(f"\n{profiler}", file=sys.stderr)

@@ -223,8 +223,7 @@ class ProfilerHook(_WritingHook):
         show_dataflow: bool = True,
         show_memory: bool = False,
     ) -> None:
-        self._trace_folder = os.fspath(output_dir) or os.curdir
-        super().__init__(SecondOrStepTimer(save_secs, save_steps), self._trace_folder, None)
+        super().__init__(SecondOrStepTimer(save_secs, save_steps), output_dir or os.curdir, None)
         self._format = show_dataflow, show_memory
         self._next_step: int | None = None
 
@@ -242,7 +241,7 @@ class ProfilerHook(_WritingHook):
         if self._is_due:
             self._timer.update_last_triggered_step(step)
             trace = Timeline(run_values.run_metadata.step_stats)
-            path = os.path.join(self._trace_folder, f"timeline-{step}.json")
+            path = os.path.join(self._folder, f"timeline-{step}.json")
             with open(path, "w", encoding="utf-8") as file:
                 file.write(trace.generate_chrome_trace_format(*self._format))
             self._writer.add_run_metadata(run_values.run_metadata, f"step_{step}")
@@ -317,7 +316,7 @@ class NanTensorHook(SessionRunHook):
 
     def after_run(self, run_context: SessionRunContext, run_values: SessionRunValues) -> None:
         if np.isnan(run_values.results):
-            message = "the loss is NaN; try a smaller learning rate, or tf.add_check_numerics_ops"
+            message = "the loss is NaN; try a smaller learning rate, or `suiro run --find-nan`"
             if self._raises:
                 raise NanLossDuringTrainingError(message)
             _logging.warning(message)
