@@ -25,7 +25,7 @@ def x():
 def model(x):
     w = tf.Variable(np.full([64, 32], 0.01, np.float32), name="w")
     product = tf.matmul(x, w)
-    active = tf.nn.relu(product + np.ones(32, np.float32))
+    active = tf.nn.relu(product + np.arange(32, dtype=np.float32))
     squashed = tf.tanh(active)
     scaled = squashed * 3.0
     return tf.train.GradientDescentOptimizer(1e-6).minimize(tf.reduce_sum(scaled * scaled))
@@ -85,7 +85,9 @@ def test_memory_is_credited_to_what_holds_it_at_the_peak(x):
 def test_waiting_and_inner_runs_are_not_an_ops_time(x):
     queue = tf.FIFOQueue(1, tf.float32, [])
     put, take = queue.enqueue(1.0), queue.dequeue(name="take")
-    data = tf.data.Dataset.range(3).map(lambda i: tf.py_func(lambda: time.sleep(0.02) or 1, [], "int64"))
+    data = tf.data.Dataset.range(3).map(
+        lambda i: tf.py_func(lambda: time.sleep(0.02) or 1, [], "int64")
+    )
     batch = data.batch(3).make_one_shot_iterator().get_next()
     session = tf.Session()
     with tf.debugging.Profiler() as profiler:
@@ -167,7 +169,10 @@ def test_timeline_draws_arrows_between_threads():
     for show, phases in ((True, "MXXsf"), (False, "MXX")):
         text = timeline.Timeline(stats).generate_chrome_trace_format(show_dataflow=show)
         assert "".join(event["ph"] for event in json.loads(text)["traceEvents"]) == phases
-    assert [(e["name"], e["ts"], e["dur"]) for e in slices(text)] == [("Const", 0, 0), ("Neg", 2, 3)]
+    assert [(e["name"], e["ts"], e["dur"]) for e in slices(text)] == [
+        ("Const", 0, 0),
+        ("Neg", 2, 3),
+    ]
 
 
 def test_profiler_hook(x, tmp_path):
