@@ -10,13 +10,14 @@
 namespace suiro::diagnose {
 namespace {
 
-/// A rough cost for each element, which shares out the time of a fused step.
-double weight_of(const OpDef& op) {
+/// A rough cost for each element, which shares out the time of a fused step. A product
+/// comes first in its step, and dwarfs what it has absorbed.
+double weight_of(const OpDef& op, bool is_first) {
   using enum kernels::Elementwise;
   constexpr double kProduct = 1e9;
   if (op.only_reshapes) return 0;
   const auto* elementwise = op.trait<ElementwiseOp>();
-  if (elementwise == nullptr) return op.trait<ConvertsType>() != nullptr ? 1 : kProduct;
+  if (elementwise == nullptr) return is_first && op.trait<ConvertsType>() == nullptr ? kProduct : 1;
   const auto is_among = [&](std::initializer_list<kernels::Elementwise> functions) {
     return std::find(functions.begin(), functions.end(), elementwise->function) != functions.end();
   };
@@ -48,7 +49,7 @@ std::vector<Share> shares_of(const Step& step) {
   for (const auto [op, node] : step.all_parts()) {
     const SourceLocation location = forward_node(*node).location;
     shares.push_back({op->type, location.file == nullptr ? "" : location.file, location.line,
-                      node->gradient_of != nullptr, weight_of(*op)});
+                      node->gradient_of != nullptr, weight_of(*op, shares.empty())});
     total += shares.back().fraction;
   }
   for (Share& share : shares) {
