@@ -157,8 +157,12 @@ def test_a_nan_in_the_data_is_reported_unless_it_is_dealt_with(x):
 
 
 def test_a_datasets_function_is_watched(x):
-    data = tf.data.Dataset.from_tensor_slices([1.0, 2.0, 0.0]).map(lambda v: 1 / v)  # Here.
-    assert "RealDiv(1, 0)" in report(data.prefetch(1).make_one_shot_iterator().get_next())
+    data = tf.data.Dataset.from_tensor_slices([1.0, 0.0]).map(lambda v: 1 / v).prefetch(1)
+    element, session = data.make_one_shot_iterator().get_next(), tf.Session()
+    with tf.debugging.find_nan():
+        assert session.run(element) == 1
+        with pytest.raises(tf.errors.InvalidArgumentError, match=r"(?s)1 / v.*RealDiv\(1, 0\)"):
+            session.run(element)
 
 
 def test_nothing_is_checked_after_the_scope(x):
