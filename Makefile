@@ -22,13 +22,13 @@ LIBRARY_PACKAGES := libfmt-dev libhwy-dev libeigen3-dev libprotobuf-dev zlib1g-d
                     libpng-dev libjpeg-dev libre2-dev libfarmhash-dev
 BUILD_PACKAGES := g++ cmake ninja-build protobuf-compiler python3-dev python3-venv \
                   $(LIBRARY_PACKAGES) libgtest-dev libbenchmark-dev
-CPP_FILES = $(shell find include src python/bindings tests examples tools bench \
+CPP_FILES = $(shell find include src plugins python/bindings tests examples tools bench \
                          -name '*.cc' -o -name '*.h')
 
 # The steps share one build tree, and Ninja runs its own jobs in parallel.
 .NOTPARALLEL:
 .PHONY: help demo test interop bench bench-files lint format ops check-ops build configure packages clean
-.PHONY: wheel check-package aarch64 bench-cpp
+.PHONY: wheel check-package aarch64 bench-cpp bench-scaling mpi
 
 help:
 	@echo "make demo     Build and run the examples"
@@ -37,6 +37,7 @@ help:
 	@echo "make bench    Time suiro beside TensorFlow 2, JAX, PyTorch and ONNX Runtime"
 	@echo "              (make bench-files MODELS=FOLDER times trained models from a folder)"
 	@echo "              (make bench-cpp times a C++ program's start and its warm run)"
+	@echo "              (make bench-scaling times training on one and two MPI ranks)"
 	@echo "make wheel    Build a self-contained wheel in dist/"
 	@echo "              (make check-package installs and uses it, and the C++ package)"
 	@echo "make aarch64  Cross-compile for 64-bit ARM, and run the C++ tests under qemu"
@@ -54,7 +55,7 @@ demo: configure
 	$(BUILD)/examples/spirals
 	$(BIN)/suiro run examples/fashion_cnn.py
 
-test: build
+test: mpi build
 	ctest --test-dir $(BUILD) --output-on-failure
 	$(BIN)/pytest
 
@@ -80,11 +81,15 @@ bench-cpp: configure
 	cmake --build $(BUILD) -j $(JOBS) --target suiro_latency
 	$(BUILD)/bench/suiro_latency
 
-wheel: configure
+bench-scaling: mpi configure
+	cmake --build $(BUILD) -j $(JOBS) --target _engine
+	$(BIN)/python bench/scaling.py $(BENCH_FLAGS)
+
+wheel: mpi configure
 	cmake --build $(BUILD) -j $(JOBS) --target python_package
 	PATH="$(abspath $(BIN)):$$PATH" tools/build_wheel $(BUILD) dist
 
-check-package: build wheel
+check-package: mpi build wheel
 	@tools/install_packages clang git pkg-config
 	tests/package/check_library $(BUILD)
 	tests/package/check_python $(BUILD) dist/suiro-*.whl $(BIN)/python
@@ -153,5 +158,9 @@ $(VENV)/installed: pyproject.toml | packages
 packages:
 	@tools/install_packages $(BUILD_PACKAGES)
 
+# Only the plugin for training on several machines needs these, so `make demo` goes without.
+mpi:
+	@tools/install_packages libopenmpi-dev openmpi-bin iproute2
+
 clean:
-	rm -rf $(BUILD) $(VENV) python/suiro/_engine*.so python/suiro/_proto/schema.bin
+	rm -rf $(BUILD) $(VENV) python/suiro/*.so python/suiro/_proto/schema.bin

@@ -81,7 +81,6 @@ def classifier(x: tf.Tensor, y: tf.Tensor, w: Weights) -> tf.Tensor:
     return cross_entropy(dense(x, w), y)
 
 
-@trained(adam)
 def cnn(x: tf.Tensor, y: tf.Tensor, w: Weights) -> tf.Tensor:
     for i in (0, 2):
         x = tf.nn.relu(tf.nn.conv2d(x, w[i], [1, 1, 1, 1], "SAME") + w[i + 1])
@@ -163,6 +162,6 @@ if __name__ == "__main__":
         pinn=pinn,
         lstm=lstm,
         transformer=transformer,
-        cnn=cnn,
+        cnn=trained(adam)(cnn),
         mobilenet=mobilenet,
     )

@@ -16,6 +16,7 @@
 #include "suiro/gradients.h"
 #include "suiro/graph.h"
 #include "suiro/graph_def.h"
+#include "suiro/horovod.h"
 #include "suiro/initializers.h"
 #include "suiro/input.h"
 #include "suiro/linalg.h"

@@ -19,6 +19,7 @@ void bind_all(nanobind::module_& module) {
   SUIRO_BIND(watching);
   SUIRO_BIND(variables);
   SUIRO_BIND(train);
+  SUIRO_BIND(world);
   SUIRO_BIND(checkpoints);
   SUIRO_BIND(graph_files);
   SUIRO_BIND(records);

@@ -5,6 +5,7 @@
 
 #include "compile/order.h"
 #include "core/fail.h"
+#include "distributed/split_collectives.h"
 #include "graph/registry.h"
 
 namespace suiro {
@@ -357,7 +358,9 @@ class Lowerer {
 }  // namespace
 
 Program lower(std::span<const Fetch> fetches, std::span<const Output> feeds, Resources& resources) {
-  return Lowerer(fetches, feeds, resources).take();
+  Program program = Lowerer(fetches, feeds, resources).take();
+  split_collectives(program);
+  return program;
 }
 
 }  // namespace suiro

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/fail.h"
+#include "distributed/collective_op.h"
 
 namespace suiro {
 namespace {
@@ -46,6 +47,15 @@ class Orderer {
   /// What those who use a node's outputs wait for.
   int unit_of(int index) const {
     return nodes_[index]->op->role == Role::kExit ? node_count() + frame_of_[index] : index;
+  }
+
+  /// The node itself, or the outermost loop around it.
+  int outermost_unit(int index) const {
+    int unit = index;
+    for (int frame = frame_of_[index]; frame > 0; frame = frames_[frame].parent) {
+      unit = node_count() + frame;
+    }
+    return unit;
   }
 
   int frame_of_inputs(const Node& node) const {
@@ -142,6 +152,12 @@ class Orderer {
       require(frame_seeing(index) == 0, "'{}' is inside a while loop, so it cannot be fetched",
               fetch.op().name());
       is_early[unit_of(index)] = !writes_[unit_of(index)];
+    }
+    // Collectives count as fetches, so that ranks which fetch different things keep one order.
+    for (int index = 0; index < node_count(); ++index) {
+      if (nodes_[index]->op->trait<CollectiveOp>() == nullptr) continue;
+      const int unit = outermost_unit(index);
+      is_early[unit] = !writes_[unit];
     }
     for (auto unit = units.rbegin(); unit != units.rend(); ++unit) {
       if (!is_early[*unit]) continue;

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "core/machine.h"
+#include "core/thread_share.h"
 
 namespace suiro {
 namespace {
@@ -27,6 +28,7 @@ constexpr std::chrono::microseconds kSpinBeforeSleep{300};
 constexpr int kSpinsPerYield = 512;
 
 thread_local bool has_shared = false;
+std::atomic<int> thread_share = 0;
 thread_local int thread_limit = 0;
 thread_local bool in_parallel_work = false;
 
@@ -164,8 +166,11 @@ int count_parts(std::int64_t count, double nanos_each) {
 int thread_count() {
   static const int cores = usable_cores();
   if (in_parallel_work) return 1;
-  return std::min(thread_limit > 0 ? thread_limit : cores, kMaxThreads);
+  const int limit = thread_limit > 0 ? thread_limit : thread_share.load(std::memory_order_relaxed);
+  return std::min(limit > 0 ? limit : cores, kMaxThreads);
 }
+
+void set_thread_share(int threads) { thread_share = threads; }
 
 void parallel_for(std::int64_t count, double nanos_each,
                   FunctionRef<void(std::int64_t, std::int64_t)> body) {

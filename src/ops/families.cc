@@ -35,6 +35,7 @@ void register_parsing_ops(Registry& ops);
 void register_queue_ops(Registry& ops);
 void register_reader_ops(Registry& ops);
 void register_csv_ops(Registry& ops);
+void register_collective_ops(Registry& ops);
 void register_dataset_ops(Registry& ops);
 void register_iterator_ops(Registry& ops);
 void register_flow_ops(Registry& ops);
@@ -95,6 +96,7 @@ const Registry& registry() {
     register_queue_ops(*ops);
     register_reader_ops(*ops);
     register_csv_ops(*ops);
+    register_collective_ops(*ops);
     register_dataset_ops(*ops);
     register_iterator_ops(*ops);
     register_flow_ops(*ops);

@@ -12,3 +12,15 @@ add_test(NAME suiro_tests COMMAND suiro_tests)
 add_executable(suiro_shared_library_tests shared_library/custom_op_test.cc)
 target_link_libraries(suiro_shared_library_tests PRIVATE suiro::suiro GTest::gtest_main)
 add_test(NAME suiro_shared_library_tests COMMAND suiro_shared_library_tests)
+
+if(TARGET suiro_mpi)
+  find_program(suiro_mpirun mpirun REQUIRED)
+  add_test(NAME three_ranks COMMAND "${suiro_mpirun}" --allow-run-as-root --oversubscribe -np 3
+           --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo
+           $<TARGET_FILE:suiro_tests> --gtest_filter=Horovod.*)
+  add_dependencies(suiro_tests suiro_mpi)
+  # The engine is linked into the tests, so it would look for the plugin beside them.
+  add_custom_command(TARGET suiro_tests POST_BUILD VERBATIM
+    COMMAND "${CMAKE_COMMAND}" -E create_symlink $<TARGET_FILE:suiro_mpi>
+            $<TARGET_FILE_DIR:suiro_tests>/libsuiro.mpi.so)
+endif()

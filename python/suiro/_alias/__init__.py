@@ -37,6 +37,8 @@ class _Finder:
     ) -> ModuleSpec | None:
         if name == _SPAWN:
             return _spec_with_sequel(name, path, _pass_to_children)
+        if name == "horovod":
+            return PathFinder.find_spec(name, [_CHILD_PATH])
         if _is_public(name):
             return _spec_with_sequel(name, path, lambda module: _list_aliases())
         if name.partition(".")[0] != "tensorflow":

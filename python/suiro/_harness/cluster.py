@@ -87,7 +87,9 @@ class Server:
         if sum(map(cluster.num_tasks, cluster.jobs)) != 1:
             raise NotImplementedError(
                 f"suiro does not support a cluster of several tasks, such as {cluster}; "
-                "run the model in one process, with tf.train.Server.create_local_server()"
+                "train on several machines with horovod.tensorflow, as `mpirun -np N suiro run "
+                "train.py` (docs/distributed.md), or in one process, with "
+                "tf.train.Server.create_local_server()"
             )
 
     @staticmethod
@@ -100,7 +102,10 @@ class Server:
 
     def join(self) -> NoReturn:
         """Raises, rather than wait for clients that cannot come."""
-        raise NotImplementedError("suiro does not support Server.join, which serves a cluster")
+        raise NotImplementedError(
+            "suiro does not support Server.join, which serves a cluster; train on several "
+            "machines with horovod.tensorflow (docs/distributed.md)"
+        )
 
 
 def replica_device_setter(

@@ -1,0 +1,1 @@
+"""The face of the engine's collectives that Horovod's programs expect."""

@@ -1,0 +1,66 @@
+"""Joining a job, and a rank's place in it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from suiro import _engine
+
+__all__ = [
+    "ccl_built",
+    "cross_rank",
+    "cross_size",
+    "cuda_built",
+    "ddl_built",
+    "gloo_built",
+    "gloo_enabled",
+    "init",
+    "is_homogeneous",
+    "is_initialized",
+    "local_rank",
+    "local_size",
+    "mpi_built",
+    "mpi_enabled",
+    "mpi_threads_supported",
+    "nccl_built",
+    "rank",
+    "rocm_built",
+    "shutdown",
+    "size",
+]
+
+is_initialized = _engine.horovod.is_initialized
+rank = _engine.horovod.rank
+size = _engine.horovod.size
+local_rank = _engine.horovod.local_rank
+local_size = _engine.horovod.local_size
+cross_rank = _engine.horovod.cross_rank
+cross_size = _engine.horovod.cross_size
+is_homogeneous = _engine.horovod.is_homogeneous
+mpi_threads_supported = _engine.horovod.mpi_threads_supported
+
+
+def init(comm: Any = None, process_sets: Any = None) -> None:
+    """Joins the job that mpirun started. Without mpirun, this process is the only rank."""
+    if comm or process_sets:
+        raise NotImplementedError("suiro does not support a job of only some of mpirun's ranks")
+    _engine.horovod.init()
+
+
+def shutdown() -> None:
+    """Leaves the job, as exiting does. The other ranks' later collectives fail."""
+    _engine.horovod.shutdown()
+
+
+def _yes() -> bool:
+    """True: collectives run on MPI."""
+    return True
+
+
+def _no() -> bool:
+    """False: collectives run on MPI alone."""
+    return False
+
+
+mpi_built = mpi_enabled = _yes
+ccl_built = cuda_built = ddl_built = gloo_built = gloo_enabled = nccl_built = rocm_built = _no
