@@ -87,7 +87,7 @@ bench-scaling: mpi configure
 
 wheel: mpi configure
 	cmake --build $(BUILD) -j $(JOBS) --target python_package
-	PATH="$(abspath $(BIN)):$$PATH" tools/build_wheel $(BUILD) dist
+	$(BIN)/python tools/build_wheel.py $(BUILD) dist
 
 check-package: mpi build wheel
 	@tools/install_packages clang git pkg-config

@@ -3,6 +3,7 @@
 Usage: suiro run train.py [--without-libraries-of LIBRARY]
 """
 
+import ctypes
 import os
 import re
 import subprocess
@@ -39,7 +40,16 @@ def train():
     assert "Tanh" in {node.op for node in tf.get_default_graph().as_graph_def().node}
 
 
-def check_that_none_is_loaded(library):
+def use_every_library():
+    image = np.full([8, 8, 3], 7, "uint8")
+    with tf.Session() as session:
+        assert (session.run(tf.image.decode_png(tf.image.encode_png(image))) == 7).all()
+        assert (session.run(tf.image.decode_jpeg(tf.image.encode_jpeg(image))) == 7).all()
+        assert session.run(tf.regex_replace("abc", "b+", "x")) == b"axc"
+        assert session.run(tf.string_to_hash_bucket_fast("a", 100)) == 39
+
+
+def check_independence(library):
     """`library` links the libraries of the build's packages."""
     linked = re.findall(r"(\S+) => (\S+)", subprocess.check_output(["ldd", library], text=True))
     of_the_build = {os.path.realpath(path) for name, path in linked if not BASE_SYSTEM.match(name)}
@@ -48,9 +58,17 @@ def check_that_none_is_loaded(library):
         loaded = {line.split(maxsplit=5)[-1].strip() for line in maps}
     assert not loaded & of_the_build, loaded & of_the_build
 
+    # Nor could another copy take our calls, since the wheel has none of their functions' names.
+    listing = subprocess.check_output(["nm", "-D", "--defined-only", *of_the_build], text=True)
+    engine = ctypes.CDLL(sys.modules["suiro._engine"].__file__)
+    names = re.findall(r" T ([^@\s]+)", listing)
+    shared = [name for name in names if hasattr(engine, name)]
+    assert names and not shared, shared[:10]
+
 
 assert tf.__file__.startswith(sys.prefix), tf.__file__
 train()
+use_every_library()
 if len(sys.argv) > 1:
-    check_that_none_is_loaded(sys.argv[2])
+    check_independence(sys.argv[2])
 print(f"Trained in {os.path.basename(sys.prefix)}, with NumPy {np.__version__}")
