@@ -85,7 +85,8 @@ def missing(module: str, name: str, known: list[str]) -> AttributeError:
     """The error for a `name` that the public `module` lacks."""
     from difflib import get_close_matches
 
-    message = f"suiro does not support tf{module.removeprefix('suiro')}.{name}"
+    path = f"tf{module.removeprefix('suiro')}".replace("tf.horovod", "horovod.tensorflow")
+    message = f"suiro does not support {path}.{name}"
     near = get_close_matches(name, known, n=3, cutoff=0.7)
     if near:
         message += f" (near names: {', '.join(near)})"

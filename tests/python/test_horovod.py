@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -91,6 +92,11 @@ def test_training_gives_the_weights_of_one_process(run, ranks, overlap):
 
 def test_training_on_two_hosts(run):
     assert run(on_two_hosts(1, 1), RANKS / "training.py") == "trained\n"
+
+
+@pytest.mark.skipif(not find_spec("keras"), reason="needs the keras extra")
+def test_keras_gives_the_weights_of_one_process(run):
+    assert run(on_one_host(2), RANKS / "keras_training.py") == "trained\n"
 
 
 @pytest.mark.parametrize("hosts", [1, 2])

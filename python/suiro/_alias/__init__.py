@@ -39,6 +39,8 @@ class _Finder:
             return _spec_with_sequel(name, path, _pass_to_children)
         if name == "horovod":
             return PathFinder.find_spec(name, [_CHILD_PATH])
+        if name.removesuffix(".callbacks") in ("horovod.keras", "horovod.tensorflow.keras"):
+            return _spec_of_alias(name, "suiro._horovod" + name[name.index(".keras") :])
         if _is_public(name):
             return _spec_with_sequel(name, path, lambda module: _list_aliases())
         if name.partition(".")[0] != "tensorflow":
@@ -49,8 +51,7 @@ class _Finder:
         if own_name not in sys.modules and PathFinder.find_spec(own_name, path) is None:
             message = f"No module named {name!r}: suiro does not provide this part of TensorFlow"
             raise ModuleNotFoundError(message, name=name)
-        loader: Any = _Loader(own_name)
-        return ModuleSpec(name, loader, origin="suiro", is_package=True)
+        return _spec_of_alias(name, own_name)
 
 
 class _Loader:
@@ -65,6 +66,11 @@ class _Loader:
     def exec_module(self, stand_in: ModuleType) -> None:
         sys.modules[stand_in.__name__] = import_module(self._own_name)
         _list_aliases()
+
+
+def _spec_of_alias(name: str, own_name: str) -> ModuleSpec:
+    loader: Any = _Loader(own_name)
+    return ModuleSpec(name, loader, origin="suiro", is_package=True)
 
 
 def _is_public(name: str) -> bool:

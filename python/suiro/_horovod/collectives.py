@@ -58,17 +58,17 @@ class Reducer:
     def one(self, tensor: Any, name: str | None) -> Any:
         if tensor is None:
             raise ValueError("None cannot be reduced; skip the variables that have no gradient")
-        options = _engine.horovod.Options(*self._settings)
+        options = _engine.Horovod.Options(*self._settings)
         return self._compressed(
-            [tensor], lambda sent: [_engine.horovod.allreduce(sent[0], options, name)]
+            [tensor], lambda sent: [_engine.Horovod.allreduce(sent[0], options, name)]
         )[0]
 
     def several(self, tensors: Sequence[Any], labels: list[str], name: str | None) -> list[Any]:
-        options = _engine.horovod.Options(*self._settings)
-        size = int(os.environ.get("HOROVOD_FUSION_THRESHOLD", _engine.horovod.bucket_bytes))
+        options = _engine.Horovod.Options(*self._settings)
+        size = int(os.environ.get("HOROVOD_FUSION_THRESHOLD", _engine.Horovod.bucket_bytes))
         return self._compressed(
             tensors,
-            lambda sent: _engine.horovod.allreduce_in_buckets(sent, labels, options, size, name),
+            lambda sent: _engine.Horovod.allreduce_in_buckets(sent, labels, options, size, name),
         )
 
     def _compressed(
@@ -118,17 +118,17 @@ def grouped_allreduce(
 
 def allgather(tensor: Any, name: str | None = None) -> Tensor:
     """The ranks' tensors, joined along their first axis, on which alone they may differ."""
-    return _engine.horovod.allgather(tensor, name)
+    return _engine.Horovod.allgather(tensor, name)
 
 
 def broadcast(tensor: Any, root_rank: int, name: str | None = None) -> Tensor:
     """The tensor of `root_rank`. The other ranks give one of the same shape and type."""
-    return _engine.horovod.broadcast(tensor, root_rank, name)
+    return _engine.Horovod.broadcast(tensor, root_rank, name)
 
 
 def broadcast_variables(variables: Iterable[Any], root_rank: int) -> Operation:
     """An op that gives each variable the value that it has on `root_rank`."""
-    return _engine.horovod.broadcast_variables(list(variables), root_rank, None)
+    return _engine.Horovod.broadcast_variables(list(variables), root_rank, None)
 
 
 def broadcast_global_variables(root_rank: int) -> Operation:

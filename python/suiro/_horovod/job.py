@@ -29,27 +29,27 @@ __all__ = [
     "size",
 ]
 
-is_initialized = _engine.horovod.is_initialized
-rank = _engine.horovod.rank
-size = _engine.horovod.size
-local_rank = _engine.horovod.local_rank
-local_size = _engine.horovod.local_size
-cross_rank = _engine.horovod.cross_rank
-cross_size = _engine.horovod.cross_size
-is_homogeneous = _engine.horovod.is_homogeneous
-mpi_threads_supported = _engine.horovod.mpi_threads_supported
+is_initialized = _engine.Horovod.is_initialized
+rank = _engine.Horovod.rank
+size = _engine.Horovod.size
+local_rank = _engine.Horovod.local_rank
+local_size = _engine.Horovod.local_size
+cross_rank = _engine.Horovod.cross_rank
+cross_size = _engine.Horovod.cross_size
+is_homogeneous = _engine.Horovod.is_homogeneous
+mpi_threads_supported = _engine.Horovod.mpi_threads_supported
 
 
 def init(comm: Any = None, process_sets: Any = None) -> None:
     """Joins the job that mpirun started. Without mpirun, this process is the only rank."""
     if comm or process_sets:
         raise NotImplementedError("suiro does not support a job of only some of mpirun's ranks")
-    _engine.horovod.init()
+    _engine.Horovod.init()
 
 
 def shutdown() -> None:
     """Leaves the job, as exiting does. The other ranks' later collectives fail."""
-    _engine.horovod.shutdown()
+    _engine.Horovod.shutdown()
 
 
 def _yes() -> bool:

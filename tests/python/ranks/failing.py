@@ -24,7 +24,7 @@ def fail(step):
 
 @tf.custom_gradient
 def fragile(x):
-    """Fails in the middle of the backward pass, when the last layer's gradient has been sent."""
+    """Fails in the middle of the backward pass."""
 
     def gradient(by_output):
         with tf.control_dependencies([tf.py_func(fail, [step], [])]):
