@@ -221,7 +221,7 @@ Output boolean_mask(const Input& x, const Input& mask, int axis, const Name& nam
   const OpScope scope(name, "boolean_mask", {x, mask});
   const Output values = convert(x, {}, "tensor");
   const Output keep = convert(mask, {}, "mask");
-  const Shape known = values.shape();
+  const Shape& known = values.shape();
   if (keep.shape().rank() < 1) {
     fail(Code::kBadValue, "a mask must have a known rank of 1 or more, but '{}' has shape {}",
          keep.name(), keep.shape());

@@ -138,7 +138,7 @@ Output tensordot(const Input& a, const Input& b, int count, const Name& name) {
   const OpScope scope(name, "Tensordot", {a, b});
   const Output left = convert(a, {}, "a");
   const Output right = convert(b, {}, "b");
-  const Shape static_shape = left.shape();
+  const Shape& static_shape = left.shape();
   if (count < 0 || (static_shape.has_rank() && count > static_shape.rank())) {
     fail(Code::kBadValue, "cannot sum over {} axes of a tensor of shape {}", count, static_shape);
   }

@@ -32,7 +32,7 @@ Output swap_with_last(Output x, const Input& axis, Output rank, const Name& name
 
 Output along_axis(std::string_view type, const Input& logits, const Input& axis, const Name& name) {
   const Output x = convert(logits, {}, {name.where});
-  const Shape static_shape = x.shape();
+  const Shape& static_shape = x.shape();
   if (!is_integer(axis.dtype()) || !axis.shape().is_compatible_with({})) {
     fail(Code::kBadType, "the axis must be one integer, but is {} of shape {}", axis.dtype(),
          axis.shape());
@@ -136,7 +136,7 @@ Output softmax_cross_entropy_with_logits(const Input& labels, const Input& logit
   Output scores = widened(given);
   targets = cast(targets, scores.dtype());
   const Output count = rank(scores);
-  const Shape static_shape = given.shape();
+  const Shape& static_shape = given.shape();
   check_axis(axis, static_shape, Code::kBadValue);
   if (axis != -1) {
     if (axis < 0 && !static_shape.has_rank()) {
@@ -180,7 +180,7 @@ Output sparse_softmax_cross_entropy_with_logits(const Input& labels, const Input
   const Output given = convert(logits);
   const Output scores = widened(given);
   const Output sizes = shape(classes);
-  const Shape static_shape = given.shape();
+  const Shape& static_shape = given.shape();
   const Shape expected =
       static_shape.rank() > 0 ? static_shape.slice(0, static_shape.rank() - 1) : Shape::unknown();
   if (static_shape.rank() == 0 || !expected.is_compatible_with(classes.shape())) {
