@@ -40,3 +40,4 @@
 #include "suiro/tensor_array.h"
 #include "suiro/train.h"
 #include "suiro/variable.h"
+#include "suiro/view.h"

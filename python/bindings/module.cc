@@ -28,6 +28,7 @@ void bind_all(nanobind::module_& module) {
   SUIRO_BIND(nn);
   SUIRO_BIND(math);
   SUIRO_BIND(array);
+  SUIRO_BIND(view);
 }
 
 }  // namespace suiro::python

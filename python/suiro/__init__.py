@@ -70,6 +70,7 @@ if _typing.TYPE_CHECKING:
     from suiro._framework.errors import OpError
     from suiro._logging import get_logger
     from suiro._alias import replace_tensorflow
+    from suiro._pictures import draw
     from suiro import compat, contrib, dtypes, errors, initializers, layers, linalg, logging
     from suiro import math, nest, nn, random, raw_ops, train
     from suiro import audio, image, lookup, signal, sparse, spectral, strings

@@ -16,10 +16,12 @@ _USAGE = """\
 usage: suiro run [OPTION...] SCRIPT [ARG...]
        suiro run [OPTION...] -m MODULE [ARG...]
        suiro check PATH...
+       suiro inspect | draw | predict | freeze MODEL [--help]
        suiro --version
 
 `run` runs a Python program with `import tensorflow` giving suiro. `check` lists the TensorFlow
-names in files or folders that suiro lacks.
+names in files or folders that suiro lacks. Given a model's files, `inspect` lists what is in them,
+`draw` draws the graph, `predict` runs it on data files, and `freeze` makes one file of them.
 
 Options of `run`, as in `suiro run --profile train.py --epochs 1`:
   --profile[=FILE]      At the end, show time and memory by op and by source line, and write a
@@ -45,6 +47,10 @@ def main() -> None:
             from suiro._check import check
 
             sys.exit(check([path, *paths]))
+        case ["inspect" | "draw" | "predict" | "freeze" as command, *arguments]:
+            from suiro._model_tools.arguments import run
+
+            sys.exit(run(command, arguments))
         case ["check"]:
             _fail(f"name a file or folder to check\n{_USAGE}")
         case ["run", "-m", module, *arguments]:

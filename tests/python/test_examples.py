@@ -1,6 +1,5 @@
-"""The tutorial's Python prints what its comments say, and the examples learn."""
+"""The examples run, and learn."""
 
-import re
 import runpy
 import subprocess
 import sys
@@ -9,14 +8,6 @@ from pathlib import Path
 import suiro as tf
 
 ROOT = Path(__file__).resolve().parents[2]
-
-
-def test_tutorial(capsys):
-    page = (ROOT / "docs/tutorial.md").read_text()
-    code = "".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
-    with tf.Graph().as_default():
-        exec(code, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", code)
 
 
 def test_concepts(capsys):

@@ -100,6 +100,12 @@ class Graph(_engine.Graph):
         del graph_def.node[: from_version or 0]
         return graph_def
 
+    def _repr_svg_(self) -> str | None:
+        """The picture that a notebook shows."""
+        from suiro._pictures import svg_for_notebook
+
+        return svg_for_notebook(self)
+
     def as_graph_element(
         self, obj: Any, allow_tensor: bool = True, allow_operation: bool = True
     ) -> Any:

@@ -1,0 +1,103 @@
+"""`suiro freeze`."""
+
+from __future__ import annotations
+
+import os
+import re
+from argparse import Namespace
+from typing import Any
+
+from suiro import _proto
+from suiro._files import graphs
+from suiro._framework import Operation, Tensor, raw
+from suiro._model_tools import text
+from suiro._model_tools.model import Model, Signature, listed
+from suiro._model_tools.text import Mistake, counted
+
+
+def main(options: Namespace) -> None:
+    model = Model.with_graph(options.model, options.tags)
+    if os.path.exists(options.output) and os.path.samefile(options.output, model.files.path):
+        raise Mistake(f"'{options.output}' is the model itself; choose another name")
+    signature = model.signature(options.signature, options.fetch)
+    if not signature.outputs:
+        raise Mistake("no node looks like an output; name the outputs with --fetch")
+    outputs = _named_outputs(model, signature)
+    needed = model.needed(outputs.values())
+    for op in needed:
+        if op.type.startswith("Mutable"):
+            raise Mistake(
+                f"cannot freeze {op.type} '{op.name}', whose contents a graph cannot hold"
+            )
+    kept = [*outputs.values(), *model.table_initializers(needed)]
+    needed = model.needed(kept)
+    with model.started(needed, options.checkpoint) as session:
+        graph_def = model.graph.as_graph_def()
+        _point_at_assets(model, graph_def, needed)
+        names = [element.name.partition(":")[0] for element in kept]
+        try:
+            frozen = graphs.convert_variables_to_constants(session, graph_def, names)
+        except ValueError as error:
+            cause = str(error).partition("; build")[0]
+            raise Mistake(f"{cause}; choose other outputs with --fetch") from None
+    for node in frozen.node:
+        node.device = ""
+    graphs.write_message(frozen, options.output, as_text=options.output.endswith(".pbtxt"))
+
+    ops = set(needed)
+    inputs = {key: tensor for key, tensor in signature.inputs.items() if tensor.op in ops}
+    report: dict[str, Any] = {
+        "path": options.output,
+        "nodes": len(frozen.node),
+        "variables": sum(op in ops for op, *_ in model.survey["variables"]),
+        "bytes": os.path.getsize(options.output),
+        "inputs": {key: tensor.name for key, tensor in inputs.items()},
+        "outputs": {key: element.name for key, element in outputs.items()},
+        "initializers": names[len(outputs) :],
+    }
+    print(text.as_json(report, indent=2) if options.json else _summary(report, inputs, outputs))
+
+
+def _summary(report: dict[str, Any], inputs: dict[str, Any], outputs: dict[str, Any]) -> str:
+    lines = [
+        f"{report['path']}: {counted(report['nodes'], 'node')}, "
+        f"{counted(report['variables'], 'variable')} frozen, {text.size_text(report['bytes'])}"
+    ]
+    for title, elements in (("Inputs", inputs), ("Outputs", outputs)):
+        lines += [title, listed({element.name: element for element in elements.values()})]
+    if report["initializers"]:
+        lines += ["Run once to fill the tables", text.table([n] for n in report["initializers"])]
+    return "\n".join(filter(None, lines))
+
+
+def _named_outputs(model: Model, signature: Signature) -> dict[str, Any]:
+    """Gives each output a node named for its key, since a GraphDef has no signatures."""
+    outputs = dict(signature.outputs)
+    declared = model.signatures[signature.name].outputs if signature.name else {}
+    with model.graph.as_default():
+        for key, tensor in outputs.items():
+            is_name = re.fullmatch(r"[A-Za-z0-9.][\w.\-/]*(?<!/)", key, re.ASCII)
+            if key in declared and is_name and isinstance(tensor, Tensor) and tensor.op.name != key:
+                outputs[key] = raw.Identity(tensor, name=key)
+    return outputs
+
+
+def _point_at_assets(model: Model, graph_def: Any, needed: list[Operation]) -> None:
+    """A loader feeds the assets' paths. A frozen graph has no loader, so it holds them."""
+    packed = model.meta.collection_def.get("saved_model_assets")
+    assets = model.meta.asset_file_def or [
+        _proto.AssetFileDef.FromString(entry.value)
+        for entry in (packed.any_list.value if packed else ())
+    ]
+    folder = os.path.join(os.path.dirname(os.path.abspath(model.files.path)), "assets")
+    paths = {
+        a.tensor_info.name.removesuffix(":0"): os.path.join(folder, a.filename) for a in assets
+    }
+    names = {op.name for op in needed}
+    for node in graph_def.node:
+        if node.name in paths and node.name in names:
+            node.op = "Const"
+            node.attr.pop("shape", None)
+            value = {"dtype": "DT_STRING", "string_val": [os.fsencode(paths[node.name])]}
+            node.attr["value"].tensor.CopyFrom(_proto.TensorProto(**value, tensor_shape={}))
+            text.note(f"the frozen graph reads '{paths[node.name]}', so keep that file")
