@@ -16,9 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
 LANGUAGES = {"py": "python", "c++": "cpp", "bash": "sh", "shell": "sh", "console": "sh"}
 # These install, build or need a cluster, which other steps of .ci/run cover.
-SET_UP = re.compile(
-    r"(^|[\s/])(make|cmake|pip|git|apt|apt-get|brew|sudo|docker|mpirun|mpiexec|horovodrun)(\s|$)"
-)
+SET_UP = re.compile(r"(^|[\s/])(make|cmake|pip|git|apt|apt-get|brew|sudo|docker|mpi\w+)(\s|$)")
 
 
 @dataclass

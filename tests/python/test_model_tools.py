@@ -236,6 +236,8 @@ def test_tables_as_people_save_them(suiro, contents, encoding):
         ("id,a,b,c\n9,1,2,3", "1 row of 4 columns", "--columns c,b,a", [3, 2, 1]),
         ("a,b,c\n1,,3", "line 2, column 2 (b) of 'data.csv' is empty", None, None),
         ("1,x,y\n4,5,6", "line 1, column 2 of 'data.csv' is 'x'", "--header", [4, 5, 6]),
+        ("1,2,3\n#DIV/0!,5,6", "line 2, column 1 of 'data.csv' is '#DIV/0!'", None, None),
+        ("a,b,c,d\n1,2,3,ok", "--columns chooses", "--columns a,b,c", [1, 2, 3]),
         ("1,2,3\n4,5", "line 2 of 'data.csv' has 2 cells", None, None),
     ],
 )

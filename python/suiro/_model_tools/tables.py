@@ -15,8 +15,10 @@ import numpy as np
 
 from suiro._framework import Tensor
 from suiro._model_tools.fitting import Rows
-from suiro._model_tools.text import Mistake, note
+from suiro._model_tools.text import Mistake, counted, note
 
+# Only at the top and with a space, since a spreadsheet's errors, such as #N/A, start the same way.
+_COMMENTS = re.compile(r"\A(# [^\r\n]*\r?\n)+")
 _WORDS = {"true": 1, "false": 0}
 _MARKS = str.maketrans({"\u2212": "-", "\xa0": " ", "\u202f": " ", "\u2019": "'"})
 _NUMBER = re.compile(r"[-+]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)|true|false")
@@ -62,17 +64,20 @@ class Table:
     ) -> None:
         self._source, self._options = source, options
         self._columns = [name for name in (options.columns or "").split(",") if name]
+        has_strings = any(tensor.dtype.base_dtype.name == "string" for tensor in inputs.values())
         try:
             # Bytes that are no UTF-8 do no harm in a title or an unused column.
             text = contents.decode(json.detect_encoding(contents), "surrogateescape")
+            if not has_strings:
+                text = _COMMENTS.sub(lambda found: "\n" * found[0].count("\n"), text)
             self._rows = self._split(text.rstrip("\x1a"))
         except (csv.Error, UnicodeError) as error:
             raise Mistake(f"'{source}' is not a CSV file: {error}") from None
-        has_strings = any(tensor.dtype.base_dtype.name == "string" for tensor in inputs.values())
         self._names = self._take_header({_key(n) for n in [*inputs, *self._columns]}, has_strings)
         if not self._rows:
             raise Mistake(f"'{source}' has no rows of {'data' if has_strings else 'numbers'}")
         self._square_up()
+        self._note_gaps(text)
 
     def _split(self, text: str) -> list[tuple[int, list[str]]]:
         """The rows that are not blank, each with its line number."""
@@ -85,7 +90,7 @@ class Table:
             lines = io.StringIO(text, newline="")
             reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
             rows = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
-            rows = [row for row in rows[bool(declared) :] if not row[1][0].startswith("#")]
+            rows = rows[bool(declared) :]
             share = sum(len(row) > 1 for _, row in rows) / max(len(rows), 1)
             if delimiter == " " and not (rows and all(map(_is_number, filter(None, rows[-1][1])))):
                 continue
@@ -114,8 +119,6 @@ class Table:
         above, self._rows = rows[:count], rows[count:]
         if count > 1:
             note(f"'{self._source}' is read from line {above[-1][0]}, which names the columns")
-        elif count and not says and not known & set(map(_key, above[0][1])):
-            note(f"line {above[0][0]} of '{self._source}' is taken for the columns' names")
         return above[-1][1] if above else []
 
     def _names_row(self, known: set[str]) -> int:
@@ -151,11 +154,17 @@ class Table:
         for line, row in self._rows:
             if len(row) < min(width, end) or any(map(str.strip, row[width:])):
                 raise Mistake(
-                    f"line {line} of '{self._source}' has {len(row)} cells, and the first "
+                    f"line {line} of '{self._source}' has {counted(len(row), 'cell')}, and the first "
                     f"row has {width}"
                 )
         self._names = self._names[first:end]
         self._rows = [(line, row[first:end]) for line, row in self._rows]
+
+    def _note_gaps(self, text: str) -> None:
+        """A blank row may be a missing example, which would shift the results."""
+        lines = re.split(r"\r\n|\r|\n", text)[self._rows[0][0] : self._rows[-1][0]]
+        if count := sum(not line.strip(' "' + self._delimiter) for line in lines):
+            note(f"'{self._source}' has {counted(count, 'blank line')} among its rows")
 
     def _column(self, name: str) -> int | None:
         found = [i for i, own in enumerate(self._names) if own.strip() == name]
@@ -175,6 +184,9 @@ class Table:
         takes_rows = (tensor.shape.ndims or 0) > 1 and tensor.shape[1:].num_elements() != 1
         if not columns and not takes_rows and (column := self._column(name)) is not None:
             columns = [column]
+        if not columns and self._names and not self._options.header:
+            names = ", ".join(self._names)[:200]
+            note(f"'{name}' gets these columns, in the file's order: {names}")
         return self._array(columns or list(range(len(self._rows[0][1]))), tensor)
 
     def named_columns(self, inputs: Mapping[str, Tensor]) -> dict[str, np.ndarray]:
@@ -202,7 +214,11 @@ class Table:
         value = _value(cell, self._decimal_mark or ".")
         if value is None:
             fault = f"is {cell.strip()!r}" if cell.strip() else "is empty"
-            raise Mistake(f"{self._place(line, column)} {fault}, and the model expects a number")
+            is_text = not any(_is_number(other[column]) for _, other in self._rows)
+            cure = "; --columns chooses which to use" if is_text and self._names else ""
+            raise Mistake(
+                f"{self._place(line, column)} {fault}, and the model expects a number{cure}"
+            )
         if self._decimal_mark is None and _value(cell, ",") != value and value == value:
             raise Mistake(
                 f"{self._place(line, column)} is {cell.strip()!r}, which may be {value} or "
