@@ -2,6 +2,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/tuple.h>
 
+#include "bridge.h"
 #include "casters.h"
 #include "suiro/find_nan.h"
 #include "suiro/profile.h"

@@ -43,10 +43,9 @@ class Block:
         return re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", self.text, re.MULTILINE)
 
     def promised_lines(self):
-        """What the comments after its print statements say."""
-        return re.findall(
-            r"^\s*(?:print\(|std::cout <<).*  (?:#|//) (.*)$", self.text, re.MULTILINE
-        )
+        """What the comments after its print statements say, but for those that are sentences."""
+        found = re.findall(r"^\s*(?:print\(|std::cout <<).*  (?:#|//) (.*)$", self.text, re.M)
+        return [comment for comment in found if not re.fullmatch(r"[A-Z].*[^.]\.", comment)]
 
 
 def blocks_of(page):

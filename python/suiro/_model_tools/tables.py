@@ -154,8 +154,8 @@ class Table:
         for line, row in self._rows:
             if len(row) < min(width, end) or any(map(str.strip, row[width:])):
                 raise Mistake(
-                    f"line {line} of '{self._source}' has {counted(len(row), 'cell')}, and the first "
-                    f"row has {width}"
+                    f"line {line} of '{self._source}' has {counted(len(row), 'cell')}, "
+                    f"and the first row has {width}"
                 )
         self._names = self._names[first:end]
         self._rows = [(line, row[first:end]) for line, row in self._rows]
