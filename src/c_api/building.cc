@@ -19,11 +19,9 @@ namespace suiro::c_api {
 namespace {
 
 bool is_node_name(std::string_view name) {
-  const auto can_start = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.'; };
-  return !name.empty() && can_start(name.front()) &&
-         std::all_of(name.begin(), name.end(), [&](unsigned char c) {
-           return can_start(c) || c == '_' || c == '-' || c == '/' || c == '>';
-         });
+  return !name.empty() && std::all_of(name.begin(), name.end(), [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-' || c == '/' || c == '>';
+  });
 }
 
 /// The names of the functions that a node would call.
@@ -71,7 +69,7 @@ Operation finish(TF_OperationDescription& request) {
   const std::vector<std::string> callees = callee_names(graph, request.def);
   try {
     require(is_node_name(node.name),
-            "a name must start with a letter, a digit or a dot, and may also hold _ - / and >");
+            "a name must be made of letters, digits and . _ - / >");
     require(!graph->graph.find(node.name), "the graph already has a node of that name");
     for (const TF_Output input : request.inputs) node.inputs.push_back(graph.output(input));
     for (TF_Operation* control : request.controls) {

@@ -56,8 +56,6 @@ TEST_F(Api, ShapesAreInferredAndRefined) {
   EXPECT_TRUE(failed(TF_INVALID_ARGUMENT));
   TF_GraphSetTensorShape(graph, x, dims.data(), 2, status);
   EXPECT_TRUE(failed(TF_INVALID_ARGUMENT));
-  TF_GraphGetTensorNumDims(graph, {x.oper, 1}, status);
-  EXPECT_TRUE(failed(TF_OUT_OF_RANGE));
 
   TF_Tensor* value = nullptr;
   EXPECT_EQ(TF_TryEvaluateConstant(graph, y, &value, status), 0);
@@ -142,7 +140,6 @@ TEST_F(Api, ANodeThatIsWrongIsNotAdded) {
     return result.oper == nullptr ? failed(TF_INVALID_ARGUMENT) : testing::AssertionFailure();
   };
   EXPECT_TRUE(is_refused(placeholder("x")));
-  EXPECT_TRUE(is_refused(placeholder("no spaces")));
   EXPECT_TRUE(is_refused(node("Placeholder", "y")));
   EXPECT_TRUE(is_refused(node("Add", "y", {x})));
   EXPECT_TRUE(is_refused(node("Add", "y", {x, x, x})));
@@ -168,6 +165,10 @@ TEST_F(OwnApi, NullsAndStrangersAreReported) {
   EXPECT_TRUE(failed(TF_INVALID_ARGUMENT, "null"));
   node("Neg", "y", {{x.oper, 3}});
   EXPECT_TRUE(failed(TF_OUT_OF_RANGE, "no output 3"));
+  TF_GraphGetTensorNumDims(graph, {x.oper, 1}, status);
+  EXPECT_TRUE(failed(TF_OUT_OF_RANGE));
+  placeholder("no spaces");
+  EXPECT_TRUE(failed(TF_INVALID_ARGUMENT, "no spaces"));
   node("Neg", nullptr, {x});
   EXPECT_TRUE(failed(TF_INVALID_ARGUMENT, "name is null"));
   node("Neg", "y", {x}, [](auto* d) { TF_SetAttrIntList(d, "_sizes", nullptr, 2); });
@@ -260,7 +261,7 @@ TEST_F(Api, AnImportThatFailsAddsNothing) {
     EXPECT_EQ(count_nodes(), 0);
   }
   import(good);
-  EXPECT_EQ(values_of(run(named("x"), {{named("x"), floats({5})}})), Floats{5});
+  EXPECT_EQ(values_of(run(node("Neg", "y", {named("x")}), {{named("x"), floats({5})}})), Floats{-5});
 }
 
 TEST_F(Api, Gradients) {
@@ -300,7 +301,7 @@ TEST_F(Api, ALoopRunsAndHasAGradient) {
   TF_Output dy;
   TF_AddGradients(graph, &y, 1, &x, 1, nullptr, status, &dy);
   ASSERT_TRUE(is_ok());
-  EXPECT_EQ(values_of(run(y, {{x, floats({3})}})), Floats{96});
+  EXPECT_EQ(values_of(run(y, {{x, floats({3})}})), Floats{96}) << TF_Message(status);
   EXPECT_EQ(values_of(run(dy, {{x, floats({3})}})), Floats{32});
 
   const TF_WhileParams unfinished = TF_NewWhile(graph, &x, 1, status);
