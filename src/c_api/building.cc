@@ -68,8 +68,7 @@ Operation finish(TF_OperationDescription& request) {
   node.device = request.def.device();
   const std::vector<std::string> callees = callee_names(graph, request.def);
   try {
-    require(is_node_name(node.name),
-            "a name must be made of letters, digits and . _ - / >");
+    require(is_node_name(node.name), "a name must be made of letters, digits and . _ - / >");
     require(!graph->graph.find(node.name), "the graph already has a node of that name");
     for (const TF_Output input : request.inputs) node.inputs.push_back(graph.output(input));
     for (TF_Operation* control : request.controls) {

@@ -8,11 +8,15 @@
 #include "c_api/tensors.h"
 #include "formats/proto/meta_graph.pb.h"
 #include "io/meta_graph.h"
+#include "session/session_state.h"
 #include "suiro/scope.h"
 
 struct TF_Session {
   TF_Session(const suiro::Graph& graph, const suiro::SessionOptions& options)
-      : session(graph, options) {}
+      : session(graph, options) {
+    // TensorFlow checks them only in Python, and C clients feed images of any size.
+    session.state().checks_feed_shapes = false;
+  }
 
   suiro::Session session;
   std::atomic<bool> is_closed = false;

@@ -55,7 +55,7 @@ std::string_view feed_cure(const Shape& given, const Shape& wanted) {
   return "; change the value or the declared shape, in which None allows any size";
 }
 
-void check_feed(const Feed& feed) {
+void check_feed(const Feed& feed, bool checks_shape) {
   const detail::Node& node = feed.target.op().node();
   const ValueInfo& expected = detail::info_of(feed.target.op().output(feed.target.index()));
   const DType given = feed.value.dtype();
@@ -63,7 +63,7 @@ void check_feed(const Feed& feed) {
     fail(Code::kBadType, "Cannot feed a {} value to {}, which is {}", given, describe(node),
          expected.dtype);
   }
-  if (!expected.shape.is_compatible_with(feed.value.shape())) {
+  if (checks_shape && !expected.shape.is_compatible_with(feed.value.shape())) {
     fail(Code::kBadValue, "Cannot feed value of shape {} to {}, which has shape {}{}",
          feed.value.shape(), describe(node), expected.shape,
          feed_cure(feed.value.shape(), expected.shape));
@@ -87,7 +87,7 @@ std::shared_ptr<PlanCache> detail::SessionState::admit(std::span<const Fetch> fe
   for (const Fetch& fetch : fetches) check_fetch(fetch, graph_);
   for (const Feed& feed : feeds) {
     check_reachable(feed.target.op().node(), graph_, "fed");
-    check_feed(feed);
+    check_feed(feed, checks_feed_shapes);
   }
   return plans;
 }

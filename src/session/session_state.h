@@ -28,6 +28,10 @@ class detail::SessionState {
   const SessionOptions& options() const { return options_; }
   const Graph& graph() const { return graph_; }
 
+  /// Set before any run. Without the check, a feed of another shape than its target declares runs
+  /// if the ops accept it, since plans take shapes from feeds and not from the graph.
+  bool checks_feed_shapes = true;
+
  private:
   /// Checks the request. The result keeps the variables alive, even if the session closes.
   std::shared_ptr<PlanCache> admit(std::span<const Fetch> fetches, std::span<const Feed> feeds);

@@ -261,7 +261,8 @@ TEST_F(Api, AnImportThatFailsAddsNothing) {
     EXPECT_EQ(count_nodes(), 0);
   }
   import(good);
-  EXPECT_EQ(values_of(run(node("Neg", "y", {named("x")}), {{named("x"), floats({5})}})), Floats{-5});
+  EXPECT_EQ(values_of(run(node("Neg", "y", {named("x")}), {{named("x"), floats({5})}})),
+            Floats{-5});
 }
 
 TEST_F(Api, Gradients) {
@@ -285,7 +286,7 @@ TEST_F(Api, Gradients) {
   EXPECT_TRUE(failed(TF_INVALID_ARGUMENT, "seed"));
 }
 
-TEST_F(Api, ALoopRunsAndHasAGradient) {
+TEST_F(OwnApi, ALoopRunsAndHasAGradient) {
   TF_Output x = placeholder("x");
   TF_WhileParams loop = TF_NewWhile(graph, &x, 1, status);
   ASSERT_TRUE(is_ok());
@@ -301,7 +302,7 @@ TEST_F(Api, ALoopRunsAndHasAGradient) {
   TF_Output dy;
   TF_AddGradients(graph, &y, 1, &x, 1, nullptr, status, &dy);
   ASSERT_TRUE(is_ok());
-  EXPECT_EQ(values_of(run(y, {{x, floats({3})}})), Floats{96}) << TF_Message(status);
+  EXPECT_EQ(values_of(run(y, {{x, floats({3})}})), Floats{96});
   EXPECT_EQ(values_of(run(dy, {{x, floats({3})}})), Floats{32});
 
   const TF_WhileParams unfinished = TF_NewWhile(graph, &x, 1, status);

@@ -50,6 +50,20 @@ TEST_F(Api, ARunThatFailsSaysWhy) {
   EXPECT_TRUE(failed(TF_INVALID_ARGUMENT));
 }
 
+TEST_F(Api, AFeedNeedNotHaveTheDeclaredShape) {
+  const int64_t declared = 2;
+  const TF_Output x = node("Placeholder", "x", {}, [&](auto* d) {
+    TF_SetAttrType(d, "dtype", TF_FLOAT);
+    TF_SetAttrShape(d, "shape", &declared, 1);
+  });
+  const TF_Output y =
+      node("Fill", "y",
+           {node("Shape", "shape", {node("Neg", "minus", {x})}), constant("one", floats({1}))});
+  for (const int64_t size : {2, 2, 3, 3, 3, 2}) {
+    EXPECT_EQ(values_of(run(y, {{x, floats(Floats(size), {size})}})), Floats(size, 1));
+  }
+}
+
 TEST_F(Api, ARunStopsAtItsTimeout) {
   const TF_DataType type = TF_FLOAT;
   const auto set_types = [&](auto* d) { TF_SetAttrTypeList(d, "component_types", &type, 1); };

@@ -416,9 +416,9 @@ TF_CAPI_EXPORT void TF_CloseSession(TF_Session* session, TF_Status* status);
 TF_CAPI_EXPORT void TF_DeleteSession(TF_Session* session, TF_Status* status);
 
 /// Computes `outputs` and runs `targets`, with `input_values` standing for `inputs`. Each value
-/// must have its input's type and fit its shape; it is not written to or kept. `output_values`
-/// become tensors for the caller to delete, or after a failure all null. Of `run_options`, a
-/// RunOptions or null, timeout_in_ms is used. `run_metadata` is left as it is.
+/// needs its input's type, and any shape that the ops accept; it is not written to or kept.
+/// `output_values` become tensors for the caller to delete, or after a failure all null. Of
+/// `run_options`, a RunOptions or null, timeout_in_ms is used. `run_metadata` is left as it is.
 TF_CAPI_EXPORT void TF_SessionRun(TF_Session* session, const TF_Buffer* run_options,
                                   const TF_Output* inputs, TF_Tensor* const* input_values,
                                   int num_inputs, const TF_Output* outputs,
