@@ -84,6 +84,16 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.array import concat as concat_v2, stack as pack, unstack as unpack
     from suiro.python.ops import array_ops  # type: ignore[attr-defined]
     from suiro import app, debugging, distributions, flags, losses, metrics, test
+    from suiro._variables.partitions import *
+    from suiro import feature_column
+    from suiro._ops.places import *
+    from suiro._ops.rejection import *
+    from suiro._sparse.combining import *
+    from suiro._ops.bits import bitcast, decode_base64, encode_base64
+    from suiro._ops.linear_operators import trace
+    from suiro import bitwise, config, manip, version
+    from suiro._models.gammas import lbeta
+    from suiro._flow.printing import print
 
 _namespace.fill(globals())
 

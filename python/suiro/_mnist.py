@@ -237,3 +237,10 @@ def _read_idx(file: IO[bytes], rank: int) -> np.ndarray:
     if present < count:
         raise ValueError(f"{name} is cut short, with {present} of {count} values; replace it")
     return np.frombuffer(content, np.uint8, count, header.size).reshape(shape)
+
+
+def load_dataset(name: str, size: str = "small", test_with_fake_data: bool = False) -> Datasets:
+    """The data set called "mnist", from the folder MNIST-data."""
+    if name != "mnist":
+        raise NotImplementedError(f"suiro can load the data set 'mnist', but not {name!r}")
+    return load_mnist()

@@ -60,3 +60,27 @@ def add(package: str, table: dict[str, str]) -> None:
         parent, _, child = name.rpartition(".")
         sys.modules[name] = _View(name, sources.split())
         setattr(sys.modules[parent], child, sys.modules[name])
+
+
+class _OtherPath:
+    """Finds the submodules of a module that also stands at `path`, so that none loads twice."""
+
+    def __init__(self, path: str, own_name: str) -> None:
+        self._prefix, self._own_prefix = f"{path}.", f"{own_name}."
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        loader: Any = self
+        return ModuleSpec(name, loader, is_package=True) if name.startswith(self._prefix) else None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, stand_in: ModuleType) -> None:
+        own_name = self._own_prefix + stand_in.__name__.removeprefix(self._prefix)
+        sys.modules[stand_in.__name__] = import_module(own_name)
+
+
+def replace(path: str, module: ModuleType) -> None:
+    """Makes the module that is being imported as `path` be `module`, submodules and all."""
+    sys.modules[path] = module
+    sys.meta_path.insert(0, _OtherPath(path, module.__name__))

@@ -8,5 +8,6 @@ if _typing.TYPE_CHECKING:
     from suiro._models.distribution import *
     from suiro._models.distributions import Bernoulli, Categorical, Exponential, Laplace
     from suiro._models.distributions import Normal, Uniform
+    from suiro._models.gammas import *
 
 _namespace.fill(globals())

@@ -14,5 +14,7 @@ if _typing.TYPE_CHECKING:
     from suiro._image.files import *
     from suiro._ops.blocks import extract_image_patches
     from suiro._ops.random import random_crop
+    from suiro._image.quality import *
+    from suiro._image.boxes import *
 
 _namespace.fill(globals())

@@ -25,5 +25,7 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.solving import matrix_triangular_solve as triangular_solve
     from suiro._ops.solving import self_adjoint_eig as eigh
     from suiro._ops.solving import self_adjoint_eigvals as eigvalsh
+    from suiro._ops.linear_operators import *
+    from suiro._ops.linear_operators import adjoint, matvec, trace
 
 _namespace.fill(globals())

@@ -18,5 +18,6 @@ if _typing.TYPE_CHECKING:
     from suiro._flow.checks import is_non_decreasing, is_strictly_increasing
     from suiro._models.metrics import confusion_matrix
     from suiro._sparse.ops import bincount
+    from suiro._models.gammas import lbeta
 
 _namespace.fill(globals())

@@ -6,5 +6,6 @@ from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
     from suiro._models.metrics import *
+    from suiro._models.rankings import *
 
 _namespace.fill(globals())

@@ -12,5 +12,7 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.random import truncated_normal
     from suiro._ops.candidates import all_candidate_sampler, fixed_unigram_candidate_sampler
     from suiro._ops.candidates import log_uniform_candidate_sampler, uniform_candidate_sampler
+    from suiro._ops.rejection import random_gamma as gamma, random_poisson as poisson
+    from suiro._ops.random import set_random_seed as set_seed
 
 _namespace.fill(globals())

@@ -1,4 +1,4 @@
-"""Fourier transforms."""
+"""Fourier transforms, frames and spectrograms."""
 
 import typing as _typing
 
@@ -6,5 +6,6 @@ from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
     from suiro._ops.fourier import *
+    from suiro._ops.spectrograms import *
 
 _namespace.fill(globals())

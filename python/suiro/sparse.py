@@ -25,5 +25,8 @@ if _typing.TYPE_CHECKING:
     from suiro._sparse.ops import sparse_tensor_to_dense as to_dense
     from suiro._sparse.ops import sparse_tensor_dense_matmul as matmul
     from suiro._sparse.ops import sparse_tensor_dense_matmul as sparse_dense_matmul
+    from suiro._sparse.combining import cross, cross_hashed, expand_dims, eye
+    from suiro._sparse.combining import sparse_merge as merge, sparse_split as split
+    from suiro._sparse.combining import sparse_reset_shape as reset_shape
 
 _namespace.fill(globals())

@@ -6,5 +6,6 @@ from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
     from suiro._ops.fourier import *
+    from suiro._ops.spectrograms import dct, idct
 
 _namespace.fill(globals())

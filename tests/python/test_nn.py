@@ -187,3 +187,13 @@ def test_local_response_matches_its_formula(depth, radius, beta):
         ]
         got, wanted = tf.Session().run([[y, *tf.gradients(y, x, tf.cos(x))] for y in forms])
     np.testing.assert_allclose(got, wanted, atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["max", "avg"])
+def test_pooling_of_sequences_is_that_of_pool(kind):
+    # TensorFlow 1.14 pools these along the wrong axis, so there is no recording.
+    with tf.Graph().as_default(), tf.Session() as session:
+        x = tf.constant(np.random.RandomState(0).rand(2, 7, 3), tf.float32)
+        found = getattr(tf.nn, f"{kind}_pool1d")(x, 3, 2, "SAME")
+        expected = tf.nn.pool(x, [3], kind.upper(), "SAME", strides=[2])
+        np.testing.assert_array_equal(*session.run([found, expected]))

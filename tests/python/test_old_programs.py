@@ -94,6 +94,8 @@ def test_names_and_argument_orders_from_before_version_1():
 def test_every_source_tree_path_resolves():
     for package in ("framework", "ops", "platform", "training", "util"):
         import_module(f"suiro.python.{package}")
+    for package in ("legacy_seq2seq", "rnn", "seq2seq", "slim", "training"):
+        import_module(f"suiro.contrib.{package}.python")
     assert tf.contrib.layers.python.layers.batch_norm is tf.contrib.layers.batch_norm
     assert tf.python.ops.array_ops.shape is tf.shape
     for view in [module for module in sys.modules.values() if isinstance(module, _views._View)]:

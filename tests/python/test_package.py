@@ -51,6 +51,17 @@ def test_compat_v1_is_the_same_api():
     assert constant is tf.constant
 
 
+def test_other_paths_to_a_module_do_not_load_it_again():
+    program = """
+import suiro.compat.v1.nn as nn, suiro.compat.v1.train.queue_runner as runners, suiro
+suiro.replace_tensorflow()
+import tensorflow.compat.v1.layers as layers, suiro.compat.v1.losses as losses
+print([module.__name__ for module in (nn, runners, layers, losses)], suiro.nn is nn)
+"""
+    names = [f"suiro.{name}" for name in ("nn", "train.queue_runner", "layers", "losses")]
+    assert output_of(program) == f"{names} True\n"
+
+
 def test_versions():
     assert tf.__version__ == tf.VERSION == "1.14.0"
     assert tf.suiro_version != tf.VERSION

@@ -121,11 +121,6 @@ def test_only_variables_can_be_written_to():
         tf.assign(v + 1, 2.0)
 
 
-def test_what_is_not_supported_is_named():
-    with pytest.raises(NotImplementedError, match="partitioner"):
-        tf.get_variable("w", [4], partitioner=lambda shape, dtype: [2])
-
-
 def test_a_variable_def_must_be_one():
     with pytest.raises(TypeError, match="variable_def must be a VariableDef"):
         tf.Variable(variable_def=object())

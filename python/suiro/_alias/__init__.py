@@ -41,7 +41,7 @@ class _Finder:
             return PathFinder.find_spec(name, [_CHILD_PATH])
         if name.removesuffix(".callbacks") in ("horovod.keras", "horovod.tensorflow.keras"):
             return _spec_of_alias(name, "suiro._horovod" + name[name.index(".keras") :])
-        if _is_public(name):
+        if _is_public(name) and _has_own_parent(name):
             return _spec_with_sequel(name, path, lambda module: _list_aliases())
         if name.partition(".")[0] != "tensorflow":
             return None
@@ -75,6 +75,12 @@ def _spec_of_alias(name: str, own_name: str) -> ModuleSpec:
 
 def _is_public(name: str) -> bool:
     return name.startswith("suiro.") and "._" not in name
+
+
+def _has_own_parent(name: str) -> bool:
+    """False under a second path to a module, such as compat.v1, which has its own finder."""
+    parent = name.rpartition(".")[0]
+    return sys.modules[parent].__name__ == parent
 
 
 def _list_aliases() -> None:

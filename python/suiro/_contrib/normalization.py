@@ -12,7 +12,7 @@ from suiro._contrib.variables import model_variable
 from suiro._layers.arguments import choose, known_flag
 from suiro._training.averages import assign_moving_average
 
-__all__ = ["batch_norm", "instance_norm", "layer_norm", "unit_norm"]
+__all__ = ["batch_norm", "group_norm", "instance_norm", "layer_norm", "unit_norm"]
 
 _STARTS = {"beta": "zeros", "gamma": "ones", "moving_mean": "zeros", "moving_variance": "ones"}
 
@@ -104,7 +104,8 @@ def _normalize_batch(inputs: Any, axis: int, fused: bool, given: dict[str, Any])
         learned = _parameter(name, [size], inputs, given)
         fixed = learned is None and fused
         parameters.append(tf.constant(value, inputs.dtype, [size]) if fixed else learned)
-    with tf.variable_scope(tf.get_variable_scope()):
+    with tf.variable_scope(tf.get_variable_scope()) as whole:
+        whole.set_partitioner(None)
         averages = [
             _parameter(n, [size], inputs, given) for n in ("moving_mean", "moving_variance")
         ]
@@ -214,6 +215,46 @@ def instance_norm(
             beta, gamma = (None if v is None else tf.reshape(v, column) for v in (beta, gamma))
         others = [other for other in range(1, rank) if other != axis]
         outputs = _standardize(inputs, others, beta, gamma, epsilon, "instancenorm")
+        return finish(outputs, activation_fn, outputs_collections, scope)
+
+
+@add_arg_scope
+def group_norm(
+    inputs: Any,
+    groups: int = 32,
+    channels_axis: int = -1,
+    reduction_axes: Any = (-3, -2),
+    center: bool = True,
+    scale: bool = True,
+    epsilon: float = 1e-6,
+    activation_fn: Any = None,
+    param_initializers: Any = None,
+    reuse: Any = None,
+    variables_collections: Any = None,
+    outputs_collections: Any = None,
+    trainable: bool = True,
+    scope: Any = None,
+    mean_close_to_zero: bool = False,
+) -> Any:
+    """Normalises each group of channels of each example, over `reduction_axes`."""
+    given = dict(locals())
+    inputs = tf.convert_to_tensor(inputs)
+    rank = _rank(inputs)
+    axis, size = channels_axis % rank, inputs.shape[channels_axis].value
+    others = [other % rank for other in reduction_axes]
+    if size is None or size % groups or axis in others:
+        raise ValueError(
+            f"axis {axis} of shape {inputs.shape} cannot form {groups} groups that are reduced "
+            f"along {others}"
+        )
+    with tf.variable_scope(scope, "GroupNorm", [inputs], reuse=reuse) as scope:
+        shape, halves = tf.shape(inputs), [groups, size // groups]
+        grouped = tf.reshape(inputs, tf.concat([shape[:axis], halves, shape[axis + 1 :]], 0))
+        learned = (_parameter(name, [size], inputs, given) for name in ("beta", "gamma"))
+        column = halves + [1] * (rank - axis - 1)
+        beta, gamma = (None if v is None else tf.reshape(v, column) for v in learned)
+        axes = sorted([axis + 1, *(other + (other > axis) for other in others)])
+        outputs = tf.reshape(_standardize(grouped, axes, beta, gamma, epsilon, "groupnorm"), shape)
         return finish(outputs, activation_fn, outputs_collections, scope)
 
 

@@ -11,9 +11,12 @@ from suiro import _logging
 from suiro._data.functions import constants_for, counted_as, nodes_for_seeds, trace
 from suiro._data.generators import Passes
 from suiro._data.iterator import Iterator
+from suiro._data.sparse_batches import batch_with_sparse, rows_with_sparse
 from suiro._data.structure import (
     Spec,
     Structured,
+    assemble,
+    has_sparse,
     leaves,
     map_leaves,
     structure_of,
@@ -103,6 +106,8 @@ class Dataset(Structured):
         """A dataset of the rows of a tensor, or of a nest of tensors."""
         with tf.name_scope("tensors"):
             structure, flat = take_apart(tensors)
+        if has_sparse(structure):
+            return rows_with_sparse(assemble(structure, flat))
         rows = with_shapes(structure, "from_tensor_slices", lambda s: s.with_rank_at_least(1)[1:])
         if len({tensor.shape[:1].num_elements() for tensor in flat} - {None}) > 1:
             shapes = ", ".join(str(tensor.shape) for tensor in flat)
@@ -231,6 +236,8 @@ class Dataset(Structured):
 
     def batch(self, batch_size: Any, drop_remainder: Any = False) -> Dataset:
         """Runs of `batch_size` elements, stacked."""
+        if has_sparse(self._structure):
+            return batch_with_sparse(self, batch_size, drop_remainder)
         leading = _batch_dimension(batch_size, drop_remainder)
         structure = with_shapes(self._structure, "batch", leading.concatenate)
         return Dataset(raw.BatchDatasetV2(self._handle, batch_size, drop_remainder), structure)
@@ -259,6 +266,9 @@ class Dataset(Structured):
 
     def unbatch(self) -> Dataset:
         """The rows of each element."""
+        if has_sparse(self._structure):
+            is_tuple = isinstance(self._structure, tuple)
+            return self.flat_map(lambda *parts: rows_with_sparse(parts if is_tuple else parts[0]))
         rows = with_shapes(self._structure, "unbatch", lambda s: s.with_rank_at_least(1)[1:])
         with counted_as(2):
             return Dataset(raw.UnbatchDataset(self._handle), rows)

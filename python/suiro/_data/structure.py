@@ -101,9 +101,13 @@ def structure_of(types: Any, shapes: Any = None, classes: Any = None) -> Any:
     )
 
 
+def has_sparse(structure: Any) -> bool:
+    return any(spec.is_sparse for spec in leaves(structure))
+
+
 def with_shapes(structure: Any, verb: str, change: Callable[[TensorShape], TensorShape]) -> Any:
     """`structure` after the transformation `verb`, which changes the shapes of dense tensors."""
-    if any(spec.is_sparse for spec in leaves(structure)):
+    if has_sparse(structure):
         raise NotImplementedError(
             f"suiro does not support {verb} on sparse tensors; make them dense first, or parse "
             "records after batching them"

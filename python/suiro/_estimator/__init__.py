@@ -1,1 +1,1 @@
-"""Estimators with a model function."""
+"""Estimators: models that train, evaluate and predict from input functions."""

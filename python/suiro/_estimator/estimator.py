@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import copy
 import inspect
+import math
 import os
+import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -28,13 +30,13 @@ from suiro._harness.hook import CheckpointSaverListener, SessionRunHook
 from suiro._harness.monitored import MonitoredSession, MonitoredTrainingSession
 from suiro._harness.preparation import ChiefSessionCreator
 
-__all__ = ["Estimator", "train_and_evaluate"]
+__all__ = ["Estimator", "add_metrics", "train_and_evaluate"]
 
 
-def _call(function: Callable[..., Any], **offered: Any) -> Any:
-    """Calls `function` with those of `offered` that it names."""
+def call_with(function: Callable[..., Any], *args: Any, **offered: Any) -> Any:
+    """Calls `function` with `args`, and those of `offered` that it names."""
     wanted = inspect.signature(function).parameters
-    return function(**{name: value for name, value in offered.items() if name in wanted})
+    return function(*args, **{name: value for name, value in offered.items() if name in wanted})
 
 
 def _check_positive(**counts: int | None) -> None:
@@ -87,12 +89,15 @@ class Estimator:
     def params(self) -> Any:
         return copy.deepcopy(self._params)
 
+    def _params_for(self, mode: str) -> Any:
+        return self.params
+
     def model_fn(self, features: Any, labels: Any, mode: str, config: RunConfig) -> EstimatorSpec:
         """Calls the model function with this Estimator's `params`."""
         if labels is not None and "labels" not in inspect.signature(self._model_fn).parameters:
             raise ValueError("input_fn gives labels, but model_fn has no parameter for them")
         given = {"features": features, "labels": labels, "mode": mode, "config": config}
-        spec = _call(self._model_fn, params=self.params, **given)
+        spec = call_with(self._model_fn, params=self._params_for(mode), **given)
         if not isinstance(spec, EstimatorSpec):
             raise ValueError(f"model_fn must return an EstimatorSpec, not {spec!r}")
         return spec
@@ -125,7 +130,9 @@ class Estimator:
             tf.set_random_seed(self._config.tf_random_seed)
             tf.train.create_global_step()
             hooks = list(hooks or ())
-            batch = _call(input_fn, mode=mode, params=self.params, config=self.config)
+            batch = call_with(
+                input_fn, mode=mode, params=self._params_for(mode), config=self.config
+            )
             if isinstance(batch, tf.data.Dataset):
                 iterator = batch.make_initializable_iterator()
                 hooks.insert(0, _IteratorStarter(iterator.initializer))
@@ -139,13 +146,8 @@ class Estimator:
             yield self.model_fn(features, labels, mode, self.config), hooks
 
     def _apply_warm_start(self) -> None:
-        if self._warm_start is None or self.latest_checkpoint() is not None:
-            return
-        checkpoint, chosen = self._warm_start
-        if isinstance(chosen, str):
-            chosen = tf.trainable_variables(chosen)
-        groups = [tf.global_variables(it) if isinstance(it, str) else [it] for it in chosen or ()]
-        tf.train.init_from_checkpoint(checkpoint, {v.op.name: v for group in groups for v in group})
+        if self._warm_start is not None and self.latest_checkpoint() is None:
+            tf.train.warm_start(*self._warm_start)
 
     def _restored_session(self, spec: EstimatorSpec, checkpoint: Any, hooks: list[Any]) -> Any:
         if checkpoint is None:
@@ -276,6 +278,89 @@ class Estimator:
                 batch = session.run(predictions)
                 yield from _examples(batch) if yield_single_examples else [batch]
 
+    def export_saved_model(
+        self,
+        export_dir_base: Any,
+        serving_input_receiver_fn: Callable[[], Any],
+        assets_extra: dict[str, Any] | None = None,
+        as_text: bool = False,
+        checkpoint_path: Any = None,
+    ) -> bytes:
+        """Writes a SavedModel for serving to a new folder named by the time, and returns that."""
+        arguments = serving_input_receiver_fn, assets_extra, as_text, checkpoint_path
+        return self.export_savedmodel(export_dir_base, *arguments, strip_default_attrs=True)
+
+    def export_savedmodel(
+        self,
+        export_dir_base: Any,
+        serving_input_receiver_fn: Callable[[], Any],
+        assets_extra: dict[str, Any] | None = None,
+        as_text: bool = False,
+        checkpoint_path: Any = None,
+        strip_default_attrs: bool = False,
+    ) -> bytes:
+        """The older form of `export_saved_model`."""
+        from suiro._estimator.exports import signatures_of
+
+        checkpoint = checkpoint_path or self._trained()
+        with tf.Graph().as_default(), _new_export(os.fsdecode(export_dir_base)) as (draft, final):
+            tf.set_random_seed(self._config.tf_random_seed)
+            tf.train.create_global_step()
+            receiver = serving_input_receiver_fn()
+            spec = self.model_fn(receiver.features, None, ModeKeys.PREDICT, self.config)
+            start = spec.scaffold.local_init_op or tf.train.Scaffold.default_local_init_op()
+            saver = spec.scaffold.saver or tf.train.Saver(sharded=True)
+            builder = tf.saved_model.Builder(draft)
+            with tf.Session(config=self._config.session_config) as session:
+                saver.restore(session, checkpoint)
+                builder.add_meta_graph_and_variables(
+                    session,
+                    [tf.saved_model.SERVING],
+                    signatures_of(spec, receiver),
+                    tf.get_collection(tf.GraphKeys.ASSET_FILEPATHS),
+                    main_op=start,
+                    strip_default_attrs=strip_default_attrs,
+                    saver=saver,
+                )
+            builder.save(as_text)
+            for name, source in (assets_extra or {}).items():
+                target = os.path.join(draft, "assets.extra", name)
+                os.makedirs(os.path.dirname(target), exist_ok=True)
+                shutil.copyfile(source, target)
+        return os.fsencode(final)
+
+
+@contextmanager
+def _new_export(base: str) -> Iterator[tuple[str, str]]:
+    """A folder to write in, and the name that it takes once it is whole."""
+    stamp = int(time.time())
+    if os.path.isdir(base):
+        stamp = max([stamp, *(int(name) + 1 for name in os.listdir(base) if name.isdecimal())])
+    draft, final = os.path.join(base, f"temp-{stamp}"), os.path.join(base, str(stamp))
+    os.makedirs(draft)
+    try:
+        yield draft, final
+        os.rename(draft, final)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def add_metrics(estimator: Estimator, metric_fn: Callable[..., dict[str, Any]]) -> Estimator:
+    """An Estimator that also evaluates `metric_fn(features, labels, predictions, config)`."""
+    offered = {"features", "labels", "predictions", "config"}
+    if unknown := inspect.signature(metric_fn).parameters.keys() - offered:
+        raise ValueError(f"metric_fn can take {sorted(offered)}, but not {sorted(unknown)}")
+
+    def model_fn(features: Any, labels: Any, mode: str, config: RunConfig) -> EstimatorSpec:
+        spec = estimator.model_fn(features, labels, mode, config)
+        if mode != ModeKeys.EVAL:
+            return spec
+        given = {"features": features, "labels": labels, "predictions": spec.predictions}
+        added = call_with(metric_fn, config=config, **given)
+        return spec._replace(eval_metric_ops={**spec.eval_metric_ops, **added})
+
+    return Estimator(model_fn, None, estimator.config, None, estimator._warm_start)
+
 
 def _chosen(predictions: Any, keys: Any) -> Any:
     if not keys:
@@ -297,11 +382,16 @@ def _examples(batch: Any) -> Any:
 
 
 class _Evaluator(CheckpointSaverListener):
-    def __init__(self, estimator: Estimator, spec: EvalSpec) -> None:
-        self._estimator, self._spec = estimator, spec
+    def __init__(self, estimator: Estimator, spec: EvalSpec, max_steps: int | None) -> None:
+        self._estimator, self._spec, self._max_steps = estimator, spec, max_steps
+        exporters = spec.exporters or []
+        self._exporters = list(exporters) if isinstance(exporters, Iterable) else [exporters]
+        if len({each.name for each in self._exporters}) != len(self._exporters):
+            raise ValueError("the exporters of an EvalSpec need different names")
         self._is_first_save = True
         self._due = 0.0
         self.results: dict[str, Any] | None = None
+        self.exports: list[Any] = []
 
     def after_save(self, session: Any, global_step_value: int) -> None:
         if not self._is_first_save and time.monotonic() >= self._due:
@@ -313,19 +403,27 @@ class _Evaluator(CheckpointSaverListener):
             self._evaluate()
 
     def _evaluate(self) -> None:
-        spec = self._spec
+        spec, estimator = self._spec, self._estimator
         self._due = time.monotonic() + spec.throttle_secs
-        self.results = self._estimator.evaluate(
-            spec.input_fn, spec.steps, spec.hooks, name=spec.name
-        )
+        checkpoint = estimator.latest_checkpoint()
+        results = estimator.evaluate(spec.input_fn, spec.steps, spec.hooks, checkpoint, spec.name)
+        self.results = results
+        self.exports = [
+            exporter.export(
+                estimator=estimator,
+                export_path=os.path.join(estimator.model_dir, "export", exporter.name),
+                checkpoint_path=checkpoint,
+                eval_result=results,
+                is_the_final_export=results["global_step"] >= (self._max_steps or math.inf),
+            )
+            for exporter in self._exporters
+        ]
 
 
 def train_and_evaluate(
     estimator: Estimator, train_spec: TrainSpec, eval_spec: EvalSpec
 ) -> tuple[Any, list[Any]]:
-    """Trains, evaluating as checkpoints appear. Returns the last evaluation and an empty list."""
-    if eval_spec.exporters:
-        raise NotImplementedError("suiro does not support the exporters of an EvalSpec")
-    evaluator = _Evaluator(estimator, eval_spec)
+    """Trains, evaluating as checkpoints appear. Returns the last evaluation and its exports."""
+    evaluator = _Evaluator(estimator, eval_spec, train_spec.max_steps)
     estimator.train(train_spec.input_fn, train_spec.hooks, None, train_spec.max_steps, [evaluator])
-    return evaluator.results, []
+    return evaluator.results, evaluator.exports

@@ -8,9 +8,9 @@ from typing import Any
 
 from suiro import _engine, _nest
 from suiro._flow import structure
-from suiro._framework import Tensor
+from suiro._framework import Tensor, raw
 
-__all__ = ["case", "cond"]
+__all__ = ["case", "cond", "switch_case"]
 
 
 class _Branches:
@@ -88,3 +88,17 @@ def case(
         name,
     )
     return branches.rebuild(results)
+
+
+def switch_case(
+    branch_index: Any, branch_fns: Any, default: Any = None, name: str = "switch_case"
+) -> Any:
+    """The result of the function numbered `branch_index`, or else of the default or the last."""
+    if not isinstance(branch_index, Tensor):
+        raise TypeError(f"branch_index must be a tensor, not {branch_index!r}")
+    given = list(branch_fns.items() if isinstance(branch_fns, dict) else branch_fns)
+    numbered = dict(enumerate(given) if all(map(callable, given)) else given)
+    if not given or sorted(numbered) != list(range(len(given))):
+        raise ValueError(f"the branches must be numbered from 0 with no gap: {sorted(numbered)}")
+    pairs = [(raw.Equal(branch_index, number), numbered[number]) for number in sorted(numbered)]
+    return case(pairs, default or pairs[-1][1], name=name)

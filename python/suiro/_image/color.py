@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 import suiro as tf
 from suiro._framework import Tensor, as_dtype, convert_to_tensor, is_tensor, name_scope, raw
 
@@ -25,7 +27,11 @@ __all__ = [
     "random_saturation",
     "rgb_to_grayscale",
     "rgb_to_hsv",
+    "rgb_to_yiq",
+    "rgb_to_yuv",
     "total_variation",
+    "yiq_to_rgb",
+    "yuv_to_rgb",
 ]
 
 
@@ -186,3 +192,41 @@ def psnr(a: Any, b: Any, max_val: Any, name: str | None = None) -> Tensor:
         a, b, peak = (convert_image_dtype(x, tf.float32) for x in (a, b, tf.cast(max_val, a.dtype)))
         error = tf.reduce_mean(tf.squared_difference(a, b), [-3, -2, -1])
         return tf.divide(10 * tf.log(peak * peak / error), tf.log(10.0))
+
+
+# Rows are the red, green and blue that go into brightness and two differences of colour.
+_TO_YIQ = (
+    (0.299, 0.59590059, 0.2115),
+    (0.587, -0.27455667, -0.52273617),
+    (0.114, -0.32134392, 0.31119955),
+)
+_TO_YUV = (
+    (0.299, -0.14714119, 0.61497538),
+    (0.587, -0.28886916, -0.51496512),
+    (0.114, 0.43601035, -0.10001026),
+)
+
+
+def _mixed(images: Any, matrix: Any) -> Tensor:
+    images = convert_to_tensor(images, name="images")
+    return tf.tensordot(images, tf.constant(matrix, images.dtype.base_dtype), 1)
+
+
+def rgb_to_yiq(images: Any) -> Tensor:
+    """Floating-point images in NTSC's colour space."""
+    return _mixed(images, _TO_YIQ)
+
+
+def yiq_to_rgb(images: Any) -> Tensor:
+    """The inverse of rgb_to_yiq."""
+    return _mixed(images, np.linalg.inv(_TO_YIQ))
+
+
+def rgb_to_yuv(images: Any) -> Tensor:
+    """Floating-point images in PAL's colour space."""
+    return _mixed(images, _TO_YUV)
+
+
+def yuv_to_rgb(images: Any) -> Tensor:
+    """The inverse of rgb_to_yuv."""
+    return _mixed(images, np.linalg.inv(_TO_YUV))

@@ -179,10 +179,11 @@ class Layer:
                 use_resource=use_resource,
                 **options,
             )
-            if regularizer and variable not in existing:
-                with tf.name_scope(f"{name}/Regularizer"):
-                    self.add_loss(regularizer(variable))
-        self._own(variable, trainable)
+            for part in parts_of(variable):
+                if regularizer and part not in existing:
+                    with tf.name_scope(f"{name}/Regularizer"):
+                        self.add_loss(regularizer(part))
+                self._own(part, trainable)
         return variable
 
     def add_variable(self, *args: Any, **kwargs: Any) -> Any:
@@ -327,6 +328,11 @@ def as_function(layer_class: type[Layer], name: str, has_variables: bool = True)
     function.__doc__ = layer_class.__doc__
     vars(function)["__signature__"] = signature
     return function
+
+
+def parts_of(variable: Any) -> list[Any]:
+    """The parts of a partitioned variable, or else the variable alone."""
+    return list(variable) if hasattr(variable, "_get_variable_list") else [variable]
 
 
 def _snake_case(name: str) -> str:

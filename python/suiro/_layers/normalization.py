@@ -89,8 +89,12 @@ class BatchNormalization(Layer):
         self.gamma = self._scale if self.scale else None
         self.beta = self._offset if self.center else None
         add = functools.partial(add, trainable=False)
+        # The averages are assigned whole, so they are never partitioned.
+        partitioner = self._scope.partitioner
+        self._scope.set_partitioner(None)
         self.moving_mean = add("moving_mean", initializer=self.moving_mean_initializer)
         self.moving_variance = add("moving_variance", initializer=self.moving_variance_initializer)
+        self._scope.set_partitioner(partitioner)
         self.built = True
 
     def call(self, inputs: Any, training: Any = False) -> Any:

@@ -19,6 +19,7 @@ __all__ = [
     "Conv2D",
     "Conv2DTranspose",
     "Conv3D",
+    "Conv3DTranspose",
     "MaxPooling1D",
     "MaxPooling2D",
     "MaxPooling3D",
@@ -31,6 +32,7 @@ __all__ = [
     "conv2d",
     "conv2d_transpose",
     "conv3d",
+    "conv3d_transpose",
     "max_pooling1d",
     "max_pooling2d",
     "max_pooling3d",
@@ -265,7 +267,7 @@ class Conv2DTranspose(KernelLayer, _Windowed):
 
     def build(self, input_shape: Any) -> None:
         depth = self._known_size(input_shape, self._channel_axis)
-        self.input_spec = InputSpec(ndim=4, axes={self._channel_axis: depth})
+        self.input_spec = InputSpec(ndim=self.rank + 2, axes={self._channel_axis: depth})
         self._add_kernel_and_bias([*self.kernel_size, self.filters, depth], self.filters)
 
     def call(self, inputs: Any) -> Any:
@@ -274,13 +276,13 @@ class Conv2DTranspose(KernelLayer, _Windowed):
         sizes = list(map(self._output_size, sizes, self.kernel_size, self.strides))
         output_shape = tf.stack(self._arrange(batch, sizes, self.filters))
         _ = output_shape[0]  # As in TensorFlow, whose count of nodes seeds later random ops.
-        outputs = tf.nn.conv2d_transpose(
+        outputs = getattr(tf.nn, f"conv{self.rank}d_transpose")(
             inputs,
             self.kernel,
             output_shape,
             self._arrange(1, self.strides, 1),
             self.padding.upper(),
-            self._op_format,
+            self._op_format.replace("H", "DH") if self.rank == 3 else self._op_format,
         )
         outputs.set_shape(self.compute_output_shape(inputs.shape))
         return self._finish(outputs, self._op_format)
@@ -290,6 +292,12 @@ class Conv2DTranspose(KernelLayer, _Windowed):
 
     def _output_size(self, size: Any, extent: int, stride: int) -> Any:
         return size * stride + max(extent - stride, 0) if self.padding == "valid" else size * stride
+
+
+class Conv3DTranspose(Conv2DTranspose):
+    """The transpose of a convolution over volumes."""
+
+    rank = 3
 
 
 class _Pooling(Layer, _Windowed):
@@ -378,3 +386,4 @@ max_pooling1d = as_function(MaxPooling1D, "max_pooling1d", has_variables=False)
 max_pooling2d = as_function(MaxPooling2D, "max_pooling2d", has_variables=False)
 average_pooling1d = as_function(AveragePooling1D, "average_pooling1d", has_variables=False)
 average_pooling2d = as_function(AveragePooling2D, "average_pooling2d", has_variables=False)
+conv3d_transpose = as_function(Conv3DTranspose, "conv3d_transpose")

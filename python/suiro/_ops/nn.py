@@ -38,6 +38,7 @@ __all__ = [
     "softplus",
     "softsign",
     "sparse_softmax_cross_entropy_with_logits",
+    "swish",
     "weighted_cross_entropy_with_logits",
     "xw_plus_b",
     "zero_fraction",
@@ -283,3 +284,10 @@ def fused_batch_norm(
 def zero_fraction(value: Any, name: str | None = None) -> Tensor:
     """The share of the elements that are zero."""
     return _engine.zero_fraction(value, name)
+
+
+def swish(features: Any, name: str | None = None) -> Tensor:
+    """`features` times its sigmoid."""
+    with name_scope(name, "swish", [features]):
+        features = convert_to_tensor(features, name="features")
+        return features * raw.Sigmoid(features)

@@ -14,13 +14,17 @@ from suiro._ops.dilation import Dilation, is_dilated, spatial_rates
 
 __all__ = [
     "atrous_conv2d_transpose",
+    "avg_pool1d",
     "avg_pool3d",
     "batch_norm_with_global_normalization",
+    "conv1d_transpose",
     "conv3d",
     "conv3d_transpose",
     "convolution",
     "local_response_normalization",
+    "max_pool1d",
     "max_pool3d",
+    "max_pool_with_argmax",
     "pool",
 ]
 
@@ -236,3 +240,116 @@ def batch_norm_with_global_normalization(
     return tf.nn.batch_normalization(
         t, m, v, beta, gamma if scale_after_normalization else None, variance_epsilon, name
     )
+
+
+def _row_axis(data_format: str | None) -> tuple[int, str]:
+    """Where a sequence gains an axis to become an image of one row, and that image's format."""
+    if data_format not in (None, "NWC", "NCW"):
+        raise ValueError(f"data_format must be 'NWC' or 'NCW', not {data_format!r}")
+    return (2, "NCHW") if data_format == "NCW" else (1, "NHWC")
+
+
+def _along_row(size: Any, axis: int) -> list[int]:
+    sizes = [size] if isinstance(size, int) else list(size)
+    return [1, sizes[axis] if len(sizes) == 3 else sizes[0]]
+
+
+def _pool1d(
+    function: Any, x: Any, ksize: Any, strides: Any, padding: str, data_format: Any
+) -> Tensor:
+    axis, layout = _row_axis(data_format)
+    window, step = _along_row(ksize, axis), _along_row(strides, axis)
+    return tf.squeeze(function(tf.expand_dims(x, axis), window, step, padding, layout), [axis])
+
+
+def max_pool1d(
+    input: Any,
+    ksize: Any,
+    strides: Any,
+    padding: str,
+    data_format: str = "NWC",
+    name: str | None = None,
+) -> Tensor:
+    """The greatest value in each window of a batch of sequences."""
+    with name_scope(name, "MaxPool1d", [input]):
+        return _pool1d(tf.nn.max_pool, input, ksize, strides, padding, data_format)
+
+
+def avg_pool1d(
+    input: Any,
+    ksize: Any,
+    strides: Any,
+    padding: str,
+    data_format: str = "NWC",
+    name: str | None = None,
+) -> Tensor:
+    """The mean of each window of a batch of sequences."""
+    with name_scope(name, "AvgPool1D", [input]):
+        return _pool1d(tf.nn.avg_pool, input, ksize, strides, padding, data_format)
+
+
+def conv1d_transpose(
+    input: Any,
+    filters: Any,
+    output_shape: Any,
+    strides: Any,
+    padding: str = "SAME",
+    data_format: str = "NWC",
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """The transpose of conv1d, for filters of [width, output channels, input channels]."""
+    axis, layout = _row_axis(data_format)
+    with name_scope(name, "conv1d_transpose", [input, filters, output_shape]):
+        shape = convert_to_tensor(output_shape, tf.int32)
+        rows = tf.nn.conv2d_transpose(
+            tf.expand_dims(input, axis),
+            tf.expand_dims(filters, 0),
+            tf.concat([shape[:axis], [1], shape[axis:]], 0),
+            _along_row(strides, axis),
+            padding,
+            layout,
+            dilations=_along_row(dilations or 1, axis),
+        )
+        return tf.squeeze(rows, [axis])
+
+
+def max_pool_with_argmax(
+    input: Any,
+    ksize: Any,
+    strides: Any,
+    padding: str,
+    data_format: str = "NHWC",
+    Targmax: Any = None,
+    name: str | None = None,
+    output_dtype: Any = None,
+    include_batch_in_index: bool = False,
+) -> tuple[Tensor, Tensor]:
+    """max_pool, and the row-major offset of each first maximum in its image or in the batch."""
+    if data_format != "NHWC":
+        raise ValueError(f"data_format must be 'NHWC', not {data_format!r}")
+    window, step = (
+        _for_each_axis(x, "NHWC", what) for x, what in ((ksize, "ksize"), (strides, "strides"))
+    )
+    with name_scope(name, "MaxPoolWithArgmax", [input]):
+        input = convert_to_tensor(input, name="input")
+        pooled = tf.nn.max_pool(input, window, step, padding)
+        shape = tf.shape(input, out_type=tf.int64)
+        batch, height, width, depth = tf.unstack(shape, 4)
+
+        def windows(images: Tensor, channels: Any) -> Tensor:
+            flat = tf.extract_image_patches(images, window, step, [1, 1, 1, 1], padding)
+            sizes = [tf.shape(flat, out_type=tf.int64)[:3], [window[1] * window[2], channels]]
+            return tf.reshape(flat, tf.concat(sizes, 0))
+
+        # Pixels count down from the first, so that it wins a tie and padding never does.
+        countdown = tf.reshape(tf.range(height * width, 0, -1), [1, height, width, 1])
+        is_top = ~(windows(input, depth) < pooled[:, :, :, None])
+        ranks = windows(tf.cast(countdown, tf.float64), 1) * tf.cast(is_top, tf.float64)
+        pixels = height * width - tf.cast(tf.reduce_max(ranks, 3), tf.int64)
+        if include_batch_in_index:
+            pixels += tf.range(batch)[:, None, None, None] * (height * width)
+        dtype = either(Targmax=Targmax, output_dtype=output_dtype) or tf.int64
+        places = tf.cast(pixels * depth + tf.range(depth), dtype)
+        places.set_shape(pooled.shape)
+        return pooled, places

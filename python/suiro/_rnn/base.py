@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import suiro as tf
-from suiro._layers.base import Layer
+from suiro._layers.base import Layer, parts_of
 
 __all__ = ["LSTMStateTuple", "LayerRNNCell", "RNNCell"]
 
@@ -78,7 +78,8 @@ class RNNCell(Layer):
 
     def _get_and_own(self, getter: Any, *args: Any, **kwargs: Any) -> Any:
         variable = getter(*args, **kwargs)
-        self._own(variable, variable in tf.trainable_variables())
+        for part in parts_of(variable):
+            self._own(part, part in tf.trainable_variables())
         return variable
 
 

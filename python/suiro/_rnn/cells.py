@@ -176,6 +176,8 @@ class BasicLSTMCell(_LSTM):
 class LSTMCell(_LSTM):
     """A long short-term memory cell with optional peepholes, clipping and output projection."""
 
+    _peephole_order = "fio"
+
     def __init__(
         self,
         num_units: int,
@@ -196,7 +198,10 @@ class LSTMCell(_LSTM):
     ) -> None:
         super().__init__(num_units, activation, reuse, name, dtype, **kwargs)
         if num_unit_shards is not None or num_proj_shards is not None:
-            raise NotImplementedError("num_unit_shards and num_proj_shards are not supported")
+            raise NotImplementedError(
+                "suiro does not support num_unit_shards and num_proj_shards; give the variable "
+                "scope a partitioner"
+            )
         self._use_peepholes = use_peepholes
         self._cell_clip = cell_clip
         self._initializer = initializer
@@ -213,7 +218,7 @@ class LSTMCell(_LSTM):
         self._kernel, self._bias = self._add_gates(input_shape, 4, "", self._initializer)
         self._peepholes = {
             gate: self.add_weight(f"w_{gate}_diag", [self._num_units], None, self._initializer)
-            for gate in ("fio" if self._use_peepholes else "")
+            for gate in (self._peephole_order if self._use_peepholes else "")
         }
         if self._num_proj:
             shape = [self._num_units, self._num_proj]

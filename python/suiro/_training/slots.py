@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from suiro._framework import Tensor
+from suiro._variables import state
 from suiro._variables.scopes import variable_scope
 from suiro._variables.sharing import get_variable
 from suiro._variables.variable import Variable
@@ -40,7 +41,16 @@ def create_slot(primary: Tensor, suffix: str, start: Any, shape: Any, dtype: Any
     use_resource = {"VarHandleOp": True, "VariableV2": False}.get(primary.op.type)
     with variable_scope(None, f"{primary.op.name}/{suffix}", [primary]) as scope:
         scope.set_partitioner(None)
-        return _get("", start, shape, dtype, use_resource)
+        slot = _get("", start, shape, dtype, use_resource)
+    owner = state.of(primary.graph).by_reference.get(primary)
+    part = getattr(owner, "_save_slice_info", None)
+    if part is not None and slot.shape == list(part.var_shape):
+        from suiro._variables.partitions import Slice
+
+        # Inside a variable scope this cuts the name at an odd place, but checkpoints depend on it.
+        name = f"{part.full_name}/{slot.op.name[len(primary.op.name) + 1 :]}"
+        slot._save_slice_info = Slice(name, part.full_shape, part.var_offset, part.var_shape)
+    return slot
 
 
 def make_slot(
@@ -53,6 +63,7 @@ def make_companion(
     primary: Variable, suffix: str, value: Any, initializer: Any, shape: Any, dtype: Any
 ) -> Any:
     with variable_scope(primary.op.name, values=[primary]) as scope:
+        scope.set_partitioner(None)
         taken = set() if scope.reuse else {each.op.name for each in scope.global_variables()}
         name, count = suffix, 0
         while f"{scope.name}/{name}" in taken:

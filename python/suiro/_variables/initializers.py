@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -46,9 +47,13 @@ class Initializer:
     _settings: tuple[str, ...] = ()
 
     def __call__(self, shape: Any, dtype: Any = None, partition_info: Any = None) -> Tensor:
-        if partition_info is not None:
-            raise NotImplementedError("suiro does not support partitioned variables")
-        return self._make(shape, as_dtype(self.dtype if dtype is None else dtype).base_dtype)
+        dtype = as_dtype(self.dtype if dtype is None else dtype).base_dtype
+        if partition_info is None:
+            return self._make(shape, dtype)
+        return self._make_part(shape, dtype, partition_info)
+
+    def _make_part(self, shape: Any, dtype: DType, part: Any) -> Tensor:
+        return self._make(shape, dtype)
 
     def _make(self, shape: Any, dtype: DType) -> Tensor:
         raise NotImplementedError(f"{type(self).__name__} must define __call__")
@@ -115,6 +120,9 @@ class Identity(Initializer):
     def _make(self, shape: Any, dtype: DType) -> Tensor:
         return _engine.scaled_identity(shape, dtype, float(self.gain))
 
+    def _make_part(self, shape: Any, dtype: DType, part: Any) -> Tensor:
+        return array.slice(self._make(part.full_shape, dtype), part.var_offset, shape)
+
 
 class RandomUniform(Initializer):
     """Uniform in [minval, maxval)."""
@@ -166,6 +174,10 @@ class UniformUnitScaling(Initializer):
             shape, dtype, random.engine_seed(self.seed), float(self.factor)
         )
 
+    def _make_part(self, shape: Any, dtype: DType, part: Any) -> Tensor:
+        share = math.prod(shape[:-1]) / math.prod(part.full_shape[:-1])
+        return UniformUnitScaling(self.factor * math.sqrt(share), self.seed)._make(shape, dtype)
+
 
 class Orthogonal(Initializer):
     """`gain` times a random orthogonal matrix, whose columns are the last axis."""
@@ -206,6 +218,15 @@ class VarianceScaling(Initializer):
         choices = _FANS[self.mode], _DISTRIBUTIONS[self.distribution]
         seed = random.engine_seed(self.seed)
         return _engine.variance_scaling(shape, dtype, seed, float(self.scale), *choices)
+
+    def _make_part(self, shape: Any, dtype: DType, part: Any) -> Tensor:
+        def fan(sizes: list[int]) -> float:
+            inputs, outputs = sizes[-2:][0], sizes[-1]
+            each = (inputs, outputs, (inputs + outputs) / 2)[_FANS[self.mode]]
+            return max(1, each * math.prod(sizes[:-2]))
+
+        scale = self.scale * fan(shape) / fan(part.full_shape)
+        return VarianceScaling(scale, self.mode, self.distribution, self.seed)._make(shape, dtype)
 
 
 class GlorotUniform(VarianceScaling):

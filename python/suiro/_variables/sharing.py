@@ -16,6 +16,7 @@ from suiro._framework import (
     init_scope,
     name_scope,
 )
+from suiro._ops import array
 from suiro._variables import initializers, state
 from suiro._variables.scopes import get_variable_scope
 from suiro._variables.variable import (
@@ -128,13 +129,11 @@ def _find_or_make(
     constraint: Any = None,
     synchronization: Any = VariableSynchronization.AUTO,
     aggregation: Any = VariableAggregation.NONE,
-) -> Variable:
+) -> Any:
     """The getter that a custom getter is given."""
     if shape is not None and _is_value(initializer):
         raise ValueError(f"the initializer of '{name}' is a value, so leave out the shape")
     shape, dtype = TensorShape(shape), as_dtype(dtype).base_dtype
-    if partitioner is not None and shape.ndims != 0:
-        raise NotImplementedError(f"suiro does not support a partitioner, which '{name}' has")
     shared = state.of(get_default_graph()).shared
     if name in shared:
         return _reused(shared[name], name, shape, dtype, reuse)
@@ -144,26 +143,53 @@ def _find_or_make(
             "reuses variables; to make it where it is missing, use reuse=tf.AUTO_REUSE"
         )
 
-    value, value_dtype = _initial_value(name, shape, dtype, initializer)
-    variable = shared[name] = Variable(
-        value,
-        trainable,
-        collections,
-        validate_shape,
-        caching_device,
-        name,
-        dtype=value_dtype,
-        constraint=constraint,
-        use_resource=use_resource,
-        synchronization=synchronization,
-        aggregation=aggregation,
-    )
-    if regularizer:
-        with name_scope(name + "/Regularizer/"), init_scope():
-            loss = regularizer(variable)
-        if loss is not None:
-            add_to_collection(GraphKeys.REGULARIZATION_LOSSES, loss)
-    return variable
+    def make(name: str, shape: TensorShape, initializer: Any, part: Any = None) -> Variable:
+        value, value_dtype = _initial_value(name, shape, dtype, initializer, part)
+        variable = shared[name] = Variable(
+            value,
+            trainable,
+            collections,
+            validate_shape,
+            caching_device,
+            name,
+            dtype=value_dtype,
+            constraint=constraint,
+            use_resource=use_resource,
+            synchronization=synchronization,
+            aggregation=aggregation,
+        )
+        if part is not None:
+            variable._save_slice_info = part
+        if regularizer:
+            with name_scope(name + "/Regularizer/"), init_scope():
+                loss = regularizer(variable)
+            if loss is not None:
+                add_to_collection(GraphKeys.REGULARIZATION_LOSSES, loss)
+        return variable
+
+    if partitioner is not None and _is_value(initializer):
+        initializer = convert_to_tensor(initializer, preferred_dtype=dtype)
+        shape = initializer.shape
+    if partitioner is None or shape.ndims == 0:
+        return make(name, shape, initializer)
+    shared[name] = _make_parts(name, shape, dtype, initializer, partitioner, make)
+    return shared[name]
+
+
+def _make_parts(
+    name: str, shape: TensorShape, dtype: DType, initializer: Any, partitioner: Any, make: Any
+) -> Any:
+    from suiro._variables.partitions import PartitionedVariable, slices_of
+
+    axis, slices = slices_of(name, shape, dtype, partitioner)
+    parts = []
+    for number, part in enumerate(slices):
+        own_name, start = f"{name}/part_{number}", initializer
+        if _is_value(initializer):
+            with name_scope(f"{own_name}/PartitionedInitializer"):
+                start = array.slice(initializer, part.var_offset, part.var_shape)
+        parts.append(make(own_name, TensorShape(part.var_shape), start, part))
+    return PartitionedVariable(name, shape, parts, axis)
 
 
 def _reused(found: Variable, name: str, shape: TensorShape, dtype: DType, reuse: Any) -> Variable:
@@ -180,7 +206,7 @@ def _reused(found: Variable, name: str, shape: TensorShape, dtype: DType, reuse:
     return found
 
 
-def _initial_value(name: str, shape: TensorShape, dtype: DType, initializer: Any) -> Any:
+def _initial_value(name: str, shape: TensorShape, dtype: DType, initializer: Any, part: Any) -> Any:
     """What to give Variable as its initial value, and as its dtype."""
     if _is_value(initializer):
         return initializer, None
@@ -191,7 +217,7 @@ def _initial_value(name: str, shape: TensorShape, dtype: DType, initializer: Any
     if inspect.isclass(initializer):
         initializer = initializer()
     if shape.is_fully_defined():
-        return lambda: initializer(shape.as_list(), dtype=dtype, partition_info=None), dtype
+        return lambda: initializer(shape.as_list(), dtype=dtype, partition_info=part), dtype
     try:
         inspect.signature(initializer).bind()
     except TypeError:

@@ -61,6 +61,8 @@ class Variable(Operand):
     """A tensor whose value each Session keeps between runs, once its `initializer` has run."""
 
     __array_priority__ = 100
+    # For a part of a partitioned variable, where it lies in the whole.
+    _save_slice_info: Any = None
 
     def __init__(
         self,

@@ -1,11 +1,11 @@
 """`suiro` itself, under the name by which TensorFlow 2 offers this API."""
 
-import sys as _sys
 import typing as _typing
 
 import suiro as _suiro
+from suiro import _views
 
 if _typing.TYPE_CHECKING:
     from suiro import *
 
-_sys.modules[__name__] = _suiro
+_views.replace(__name__, _suiro)

@@ -10,5 +10,6 @@ if _typing.TYPE_CHECKING:
     from suiro._data.dataset import AUTOTUNE, Dataset
     from suiro._data.iterator import Iterator
     from suiro._data.transformations import batch_and_drop_remainder
+    from suiro._data.tables import *
 
 _namespace.fill(globals())

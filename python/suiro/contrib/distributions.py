@@ -7,5 +7,6 @@ from suiro import _namespace
 if _typing.TYPE_CHECKING:
     from suiro._models.distribution import *
     from suiro._models.distributions import *
+    from suiro._models.gammas import *
 
 _namespace.fill(globals())

@@ -6,5 +6,6 @@ from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
     from suiro._contrib.scipy_optimizer import ScipyOptimizerInterface
+    from suiro._contrib.optimizers import *
 
 _namespace.fill(globals())

@@ -7,5 +7,6 @@ from suiro import _namespace
 if _typing.TYPE_CHECKING:
     from suiro._data.transformations import *
     from suiro._data.dataset import AUTOTUNE
+    from suiro._data.tables import *
 
 _namespace.fill(globals())

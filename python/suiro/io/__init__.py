@@ -14,5 +14,6 @@ if _typing.TYPE_CHECKING:
     from suiro._files.graphs import write_graph
     from suiro.io import gfile
     from suiro._image.files import decode_image, decode_jpeg, decode_png, encode_jpeg
+    from suiro._ops.bits import decode_base64, encode_base64
 
 _namespace.fill(globals())

@@ -21,5 +21,8 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.windows import local_response_normalization as lrn
     from suiro._ops.blocks import depth_to_space, space_to_batch, space_to_depth
     from suiro._sparse.ops import embedding_lookup_sparse
+    from suiro._sparse.combining import safe_embedding_lookup_sparse
+    from suiro._ops.statistics import *
+    from suiro._rnn.raw import *
 
 _namespace.fill(globals())

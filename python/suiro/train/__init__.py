@@ -26,5 +26,6 @@ if _typing.TYPE_CHECKING:
     from suiro._files.graphs import write_graph
     from suiro._proto import BytesList, ClusterDef, Example, Feature, FeatureList, FeatureLists
     from suiro._proto import Features, FloatList, Int64List, JobDef, SaverDef, SequenceExample
+    from suiro._training.warm_start import *
 
 _namespace.fill(globals())

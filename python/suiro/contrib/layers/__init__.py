@@ -10,5 +10,8 @@ if _typing.TYPE_CHECKING:
     from suiro._contrib.normalization import *
     from suiro._contrib.training import OPTIMIZER_CLS_NAMES, OPTIMIZER_SUMMARIES, optimize_loss
     from suiro.contrib.layers.python.layers import initializers, layers, regularizers, utils
+    from suiro._contrib.columns import *
+    from suiro._contrib.arg_scopes import arg_scope
+    from suiro._contrib.summaries import *
 
 _namespace.fill(globals())

@@ -1,4 +1,4 @@
-"""On the import path of the MNIST reader, `datasets.mnist`."""
+"""Estimators with scikit-learn's arguments, and readers of data sets."""
 
 import typing as _typing
 
@@ -6,5 +6,7 @@ from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
     from suiro._contrib.modes import ModeKeys
+    from suiro._contrib.learn import *
+    from suiro.contrib.learn.python.learn import datasets
 
 _namespace.fill(globals())

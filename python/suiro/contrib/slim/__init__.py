@@ -14,5 +14,7 @@ if _typing.TYPE_CHECKING:
     from suiro._contrib.training import optimize_loss
     from suiro.contrib.layers.python.layers import initializers, layers, regularizers, utils
     from suiro.contrib import metrics
+    from suiro.contrib import losses
+    from suiro._contrib.summaries import *
 
 _namespace.fill(globals())

@@ -20,6 +20,7 @@ _views.add(
         "gen_nn_ops": "nn",
         "gradients": "_flow.gradients",
         "gradients_impl": "_flow.gradients",
+        "gen_image_ops": "image",
         "image_ops": "image",
         "init_ops": "_variables.initializers",
         "io_ops": "tf",
@@ -34,6 +35,7 @@ _views.add(
         "nn_impl": "nn",
         "nn_ops": "nn",
         "parsing_ops": "tf",
+        "partitioned_variables": "_variables.partitions",
         "random_ops": "tf",
         "rnn": "nn",
         "rnn_cell": "contrib.rnn",
@@ -47,7 +49,8 @@ _views.add(
         "template": "_variables.template",
         "tensor_array_ops": "tf:TensorArray",
         "variable_scope": "_variables.scopes _variables.sharing tf:variable=Variable",
-        "variables": "_variables.variable _variables.lists",
+        "variables": "_variables.variable _variables.lists "
+        "_variables.partitions:PartitionedVariable",
         "weights_broadcast_ops": "_models.weights",
     },
 )

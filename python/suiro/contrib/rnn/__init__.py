@@ -12,5 +12,7 @@ if _typing.TYPE_CHECKING:
     from suiro._rnn.static import *
     from suiro._rnn.dynamic import stack_bidirectional_dynamic_rnn
     from suiro._rnn.normalized import *
+    from suiro._rnn.variants import *
+    from suiro._rnn.blocks import *
 
 _namespace.fill(globals())

@@ -1,0 +1,109 @@
+"""tf.losses under contrib's signatures, which take the predictions before the labels."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import suiro as tf
+
+__all__ = [
+    "absolute_difference",
+    "add_loss",
+    "compute_weighted_loss",
+    "get_losses",
+    "get_regularization_losses",
+    "get_total_loss",
+    "hinge_loss",
+    "log_loss",
+    "mean_squared_error",
+    "sigmoid_cross_entropy",
+    "softmax_cross_entropy",
+    "sparse_softmax_cross_entropy",
+]
+
+add_loss = tf.losses.add_loss
+get_losses = tf.losses.get_losses
+get_regularization_losses = tf.losses.get_regularization_losses
+get_total_loss = tf.losses.get_total_loss
+
+
+def compute_weighted_loss(losses: Any, weights: Any = 1.0, scope: Any = None) -> Any:
+    """The mean of the weighted losses whose weight is not zero. Weights match the first axes."""
+    with tf.name_scope(scope, "weighted_loss", [losses, weights]):
+        losses, weights = tf.convert_to_tensor(losses), tf.convert_to_tensor(weights)
+        if losses.shape.ndims is None or weights.shape.ndims is None:
+            raise ValueError("the ranks of the losses and the weights must be known")
+        if weights.shape.ndims > max(1, losses.shape.ndims):
+            weights = tf.squeeze(weights, [-1])
+        while 0 < weights.shape.ndims < losses.shape.ndims:
+            weights = weights[..., None]
+        return tf.losses.compute_weighted_loss(losses, weights)
+
+
+def _weighted(
+    loss: Any, labels: Any, predictions: Any, weights: Any, scope: Any, **options: Any
+) -> Any:
+    each = loss(labels, predictions, loss_collection=None, reduction="none", **options)
+    return compute_weighted_loss(each, weights, scope)
+
+
+def absolute_difference(
+    predictions: Any, labels: Any = None, weights: Any = 1.0, scope: Any = None
+) -> Any:
+    """The mean absolute error."""
+    return _weighted(tf.losses.absolute_difference, labels, predictions, weights, scope)
+
+
+def mean_squared_error(
+    predictions: Any, labels: Any = None, weights: Any = 1.0, scope: Any = None
+) -> Any:
+    """The mean squared error."""
+    return _weighted(tf.losses.mean_squared_error, labels, predictions, weights, scope)
+
+
+def log_loss(
+    predictions: Any,
+    labels: Any = None,
+    weights: Any = 1.0,
+    epsilon: float = 1e-7,
+    scope: Any = None,
+) -> Any:
+    """The mean cross-entropy of probabilities."""
+    return _weighted(tf.losses.log_loss, labels, predictions, weights, scope, epsilon=epsilon)
+
+
+def sigmoid_cross_entropy(
+    logits: Any,
+    multi_class_labels: Any,
+    weights: Any = 1.0,
+    label_smoothing: float = 0,
+    scope: Any = None,
+) -> Any:
+    """The mean cross-entropy of independent logits."""
+    loss, labels = tf.losses.sigmoid_cross_entropy, multi_class_labels
+    return _weighted(loss, labels, logits, weights, scope, label_smoothing=label_smoothing)
+
+
+def softmax_cross_entropy(
+    logits: Any,
+    onehot_labels: Any,
+    weights: Any = 1.0,
+    label_smoothing: float = 0,
+    scope: Any = None,
+) -> Any:
+    """The mean cross-entropy of a softmax."""
+    loss, labels = tf.losses.softmax_cross_entropy, onehot_labels
+    return _weighted(loss, labels, logits, weights, scope, label_smoothing=label_smoothing)
+
+
+def sparse_softmax_cross_entropy(
+    logits: Any, labels: Any, weights: Any = 1.0, scope: Any = None
+) -> Any:
+    """The mean cross-entropy of a softmax, for labels that are class numbers."""
+    labels = tf.reshape(labels, [tf.shape(labels)[0]])
+    return _weighted(tf.losses.sparse_softmax_cross_entropy, labels, logits, weights, scope)
+
+
+def hinge_loss(logits: Any, labels: Any = None, scope: Any = None) -> Any:
+    """Each element's hinge loss, for labels of 0 and 1. It is neither reduced nor collected."""
+    return tf.losses.hinge_loss(labels, logits, 1.0, scope, None, "none")

@@ -1,0 +1,136 @@
+"""The two kinds of column, and the features that they read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import suiro as tf
+
+
+class Inputs:
+    """The raw features of one model, and each column's result, which is built once."""
+
+    def __init__(self, features: Any, collections: Any = None, trainable: bool = True) -> None:
+        if not isinstance(features, Mapping):
+            raise ValueError(f"features must be a dict of tensors by key, not {features!r}")
+        self._features = features
+        self._built: dict[Any, Any] = {}
+        usual = tf.GraphKeys.GLOBAL_VARIABLES, tf.GraphKeys.MODEL_VARIABLES
+        self._collections = list(dict.fromkeys([*(collections or ()), *usual]))
+        self._trainable = trainable
+
+    def once(self, key: Any, build: Callable[[], Any]) -> Any:
+        if key not in self._built:
+            self._built[key] = build()
+        return self._built[key]
+
+    def raw(self, key: str) -> Any:
+        """A feature as a tensor or a SparseTensor whose rank is at least 2."""
+        if key not in self._features:
+            raise ValueError(f"there is no feature '{key}' among {list(self._features)}")
+        return self.once(key, lambda: _with_columns(key, self._features[key]))
+
+    def sparse(self, key: str) -> Any:
+        """A feature as a SparseTensor. In a dense one, "", -1 and 0.0 mark missing values."""
+        given = self.raw(key)
+        if isinstance(given, tf.SparseTensor):
+            return given
+        missing = "" if given.dtype == tf.string else -1 if given.dtype.is_integer else 0
+        places = tf.where(tf.not_equal(given, tf.cast(missing, given.dtype)))
+        places.set_shape([None, given.shape.ndims])
+        shape = tf.shape(given, out_type=tf.int64)
+        return tf.SparseTensor(places, tf.gather_nd(given, places), shape)
+
+    def ids(self, column: CategoricalColumn) -> tuple[Any, Any]:
+        """The column's ids, and their weights or None, as SparseTensors."""
+        return self.once(column, lambda: column._ids(self))
+
+    def weights(self, name: str, shape: Any, initializer: Any, trainable: bool = True) -> Any:
+        return tf.get_variable(
+            name,
+            shape,
+            tf.float32,
+            initializer,
+            trainable=trainable and self._trainable,
+            collections=self._collections,
+        )
+
+
+def _with_columns(key: str, feature: Any) -> Any:
+    feature = tf.convert_to_tensor_or_sparse_tensor(feature)
+    rank = feature.shape.ndims
+    if rank == 0:
+        raise ValueError(f"the feature '{key}' is a scalar, but needs a batch axis")
+    if rank is not None and rank > 1:
+        return feature
+    if isinstance(feature, tf.SparseTensor):
+        return tf.sparse_reshape(
+            feature,
+            tf.concat([feature.dense_shape, [1]], 0)[: tf.maximum(2, tf.size(feature.dense_shape))],
+        )
+    if rank == 1:
+        return tf.expand_dims(feature, -1)
+    sizes = tf.concat([tf.shape(feature), [1]], 0)
+    return tf.reshape(feature, sizes[: tf.maximum(2, tf.rank(feature))])
+
+
+class FeatureColumn:
+    """A recipe for one part of a model's input. Equal recipes are equal columns."""
+
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def parse_example_spec(self) -> dict[str, Any]:
+        """How `parse_example` reads the features that this column needs."""
+        raise NotImplementedError
+
+    @property
+    def _scope_name(self) -> str:
+        return self.name or "features"
+
+
+class DenseColumn(FeatureColumn):
+    """A column that gives numbers of `variable_shape` for each example."""
+
+    @property
+    def variable_shape(self) -> Any:
+        raise NotImplementedError
+
+    def _dense(self, inputs: Inputs) -> Any:
+        raise NotImplementedError
+
+
+class CategoricalColumn(FeatureColumn):
+    """A column that gives any number of ids below `num_buckets` for each example."""
+
+    @property
+    def num_buckets(self) -> int:
+        raise NotImplementedError
+
+    def _ids(self, inputs: Inputs) -> tuple[Any, Any]:
+        raise NotImplementedError
+
+
+def require_key(key: Any) -> None:
+    if not isinstance(key, str):
+        raise ValueError(f"a column's key must be a string, not {key!r}")
+
+
+def sorted_columns(feature_columns: Any) -> list[Any]:
+    """One column or several, checked, in the order of their names."""
+    if isinstance(feature_columns, Mapping):
+        raise ValueError("feature_columns must be a list of columns, not a dict")
+    is_many = isinstance(feature_columns, Iterable)
+    by_name: dict[str, FeatureColumn] = {}
+    for column in feature_columns if is_many else [feature_columns]:
+        if not isinstance(column, FeatureColumn):
+            raise ValueError(f"expected a feature column, not {column!r}")
+        if column.name in by_name:
+            raise ValueError(f"two feature columns are called '{column.name}'")
+        by_name[column.name] = column
+    if not by_name:
+        raise ValueError("feature_columns is empty")
+    return [by_name[name] for name in sorted(by_name)]

@@ -1,0 +1,181 @@
+"""The distributions that are built on gamma draws. Their samples have no gradient."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import suiro as tf
+from suiro._models.distribution import NOT_REPARAMETERIZED, RegisterKL
+from suiro._models.distributions import _Continuous
+
+__all__ = ["Beta", "Dirichlet", "Gamma"]
+
+
+def lbeta(x: Any, name: str | None = None) -> Any:
+    """The logarithm of the multivariate beta function, along the last axis."""
+    with tf.name_scope(name, "lbeta", [x]):
+        return tf.reduce_sum(tf.lgamma(x), -1) - tf.lgamma(tf.reduce_sum(x, -1))
+
+
+class _OfGammas(_Continuous):
+    def _start_positive(self, *settings: Any, **given: Any) -> list[Any]:
+        tensors = self._start(*settings, **given)
+        self.reparameterization_type = NOT_REPARAMETERIZED
+        return [self._positive(tensor, name) for name, tensor in zip(given, tensors)]
+
+    def _mode_where(self, exists: Any, mode: Any) -> Any:
+        if self.allow_nan_stats:
+            return tf.where_v2(exists, mode, tf.constant(float("nan"), self.dtype))
+        check = tf.Assert(tf.reduce_all(exists), ["a mode needs concentrations above 1"])
+        with tf.control_dependencies([check]):
+            return tf.identity(mode)
+
+
+class Gamma(_OfGammas):
+    """The distribution of positive numbers with shape `concentration` and inverse scale `rate`."""
+
+    def __init__(
+        self,
+        concentration: Any,
+        rate: Any,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "Gamma",
+    ) -> None:
+        self.concentration, self.rate = self._start_positive(
+            validate_args, allow_nan_stats, name, concentration=concentration, rate=rate
+        )
+
+    def _sample_n(self, n: Any, seed: int | None) -> Any:
+        return tf.random_gamma([n], self.concentration, self.rate, self.dtype, seed)
+
+    def _log_prob(self, x: Any) -> Any:
+        a, rate = self.concentration, self.rate
+        return tf.math.xlogy(a - 1, x) - rate * x + a * tf.log(rate) - tf.lgamma(a)
+
+    def _entropy(self) -> Any:
+        a = self.concentration
+        return a - tf.log(self.rate) + tf.lgamma(a) + (1 - a) * tf.digamma(a)
+
+    def _mean(self) -> Any:
+        return self.concentration / self.rate
+
+    def _variance(self) -> Any:
+        return self._mean() / self.rate
+
+    def _mode(self) -> Any:
+        return self._mode_where(self.concentration > 1, (self.concentration - 1) / self.rate)
+
+
+class Dirichlet(_OfGammas):
+    """The distribution of vectors of shares, along the last axis of `concentration`."""
+
+    def __init__(
+        self,
+        concentration: Any,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "Dirichlet",
+    ) -> None:
+        [self.concentration] = self._start_positive(
+            validate_args, allow_nan_stats, name, concentration=concentration
+        )
+        self.total_concentration = tf.reduce_sum(self.concentration, -1)
+
+    def _batch_shape(self) -> Any:
+        return self.concentration.shape[:-1]
+
+    def _batch_shape_tensor(self) -> Any:
+        return tf.shape(self.concentration)[:-1]
+
+    def _event_shape(self) -> Any:
+        return self.concentration.shape[-1:]
+
+    def _event_shape_tensor(self) -> Any:
+        return tf.shape(self.concentration)[-1:]
+
+    def _sample_n(self, n: Any, seed: int | None) -> Any:
+        draws = tf.random_gamma([n], self.concentration, None, self.dtype, seed)
+        return draws / tf.reduce_sum(draws, -1, True)
+
+    def _log_prob(self, x: Any) -> Any:
+        a = self.concentration
+        return tf.reduce_sum(tf.math.xlogy(a - 1, x), -1) - lbeta(a)
+
+    def _expected_logs(self) -> Any:
+        return tf.digamma(self.concentration) - tf.digamma(self.total_concentration)[..., None]
+
+    def _entropy(self) -> Any:
+        a = self.concentration
+        return lbeta(a) - tf.reduce_sum((a - 1) * self._expected_logs(), -1)
+
+    def _mean(self) -> Any:
+        return self.concentration / self.total_concentration[..., None]
+
+    def _variance(self) -> Any:
+        return self._mean() * (1 - self._mean()) / (1 + self.total_concentration[..., None])
+
+    def _mode(self) -> Any:
+        excess = self.concentration - 1
+        return self._mode_where(
+            tf.reduce_all(excess > 0, -1, True), excess / tf.reduce_sum(excess, -1, True)
+        )
+
+
+class Beta(_OfGammas):
+    """The distribution on (0, 1) whose mean is `concentration1` over the sum of the two."""
+
+    def __init__(
+        self,
+        concentration1: Any = None,
+        concentration0: Any = None,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "Beta",
+    ) -> None:
+        both = self._start_positive(
+            validate_args,
+            allow_nan_stats,
+            name,
+            concentration1=concentration1,
+            concentration0=concentration0,
+        )
+        self.concentration1, self.concentration0 = both
+        self.total_concentration = tf.add(*both)
+        self._pair = Dirichlet(tf.stack(list(map(self._spread, both)), -1), False, allow_nan_stats)
+
+    def _sample_n(self, n: Any, seed: int | None) -> Any:
+        return self._pair._sample_n(n, seed)[..., 0]
+
+    def _log_prob(self, x: Any) -> Any:
+        return self._pair._log_prob(tf.stack([x, 1 - x], -1))
+
+    def _entropy(self) -> Any:
+        return self._pair._entropy()
+
+    def _mean(self) -> Any:
+        return self._pair._mean()[..., 0]
+
+    def _variance(self) -> Any:
+        return self._pair._variance()[..., 0]
+
+    def _mode(self) -> Any:
+        return self._pair._mode()[..., 0]
+
+
+@RegisterKL(Gamma, Gamma)
+def _between_gammas(p: Gamma, q: Gamma, name: str | None = None) -> Any:
+    a, b, ratio = p.concentration, q.concentration, q.rate / p.rate
+    shapes = (a - b) * tf.digamma(a) + tf.lgamma(b) - tf.lgamma(a)
+    return shapes + a * (ratio - 1) - b * tf.log(ratio)
+
+
+@RegisterKL(Dirichlet, Dirichlet)
+def _between_shares(p: Dirichlet, q: Dirichlet, name: str | None = None) -> Any:
+    a, b = p.concentration, q.concentration
+    return tf.reduce_sum((a - b) * p._expected_logs(), -1) + lbeta(b) - lbeta(a)
+
+
+@RegisterKL(Beta, Beta)
+def _between_betas(p: Beta, q: Beta, name: str | None = None) -> Any:
+    return _between_shares(p._pair, q._pair)

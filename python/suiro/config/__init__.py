@@ -1,0 +1,11 @@
+"""The devices, of which there is one."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._config import *
+    from suiro.config import experimental
+
+_namespace.fill(globals())

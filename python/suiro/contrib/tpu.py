@@ -1,0 +1,11 @@
+"""TPUEstimator, for use without a TPU."""
+
+import typing as _typing
+
+from suiro import _namespace
+
+if _typing.TYPE_CHECKING:
+    from suiro._estimator.tpu import *
+    from suiro._estimator.tpu import CrossShardOptimizer
+
+_namespace.fill(globals())

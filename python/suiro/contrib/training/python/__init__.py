@@ -1,0 +1,12 @@
+"""contrib.training under the names of TensorFlow's source files."""
+
+from suiro import _views
+
+_views.add(
+    __name__,
+    {
+        "training": "",
+        "training.hparam": "contrib.training:HParams",
+        "training.training": "contrib.training",
+    },
+)

@@ -1,0 +1,162 @@
+// Crosses of categorical features: every combination of one value from each column of a row.
+#include <farmhash.h>
+
+#include <limits>
+#include <numeric>
+#include <string>
+
+#include "ops/sparse/sparse_rows.h"
+
+namespace suiro {
+namespace {
+
+/// A column's values, and where each row's begin. The last start is the end.
+struct CrossedColumn {
+  const Tensor* values;
+  std::vector<std::int64_t> starts;
+
+  std::int64_t count(std::int64_t row) const { return starts[row + 1] - starts[row]; }
+};
+
+int sparse_columns(const Attrs& attrs) { return static_cast<int>(attrs.get<std::int64_t>("N")); }
+
+void cross_features_shape(ShapeContext& c) {
+  const int sparse = sparse_columns(c.attrs());
+  require(std::ssize(c.attr<std::vector<DType>>("sparse_types")) == sparse,
+          "each of the {} sparse columns needs indices, values and a shape", sparse);
+  require(c.num_inputs() > 0, "there is no column to cross");
+  for (int i = 0; i < sparse; ++i) {
+    const Shape indices = merge_shapes(c.input(i), {kUnknown, 2});
+    merge_shapes(c.input(sparse + i), {indices[0]});
+    merge_shapes(c.input(2 * sparse + i), {2});
+  }
+  for (int i = 3 * sparse; i < c.num_inputs(); ++i) with_rank(c.input(i), 2, "a dense column");
+  for (int i = sparse; i < c.num_inputs(); ++i) {
+    require(c.input_dtype(i) == int64 || c.input_dtype(i) == DType::kString,
+            "a column must be int64 or string, not {}", c.input_dtype(i));
+  }
+  const DType wanted = c.attr<bool>("hashed_output") ? int64 : DType::kString;
+  require(c.attr<DType>("out_type") == wanted, "out_type must be {} here", wanted);
+  require(c.attr<std::int64_t>("num_buckets") >= 0, "num_buckets is {}, but cannot be negative",
+          c.attr<std::int64_t>("num_buckets"));
+  set_sparse_shapes(c, 2);
+}
+
+/// Only the first `rows` rows are described.
+CrossedColumn sparse_column(const Tensor& indices, const Tensor& values, std::int64_t rows) {
+  CrossedColumn column{&values, std::vector<std::int64_t>(rows + 1)};
+  for (std::int64_t i = 0; i < values.size(); ++i) {
+    const std::int64_t row = indices.data<std::int64_t>()[2 * i];
+    if (row < rows) ++column.starts[row + 1];
+  }
+  std::partial_sum(column.starts.begin(), column.starts.end(), column.starts.begin());
+  return column;
+}
+
+/// The number of rows up to the last that has an entry. Throws unless they are in order.
+std::int64_t filled_rows(const Tensor& indices, std::int64_t batch) {
+  std::int64_t last = -1;
+  for (std::int64_t i = 0; i < indices.dim(0); ++i) {
+    const std::int64_t row = indices.data<std::int64_t>()[2 * i];
+    require(row >= std::max<std::int64_t>(last, 0) && row < batch,
+            "entry {} is in row {}, which is out of order or outside the batch of {}", i, row,
+            batch);
+    last = row;
+  }
+  return last + 1;
+}
+
+std::uint64_t chain_fingerprints(std::uint64_t first, std::uint64_t second) {
+  constexpr std::uint64_t kMultiplier = 0xc6a4a7935bd1e995;
+  const auto mix = [](std::uint64_t x) { return x ^ (x >> 47); };
+  const std::uint64_t joined = first ^ kMultiplier ^ (mix(second * kMultiplier) * kMultiplier);
+  return mix(mix(joined * kMultiplier) * kMultiplier);
+}
+
+std::uint64_t fingerprint_at(const Tensor& values, std::int64_t i) {
+  if (values.dtype() == int64) return values.data<std::int64_t>()[i];
+  const std::string& text = values.data<std::string>()[i];
+  return util::Fingerprint64(text.data(), text.size());
+}
+
+std::string text_at(const Tensor& values, std::int64_t i) {
+  return values.dtype() == int64 ? std::to_string(values.data<std::int64_t>()[i])
+                                 : values.data<std::string>()[i];
+}
+
+void cross_features_kernel(KernelContext& c) {
+  const int sparse = sparse_columns(c.attrs());
+  const std::int64_t batch = sparse > 0 ? integer_at(c.input(2 * sparse)) : c.input(0).dim(0);
+  require(batch >= 0, "the batch size is {}", batch);
+  // Later rows have no cross, and a batch size may be far larger than its entries.
+  std::int64_t rows = batch;
+  for (int i = 2 * sparse; i < c.num_inputs(); ++i) {
+    const bool is_sparse = i < 3 * sparse;
+    const std::int64_t own = is_sparse ? integer_at(c.input(i)) : c.input(i).dim(0);
+    require(own == batch, "the columns have batch sizes {} and {}", batch, own);
+    if (is_sparse) rows = std::min(rows, filled_rows(c.input(i - 2 * sparse), batch));
+    if (!is_sparse && c.input(i).dim(1) == 0) rows = 0;
+  }
+
+  std::vector<CrossedColumn> columns;
+  columns.reserve(c.num_inputs());
+  for (int i = 0; i < sparse; ++i) {
+    columns.push_back(sparse_column(c.input(i), c.input(sparse + i), rows));
+  }
+  for (int i = 3 * sparse; i < c.num_inputs(); ++i) {
+    columns.push_back({&c.input(i), std::vector<std::int64_t>(rows + 1)});
+    for (std::int64_t row = 0; row <= rows; ++row) {
+      columns.back().starts[row] = row * c.input(i).dim(1);
+    }
+  }
+  std::vector<std::int64_t> lengths(rows, 1);
+  std::int64_t total = 0;
+  for (std::int64_t row = 0; row < rows; ++row) {
+    for (const CrossedColumn& each : columns) {
+      lengths[row] = multiply_dims(lengths[row], each.count(row));
+    }
+    total = add_dims(total, lengths[row]);
+  }
+
+  Tensor crosses(c.output_dtype(1), {total});
+  const auto key = static_cast<std::uint64_t>(c.attr<std::int64_t>("hash_key"));
+  const std::int64_t given = c.attr<std::int64_t>("num_buckets");
+  const std::uint64_t buckets = given > 0 ? given : std::numeric_limits<std::int64_t>::max();
+  const bool is_hashed = crosses.dtype() == int64;
+  for (std::int64_t row = 0, at = 0; row < rows; ++row) {
+    for (std::int64_t combination = 0; combination < lengths[row]; ++combination, ++at) {
+      std::uint64_t hash = key;
+      std::int64_t period = lengths[row];
+      for (const CrossedColumn& each : columns) {
+        period /= each.count(row);
+        const std::int64_t i = each.starts[row] + combination / period % each.count(row);
+        if (is_hashed) {
+          hash = chain_fingerprints(hash, fingerprint_at(*each.values, i));
+        } else {
+          std::string& text = crosses.data<std::string>()[at];
+          text += (&each == columns.data() ? "" : "_X_") + text_at(*each.values, i);
+        }
+      }
+      if (is_hashed) crosses.data<std::int64_t>()[at] = static_cast<std::int64_t>(hash % buckets);
+    }
+  }
+  set_sparse_rows(c, crosses, lengths);
+  const std::int64_t widest = rows > 0 ? *std::max_element(lengths.begin(), lengths.end()) : 0;
+  c.set_output(2, Tensor::of<std::int64_t>({batch, widest}));
+}
+
+}  // namespace
+
+void register_crossing_ops(Registry& ops) {
+  ops.add(
+         "SparseCross(indices: N*int64, values: sparse_types, shapes: N*int64,"
+         " dense_inputs: dense_types; N: int = 0, hashed_output: bool, num_buckets: int,"
+         " hash_key: int, sparse_types: list(type) = [], dense_types: list(type) = [],"
+         " out_type: int64|string, internal_type: int64|string)"
+         " -> output_indices: int64, output_values: out_type, output_shape: int64")
+      .shape(cross_features_shape)
+      .kernel(cross_features_kernel)
+      .no_gradient();
+}
+
+}  // namespace suiro
