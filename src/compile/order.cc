@@ -23,7 +23,10 @@ class Orderer {
     link_units();
     for (int frame = 0; frame < std::ssize(frames_); ++frame) {
       std::vector<int> units = sorted(std::move(members_[frame]));
-      if (frame == 0) put_reads_first(fetches, units);
+      if (frame == 0) {
+        put_reads_first(fetches, units);
+        put_gradients_before_writes(units);
+      }
       for (const int unit : units) {
         frames_[frame].units.push_back(is_loop(unit) ? Unit{nullptr, unit - node_count()}
                                                      : Unit{nodes_[unit]});
@@ -35,9 +38,11 @@ class Orderer {
  private:
   int node_count() const { return static_cast<int>(nodes_.size()); }
   bool is_loop(int unit) const { return unit >= node_count(); }
-  int id_of(int unit) const {
-    return (is_loop(unit) ? frames_[unit - node_count()].first_enter : nodes_[unit])->id;
+  /// A loop is represented by its first node.
+  const Node& node_of(int unit) const {
+    return *(is_loop(unit) ? frames_[unit - node_count()].first_enter : nodes_[unit]);
   }
+  int id_of(int unit) const { return node_of(unit).id; }
 
   /// The frame in which the outputs of a node can be used.
   int frame_seeing(int index) const {
@@ -142,8 +147,11 @@ class Orderer {
   }
 
   void put_reads_first(std::span<const Fetch> fetches, std::vector<int>& units) {
+    std::vector<bool> needs_write = writes_;
     for (const int unit : units) {
-      for (const int other : dependencies_[unit]) writes_[unit] = writes_[unit] || writes_[other];
+      for (const int other : dependencies_[unit]) {
+        needs_write[unit] = needs_write[unit] || needs_write[other];
+      }
     }
     std::vector<bool> is_early(dependencies_.size());
     for (const Fetch& fetch : fetches) {
@@ -151,19 +159,85 @@ class Orderer {
       if (index < 0) continue;
       require(frame_seeing(index) == 0, "'{}' is inside a while loop, so it cannot be fetched",
               fetch.op().name());
-      is_early[unit_of(index)] = !writes_[unit_of(index)];
+      is_early[unit_of(index)] = !needs_write[unit_of(index)];
     }
     // Collectives count as fetches, so that ranks which fetch different things keep one order.
     for (int index = 0; index < node_count(); ++index) {
       if (nodes_[index]->op->trait<CollectiveOp>() == nullptr) continue;
       const int unit = outermost_unit(index);
-      is_early[unit] = !writes_[unit];
+      is_early[unit] = !needs_write[unit];
     }
     for (auto unit = units.rbegin(); unit != units.rend(); ++unit) {
       if (!is_early[*unit]) continue;
       for (const int other : dependencies_[*unit]) is_early[other] = true;
     }
     std::stable_partition(units.begin(), units.end(), [&](int unit) { return is_early[unit]; });
+  }
+
+  /// For each unit, the unit of the ref variable that its result names, or -1.
+  std::vector<int> named_variables(const std::vector<int>& units) const {
+    std::vector<int> named(dependencies_.size(), -1);
+    for (const int unit : units) {
+      const Node& node = node_of(unit);
+      if (is_loop(unit) || node.outputs.empty()) continue;
+      const bool passes_on = node.op->role == Role::kIdentity || node.op->role == Role::kSwitch;
+      if (!passes_on && !node.outputs[0].is_ref) continue;
+      const int source = node.inputs.empty() ? -1 : subgraph_.index_of(node.inputs[0].op().node());
+      named[unit] = node.inputs.empty() ? unit : source < 0 ? -1 : named[unit_of(source)];
+    }
+    return named;
+  }
+
+  /// Whether the write came after the node that the unit `gradient` differentiates.
+  bool follows_forward(int write, int gradient, const std::vector<int>& place) const {
+    const Node* forward = &node_of(gradient);
+    while (forward->gradient_of != nullptr) forward = forward->gradient_of;
+    const int index = subgraph_.index_of(*forward);
+    return index < 0 ? id_of(write) > forward->id : place[write] > place[outermost_unit(index)];
+  }
+
+  /// Lets a gradient read a ref variable as the node that it differentiates did: with what it
+  /// needs, it moves before the writes in between, unless it depends on something that cannot.
+  void put_gradients_before_writes(std::vector<int>& units) const {
+    const std::vector<int> named = named_variables(units);
+    const std::size_t count = dependencies_.size();
+    std::vector<std::vector<int>> writes_to(count);
+    std::vector<int> place(count);
+    std::vector<int> held_after(count, -1);  // The place of the last unit that it cannot pass.
+    std::vector<int> due(count);             // The place of the unit that it goes before, or is.
+    for (int i = 0; i < std::ssize(units); ++i) place[units[i]] = due[units[i]] = i;
+    bool any_moves = false;
+    for (const int unit : units) {
+      const bool is_gradient = node_of(unit).gradient_of != nullptr && !writes_[unit];
+      bool stays = !is_gradient && (is_loop(unit) || node_of(unit).op->effect != Effect::kNone);
+      int wanted = place[unit];
+      for (const int other : dependencies_[unit]) {
+        held_after[unit] = std::max(held_after[unit], held_after[other]);
+        if (named[other] < 0) continue;
+        stays = stays || !is_gradient;
+        if (writes_[unit]) writes_to[named[other]].push_back(unit);
+        if (!is_gradient) continue;
+        for (const int write : writes_to[named[other]]) {
+          if (follows_forward(write, unit, place)) {
+            wanted = std::min(wanted, place[write]);
+            break;
+          }
+          held_after[unit] = std::max(held_after[unit], place[write]);
+        }
+      }
+      if (stays) held_after[unit] = place[unit];
+      if (wanted == place[unit] || wanted <= held_after[unit]) continue;
+      due[unit] = wanted;
+      any_moves = true;
+    }
+    if (!any_moves) return;
+    for (auto unit = units.rbegin(); unit != units.rend(); ++unit) {
+      for (const int other : dependencies_[*unit]) {
+        due[other] = std::min(due[other], due[*unit]);
+      }
+    }
+    const auto key = [&](int unit) { return std::pair(due[unit], due[unit] == place[unit]); };
+    std::stable_sort(units.begin(), units.end(), [&](int a, int b) { return key(a) < key(b); });
   }
 
   enum class Mark : std::uint8_t { kUnseen, kWaiting, kPlaced };

@@ -1,5 +1,6 @@
 // The order of a run. First come the fetches that depend on no write to a variable, then all the
-// rest; within each part, nodes run in the order that they were made. A loop counts as one node.
+// rest; within each part, nodes run in the order that they were made. A gradient, though, goes
+// before the writes that would change what its forward node read. A loop counts as one node.
 #pragma once
 
 #include <span>

@@ -43,6 +43,22 @@ def test_writes_happen_in_the_order_that_they_were_made(resource):
     assert from_the_start(writes[::-1], [v])[-1] == 22
 
 
+@both_kinds
+@pytest.mark.parametrize("flow", ["plain", "cond", "loop"])
+def test_a_gradient_reads_what_its_forward_node_read(resource, flow):
+    a, b = tf.Variable(2.0, use_resource=resource), tf.Variable(3.0, use_resource=resource)
+    loss = {
+        "plain": lambda: a * b,
+        "cond": lambda: tf.cond(a > 0, lambda: a * b, lambda: a + b),
+        "loop": lambda: tf.while_loop(lambda x: x < 2, lambda x: x * a * b, [1.0]),
+    }[flow]()
+    descend = tf.train.GradientDescentOptimizer(1.0).minimize
+    steps = [descend(loss, var_list=[a]), descend(loss, var_list=[b])]
+    assert from_the_start(steps, [a, b])[2:] == [-1, 1]
+    assert from_the_start([loss, *steps], [a, b])[3:] == [-1, 1]
+    assert from_the_start([steps[0], descend(a * b, var_list=[b])], [a, b])[2:] == [-1, 4]
+
+
 @pytest.mark.parametrize(("resource", "expected"), [(False, 5), (True, 1)])
 def test_only_a_ref_variables_identity_is_an_alias(resource, expected):
     v = tf.Variable(1, use_resource=resource)
