@@ -19,9 +19,7 @@ TARGET = 0.85
 STEPS_A_ROUND = 5
 
 ONE_HOST = ["mpirun", "--allow-run-as-root", "--mca", "oob_tcp_if_include", "lo"]
-# The pretend hosts have the same cores, so binding would put both ranks on the first.
-TWO_HOSTS = [str(Path(__file__).resolve().parents[1] / "tools/two_hosts")]
-TWO_HOSTS += ["--host", "one,two", "--bind-to", "none"]
+TWO_HOSTS = [str(Path(__file__).resolve().parents[1] / "tools/two_hosts"), "--host", "one,two"]
 
 # Each job's launcher, environment and exchanges.
 JOBS: dict[str, tuple[list[str], dict[str, str], list[str]]] = {

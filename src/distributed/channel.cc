@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
@@ -13,12 +14,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// MPI moves data only inside its calls, and over TCP one fragment in each.
-constexpr int kTestsPerPause = 16;
-constexpr auto kShortPause = 50us;
+// MPI moves data only inside its calls, but sockets hold enough to outlast a short pause.
+constexpr int kTestsPerPause = 4;
+constexpr auto kPause = 300us;
 // A rank that is this late is busy with something else, such as a checkpoint.
 constexpr auto kLongWait = 50ms;
-constexpr auto kLongPause = 500us;
 
 void check_mpi(const char* failure) {
   if (failure != nullptr) fail(Code::kUnknown, "MPI failed: {}", failure);
@@ -112,14 +112,26 @@ void Channel::complete(const char* failure) {
     check_mpi(mpi_.test(&is_done));
     if (is_done) return;
     if (tests % kTestsPerPause != 0) continue;
+    std::unique_lock lock(mutex_);
+    if (!is_hurried_.wait_for(lock, kPause, [&] { return hurries_ > 0; })) continue;
+    lock.unlock();
     if (std::chrono::steady_clock::now() - start > kLongWait) {
-      std::this_thread::sleep_for(kLongPause);
-    } else if (idle_threads.load(std::memory_order_relaxed) == 0) {
-      std::this_thread::sleep_for(kShortPause);
+      std::this_thread::sleep_for(kPause);
     } else {
       std::this_thread::yield();
     }
   }
+}
+
+Channel::Hurry::Hurry(Channel& channel) : channel_(channel) {
+  const std::lock_guard lock(channel_.mutex_);
+  ++channel_.hurries_;
+  channel_.is_hurried_.notify_one();
+}
+
+Channel::Hurry::~Hurry() {
+  const std::lock_guard lock(channel_.mutex_);
+  --channel_.hurries_;
 }
 
 }  // namespace suiro::distributed

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <atomic>
+#include <condition_variable>
 #include <cstdint>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -55,9 +56,18 @@ class Channel {
   /// What any rank wrote to a window before this, all can read after it.
   void barrier();
 
-  /// How many threads have nothing to do until the calls end. While none has, a call that must wait
-  /// sleeps, to leave the cores to them.
-  std::atomic<int> idle_threads = 0;
+  /// Says that its thread has nothing to do until the channel's calls end. While there is none, a
+  /// call that must wait sleeps, to leave the cores to the computation.
+  class Hurry {
+   public:
+    explicit Hurry(Channel& channel);
+    Hurry(const Hurry&) = delete;
+    Hurry& operator=(const Hurry&) = delete;
+    ~Hurry();
+
+   private:
+    Channel& channel_;
+  };
 
  private:
   void complete(const char* failure);
@@ -68,6 +78,10 @@ class Channel {
   int size_ = 1;
   int host_ = 0;
   std::vector<char*> windows_;
+
+  std::mutex mutex_;
+  std::condition_variable is_hurried_;
+  int hurries_ = 0;
 };
 
 }  // namespace suiro::distributed

@@ -1,6 +1,7 @@
 #include "distributed/placement.h"
 
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -109,6 +110,24 @@ int share_of_cores(Channel& channel) {
 }
 
 }  // namespace
+
+void ask_for_prompt_wakeups() {
+#ifdef SYS_sched_setattr
+  // Linux's sched_attr. Since 6.12 the thread with the shorter slice goes first, and needs no
+  // privilege for it.
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t slice_nanos, deadline, period;
+  } settings{};
+  if (syscall(SYS_sched_getattr, 0, &settings, sizeof settings, 0) != 0) return;
+  if (settings.policy != SCHED_OTHER) return;
+  settings.slice_nanos = 300'000;
+  syscall(SYS_sched_setattr, 0, &settings, 0);
+#endif
+}
 
 Placement take_place(Channel& channel) {
   use_idle_cores(channel);

@@ -17,4 +17,7 @@ struct Placement {
 /// Every rank must call it.
 Placement take_place(Channel& channel);
 
+/// Asks that this thread, when it wakes, need not wait for a computing thread's turn to end.
+void ask_for_prompt_wakeups();
+
 }  // namespace suiro::distributed

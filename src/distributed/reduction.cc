@@ -95,8 +95,8 @@ class MessageRoute {
  public:
   MessageRoute(Channel& channel, std::int64_t bytes)
       : channel_(channel),
-        largest_share_(std::min(kShareBytes, Channel::kMaxBytes / channel.size())),
-        received_(std::min(largest_share_, bytes) * channel.size()) {}
+        largest_share_(kChunkBytes / channel.size()),
+        received_(std::min<std::int64_t>(kChunkBytes, bytes + channel.size() * sizeof(double))) {}
 
   std::int64_t largest_share() const { return largest_share_; }
 
@@ -114,8 +114,9 @@ class MessageRoute {
   void gather(char* chunk, std::span<const Part> shares) { channel_.allgather(chunk, shares); }
 
  private:
-  // A share is still in the level 2 cache when it is combined and sent back.
-  static constexpr std::int64_t kShareBytes = 512 << 10;
+  // The wire is idle between chunks, so they are large.
+  static constexpr std::int64_t kChunkBytes = 32 << 20;
+  static_assert(kChunkBytes <= Channel::kMaxBytes);
 
   Channel& channel_;
   std::int64_t largest_share_;

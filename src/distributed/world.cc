@@ -55,17 +55,6 @@ std::chrono::duration<double> patience() {
   return std::chrono::duration<double>(seconds != nullptr ? std::atof(seconds) : 60);
 }
 
-class Counted {
- public:
-  explicit Counted(std::atomic<int>& count) : count_(count) { ++count_; }
-  Counted(const Counted&) = delete;
-  Counted& operator=(const Counted&) = delete;
-  ~Counted() { --count_; }
-
- private:
-  std::atomic<int>& count_;
-};
-
 }  // namespace
 
 void World::join() {
@@ -137,7 +126,7 @@ void World::wait(const Ticket& ticket, FunctionRef<void()> poll) {
   if (finished_ < ticket.number) {
     // Without overlap, this thread stays off the cores until the worker has nothing left.
     const std::int64_t last = overlaps_ ? ticket.number : submitted_;
-    const Counted idle(channel_.idle_threads);
+    const Channel::Hurry hurry(channel_);
     released_ = submitted_;
     has_work_.notify_one();
     const auto start = std::chrono::steady_clock::now();
@@ -162,6 +151,7 @@ void World::wait(const Ticket& ticket, FunctionRef<void()> poll) {
 
 void World::work() {
   const ComputeScope alone(1);
+  if (overlaps_) ask_for_prompt_wakeups();
   std::unique_lock lock(mutex_);
   while (!is_closed_ || !queue_.empty()) {
     has_work_.wait(lock, [&] { return finished_ < released_; });

@@ -52,6 +52,9 @@ def averages():
     check(hvd.allreduce(x, average=False), sum(terms), {x: fed})
     scaled = hvd.allreduce(x, op=hvd.Sum, prescale_factor=0.5, postscale_factor=3)
     check(scaled, sum(term / 2 for term in terms) * 3, {x: fed})
+    long = tf.range(9_000_001) + RANK  # More than one chunk of messages.
+    expected = (long - RANK) * SIZE + sum(range(SIZE))
+    assert session.run(tf.reduce_all(tf.equal(hvd.allreduce(long, op=hvd.Sum), expected)))
     check(hvd.allreduce(RANK), np.float64(SIZE - 1) / 2)
 
 
