@@ -209,7 +209,7 @@ def test_mistakes(one_rank, build, error, message):
 def test_a_collective_stays_after_the_effects_before_it(one_rank):
     with tf.control_dependencies([tf.py_func(lambda: None, [], [])]):
         barrier = hvd.allreduce(tf.identity(0.0))
-    plan = tf.Session()._describe_plan(barrier)
+    plan = tf.Session().describe_plan(barrier)
     assert plan.index("PyFunc") < plan.index("StartAllreduce")
 
 

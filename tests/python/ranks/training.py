@@ -83,7 +83,7 @@ step = hvd.DistributedOptimizer(momentum()).minimize(loss)
 with tf.Session() as session:
     session.run(tf.global_variables_initializer())
     for _ in range(2):
-        plan = session._describe_plan(step, {x: np.ones(x.shape)})
+        plan = session.describe_plan(step, {x: np.ones(x.shape)})
         places = [plan.index(op) for op in ("StartAll", "BackpropFilter", "FinishCollective")]
         assert places == sorted(places), plan
 if RANK == 0:
