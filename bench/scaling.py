@@ -118,15 +118,15 @@ def print_results(jobs: dict[str, dict[str, Row]]) -> None:
             )
 
 
-def print_projection(rows: dict[str, Row]) -> None:
-    """Each range runs from hiding all of the time on the wire to hiding none."""
+def print_projection(rows: dict[str, Row], apart: float) -> None:
+    """`apart` is a step with no exchange. Ranges run from hiding all the wire's time to none."""
     growth = 2 * (HOSTS - 1) / HOSTS
     print(f"\n| Projected: {HOSTS} hosts at | Exchanging | Step | Throughput over one rank's |")
     print("|---|---|--:|--:|")
     for gigabits in (10, 25, 100):
         for exchange, row in rows.items():
             messages = row["buckets"] * 3 * (HOSTS - 1) * SECONDS_A_MESSAGE
-            work = row["alone"] + (row["step"] - row["alone"]) * growth + messages
+            work = apart + (row["step"] - apart) * growth + messages
             wire = row["sent"] * growth * 8 / (gigabits * 1e9)
             best, worst = max(work, wire), work + wire
             print(
@@ -137,7 +137,7 @@ def print_projection(rows: dict[str, Row]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=15, help="the median round counts")
+    parser.add_argument("--rounds", type=int, default=13, help="the median round counts")
     parser.add_argument("--one-host", action="store_true", help="make no network namespaces")
     parser.add_argument("--as-rank", nargs="+", help=argparse.SUPPRESS)
     args = parser.parse_args()
@@ -147,7 +147,7 @@ def main() -> None:
     jobs = {name: run_job(name, args.rounds) for name in (["One host"] if args.one_host else JOBS)}
     print_results(jobs)
     if not args.one_host:
-        print_projection(jobs["TCP"])
+        print_projection(jobs["TCP"], jobs["One host"]["nothing"]["step"])
     row = jobs["One host"]["float32"]
     if row["alone"] / row["step"] < TARGET:
         sys.exit(f"Two ranks on one host missed the target of {TARGET:.0%}")

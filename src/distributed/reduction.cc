@@ -123,7 +123,7 @@ class MessageRoute {
   Scratch<char> received_;
 };
 
-/// The same through MPI's shared windows, which takes under a third of the time of its messages.
+/// The same through MPI's shared windows, which is about three times as fast as its messages.
 /// Slot r of a rank's window holds its term for rank r, and its own slot holds its result.
 class WindowRoute {
  public:
