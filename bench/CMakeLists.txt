@@ -9,3 +9,8 @@ target_link_libraries(suiro_peak PRIVATE Threads::Threads)
 
 add_executable(suiro_latency latency.cc)
 target_link_libraries(suiro_latency PRIVATE suiro::suiro)
+
+if(SUIRO_C_API)
+  add_executable(suiro_c_api_bench c_api.cc)
+  target_link_libraries(suiro_c_api_bench PRIVATE suiro_tensorflow)
+endif()

@@ -63,7 +63,8 @@ void require_runnable_alone(const OpDef& op) {
     fail(Code::kUnimplemented,
          "{} takes or gives a ref, so it runs only in a graph; use its resource form", op.type);
   }
-  if (op.role != Role::kKernel && op.role != Role::kConstant && op.role != Role::kIdentity &&
+  const bool has_kernel = op.role == Role::kKernel && op.kernel_function != nullptr;
+  if (!has_kernel && op.role != Role::kConstant && op.role != Role::kIdentity &&
       op.role != Role::kNoOp && op.role != Role::kVariable) {
     fail(Code::kUnimplemented, "{} runs only in a graph", op.type);
   }
