@@ -1,5 +1,6 @@
 """What a picture shows. Pictures are read back from Graphviz, as a viewer would get them."""
 
+import itertools
 import json
 import random
 import subprocess
@@ -140,6 +141,16 @@ def test_each_op_is_in_one_box(seed):
     totals = [lines[-1].split() for lines in seen.boxes.values()]
     folded = [int(words[0]) for words in totals if words[-1] == "ops"]
     assert sum(folded) + sum(lines[0] == "Add" for lines in seen.boxes.values()) == count
+
+
+def test_crowds_of_inputs_and_outputs_join():
+    letters = ["".join(pair) for pair in itertools.product("abcdefghij", repeat=2)]
+    total = tf.add_n([tf.placeholder(tf.float32, [2], f"in{name}") for name in letters])
+    for name in letters:
+        tf.tanh(total, name=f"heads/{name}")
+    seen = Seen()
+    assert seen.boxes["inaa … injj"] == ["100 placeholders"]
+    assert seen.count <= 60
 
 
 def test_a_loop_points_back():

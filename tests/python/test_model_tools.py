@@ -95,6 +95,23 @@ def test_files_that_are_no_model(suiro):
         assert fault in suiro(f"inspect {path}", status=1)
 
 
+def test_a_damaged_checkpoint_does_not_hide_its_graph(suiro, capsys):
+    save_regression()
+    Path("run/model-7.data-00000-of-00001").write_text("cut")
+    assert run("inspect", ["run"]) == 1
+    output, errors = capsys.readouterr()
+    assert "Likely outputs" in output and "model-7.data" in errors
+
+
+def test_one_column(suiro):
+    save_echo(x=(tf.float64, [None]), s=(tf.string, [None]))
+    Path("x.csv").write_text("1,5\n2,25\n")
+    assert suiro("predict echo.pb --input x=x.csv --decimal , --json") == {"x_out": [1.5, 2.25]}
+    Path("s.csv").write_text('s\n#tag \n" two words "\ns\n')
+    expected = {"s_out": ["#tag", " two words ", "s"]}
+    assert suiro("predict echo.pb --input s=s.csv --json") == expected
+
+
 def test_inspect_a_training_graph(suiro):
     save_regression()
     report = suiro("inspect run --json")
@@ -238,6 +255,7 @@ def test_tables_as_people_save_them(suiro, contents, encoding):
         ("1,x,y\n4,5,6", "line 1, column 2 of 'data.csv' is 'x'", "--header", [4, 5, 6]),
         ("1,2,3\n#DIV/0!,5,6", "line 2, column 1 of 'data.csv' is '#DIV/0!'", None, None),
         ("a,b,c,d\n1,2,3,ok", "--columns chooses", "--columns a,b,c", [1, 2, 3]),
+        ("1,2,3_0", "is '3_0'", None, None),
         ("1,2,3\n4,5", "line 2 of 'data.csv' has 2 cells", None, None),
     ],
 )

@@ -12,7 +12,7 @@ import numpy as np
 
 from suiro import _engine, _proto
 from suiro._framework import Tensor
-from suiro._framework.errors import UnimplementedError
+from suiro._framework.errors import OpError, UnimplementedError
 from suiro._model_tools import text
 from suiro._model_tools.model import Files, Model
 from suiro._model_tools.text import counted, shape_text, size_text, sizes_of, table
@@ -25,6 +25,8 @@ _CHUNK = 1 << 20
 def main(options: Namespace) -> None:
     report = _report(Model(Files.find(options.model), options.tags))
     print(text.as_json(report, indent=2) if options.json else "\n\n".join(_sections(report)))
+    if "checkpoint_error" in report:
+        raise OSError(report["checkpoint_error"])
 
 
 def _report(model: Model) -> dict[str, Any]:
@@ -35,9 +37,7 @@ def _report(model: Model) -> dict[str, Any]:
     if model.meta.HasField("graph_def"):
         report |= _of_graph(model)
     if files.checkpoint:
-        reader = _engine.CheckpointReader(files.checkpoint)
-        report["checkpoint"] = files.checkpoint
-        report["tensors"] = [_of_stored(reader, key) for key in reader.keys()]  # noqa: SIM118
+        report |= _of_checkpoint(files.checkpoint)
     if files.kind == "events":
         report |= _of_events(model.events)
     if files.kind == "records":
@@ -99,6 +99,16 @@ def _of_graph(model: Model) -> dict[str, Any]:
             for (op_type, detail), nodes in sorted(lacking.items())
         ],
     }
+
+
+def _of_checkpoint(prefix: str) -> dict[str, Any]:
+    """A damaged checkpoint does not hide the graph beside it."""
+    try:
+        reader = _engine.CheckpointReader(prefix)
+        keys = reader.keys()
+        return {"checkpoint": prefix, "tensors": [_of_stored(reader, key) for key in keys]}
+    except OpError as error:
+        return {"checkpoint": prefix, "checkpoint_error": error.message}
 
 
 def _of_stored(reader: Any, key: str) -> dict[str, Any]:

@@ -7,8 +7,10 @@ import io
 import json
 import re
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from suiro._model_tools.text import Mistake, counted, note
 
 # Only at the top and with a space, since a spreadsheet's errors, such as #N/A, start the same way.
 _COMMENTS = re.compile(r"\A(# [^\r\n]*\r?\n)+")
+_SAMPLE_ROWS = 100
 _WORDS = {"true": 1, "false": 0}
 _MARKS = str.maketrans({"\u2212": "-", "\xa0": " ", "\u202f": " ", "\u2019": "'"})
 _NUMBER = re.compile(r"[-+]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)|true|false")
@@ -52,6 +55,11 @@ def _value(cell: str, mark: str) -> int | float | None:
     return int(cell) if cell.lstrip("+-").isdigit() and len(cell) < 100 else float(cell)
 
 
+def _rows_of(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    return ((reader.line_num, row) for row in reader if any(map(str.strip, row)))
+
+
 def _key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", _tidy(name))
 
@@ -70,38 +78,35 @@ class Table:
             text = contents.decode(json.detect_encoding(contents), "surrogateescape")
             if not has_strings:
                 text = _COMMENTS.sub(lambda found: "\n" * found[0].count("\n"), text)
-            self._rows = self._split(text.rstrip("\x1a"))
+            self._text = text.rstrip("\x1a")
+            self._rows = self._split(self._text)
         except (csv.Error, UnicodeError) as error:
             raise Mistake(f"'{source}' is not a CSV file: {error}") from None
         self._names = self._take_header({_key(n) for n in [*inputs, *self._columns]}, has_strings)
         if not self._rows:
             raise Mistake(f"'{source}' has no rows of {'data' if has_strings else 'numbers'}")
         self._square_up()
-        self._note_gaps(text)
+        self._note_gaps()
+        if has_strings and not self._names and options.header is None:
+            note(f"the first row of '{source}' is taken for data; --header says that it is not")
 
     def _split(self, text: str) -> list[tuple[int, list[str]]]:
         """The rows that are not blank, each with its line number."""
         if "\0" in text:
-            raise csv.Error("it is not text")
+            raise csv.Error("it has a zero byte, so it is not text")
         declared = re.match(r'"?sep=(.)"?[\r\n]', text)
-        best: tuple[float, list[tuple[int, list[str]]]] = (-1, [])
-        # A comma comes late, as it may be a decimal mark where another of these is in use.
-        for delimiter in declared[1] if declared else "\t;|, ":
-            lines = io.StringIO(text, newline="")
-            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-            rows = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
-            rows = rows[bool(declared) :]
-            share = sum(len(row) > 1 for _, row in rows) / max(len(rows), 1)
-            if delimiter == " " and not (rows and all(map(_is_number, filter(None, rows[-1][1])))):
-                continue
-            if delimiter == "," and self._options.decimal == "," and not declared:
-                share = min(share, 0.5)
-            if share > 0.5 and delimiter != " " or share == 1:
-                self._delimiter = delimiter
-                return rows
-            if share > best[0] and (delimiter == "," or best[0] < 0):
-                best, self._delimiter = (share, rows), delimiter
-        return best[1]
+        self._delimiter = declared[1] if declared else self._likely_delimiter(text)
+        return list(_rows_of(text, self._delimiter))[bool(declared) :]
+
+    def _likely_delimiter(self, text: str) -> str:
+        """One that most rows have. A comma comes late, as it may be a decimal mark."""
+        has_bare_decimal_commas = self._options.decimal == "," and '"' not in text
+        for delimiter in "\t;| " if has_bare_decimal_commas else "\t;|, ":
+            rows = [row for _, row in islice(_rows_of(text, delimiter), _SAMPLE_ROWS)]
+            is_common = 2 * sum(len(row) > 1 for row in rows) > len(rows)
+            if is_common and (delimiter != " " or all(map(_is_number, filter(None, rows[-1])))):
+                return delimiter
+        return ";" if has_bare_decimal_commas else ","
 
     def _take_header(self, known: set[str], has_strings: bool) -> list[str]:
         """Removes the rows above the data, and gives the last of them if it names the columns."""
@@ -145,8 +150,9 @@ class Table:
     def _square_up(self) -> None:
         """Drops the empty columns at either side, and pandas' index."""
         everything = [self._names, *(row for _, row in self._rows)]
-        filled = {i for row in everything for i, cell in enumerate(row) if cell.strip()}
-        first, end = min(filled), max(filled) + 1
+        columns = range(max(map(len, everything)))
+        filled = [i for i in columns if any(i < len(row) and row[i].strip() for row in everything)]
+        first, end = filled[0], filled[-1] + 1
         if len(self._names) == end > first + 1 and _tidy(self._names[first]) in ("", "unnamed: 0"):
             note(f"the first column of '{self._source}' has no name, and is taken for an index")
             first += 1
@@ -160,9 +166,9 @@ class Table:
         self._names = self._names[first:end]
         self._rows = [(line, row[first:end]) for line, row in self._rows]
 
-    def _note_gaps(self, text: str) -> None:
+    def _note_gaps(self) -> None:
         """A blank row may be a missing example, which would shift the results."""
-        lines = re.split(r"\r\n|\r|\n", text)[self._rows[0][0] : self._rows[-1][0]]
+        lines = re.split(r"\r\n|\r|\n", self._text)[self._rows[0][0] : self._rows[-1][0]]
         if count := sum(not line.strip(' "' + self._delimiter) for line in lines):
             note(f"'{self._source}' has {counted(count, 'blank line')} among its rows")
 
@@ -195,7 +201,16 @@ class Table:
         return {k: self._array([c], inputs[k]) for k, c in columns.items() if c is not None}
 
     def _array(self, columns: list[int], tensor: Tensor) -> np.ndarray:
-        convert = self._string if tensor.dtype.base_dtype.name == "string" else self._number
+        is_text = tensor.dtype.base_dtype.name == "string"
+        if not is_text and self._decimal_mark == ".":
+            cells = [[row[column] for column in columns] for _, row in self._rows]
+            # NumPy is far quicker with plain numbers, but it would read 1_0 as ten.
+            if not any("_" in "".join(row) for row in cells):
+                with suppress(ValueError, OverflowError):
+                    return np.array(cells, float if tensor.dtype.is_floating else np.int64).view(
+                        Rows
+                    )
+        convert = self._string if is_text else self._number
         values = [[convert(line, row, column) for column in columns] for line, row in self._rows]
         return np.array(values, object).view(Rows)
 
@@ -204,8 +219,12 @@ class Table:
         return f"line {line}, column {column + 1}{name} of '{self._source}'"
 
     def _string(self, line: int, row: list[str], column: int) -> Any:
+        cell = row[column]
+        # Spaces around a value belong to it only inside quotes.
+        if cell != cell.strip() and '"{}"'.format(cell.replace('"', '""')) not in self._text:
+            cell = cell.strip()
         try:
-            return row[column].encode()
+            return cell.encode()
         except UnicodeError:
             raise Mistake(f"{self._place(line, column)} is not UTF-8; save it as that") from None
 
