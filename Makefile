@@ -56,7 +56,7 @@ demo: configure
 	$(BIN)/suiro run examples/fashion_cnn.py
 
 test: mpi build
-	@tools/install_packages graphviz fonts-dejavu-core
+	@tools/install_packages graphviz fonts-liberation
 	ctest --test-dir $(BUILD) --output-on-failure
 	$(BIN)/pytest
 

@@ -9,10 +9,23 @@
 namespace suiro::view {
 namespace {
 
-/// A flag or a variable with more users than this is named in their boxes, and gets no arrows.
+/// An input or a variable with more readers than this is named in their boxes, and gets no arrows.
 constexpr int kMostArrowsFromLeaf = 5;
-/// An optimizer that updates more boxes than this says so, and gets no arrows.
-constexpr int kMostUpdateArrows = 3;
+/// A box that writes or reads the variables of more boxes than this says so, and gets no arrows.
+constexpr int kMostVariableArrows = 3;
+/// With more arrows for each box allowed, those that skip over boxes are left out. They would hide
+/// the rest, and take Graphviz minutes.
+constexpr int kMostArrowsPerBox = 4;
+
+bool is_of_variable(const Link* link) {
+  return link->position >= 0 && producer(link->from).op->role == Role::kVariable;
+}
+
+std::int64_t variables_in(std::span<const Link* const> links) {
+  std::set<int> ids;
+  for (const Link* link : links) ids.insert(link->from.op().id());
+  return std::ssize(ids);
+}
 
 }  // namespace
 
@@ -46,10 +59,9 @@ void Composer::add_arrows() {
     const int to = box_of_[link.to->id];
     if (from < 0 || to < 0 || from == to || is_training_traffic(link, from, to)) continue;
     bundles[{from, to, link.kind}].push_back(&link);
-    if (link.kind == Arrow::Kind::kWrite && is_sealed(to)) {
-      contents_[to].updated.insert(link.from.op().id());
-    }
   }
+  if (!options_.all) count_variable_traffic(bundles);
+  if (!options_.all && !selection_.is_small()) name_popular_leaves(bundles);
   for (const auto& [key, links] : bundles) {
     const auto [from, to, kind] = key;
     const bool is_each = !is_folded(from) && !is_folded(to) && selection_.is_small();
@@ -64,9 +76,14 @@ void Composer::add_arrows() {
     const Node* last = is_sealed(box) ? last_differentiated(box) : nullptr;
     if (last != nullptr) picture_.arrows.push_back({box_of_[last->id], box, {}, "differentiate"});
   }
-  if (options_.all) return;
-  replace_fans_with_words(bundles);
-  if (!selection_.is_small()) drop_implied_orders();
+  if (options_.all || selection_.is_small()) return;
+  drop_implied(Arrow::Kind::kControl);
+  if (std::ssize(picture_.arrows) > std::int64_t{kMostArrowsPerBox} * options_.boxes) {
+    if (const int count = drop_implied(Arrow::Kind::kValue); count > 0) {
+      picture_.notes.push_back(
+          fmt::format("Not shown: {} skipping over other boxes", counted(count, "arrow")));
+    }
+  }
 }
 
 std::string Composer::label_for(std::span<const Link* const> links, int from) const {
@@ -75,6 +92,7 @@ std::string Composer::label_for(std::span<const Link* const> links, int from) co
   if (first.kind == Arrow::Kind::kControl) return {};
   const Box::Kind kind = picture_.boxes[from].kind;
   if (kind == Box::Kind::kVariable || kind == Box::Kind::kConstant) return {};
+  if (std::ranges::all_of(links, is_of_variable)) return counted(variables_in(links), "variable");
   std::map<std::string, std::string> forms;
   for (const Link* link : links) {
     const Output value = link->to->inputs[link->position];
@@ -90,44 +108,55 @@ std::string Composer::label_for(std::span<const Link* const> links, int from) co
   return one.empty() || other.empty() ? "2 tensors" : one + ", " + other;
 }
 
-void Composer::replace_fans_with_words(const Bundles& bundles) {
-  std::map<int, std::set<int>> readers;
-  std::map<int, int> update_arrows;
-  for (const auto& [key, links] : bundles) {
-    const auto [from, to, kind] = key;
-    const Output value = links[0]->from;
-    if (kind == Arrow::Kind::kWrite && is_sealed(to)) ++update_arrows[to];
-    if (kind == Arrow::Kind::kValue && from >= std::ssize(contents_) &&
-        (survey_.source(producer(value)) != nullptr || value.shape().rank() <= 0)) {
-      readers[from].insert(to);
-    }
+void Composer::count_variable_traffic(Bundles& bundles) {
+  std::map<std::pair<int, Arrow::Kind>, std::vector<Bundles::iterator>> arriving;
+  for (auto at = bundles.begin(); at != bundles.end(); ++at) {
+    const auto [from, to, kind] = at->first;
+    // A variable's own box stands beside an op that reads it.
+    const bool is_far = kind == Arrow::Kind::kWrite || from < std::ssize(contents_);
+    if (is_far && std::ranges::all_of(at->second, is_of_variable))
+      arriving[{to, kind}].push_back(at);
   }
-  std::erase_if(readers, [&](const auto& entry) {
-    return selection_.is_small() || std::ssize(entry.second) <= kMostArrowsFromLeaf;
-  });
-  std::erase_if(picture_.arrows, [&](const Arrow& arrow) {
-    return arrow.kind == Arrow::Kind::kWrite ? update_arrows[arrow.to] > kMostUpdateArrows
-                                             : readers.contains(arrow.from);
-  });
+  for (const auto& [end, entries] : arriving) {
+    const bool is_many = std::ssize(entries) > kMostVariableArrows;
+    if (!is_many && !is_sealed(end.first)) continue;
+    std::int64_t count = 0;
+    for (const auto entry : entries) {
+      count += variables_in(entry->second);
+      if (is_many) bundles.erase(entry);
+    }
+    const char* verb = end.second == Arrow::Kind::kWrite ? "updates " : "reads ";
+    picture_.boxes[end.first].lines.push_back(verb + counted(count, "variable"));
+  }
+}
+
+void Composer::name_popular_leaves(Bundles& bundles) {
+  std::map<int, std::vector<int>> readers;
+  for (const auto& entry : bundles) {
+    const auto [from, to, kind] = entry.first;
+    if (kind == Arrow::Kind::kValue && from >= std::ssize(contents_)) readers[from].push_back(to);
+  }
   std::map<int, std::string> lists;
   for (const auto& [leaf, boxes] : readers) {
+    if (std::ssize(boxes) <= kMostArrowsFromLeaf) continue;
     picture_.boxes[leaf].lines.push_back(
         fmt::format("read by the {} boxes that name it", boxes.size()));
     for (const int box : boxes) {
       lists[box] += (lists[box].empty() ? "reads " : ", ") + picture_.boxes[leaf].title;
+      bundles.erase({leaf, box, Arrow::Kind::kValue});
     }
   }
   for (auto& [box, list] : lists) picture_.boxes[box].lines.push_back(std::move(list));
 }
 
-void Composer::drop_implied_orders() {
+int Composer::drop_implied(Arrow::Kind kind) {
   std::vector<Arrow>& arrows = picture_.arrows;
   std::vector<std::set<int>> leaving(picture_.boxes.size());
   for (int i = 0; i < std::ssize(arrows); ++i) leaving[arrows[i].from].insert(i);
   std::vector<Arrow> kept;
   for (int i = 0; i < std::ssize(arrows); ++i) {
     std::vector<bool> is_reached(leaving.size());
-    if (arrows[i].kind == Arrow::Kind::kControl) {
+    if (arrows[i].kind == kind) {
       leaving[arrows[i].from].erase(i);
       for (std::vector<int> pending = {arrows[i].from}; !pending.empty();) {
         const int box = pending.back();
@@ -142,7 +171,9 @@ void Composer::drop_implied_orders() {
     leaving[arrows[i].from].insert(i);
     kept.push_back(arrows[i]);
   }
+  const auto dropped = static_cast<int>(arrows.size() - kept.size());
   arrows = std::move(kept);
+  return dropped;
 }
 
 void Composer::mark_spine() {

@@ -29,7 +29,8 @@ class Composer {
     int variables = 0;
     std::int64_t weights = 0;
     int settings = 0;
-    std::set<int> updated = {};
+    /// It is a whole scope of gradients or of an optimizer, or holds only such.
+    bool is_sealed = false;
   };
 
   int add(Box box) {
@@ -45,9 +46,7 @@ class Composer {
     return box < std::ssize(contents_) && contents_[box].ops.size() > 1;
   }
 
-  bool is_sealed(int box) const {
-    return is_folded(box) && sealed_.contains(contents_[box].part.name);
-  }
+  bool is_sealed(int box) const { return is_folded(box) && contents_[box].is_sealed; }
 
   bool trains(const Node& node) const {
     return survey_.duty(node) == Duty::kGradient || survey_.duty(node) == Duty::kOptimizer;
@@ -86,9 +85,11 @@ class Composer {
   bool is_training_traffic(const Link& link, int from, int to) const;
   void add_arrows();
   std::string label_for(std::span<const Link* const> links, int from) const;
-  void replace_fans_with_words(const Bundles& bundles);
-  /// Drops each control arrow whose end is reached from its start anyway.
-  void drop_implied_orders();
+  /// These two put words in the boxes in place of fans of arrows.
+  void count_variable_traffic(Bundles& bundles);
+  void name_popular_leaves(Bundles& bundles);
+  /// Drops each such arrow whose end is reached from its start anyway, and counts them.
+  int drop_implied(Arrow::Kind kind);
   /// Marks, for each box of ops, the arrow from the box that comes last before it.
   void mark_spine();
 

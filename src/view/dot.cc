@@ -145,12 +145,12 @@ std::string legend(const Picture& picture) {
       R"(<tr><td height="8"></td></tr><tr><td><table border="0" cellspacing="3"><tr>{}</tr></table></td></tr>)",
       cells);
   const auto is_control = [](const Arrow& arrow) { return arrow.kind == Arrow::Kind::kControl; };
-  const bool orders = std::ranges::any_of(picture.arrows, is_control);
-  for (const std::string& line :
-       {std::string(orders ? "A dashed arrow carries no value: it only sets the order" : ""),
-        picture.note}) {
-    if (!line.empty()) rows += fmt::format("<tr><td>{}</td></tr>", small_print(line));
+  std::vector<std::string> notes = picture.notes;
+  if (std::ranges::any_of(picture.arrows, is_control)) {
+    notes.insert(notes.begin(), "A dashed arrow carries no value: it only sets the order");
   }
+  for (const std::string& note : notes)
+    rows += fmt::format("<tr><td>{}</td></tr>", small_print(note));
   return fmt::format(R"(<table border="0" cellspacing="0" cellpadding="1">{}</table>)", rows);
 }
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "core/fail.h"
-#include "graph/graph_state.h"
+#include "graph/flow_context.h"
 #include "graph/unsupported.h"
 #include "view/captions.h"
 #include "view/composer.h"
@@ -68,21 +68,24 @@ Picture Composer::run() && {
   mark_spine();
   for (int i = 0; i < std::ssize(contents_); ++i) add_totals(contents_[i], picture_.boxes[i]);
   if (selection_.upkeep_count() > 0) {
-    picture_.note = fmt::format("Not shown: {} for initialising, saving and restoring",
-                                counted(selection_.upkeep_count(), "node"));
+    picture_.notes.push_back(fmt::format("Not shown: {} for initialising, saving and restoring",
+                                         counted(selection_.upkeep_count(), "node")));
   }
   return std::move(picture_);
 }
 
 Folding Composer::folding() const {
   Wiring wiring;
-  std::set<const Node*> matrices;
+  std::set<const void*> layers;
   std::vector<int> positions(box_of_.size(), -1);
   for (const Node* op : selection_.ops()) {
     positions[op->id] = static_cast<int>(wiring.names.size());
     wiring.names.push_back(options_.all ? op->name : plain_name(op->name));
     const Node* matrix = trains(*op) ? nullptr : survey_.matrix_of(*op);
-    wiring.is_layer.push_back(matrix != nullptr && matrices.insert(matrix).second);
+    // A loop counts as one layer, since its inside is mostly plumbing.
+    const void* loop = op->context == nullptr ? nullptr : op->context->loop();
+    wiring.is_layer.push_back(matrix != nullptr &&
+                              layers.insert(loop != nullptr ? loop : matrix).second);
   }
   if (options_.all) {
     Folding flat;
@@ -112,7 +115,12 @@ void Composer::add_ops() {
       contents.ops.push_back(selection_.ops()[position]);
       box_of_[contents.ops.back()->id] = static_cast<int>(picture_.boxes.size());
     }
-    add(box_for(contents));
+    const int box = add(box_for(contents));
+    contents.is_sealed = picture_.boxes[box].kind == Box::Kind::kTraining &&
+                         contents.part.kind == Part::Kind::kScope &&
+                         std::ranges::any_of(sealed_, [&](const std::string& scope) {
+                           return is_within(scope, contents.part.name);
+                         });
   }
 }
 
@@ -128,7 +136,11 @@ Box Composer::box_for(const Contents& contents) const {
   const bool is_gradient = ops.size() > 1 && gradient_scope(part.name + "/") == part.name;
   if (!tells_type(box.title, types) && !is_gradient) box.lines.push_back(types);
   if (ops.size() > 1) box.kind = Box::Kind::kFolded;
-  if (std::ranges::all_of(ops, [&](const Node* op) { return trains(*op); })) {
+  const auto is_training = [&](const Node* op) { return trains(*op); };
+  const auto is_no_model = [&](const Node* op) {
+    return trains(*op) || op->op->role == Role::kNoOp;
+  };
+  if (std::ranges::any_of(ops, is_training) && std::ranges::all_of(ops, is_no_model)) {
     box.kind = Box::Kind::kTraining;
   }
   const auto lacking = std::ranges::find_if(
@@ -141,9 +153,6 @@ Box Composer::box_for(const Contents& contents) const {
 }
 
 void Composer::add_totals(const Contents& contents, Box& box) const {
-  if (!contents.updated.empty()) {
-    box.lines.push_back("updates " + counted(std::ssize(contents.updated), "variable"));
-  }
   const std::string weights =
       counted(contents.weights, "weight") +
       (contents.variables > 0 ? " in " + counted(contents.variables, "variable") : "");

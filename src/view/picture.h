@@ -47,8 +47,8 @@ struct Picture {
   std::vector<Box> boxes;
   std::vector<Arrow> arrows;
   std::vector<Frame> frames;
-  /// Says what was left out.
-  std::string note;
+  /// What was left out.
+  std::vector<std::string> notes;
 };
 
 Picture picture_of(const Graph& graph, const DrawOptions& options);

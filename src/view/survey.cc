@@ -57,6 +57,13 @@ Duty upkeep_begun_by(const Node& node) {
                                                                      : Duty::kModel;
 }
 
+/// Whether `node` is of the kind that a loss applies to a prediction before it meets the labels.
+bool prepares_loss(const Node& node) {
+  const bool clips = node.name.find("clip_by_value") != std::string::npos;
+  return (node.op->only_reshapes || node.op->type == "Log" || clips) && !node.inputs.empty() &&
+         node.inputs[0].op().id() < node.id;
+}
+
 bool is_summary(const Node& node) { return node.op->type.find("Summary") != std::string::npos; }
 
 }  // namespace
@@ -275,9 +282,7 @@ std::vector<Output> Survey::likely_outputs() const {
     const bool is_label = (other & kWeights) == 0 && other != 0 && (other & own) == 0;
     if (!is_label || (own & kWeights) == 0 || own == kWeights || label.shape().rank() == 0) return;
     if ((std::exchange(labels, labels | other) & own) != 0) return;
-    while (producer(guess).op->only_reshapes || guess.op().type() == "Log") {
-      guess = guess.op().input(0);
-    }
+    while (prepares_loss(producer(guess))) guess = guess.op().input(0);
     if (producer(guess).context == nullptr) add(guess);
   };
   for (Node* node : nodes_) {
@@ -293,7 +298,8 @@ std::vector<Output> Survey::likely_outputs() const {
     }
     const bool writes = node->op->effect == Effect::kWrites;
     if (input_count > 0 && (origins[node->id] <= kWeights || writes)) continue;
-    if (node->outputs[0].dtype == DType::kResource) continue;
+    if (node->outputs[0].dtype == DType::kResource || node->op->type.starts_with("TensorArraySize"))
+      continue;
     if (node->op->role == Role::kExit) {
       loop_results.push_back(Operation(node).output());
     } else {

@@ -153,6 +153,29 @@ def test_crowds_of_inputs_and_outputs_join():
     assert seen.count <= 60
 
 
+def test_arrows_give_way_in_a_dense_graph():
+    values = [tf.placeholder(tf.float32, [2])]
+    for _ in range(40):
+        values.append(tf.add_n([values[0], *values]))
+    seen = Seen()
+    assert len(seen.arrows) == 39
+    assert "741 arrows skipping" in seen.legend[-1]
+    assert seen.boxes["AddN_7"] == ["reads Placeholder"]
+
+
+def test_a_recurrent_layer_and_a_regularizer_take_a_box_each():
+    x = tf.placeholder(tf.float32, [None, None, 4])
+    cell = tf.nn.rnn_cell.MultiRNNCell([tf.nn.rnn_cell.GRUCell(4) for _ in range(3)])
+    x = tf.nn.dynamic_rnn(cell, x, dtype=tf.float32)[0][:, -1]
+    for _ in range(4):
+        x = tf.layers.dense(x, 4)
+    with tf.name_scope("decay"):
+        tf.add_n([tf.reduce_sum(tf.abs(v)) for v in tf.trainable_variables()])
+    seen = Seen()
+    assert "with a loop · 324 weights in 12 variables" in seen.boxes["rnn"][-1]
+    assert "reads 20 variables" in seen.boxes["decay"]
+
+
 def test_a_loop_points_back():
     tf.while_loop(lambda i: i < 3, lambda i: i + 1, [tf.placeholder(tf.int32, [])])
     assert Seen().arrows["Merge", "NextIteration"]["dir"] == "back"
