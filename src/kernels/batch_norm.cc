@@ -5,6 +5,7 @@
 
 #include "core/parallel.h"
 #include "kernels/for_type.h"
+#include "kernels/read_ahead.h"
 #include "kernels/reduce.h"
 #include "kernels/simd_targets.h"
 #include "kernels/workspace.h"
@@ -22,15 +23,29 @@ namespace {
 
 using std::int64_t;
 
+/// Smaller matrices are still in a cache from the step or the pass before.
+template <class T>
+bool outgrows_caches(const Centered<T>& in) {
+  return in.rows * in.channels * sizeof(T) >= std::size_t{4} << 20;
+}
+
 template <class T>
 void sum_rows(const Centered<T> in, const T* weights, int64_t begin, int64_t end, T* sums) {
   const hn::ScalableTag<T> d;
+  // Weights come with a gradient, long after x was made.
+  const bool is_cold = weights != nullptr || outgrows_caches(in);
+  int64_t ahead = end * in.channels;
   for (int64_t c = 0; c < in.channels; c += kLanesOf<decltype(d)>) {
     const int64_t lanes = std::min(kLanesOf<decltype(d)>, in.channels - c);
     const auto mean = load_first(d, in.mean + c, lanes);
     auto sum = hn::Zero(d);
     auto other = hn::Zero(d);
     for (int64_t at = begin * in.channels + c; at < end * in.channels; at += in.channels) {
+      if (is_cold) {
+        read_ahead(in.x, ahead);
+        if (weights != nullptr) read_ahead(weights, ahead);
+        ahead += lanes;
+      }
       const auto x = hn::Sub(load_first(d, in.x + at, lanes), mean);
       const auto next = hn::MulAdd(x, weights ? load_first(d, weights + at, lanes) : x, other);
       other = sum;
@@ -44,9 +59,12 @@ template <class T>
 void rescale_rows(const Centered<T> in, const Rescaling<T> by, int64_t begin, int64_t end, T* out) {
   // A vector of each channel's factors serves this many rows.
   constexpr int64_t kBand = 4;
+  constexpr int64_t kLead = 4096 / sizeof(T);
+  const bool is_cold = outgrows_caches(in);
   const hn::ScalableTag<T> d;
   for (int64_t row = begin; row < end; row += kBand) {
     const int64_t limit = std::min(row + kBand, end) * in.channels;
+    int64_t ahead = limit + kLead;
     for (int64_t c = 0; c < in.channels; c += kLanesOf<decltype(d)>) {
       const int64_t lanes = std::min(kLanesOf<decltype(d)>, in.channels - c);
       const auto mean = load_first(d, in.mean + c, lanes);
@@ -58,6 +76,11 @@ void rescale_rows(const Centered<T> in, const Rescaling<T> by, int64_t begin, in
         auto y = hn::MulAdd(hn::Sub(load_first(d, in.x + at, lanes), mean), scale, offset);
         if (by.other != nullptr)
           y = hn::MulAdd(load_first(d, by.other + at, lanes), other_scale, y);
+        if (is_cold) {
+          read_ahead(in.x, ahead);
+          if (by.other != nullptr) read_ahead(by.other, ahead);
+          ahead += lanes;
+        }
         store_first(activate(d, y, by.activation), d, out + at, lanes);
       }
     }

@@ -4,6 +4,7 @@
 
 #include "core/parallel.h"
 #include "kernels/for_type.h"
+#include "kernels/read_ahead.h"
 #include "kernels/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -117,16 +118,21 @@ HWY_INLINE void pool_pixel(Patch<T, kSide> patch, int64_t pooled, bool adds, con
 template <Pooling kPooling, class T>
 void pool_rows(const Window w, Interval rows, bool adds, const T* input, const T* values, T* out) {
   const int64_t row_size = w.x.input * w.channels;
+  // Each window's part of the rows that the next row of windows adds.
+  const auto added = [](const WindowAxis& a) { return std::min({a.stride, a.taps, a.input}); };
+  const int64_t share = added(w.y) * added(w.x) * w.channels;
   for (int64_t row = rows.begin; row < rows.end; ++row) {
     const int64_t y = w.y.position(row % w.y.output);
     const int64_t top = std::max<int64_t>(y, 0);
     const int64_t height = std::min(y + w.y.taps, w.y.input) - top;
     const int64_t first_row = (row / w.y.output * w.y.input + top) * row_size;
+    const int64_t below = first_row + height * row_size;
     for (int64_t o = 0; o < w.x.output; ++o) {
       const int64_t left = std::max<int64_t>(w.x.position(o), 0);
       const int64_t width = std::min(w.x.position(o) + w.x.taps, w.x.input) - left;
       const int64_t first = first_row + left * w.channels;
       const int64_t pooled = (row * w.x.output + o) * w.channels;
+      if (kPooling != Pooling::kAverageGradient) read_ahead(input, below + o * share, share);
       if (kPooling != Pooling::kAtMax && height == 2 && width == 2) {
         pool_pixel<kPooling>(Patch<T, 2>{first, 2, 2, row_size, w.channels}, pooled, adds, input,
                              values, out);
