@@ -5,6 +5,7 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "kernels/elementwise.h"
 #include "kernels/gemm.h"
 #include "kernels/gemm_tiles.h"
 #include "kernels/winograd.h"
@@ -89,9 +90,29 @@ bool is_too_narrow(const Window& w, int64_t narrow, int64_t wide) {
   return w.taps() > 1 && narrow < lanes && narrow * (wide + 2 * lanes) < wide * lanes;
 }
 
+/// As add_patches, a whole row of a patch at a time. Each input takes its terms in the same order.
+template <class T>
+void add_patch_rows(const Window& w, int64_t output_row, const T* patches, T* image) {
+  const SpanFunction add = span_kernel(Elementwise::kAdd, dtype_of<T>()).function;
+  const Interval rows = w.y.taps_inside(output_row);
+  for (int64_t o = w.x.output - 1; o >= 0; --o) {
+    const Interval taps = w.x.taps_inside(o);
+    for (int64_t ty = rows.begin; ty < rows.end && taps.size() > 0; ++ty) {
+      const int64_t pixel = w.y.position(output_row, ty) * w.x.input + w.x.position(o, taps.begin);
+      T* to = image + pixel * w.channels;
+      add(to, patches + (o * w.taps() + ty * w.x.taps + taps.begin) * w.channels, to,
+          taps.size() * w.channels, Scalars::kNeither);
+    }
+  }
+}
+
 /// Adds the patches of one row of outputs to the inputs that they came from.
 template <class T>
 void add_patches(const Window& w, int64_t output_row, const T* patches, T* image) {
+  constexpr int64_t kLeastRun = 24;
+  if (w.x.dilation == 1 && w.x.taps * w.channels >= kLeastRun) {
+    return add_patch_rows(w, output_row, patches, image);
+  }
   const int64_t patch_size = w.taps() * w.channels;
   const int64_t step = w.x.stride * w.channels;
   const Interval rows = w.y.taps_inside(output_row);

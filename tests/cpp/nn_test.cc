@@ -272,6 +272,9 @@ TEST_P(NnKernels, ConvolutionAndItsGradients) {
   const WindowAxis wide = {40, 40, 3, 1, 1, 1};
   check_convolution<float>({3, wide, wide, 3}, 20, false);
   check_convolution<float>({2, wide, wide, 20}, 2, false);
+  // A filter as wide as a sentence's embeddings, and a long one that overlaps itself and the edges.
+  check_convolution<float>({2, {9, 7, 3}, {50, 1, 50}, 1}, 20, false);
+  check_convolution<double>({2, {5, 5, 3, 1, 1, 1}, {31, 16, 13, 2, 1, 6}, 2}, 20, false);
   const WindowAxis narrow = {15, 15, 3, 1, 1, 1};
   check_convolution<double>({2, narrow, narrow, 40}, 70, false);
 }
