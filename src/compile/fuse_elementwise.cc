@@ -42,7 +42,7 @@ class Fuser {
   }
 
   void visit(Step step) {
-    const int cost = fused_cost(program_, step);
+    const int cost = fused_cost(program_, step) + selection_cost(program_, step);
     const bool reshapes_member = is_pure(step) && step.is_checked && step.op->only_reshapes &&
                                  can_join(step.inputs[0], step);
     if ((cost > 0 && cost <= kMaxCost) || reshapes_member) {

@@ -5,6 +5,7 @@
 #include "compile/editing.h"
 #include "kernels/fused.h"
 #include "ops/math/elementwise.h"
+#include "ops/math/selection.h"
 
 namespace suiro {
 namespace {
@@ -77,6 +78,9 @@ class FusedBuilder {
     if (step.op->trait<ConvertsType>() != nullptr) {
       value = fused.convert(kernels::find_conversion(dtype, result.dtype), value,
                             static_cast<int>(size_of(result.dtype)));
+    } else if (step.op->trait<SelectsElements>() != nullptr) {
+      const int x = operand(step.inputs[1], result.shape);
+      value = fused.select(value, x, operand(step.inputs[2], result.shape));
     } else if (const auto* op = step.op->trait<ElementwiseOp>()) {
       const kernels::SpanKernel& kernel = kernels::span_kernel(op->function, dtype);
       const std::vector<ValueId> others = later_operands(program_, step);
@@ -162,6 +166,15 @@ int fused_cost(const Program& program, const Step& step) {
   }
   const bool has_one_input = kernels::is_unary(op->function) || op->operand_attr != nullptr;
   return has_one_input ? 1 : static_cast<int>(step.inputs.size()) - 1;
+}
+
+int selection_cost(const Program& program, const Step& step) {
+  const auto* op = checked_trait<SelectsElements>(step);
+  if (op == nullptr) return 0;
+  const ValueInfo& result = program.values[step.outputs[0]];
+  const bool is_by_element = op->broadcasts || program.values[step.inputs[0]].shape == result.shape;
+  // With its three operands it may take more registers than one operation.
+  return is_by_element && result.shape.size() > 0 && is_fusable(result.dtype) ? 2 : 0;
 }
 
 Step fuse_steps(Program& program, std::span<const Step> members, const StridedViews& views,

@@ -29,6 +29,9 @@ std::vector<ValueId> later_operands(Program& program, const Step& step);
 /// How many operations of a fused kernel `step` would be; 0 if it cannot be part of one.
 int fused_cost(const Program& program, const Step& step);
 
+/// The same for a step that chooses between two values by element, which fused_cost leaves out.
+int selection_cost(const Program& program, const Step& step);
+
 /// One step that computes `outputs` as `members` would. Those are in order, have one guard and
 /// results of one size, and are fusable or reshape another's result.
 Step fuse_steps(Program& program, std::span<const Step> members, const StridedViews& views,

@@ -35,12 +35,17 @@ void shrink_uniform_operand(Program& program, Step& step) {
   }
 }
 
-/// Makes the result of ZerosLike a constant, unless the plan would have to hold much more for it.
-bool replace_zeros(Program& program, const Step& step, Renaming& renaming) {
+/// Makes the result of ZerosLike a constant, and returns true, unless the plan would have to hold
+/// much more for it. Then it becomes a broadcast zero, which a fused step reads with no copy made.
+bool replace_zeros(Program& program, Step& step, Renaming& renaming) {
   constexpr std::int64_t kMaxElements = 16384;
-  const ValueInfo& result = program.values[step.outputs[0]];
-  if (step.op->type != "ZerosLike" || !is_plain(result.dtype) ||
-      result.shape.size() > kMaxElements) {
+  const ValueInfo result = program.values[step.outputs[0]];
+  if (step.op->type != "ZerosLike" || !is_plain(result.dtype)) return false;
+  if (result.shape.size() > kMaxElements) {
+    step.op = &registry().at("BroadcastTo");
+    step.attrs = {};
+    step.inputs = {program.add_constant(Tensor::zeros(result.dtype, {})),
+                   program.add_constant(from_integers(result.shape.dims(), int64))};
     return false;
   }
   renaming.replace(step.outputs[0],

@@ -6,6 +6,7 @@
 #include "core/fail.h"
 #include "core/memory_use.h"
 #include "ops/math/elementwise.h"
+#include "ops/math/selection.h"
 
 namespace suiro::diagnose {
 namespace {
@@ -17,7 +18,9 @@ double weight_of(const OpDef& op, bool is_first) {
   constexpr double kProduct = 1e9;
   if (op.only_reshapes) return 0;
   const auto* elementwise = op.trait<ElementwiseOp>();
-  if (elementwise == nullptr) return is_first && op.trait<ConvertsType>() == nullptr ? kProduct : 1;
+  const bool is_cheap =
+      op.trait<ConvertsType>() != nullptr || op.trait<SelectsElements>() != nullptr;
+  if (elementwise == nullptr) return is_first && !is_cheap ? kProduct : 1;
   const auto is_among = [&](std::initializer_list<kernels::Elementwise> functions) {
     return std::find(functions.begin(), functions.end(), elementwise->function) != functions.end();
   };

@@ -7,6 +7,7 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "kernels/select.h"
 
 namespace suiro::kernels {
 namespace {
@@ -39,11 +40,20 @@ void gather_as(Axes axes, const char* from, int64_t position, int64_t count, cha
   const int64_t stride = axes[0].from_stride;
   const Axes outer = axes.subspan(1);
   auto* out = reinterpret_cast<Element*>(to);
+  // Dividing costs more than copying a short run, so the next axis is stepped along.
+  const StridedCopy::Axis next = outer.empty() ? StridedCopy::Axis{1, 0, 0} : outer[0];
   int64_t row = position / run;
-  for (int64_t column = position % run; count > 0; column = 0, ++row) {
+  int64_t offset = 0;
+  int64_t rows_left = 0;
+  for (int64_t column = position % run; count > 0; column = 0, ++row, --rows_left) {
+    if (rows_left > 0) {
+      offset += next.from_stride;
+    } else if (!outer.empty()) {
+      offset = source_offset(outer, row);
+      rows_left = next.size - row % next.size;
+    }
     const int64_t length = std::min(count, run - column);
-    const Element* in = reinterpret_cast<const Element*>(from) + column * stride +
-                        (outer.empty() ? 0 : source_offset(outer, row));
+    const Element* in = reinterpret_cast<const Element*>(from) + column * stride + offset;
     if (stride == 1) {
       std::memcpy(out, in, length * kSize);
     } else if (stride == 0) {
@@ -124,6 +134,15 @@ int FusedProgram::convert(Conversion conversion, int x, int result_size) {
   const int result =
       apply({.nanos_each = 0.1F, .result_size = static_cast<std::uint8_t>(result_size)}, x, x);
   operations_.back().conversion = conversion;
+  return result;
+}
+
+int FusedProgram::select(int condition, int x, int y) {
+  for (const int operand : {condition, x, y}) spread_scalar(operand);
+  registers_[condition].last_use = num_operations();
+  const auto size = static_cast<std::uint8_t>(registers_[x].element_size);
+  const int result = apply({.nanos_each = 0.1F, .result_size = size}, x, y);
+  operations_.back().condition = condition;
   return result;
 }
 
@@ -221,10 +240,13 @@ void FusedProgram::run_range(const void* const* inputs, void* const* outputs, in
       char* out = result.output < 0
                       ? space + result.buffer
                       : static_cast<char*>(outputs[result.output]) + position * result.element_size;
-      if (operation.conversion != nullptr) {
+      if (operation.function != nullptr) {
+        operation.function(tiles[operation.x], tiles[operation.y], out, count, operation.scalars);
+      } else if (operation.conversion != nullptr) {
         operation.conversion(tiles[operation.x], out, count);
       } else {
-        operation.function(tiles[operation.x], tiles[operation.y], out, count, operation.scalars);
+        kernels::select(reinterpret_cast<const bool*>(tiles[operation.condition]),
+                        tiles[operation.x], tiles[operation.y], out, count, result.element_size);
       }
       tiles[operation.result] = out;
     }

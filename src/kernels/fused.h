@@ -25,7 +25,8 @@ class FusedProgram {
   /// A unary function ignores `y`.
   int apply(const SpanKernel& kernel, int x, int y);
   int convert(Conversion conversion, int x, int result_size);
-  /// Makes a register that apply or convert gave the next output.
+  int select(int condition, int x, int y);
+  /// Makes a register that apply, convert or select gave the next output.
   void store(int result);
   /// Call it once, after the above.
   void finish();
@@ -68,6 +69,7 @@ class FusedProgram {
     int y;
     int result;
     Scalars scalars;
+    int condition = -1;  ///< If set, it chooses between x and y.
   };
 
   int add_register(int element_size);

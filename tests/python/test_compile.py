@@ -60,8 +60,10 @@ class RandomGraph:
     def binary(self, x, shape):
         y, other = self.pick(lambda other: broadcasts(shape, other))
         functions = [tf.add, tf.multiply, tf.subtract, tf.maximum, tf.squared_difference]
+        functions.append(lambda x, y: tf.raw_ops.SelectV2(condition=y > 0, t=x, e=y))
         if other == shape:
             functions.append(lambda x, y: tf.add_n([x, y, x]))
+            functions.append(lambda x, y: tf.where(x > y, -x, y))
         return self.random.choice(functions)(x, y), np.broadcast_shapes(shape, other)
 
     def move(self, x, shape):
@@ -214,6 +216,20 @@ def run_both_ways(fetches, feeds, between=()):
         got, wanted = (session.run(fetches, feeds) for session in sessions)
         assert [a.tobytes() for a in got] == [b.tobytes() for b in wanted]
     return got
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int32, np.int64, np.bool_])
+@pytest.mark.parametrize("shape", [(), (5, 1), (3, 7), (301, 67)])
+def test_where_fuses_with_its_neighbours_and_its_zeros(x, dtype, shape):
+    a, b = tf.placeholder(dtype), tf.placeholder(tf.float32)
+    feeds = {a: np.asarray(3 * normal(*shape)).astype(dtype), b: -np.flip(normal(*shape))}
+    y = tf.where(b > 0, tf.where(b > 1, a, tf.zeros_like(a)), tf.cast(b, dtype))
+    assert [step for step in plan(y, feeds) if step != "Cast"] == ["Fused"]
+    spread = tf.raw_ops.SelectV2(condition=b > 0, t=dtype(1), e=tf.zeros([2, 1, 1], dtype))
+    by_row = tf.where(tf.reduce_max(b, -1) > 0.5, a, y) if shape else y
+    got = run_both_ways([y, tf.cast(spread, tf.float32) * 2, by_row, tf.zeros_like(a)], feeds)
+    inner = np.where(feeds[b] > 1, feeds[a], dtype(0))
+    np.testing.assert_array_equal(got[0], np.where(feeds[b] > 0, inner, feeds[b].astype(dtype)))
 
 
 def normal(*shape):

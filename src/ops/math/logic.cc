@@ -3,6 +3,7 @@
 #include "kernels/select.h"
 #include "kernels/strided_copy.h"
 #include "ops/math/elementwise.h"
+#include "ops/math/selection.h"
 #include "ops/math/unbroadcast.h"
 #include "ops/op.h"
 #include "suiro/array.h"
@@ -133,10 +134,12 @@ void register_logic_ops(Registry& ops) {
   ops.add("Select(condition: bool, t: T, e: T; T: type) -> output: T")
       .shape(select_shape)
       .kernel(select_kernel)
+      .with_trait(SelectsElements{})
       .gradient(select_gradient);
   ops.add("SelectV2(condition: bool, t: T, e: T; T: type) -> output: T")
       .shape(broadcast_shape)
       .kernel(broadcasting_select_kernel)
+      .with_trait(SelectsElements{.broadcasts = true})
       .gradient(broadcasting_select_gradient);
 }
 
