@@ -19,14 +19,21 @@ namespace {
 
 class Watching : public testing::Test {
  protected:
+  void SetUp() override {
+    x_ = placeholder(float32, {kUnknown}, "x");
+    place_ = "watching_test.cc:" + std::to_string(__LINE__ + 1);
+    root_ = sqrt(x_);
+    fetches_ = {exp(root_)};
+    feeds_ = {{x_, Tensor::of({4.0F, 0.0F})}};
+  }
+
   Graph graph_;
   GraphScope scope_{graph_};
-  Output x_ = placeholder(float32, {kUnknown}, "x");
-  int line_ = __LINE__ + 1;
-  Output root_ = sqrt(x_);
-  std::vector<Fetch> fetches_ = {exp(root_)};
-  std::vector<Feed> feeds_ = {{x_, Tensor::of({4.0F, 0.0F})}};
-  std::string place_ = "watching_test.cc:" + std::to_string(line_);
+  Output x_;
+  Output root_;
+  std::string place_;
+  std::vector<Fetch> fetches_;
+  std::vector<Feed> feeds_;
   Session session_{graph_};
 };
 
@@ -50,7 +57,7 @@ TEST_F(Watching, AProfileCountsTheOpsOfAFusedStep) {
   ASSERT_EQ(profile.ops.size(), 2);
   for (const Profile::Row& op : profile.ops) EXPECT_EQ(op.calls, 3) << op.name;
   EXPECT_EQ(profile.runs.at(0).count, 3);
-  EXPECT_NE(profile.to_string().find(place_ + "  Output root_ = sqrt(x_);"), std::string::npos);
+  EXPECT_NE(profile.to_string().find(place_ + "  root_ = sqrt(x_);"), std::string::npos);
   EXPECT_THROW(profiler.stop(), Error);
 }
 

@@ -379,7 +379,7 @@ def test_a_fed_flag_chooses_its_branch_in_advance(x):
 
 
 def test_zeros_of_a_known_shape_are_a_constant(x):
-    assert plan(tf.where(x > 0, x, tf.zeros_like(x)), {x: ROWS}) == ["Greater", "Select"]
+    assert plan(tf.concat([x, tf.zeros_like(x)], 1), {x: ROWS}) == ["ConcatV2"]
 
 
 def test_an_op_fetched_for_itself_fails_every_time(x):
