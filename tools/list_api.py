@@ -2,12 +2,19 @@
 
 import pkgutil
 import textwrap
+from collections.abc import Iterator
 from importlib import import_module
 from types import ModuleType
 
-import suiro
+UNLISTED = ("suiro.compat.v1", "suiro.app.flags", "suiro.core", "suiro.keras")
 
-UNLISTED = ("suiro.compat.v1", "suiro.app.flags", "suiro.core", "suiro.python")
+
+def public_modules(name: str) -> Iterator[str]:
+    yield name
+    for module in pkgutil.iter_modules(getattr(import_module(name), "__path__", ())):
+        path = f"{name}.{module.name}"
+        if not (module.name.startswith("_") or module.name == "python" or path in UNLISTED):
+            yield from public_modules(path)
 
 
 def public_names(module: ModuleType) -> list[str]:
@@ -23,11 +30,10 @@ def main() -> None:
     print(
         "The paths under `tensorflow.core` and `tensorflow.python`, and `tf.keras`, are left out."
     )
-    found = [module.name for module in pkgutil.walk_packages(suiro.__path__, "suiro.")]
-    for name in ["suiro", *found]:
-        listed = "._" not in name and ".python" not in name and not name.startswith(UNLISTED)
-        if listed and (names := public_names(import_module(name))):
-            print(f"\n## tf{name.removeprefix('suiro')}\n")
+    for name in public_modules("suiro"):
+        if names := public_names(import_module(name)):
+            title = f"tf{name.removeprefix('suiro')}".replace("tf.horovod", "horovod.tensorflow")
+            print(f"\n## {title}\n")
             print(textwrap.fill(", ".join(f"`{each}`" for each in names), 100))
 
 

@@ -9,11 +9,18 @@ import pytest
 
 import suiro as tf
 
-PUBLIC = ["suiro"] + [
-    module.name
-    for module in pkgutil.walk_packages(tf.__path__, "suiro.")
-    if "._" not in module.name
-]
+
+def public_modules(name):
+    """Unlike pkgutil.walk_packages, this imports no private package."""
+    yield name
+    module = importlib.import_module(name)
+    is_alias = module.__name__ != name
+    for child in pkgutil.iter_modules(() if is_alias else getattr(module, "__path__", ())):
+        if not child.name.startswith("_"):
+            yield from public_modules(f"{name}.{child.name}")
+
+
+PUBLIC = list(public_modules("suiro"))
 
 
 def output_of(program):
