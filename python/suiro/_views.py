@@ -39,13 +39,17 @@ class _View(ModuleType):
             if only:
                 names.add(only.partition("=")[0])
             else:
-                names.update(getattr(_module(path), "__all__", ()))
+                module = _module(path)
+                is_keras = path.startswith("keras.")
+                names.update(getattr(module, "__all__", dir(module) if is_keras else ()))
         return sorted(names)
 
 
 def _module(path: str) -> ModuleType:
     if path.startswith("keras."):
         return import_module("suiro._keras").module(path)
+    if path.startswith("_keras."):
+        return import_module("suiro._keras").module(f"suiro.{path}")
     return import_module("suiro" if path == "tf" else f"suiro.{path}")
 
 

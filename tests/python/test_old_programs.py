@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -139,26 +138,3 @@ def test_a_mini_batch_moves_centres_to_their_running_means():
         for op in (tf.global_variables_initializer(), initialize, step):
             session.run(op)
         np.testing.assert_allclose(session.run("clusters:0"), [[1], [10]])
-
-
-@pytest.mark.skipif(not find_spec("keras"), reason="needs the keras extra")
-def test_keras_fits_saves_and_reloads(run):
-    source = """
-import numpy as np, tensorflow as tf
-from tensorflow.keras import layers
-np.random.seed(0)
-convolutional = [layers.Reshape((4, 4, 1)), layers.Conv2D(2, 3), layers.Flatten()]
-for body in (convolutional, [layers.LSTM(4)]):
-    model = tf.keras.Sequential([layers.Dense(4, input_shape=(4, 4)), *body, layers.Dense(1)])
-    model.compile(tf.keras.optimizers.Adam(learning_rate=0.02), "mse")
-    x = np.random.rand(64, 4, 4)
-    losses = model.fit(x, x.sum((1, 2)), epochs=9, verbose=0).history["loss"]
-    model.save("model.h5")
-    same = np.allclose(tf.keras.models.load_model("model.h5").predict(x), model.predict(x))
-    print(losses[-1] < 0.9 * losses[0], same)
-class Sum(tf.keras.Model):
-    def call(self, a, b):
-        return a + b
-print(tf.Session().run(Sum()(tf.constant(1), tf.constant(2))))
-"""
-    assert run(source).stdout == "True True\nTrue True\n3\n"

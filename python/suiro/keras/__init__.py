@@ -2,19 +2,40 @@
 
 import typing as _typing
 
-from suiro import _keras, _views
+from suiro import _keras, _namespace, _views
 
+_APPLICATIONS = (
+    "densenet imagenet_utils inception_resnet_v2 inception_v3 mobilenet mobilenet_v2 nasnet "
+    "resnet50 vgg16 vgg19 xception"
+)
+_LAYERS = "advanced_activations convolutional core embeddings merge normalization pooling recurrent"
 _PARTS = (
     "activations applications backend callbacks constraints datasets datasets.boston_housing "
     "datasets.cifar10 datasets.cifar100 datasets.fashion_mnist datasets.imdb datasets.mnist "
     "datasets.reuters initializers layers losses metrics models optimizers preprocessing "
-    "preprocessing.image preprocessing.sequence preprocessing.text regularizers utils"
+    "preprocessing.image preprocessing.sequence preprocessing.text regularizers utils "
+    "utils.data_utils utils.np_utils wrappers wrappers.scikit_learn"
 )
+_PATHS = [
+    *_PARTS.split(),
+    *(f"applications.{name}" for name in _APPLICATIONS.split()),
+    *(f"layers.{name}" for name in _LAYERS.split()),
+]
 
-_views.add(__name__, {part: f"keras.{part}" for part in _PARTS.split()})
+# What tf.keras has in place of Keras's own, or besides.
+_OWN = {
+    "layers": "_keras.layers",
+    "losses": "_keras.losses",
+    "models": "_keras.subclassing:Model",
+}
+
+_views.add(__name__, {part: f"{_OWN.get(part, '')} keras.{part}" for part in _PATHS})
 
 
 def __getattr__(name: str) -> _typing.Any:
     if name.startswith("_"):
         raise AttributeError(name)
-    return getattr(_keras.module("keras"), name)
+    source = _keras.module("suiro._keras.subclassing" if name == "Model" else "keras")
+    if not hasattr(source, name):
+        raise _namespace.missing(__name__, name, dir(source))
+    return getattr(source, name)

@@ -1,0 +1,246 @@
+"""Idioms of tf.keras, each giving the same numbers on every run.
+
+`python idioms.py` prints them as JSON. recorded.json is what it printed on TensorFlow 1.14.
+"""
+
+import json
+import os
+import tempfile
+
+import numpy as np
+import tensorflow as tf
+from tensorflow import keras
+from tensorflow.keras import layers
+
+X = np.random.RandomState(0).uniform(-1, 1, (12, 4)).astype("float32")
+Y = X.sum(1, keepdims=True)
+CLASSES = X[:, :3].argmax(1)
+IDIOMS = []
+
+
+def idiom(function):
+    IDIOMS.append(function)
+    return function
+
+
+def dense(units, **options):
+    def ramp(shape, dtype=None, partition_info=None):
+        sizes = [int(size) for size in shape]
+        return tf.constant(np.sin(np.arange(np.prod(sizes))).reshape(sizes) / 2, tf.float32)
+
+    return layers.Dense(units, kernel_initializer=ramp, **options)
+
+
+def trained(model, y=Y, loss="mse", **options):
+    model.compile(keras.optimizers.SGD(learning_rate=0.1), loss, **options)
+    history = model.fit(X, y, batch_size=4, epochs=2, shuffle=False, verbose=0).history
+    return [history[key] for key in sorted(history)] + [model.predict(X[:2])]
+
+
+def line():
+    model = keras.Sequential([dense(1, input_shape=(4,))])
+    model.compile(tf.train.GradientDescentOptimizer(0.1), "mse")
+    return model
+
+
+class Projection(layers.Layer):
+    def __init__(self, units, **options):
+        super().__init__(**options)
+        self.units = units
+
+    def build(self, input_shape):
+        shape = tf.TensorShape([input_shape[-1].value, self.units])
+        self.kernel = self.add_weight(shape=shape, initializer=tf.constant_initializer(0.1))
+        self.shift = tf.Variable(0.5, use_resource=True)
+
+    def call(self, inputs):
+        return tf.matmul(inputs, self.kernel) + self.shift
+
+    def get_config(self):
+        return dict(super().get_config(), units=self.units)
+
+
+class Block(layers.Layer):
+    def __init__(self):
+        super().__init__()
+        penalty = keras.regularizers.l2(0.1)
+        self.steps = [dense(3, kernel_regularizer=penalty), layers.Activation("softsign")]
+
+    def call(self, x):
+        for step in self.steps:
+            x = tf.tanh(step(x))
+        return x
+
+
+class Network(keras.Model):
+    def __init__(self):
+        super().__init__()
+        self.blocks = [Block(), Block()]
+        self.head = dense(1)
+        self.gain = tf.Variable(2.0, use_resource=True)
+
+    def call(self, x, training=None):
+        for block in self.blocks:
+            x = block(x)
+        return self.head(x) * self.gain
+
+
+@idiom
+def a_layer_of_ones_own_is_trained_saved_and_reloaded():
+    model = keras.Sequential([Projection(3, input_shape=(4,)), layers.Dense(1, None, True, "ones")])
+    results = trained(model)
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(os.path.join(folder, "m.h5"))
+        again = keras.models.load_model(os.path.join(folder, "m.h5"), {"Projection": Projection})
+    return results + [again.predict(X[:2]), len(again.trainable_variables)]
+
+
+@idiom
+def a_layer_owns_the_layers_in_it():
+    x = keras.Input((4,))
+    model = keras.Model(x, dense(1)(Block()(x)))
+    return trained(model) + [len(model.weights), isinstance(model.layers[-1], layers.Layer)]
+
+
+@idiom
+def a_subclassed_model_is_trained_and_restored():
+    model, twin = Network(), Network()
+    results = trained(model)
+    twin.build((None, 4))
+    with tempfile.TemporaryDirectory() as folder:
+        model.save_weights(os.path.join(folder, "w.h5"))
+        twin.load_weights(os.path.join(folder, "w.h5"))
+    return results + [len(model.trainable_variables), model.count_params(), twin.count_params()]
+
+
+@idiom
+def a_subclass_is_told_when_it_is_training():
+    class Normalizing(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.parts = {"first": dense(1), "then": layers.BatchNormalization(momentum=0.5)}
+
+        def call(self, x):
+            return 2 * self.parts["then"](self.parts["first"](x))
+
+    model = Normalizing()
+    model.build((None, 4))
+    losses = trained(model)[0]
+    mean = keras.backend.get_value(model.parts["then"].moving_mean)
+    return [losses, mean != 0]
+
+
+@idiom
+def a_layers_weights_are_seeded_by_the_graph():
+    tf.set_random_seed(3)
+    layer = layers.Layer()
+    weights = [layer.add_variable(name, [2, 3]) for name in "ab"]
+    return keras.backend.batch_get_value(weights)
+
+
+@idiom
+def positional_arguments_are_keras_2s():
+    image = tf.ones([1, 9, 9, 1])
+    results = layers.Conv2D(2, 3, 3)(image), layers.MaxPooling2D(2, 2, "same")(image)
+    layers.BatchNormalization()(image)
+    return [each.shape.as_list() for each in results] + [len(tf.trainable_variables())]
+
+
+@idiom
+def a_subclassed_model_is_part_of_another():
+    x = keras.Input((4,))
+    return trained(keras.Model(x, dense(1)(Network()(x))))
+
+
+@idiom
+def layers_serve_in_a_plain_graph():
+    model = Network()
+    y = model(tf.constant(X)) + dense(1).apply(X)
+    step = tf.train.GradientDescentOptimizer(0.1).minimize(tf.reduce_mean(tf.square(y)))
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        session.run(step)
+        return [session.run(y)[:2], len(model.variables)]
+
+
+@idiom
+def a_cell_serves_in_dynamic_rnn():
+    cell = layers.LSTMCell(2, kernel_initializer="ones", recurrent_initializer="ones")
+    outputs, _ = tf.nn.dynamic_rnn(cell, tf.reshape(X, [2, 6, 4]), dtype=tf.float32)
+    return keras.backend.get_session().run(outputs)[:, -1]
+
+
+@idiom
+def datasets_are_fitted_evaluated_and_predicted():
+    data, model = tf.data.Dataset.from_tensor_slices((X, Y)).batch(4), line()
+    whole = model.fit(data, epochs=2, validation_data=data, verbose=0).history
+    part = model.fit(data.repeat(), epochs=2, steps_per_epoch=2, verbose=0).history
+    mixed = model.fit(X, Y, 12, validation_data=data, validation_steps=2, verbose=0).history
+    rest = model.evaluate(data, verbose=0), model.predict(data, steps=1)
+    return [whole["loss"], whole["val_loss"], part["loss"], mixed["val_loss"], *rest]
+
+
+@idiom
+def an_iterator_and_a_generator_are_fitted():
+    data, model = tf.data.Dataset.from_tensor_slices((X, Y)).batch(4).repeat(), line()
+    first = model.fit(data.make_one_shot_iterator(), epochs=2, steps_per_epoch=2, verbose=0)
+    losses = list(first.history["loss"])
+    batches = ((X[i % 3 :: 3], Y[i % 3 :: 3]) for i in range(100))
+    return [losses, model.fit(batches, steps_per_epoch=3, verbose=0).history["loss"]]
+
+
+@idiom
+def a_dataset_gives_a_model_its_shapes():
+    model = keras.Sequential([dense(1)])
+    model.compile("sgd", "mse")
+    return model.fit(tf.data.Dataset.from_tensor_slices((X, Y)).batch(4), verbose=0).history["loss"]
+
+
+@idiom
+def a_loss_object_picks_its_accuracy_and_is_reloaded():
+    model = keras.Sequential([layers.Dense(3, kernel_initializer="zeros", input_shape=(4,))])
+    loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+    results = trained(model, CLASSES, loss, metrics=["accuracy"])
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(os.path.join(folder, "m.h5"))
+        if hasattr(tf, "suiro_version"):  # TensorFlow 1.14 cannot read this file of its own.
+            model = keras.models.load_model(os.path.join(folder, "m.h5"))
+    return results + model.evaluate(X, CLASSES, verbose=0)
+
+
+@idiom
+def losses_are_called_directly():
+    losses, y, x = keras.losses, tf.constant((X > 0) * np.float32(1)), tf.constant(X)
+    results = [
+        losses.BinaryCrossentropy(True, 0.1)(y, x),
+        losses.CategoricalCrossentropy(from_logits=True, label_smoothing=0.2)(y, x),
+        losses.MeanSquaredError(reduction="sum")(y, x, sample_weight=tf.constant(Y)),
+        losses.Huber(0.5)(y, x),
+        losses.MeanAbsoluteError("none")(y, x),
+        losses.sparse_categorical_crossentropy(tf.constant(CLASSES), x, from_logits=True),
+    ]
+    return keras.backend.get_session().run(results)
+
+
+@idiom
+def metric_objects_cover_the_whole_epoch():
+    names = [
+        "AUC",
+        "Precision",
+        "Recall",
+        "TruePositives",
+        "BinaryAccuracy",
+        "RootMeanSquaredError",
+    ]
+    metrics = [getattr(keras.metrics, name)(name=name) for name in names]
+    model = keras.Sequential([dense(1, activation="sigmoid", input_shape=(4,))])
+    return trained(model, (Y > 0) * 1, keras.losses.binary_crossentropy, metrics=metrics)
+
+
+if __name__ == "__main__":
+    printed = {}
+    for function in IDIOMS:
+        keras.backend.clear_session()
+        numbers = np.concatenate([np.ravel(each) for each in function()])
+        printed[function.__name__] = [float(f"{number:.6g}") for number in numbers]
+    print("{\n" + ",\n".join(f'"{k}": {json.dumps(v)}' for k, v in printed.items()) + "\n}")
