@@ -17,7 +17,8 @@
 
 namespace suiro {
 
-/// A setting of a node that is fixed when the node is built, such as a convolution's strides.
+/// A setting of a node that is fixed when the node is built, such as a convolution's strides. It
+/// owns its value, though a Tensor's elements are shared.
 class Attr {
  public:
   using Value = std::variant<std::int64_t, float, bool, std::string, DType, Shape, Tensor,
@@ -79,7 +80,7 @@ class Attrs {
   Attrs& operator=(Attrs&& other) noexcept;
   ~Attrs();
 
-  /// Null if absent.
+  /// Null if absent. Like at()'s result, it is valid until the next set().
   const Attr* find(std::string_view name) const;
   /// Throws if absent.
   const Attr& at(std::string_view name) const;

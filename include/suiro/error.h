@@ -36,7 +36,8 @@ enum class Code : std::uint8_t {
   kNotSupported = 105,  ///< Python's NotImplementedError.
 };
 
-/// The one exception type that the library throws.
+/// How the library reports a failure. What a callback throws passes through as it is, except from
+/// a custom op, and std::bad_alloc is possible outside a run.
 class Error : public std::runtime_error {
  public:
   Error(Code code, const std::string& message, std::string node = {})

@@ -42,7 +42,8 @@ class Gradient {
   IndexedSlices slices_;
 };
 
-/// What a gradient rule is given, and where it leaves its results.
+/// What a gradient rule is given, and where it leaves its results. It is valid until the rule
+/// returns.
 class GradientContext {
  public:
   GradientContext(Operation op, std::vector<Gradient> of_outputs, std::vector<bool> needed);
@@ -76,7 +77,8 @@ class GradientContext {
 using GradientRule = std::function<void(GradientContext&)>;
 
 /// Registers `rule` for the op type `name`, or under a new name for GradientOverride. An empty
-/// rule means that no gradient flows. Throws kBadKey if `name` has a rule already.
+/// rule means that no gradient flows. Throws kBadKey if `name` has a rule already. The rule is
+/// kept until the process ends, and is called by whichever threads call gradients().
 void register_gradient(const std::string& name, GradientRule rule);
 
 struct GradientOptions {
@@ -89,7 +91,8 @@ struct GradientOptions {
 };
 
 /// Adds the nodes that compute the derivative of the sum of `ys` by each of `xs`, which are
-/// Outputs or Variables. The results can be differentiated in turn.
+/// Outputs or Variables. The results can be differentiated in turn. Throws kNoGradient if a node on
+/// the way has no rule.
 std::vector<Gradient> gradients(const std::vector<Input>& ys, const std::vector<Input>& xs,
                                 const GradientOptions& options = {}, const Name& name = {});
 

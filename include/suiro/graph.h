@@ -36,6 +36,7 @@ struct SourceLocation {
 };
 
 /// A node of a graph. It is a pointer-sized handle, valid while its Graph or a Session on it lives.
+/// It keeps neither alive. Threads may share it.
 class Operation {
  public:
   /// No operation: converts to false, and its other members throw.
@@ -89,7 +90,8 @@ class Output {
 
   /// What is known of the shape before running.
   const Shape& shape() const;
-  /// Adds to what is known of the shape. Throws if that contradicts it.
+  /// Adds to what is known of the shape. Throws if that contradicts it. It must not overlap
+  /// another thread's use of this output, a run included.
   void set_shape(const Shape& shape) const;
   /// The value, if this is a constant or a small integer computed from constants and known
   /// shapes; otherwise no tensor.
@@ -125,7 +127,7 @@ class Graph {
   std::optional<std::int64_t> seed() const;
   void set_seed(std::optional<std::int64_t> seed) const;
 
-  /// Makes adding a node an error.
+  /// Makes adding a node throw kBadState.
   void finalize() const;
   bool is_finalized() const;
 
@@ -145,7 +147,8 @@ class Graph {
 /// The graph that receives nodes which have no inputs: this thread's innermost GraphScope's, or
 /// else the process's.
 Graph default_graph();
-/// Replaces the process's default graph.
+/// Replaces the process's default graph. Unless a Graph or Session still holds the old one, it is
+/// freed, and its Operations, Outputs and Variables become invalid.
 void reset_default_graph(const Graph& graph = Graph());
 
 #pragma GCC visibility pop

@@ -52,7 +52,8 @@ struct ImportOptions {
   bool clear_devices = false;
 };
 
-/// Imported nodes, by their names in the file. Both throw kBadKey for a name that it lacks.
+/// Imported nodes, by their names in the file. Both throw kBadKey for a name that it lacks. It is
+/// valid while the graph lives.
 class ImportedGraph {
  public:
   /// For "node:1", or for "node", which means "node:0". Follows the input map.

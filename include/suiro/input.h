@@ -51,7 +51,8 @@ class TensorSource {
 
 /// An argument of an op: an Output, a Variable, a literal or a list of these. A literal becomes a
 /// constant of the type that the op needs, so `x * 2` works for any `x`. A list is stacked into
-/// one tensor, except where the op takes a list.
+/// one tensor, except where the op takes a list. An Input holds its literals, and keeps no graph
+/// alive.
 class Input {
  public:
   enum class Kind : std::uint8_t { kAbsent, kOutput, kSource, kLiteral, kList };

@@ -30,7 +30,8 @@ struct MovingAverageOptions {
   bool zero_debias = false;
 };
 
-/// Keeps averages of variables or tensors, in variables that it adds to their graph.
+/// Keeps averages of variables or tensors, in variables that it adds to their graph. They outlive
+/// it. It is for one thread at a time, but any number may run its nodes.
 class ExponentialMovingAverage {
  public:
   explicit ExponentialMovingAverage(const Input& decay, MovingAverageOptions options = {},

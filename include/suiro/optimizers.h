@@ -40,7 +40,8 @@ struct MinimizeOptions {
 };
 
 /// Its nodes and variables belong to the graph, and outlive it. To define a new optimizer, derive
-/// from it and override the protected functions.
+/// from it and override the protected functions. It is for one thread at a time, but any number may
+/// run its nodes.
 class Optimizer {
  public:
   virtual ~Optimizer();

@@ -17,6 +17,7 @@ enum class Compression : std::uint8_t { kNone, kZlib, kGzip };
 /// For one thread at a time.
 class RecordReader {
  public:
+  /// Keeps the file open until it is destroyed. Throws kNotFound if there is no such file.
   explicit RecordReader(const std::string& path, Compression compression = Compression::kNone);
   RecordReader(RecordReader&& other) noexcept;
   RecordReader& operator=(RecordReader&& other) noexcept;

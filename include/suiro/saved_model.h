@@ -44,7 +44,8 @@ struct Signature {
 ///   Tensor y = SavedModel("half_plus_two").run({{"x", x}}).at("y");
 class SavedModel {
  public:
-  /// Builds a graph of its own, restores the variables and initialises the tables.
+  /// Builds a graph of its own, restores the variables and initialises the tables. Throws, naming
+  /// the file, if one is missing or damaged, or if no graph has exactly these tags.
   explicit SavedModel(const std::string& folder, const std::set<std::string>& tags = {"serve"},
                       const SessionOptions& options = {});
 
@@ -52,6 +53,7 @@ class SavedModel {
   std::map<std::string, Tensor> run(const std::map<std::string, Tensor>& inputs,
                                     const std::string& signature = "serving_default");
 
+  /// Their Outputs are valid while this lives.
   const std::map<std::string, Signature>& signatures() const { return signatures_; }
   Session& session() { return session_; }
 

@@ -1,4 +1,5 @@
-// Scopes change how this thread adds nodes, from their construction to their destruction.
+// Scopes change how this thread adds nodes, from their construction to their destruction. Each
+// keeps its graph alive, and must be destroyed by the thread that made it, innermost first.
 #pragma once
 
 #include <cstddef>

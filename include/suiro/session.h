@@ -68,6 +68,7 @@ struct RunOptions {
 
 /// Runs a graph, and holds the values of its variables. Any number of threads may run one Session
 /// at once. A run that throws leaves the Session usable, and keeps the writes made until then.
+/// It keeps its graph alive, and must not be moved or destroyed during a run: close() it first.
 class Session {
  public:
   explicit Session(const Graph& graph = default_graph(), const SessionOptions& options = {});
@@ -76,7 +77,7 @@ class Session {
   ~Session();
 
   /// Computes just what `fetches` need. The results are the caller's own, one for each fetch; an
-  /// Operation's is no tensor.
+  /// Operation's is no tensor. If a node fails, the Error has TensorFlow's code and names it.
   std::vector<Tensor> run(std::span<const Fetch> fetches, std::span<const Feed> feeds,
                           const RunOptions& options = {});
   std::vector<Tensor> run(std::initializer_list<Fetch> fetches,

@@ -1,4 +1,11 @@
-// All of suiro's C++ API. docs/tutorial.md introduces it.
+// All of suiro's C++ API. docs/tutorial.md introduces it. Unless a comment says otherwise:
+//
+// - Ownership: a function copies what it keeps of its arguments, and its result is the caller's. A
+//   returned reference, pointer or view lasts as long as the object that gave it.
+// - Threads: any may call a free function at any time, and several may call an object's const
+//   members at once. A call of another member must not overlap any other use of that object.
+// - Failure: it throws suiro::Error. A function that adds nodes throws kBadType or kBadValue for
+//   arguments that do not fit, and may leave some unused nodes in the graph.
 #pragma once
 
 #include "suiro/array.h"

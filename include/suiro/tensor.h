@@ -33,6 +33,7 @@ void destroy(Buffer* buffer) noexcept;
 
 /// A dense, row-major array of values. Copies share their elements, which are freed with the last
 /// copy; use clone() for separate ones. Copies may be read and destroyed on different threads.
+/// Writing to the elements needs the caller's own lock, unless is_unique().
 class Tensor {
  public:
   /// No tensor: converts to false.
@@ -113,7 +114,7 @@ class Tensor {
   std::int64_t size() const { return size_; }
   std::size_t byte_size() const { return static_cast<std::size_t>(size_) * size_of(dtype_); }
 
-  /// The elements. Throws unless T matches dtype().
+  /// The elements, which last as long as any copy or view. Throws unless T matches dtype().
   template <class T>
   T* data() {
     if (dtype_ != dtype_of<T>()) fail_dtype(dtype_of<T>());

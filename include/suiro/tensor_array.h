@@ -22,7 +22,8 @@ struct TensorArrayOptions {
 
 /// A list of tensors that lasts for one run; each element is written once. A write returns a new
 /// TensorArray, and only what uses that sees the write. To take one through a loop, make its flow()
-/// a loop variable and use with_flow().
+/// a loop variable and use with_flow(). Those that descend from one array share state, so only one
+/// thread at a time may build with them.
 class TensorArray {
  public:
   TensorArray(DType dtype, const Input& size, const TensorArrayOptions& options = {},
