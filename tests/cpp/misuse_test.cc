@@ -140,11 +140,22 @@ void rewire(const Graph& graph, std::mt19937& random) {
   }
 }
 
+/// Ample for a graph that ends, however fast this machine and this build are.
+std::chrono::milliseconds time_limit() {
+  const GraphScope scope{Graph()};
+  const std::vector<Output> results = add_control_flow(constant(1.5));
+  const auto start = std::chrono::steady_clock::now();
+  Session().run({results[0], results[1]});
+  const auto taken = std::chrono::steady_clock::now() - start;
+  return std::chrono::ceil<std::chrono::milliseconds>(3 * taken);
+}
+
 // An imported graph can be wired in any way.
 TEST(Misuse, MiswiredControlFlowRunsOrThrows) {
   constexpr int kGraphs = 1500;
   const char* setting = std::getenv("SUIRO_TEST_SEED");
   const int first = setting != nullptr ? std::stoi(setting) * kGraphs : 0;
+  const SessionOptions limited = {.timeout = time_limit()};
   int refused = 0;
   for (int seed = first; seed < first + kGraphs; ++seed) {
     SCOPED_TRACE(seed);
@@ -155,7 +166,7 @@ TEST(Misuse, MiswiredControlFlowRunsOrThrows) {
     std::mt19937 random(seed);
     for (int i = 0; i <= seed % 2; ++i) rewire(graph, random);
     // Some loops now never end.
-    Session session(graph, {.timeout = std::chrono::milliseconds(1)});
+    Session session(graph, limited);
     const auto run = [&] { return session.run({results[0], results[1]}, {{x, 1.5}}); };
     try {
       const std::vector<Tensor> expected = run();
