@@ -224,11 +224,41 @@ inline void run(const SpanKernel& kernel, const Tensor& x, const Tensor& y, Tens
   }
 }
 
+/// The part of `whole` that goes with `count` rows of `out` along its first axis that is not 1.
+Tensor slab_of(const Tensor& whole, const Tensor& out, int axis, int64_t first, int64_t count) {
+  Shape shape = whole.size() == out.size() ? out.shape() : whole.shape();
+  axis -= out.rank() - shape.rank();
+  if (axis < 0 || shape[axis] == 1) return whole;
+  const auto row_bytes = static_cast<int64_t>(whole.byte_size()) / shape[axis];
+  shape[axis] = count;
+  return Tensor::borrow(whole.dtype(), shape,
+                        static_cast<const char*>(whole.raw()) + first * row_bytes);
+}
+
+/// Works slab by slab, so that the wider copies stay in the cache however large the operands are.
 [[gnu::noinline]] void run_widened(Elementwise f, const Tensor& x, const Tensor& y, Tensor& out) {
+  constexpr int64_t kSlab = 16384;
   const DType wide = computing_dtype(x.dtype());
   const SpanKernel& kernel = span_kernel(f, wide);
   if (kernel.function == nullptr) {
     fail(Code::kUnimplemented, "{} is not supported here; cast to a real type", x.dtype());
+  }
+  if (out.size() > kSlab) {
+    int axis = 0;
+    while (out.dim(axis) == 1) ++axis;
+    const int64_t rows = out.dim(axis);
+    const int64_t row_size = out.size() / rows;
+    const int64_t step = std::max<int64_t>(kSlab / row_size, 1);
+    const auto run_slabs = [&](int64_t begin, int64_t end) {
+      for (int64_t first = begin * step; first < std::min(end * step, rows); first += step) {
+        const int64_t count = std::min(step, rows - first);
+        Tensor part = slab_of(out, out, axis, first, count);
+        run_widened(f, slab_of(x, out, axis, first, count), slab_of(y, out, axis, first, count),
+                    part);
+      }
+    };
+    const double nanos_each = (kernel.nanos_each + 1) * static_cast<double>(step * row_size);
+    return parallel_for((rows + step - 1) / step, nanos_each, run_slabs);
   }
   const Tensor wide_x = x.cast(wide);
   Tensor result(gives_bool(f) ? DType::kBool : wide, out.shape());

@@ -1,7 +1,7 @@
 """The promises of docs/guarantees.md that TensorFlow does not make, so that no recording can."""
 
 import mmap
-import sys
+import os
 from pathlib import Path
 
 import numpy as np
@@ -109,11 +109,48 @@ def test_an_impossible_allocation_is_refused():
     assert session.run(zeros, {size: 1}) == [[0]]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_closing_a_session_returns_its_memory():
-    def resident_bytes():
-        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
 
+
+def test_memory_is_flat_over_200_000_runs():
+    x, w = tf.placeholder(tf.float32, [None, 3]), tf.Variable(tf.ones([3, 2]))
+    loss = tf.reduce_mean(tf.tanh(tf.matmul(x, w)))
+    fetches = {"step": tf.train.AdamOptimizer().minimize(loss), "text": tf.as_string(loss)}
+    session, batches = tf.Session(), [np.ones([rows, 3]) for rows in range(1, 8)]
+    session.run(tf.global_variables_initializer())
+    for step in range(205_000):
+        if step == 5000:
+            warm = resident_bytes()
+        session.run(fetches, {x: batches[step // 100 % 7]})
+    assert resident_bytes() - warm < 1e6
+
+
+@pytest.mark.skipif(os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE < 8e9, reason="needs 8 GB")
+def test_a_tensor_may_have_more_than_2_to_the_31_elements():
+    values, x = np.zeros(2**31 + 1024, np.uint8), tf.placeholder(tf.uint8, [None])
+    values[-1] = 7
+    doubled = tf.reshape(x, [-1, 1024]) * np.full(1024, 2, np.uint8)
+    fetches = [tf.size(x, out_type=tf.int64), tf.gather(x, np.int64(2**31 + 1023)), doubled[-1, -1]]
+    with tf.Session() as session:
+        assert session.run(fetches, {x: values}) == [len(values), 7, 14]
+        with pytest.raises(tf.errors.InvalidArgumentError, match="int64"):
+            session.run(tf.shape(x), {x: values})
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.float16])
+@pytest.mark.parametrize(
+    "shapes",
+    [([40_000], []), ([1, 3, 20_000], [3, 1]), ([300, 1], [200]), ([2, 1, 9000], [1, 5, 9000])],
+)
+def test_large_narrow_operands_broadcast_like_small_ones(dtype, shapes):
+    x, y = (np.random.default_rng(i).integers(0, 99, shapes[i]).astype(dtype) for i in (0, 1))
+    sums, less = tf.Session().run([tf.add(x, y), tf.less(y, x)])
+    np.testing.assert_array_equal(sums, x + y)
+    np.testing.assert_array_equal(less, y < x)
+
+
+def test_closing_a_session_returns_its_memory():
     variables, session = [tf.Variable(tf.ones([25_000])) for _ in range(1000)], tf.Session()
     session.run(tf.variables_initializer(variables))
     held = resident_bytes()
