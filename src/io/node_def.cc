@@ -157,11 +157,13 @@ void infer_absent_types(Node& node) {
   }
 }
 
+/// suiro's datasets have TensorFlow's names, but not always its signatures.
+bool has_own_signature(const OpDef& op) { return op.type.find("Dataset") != std::string::npos; }
+
 /// Returns what keeps the node from running, or nothing.
 std::string check_inputs(const Node& node) {
   const std::vector<ValueInfo> wanted = expand(node.op->inputs, *node.op, node.attrs);
-  // suiro's datasets have TensorFlow's names, but not always its signatures.
-  if (wanted.size() != node.inputs.size() && node.op->type.find("Dataset") != std::string::npos) {
+  if (wanted.size() != node.inputs.size() && has_own_signature(*node.op)) {
     return "TensorFlow's inputs";
   }
   require(wanted.size() == node.inputs.size(), "it takes {} inputs, but has {}", wanted.size(),
@@ -207,6 +209,17 @@ std::vector<ValueInfo> guess_outputs(const proto::NodeDef& def, const Attrs& att
   return outputs;
 }
 
+/// Code that knows a node by its type counts on these edges, even if the node cannot run.
+void check_least_edges(const OpDef& op, const Node& node) {
+  const auto singles = [](const std::vector<ArgDef>& args) {
+    return std::ranges::count_if(args, [](const ArgDef& arg) { return !arg.is_list(); });
+  };
+  require(std::ssize(node.inputs) >= singles(op.inputs), "it takes {} inputs, but has {}",
+          singles(op.inputs), node.inputs.size());
+  require(std::ssize(node.outputs) >= singles(op.outputs), "it gives {} outputs, not {}",
+          singles(op.outputs), node.outputs.size());
+}
+
 /// Gives `node` an op of its own, which cannot run.
 void keep_as_it_is(const proto::NodeDef& def, std::string obstacle, std::int64_t outputs_used,
                    NodeSource& source, Node& node) {
@@ -221,6 +234,7 @@ void keep_as_it_is(const proto::NodeDef& def, std::string obstacle, std::int64_t
     node.outputs = guess_outputs(def, node.attrs, outputs_used);
     original.types_are_guessed = true;
   }
+  if (node.op != nullptr && !has_own_signature(*node.op)) check_least_edges(*node.op, node);
   if (source.library->function_size() > 0 && !source.kept_library) {
     source.kept_library = std::make_shared<proto::FunctionDefLibrary>(*source.library);
   }

@@ -77,6 +77,11 @@ def test_short_lists_repeat_their_last_value(session, dtype, values, expected):
         ('node { name: "y" op: "Neg" input: "z" }', "'y': its input 'z' is neither"),
         (X + 'node { name: "y" op: "Neg" input: "x:1" }', "output 1 of 'x'"),
         (X + 'node { name: "y" op: "Add" input: "x" }', "takes 2 inputs, but has 1"),
+        (
+            X + 'node { name: "y" op: "StackPushV2" input: "x"'
+            ' attr { key: "T" value { type: DT_BFLOAT16 } } }',
+            "takes 2 inputs, but has 1",
+        ),
         ('node { name: "y" op: "Neg" input: "y" }', "cycle"),
         ('node { name: "y" op: "Placeholder" }', "attr dtype is missing"),
         ('node { name: "y" }', "not a GraphDef"),
