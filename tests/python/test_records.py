@@ -118,3 +118,9 @@ def test_parse_example_v2_gives_ragged_features():
     )
     values, splits = tf.Session().run([parsed.ragged_values[0], parsed.ragged_row_splits[0]])
     assert (values.tolist(), splits.tolist()) == ([1, 2, 3], [0, 2, 2, 3])
+
+
+def test_a_summary_of_countless_empty_sounds_is_refused():
+    sounds = tf.zeros(tf.constant([2**40, 0], tf.int64))
+    with pytest.raises(tf.errors.InvalidArgumentError, match="lower max_outputs"):
+        tf.Session().run(tf.summary.audio("a", sounds, 8000, max_outputs=2**31 - 1))

@@ -112,8 +112,13 @@ void summarize_items(KernelContext& c, std::string_view kind, std::int64_t most,
   require(most >= 1, "max_outputs must be at least 1, not {}", most);
   const Tensor& batch = c.input(1);
   const Shape shape = batch.shape().slice(1, batch.rank());
+  // A batch of empty items takes no memory, and so can be of any length.
+  constexpr std::int64_t kMostItems = 1 << 20;
+  const std::int64_t count = std::min(most, batch.dim(0));
+  require(count <= kMostItems, "a summary holds at most {} items, not {}; lower max_outputs",
+          kMostItems, count);
   proto::Summary summary;
-  for (std::int64_t i = 0; i < std::min(most, batch.dim(0)); ++i) {
+  for (std::int64_t i = 0; i < count; ++i) {
     proto::Summary::Value& value = *summary.add_value();
     value.set_tag(most > 1 ? fmt::format("{}/{}/{}", tag_of(c), kind, i)
                            : fmt::format("{}/{}", tag_of(c), kind));
