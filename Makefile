@@ -17,6 +17,10 @@ TORCH_PYTHON ?= $(PEERS)/torch/bin/python
 ONNX_PYTHON ?= $(PEERS)/onnx/bin/python
 BENCH_FLAGS ?=
 
+# `make fuzz` gives each of PARSERS this long; none means all.
+FUZZ_SECONDS ?= 600
+PARSERS ?=
+
 BIN := $(VENV)/bin
 LIBRARY_PACKAGES := libfmt-dev libhwy-dev libeigen3-dev libprotobuf-dev zlib1g-dev libsnappy-dev \
                     libpng-dev libjpeg-dev libre2-dev libfarmhash-dev
@@ -29,6 +33,7 @@ CPP_FILES = $(shell find include src plugins python/bindings tests examples tool
 .NOTPARALLEL:
 .PHONY: help demo test interop bench bench-files lint format ops check-ops build configure packages clean
 .PHONY: wheel check-package aarch64 bench-cpp bench-scaling mpi
+.PHONY: clang sanitize fuzz build-address build-thread build-fuzzing
 
 help:
 	@echo "make demo     Build and run the examples"
@@ -41,6 +46,8 @@ help:
 	@echo "make wheel    Build a self-contained wheel in dist/"
 	@echo "              (make check-package installs and uses it, and the C++ package)"
 	@echo "make aarch64  Cross-compile for 64-bit ARM, and run the C++ tests under qemu"
+	@echo "make sanitize Run the C++ tests under sanitizers, and fuzz each parser briefly"
+	@echo "make fuzz     Fuzz each parser for ten minutes"
 	@echo "make lint     Check formatting, lint and types"
 	@echo "make format   Format the sources"
 	@echo "make ops      Regenerate include/suiro/ops.h from the op registry"
@@ -62,6 +69,27 @@ test: mpi build
 
 interop: build $(patsubst %/bin/python,%/installed,$(filter $(PEERS)/%,$(TF2_PYTHON)))
 	tests/interop/run $(BIN)/python "$(TF2_PYTHON)"
+
+# Unoptimised, the emulated vectors and EveryOp would take a quarter of an hour; `make fuzz` has them.
+sanitize: build-address build-thread
+	seq 0 $$(($(JOBS) - 1)) | xargs -P $(JOBS) -I % env GTEST_TOTAL_SHARDS=$(JOBS) GTEST_SHARD_INDEX=% \
+	  ASAN_OPTIONS=allocator_may_return_null=1 $(BUILD)/address/tests/cpp/suiro_tests --gtest_brief=1 \
+	  --gtest_filter='-EveryOp.*:*/EMU128'
+	TSAN_OPTIONS=halt_on_error=1 $(BUILD)/thread/tests/cpp/suiro_tests --gtest_brief=1 \
+	  --gtest_filter='*Thread*:Parallel.*'
+	tests/fuzz/run $(BUILD)/address 0
+
+fuzz: build-fuzzing
+	ASAN_OPTIONS=allocator_may_return_null=1 $(BUILD)/fuzzing/tests/cpp/suiro_tests --gtest_brief=1
+	tests/fuzz/run $(BUILD)/fuzzing $(FUZZ_SECONDS) $(PARSERS)
+
+build-address: SANITIZED := -DSUIRO_SANITIZE=address
+build-thread: SANITIZED := -DSUIRO_SANITIZE=thread
+build-fuzzing: SANITIZED := -DSUIRO_SANITIZE=address -DCMAKE_BUILD_TYPE=RelWithDebInfo
+build-address build-thread build-fuzzing: build-%: packages clang
+	@cmake -S . -B $(BUILD)/$* -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ \
+	  $(SANITIZED) -DSUIRO_TESTS=ON -DSUIRO_MPI=OFF -DSUIRO_C_API=OFF $(CMAKE_FLAGS)
+	cmake --build $(BUILD)/$* -j $(JOBS) --target suiro_tests $(if $(filter thread,$*),,suiro_fuzz)
 
 bench: configure $(patsubst %/bin/python,%/installed,\
                    $(filter $(PEERS)/%,$(TF2_PYTHON) $(JAX_PYTHON) $(TORCH_PYTHON)))
@@ -162,6 +190,9 @@ packages:
 # Only the plugin for training on several machines needs these, so `make demo` goes without.
 mpi:
 	@tools/install_packages libopenmpi-dev openmpi-bin iproute2
+
+clang:
+	@tools/install_packages clang libclang-rt-dev llvm
 
 clean:
 	rm -rf $(BUILD) $(VENV) python/suiro/*.so python/suiro/_proto/schema.bin

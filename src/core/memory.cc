@@ -17,6 +17,9 @@
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
+#ifdef SUIRO_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#endif
 
 namespace suiro {
 namespace {
@@ -248,6 +251,17 @@ class RecentScratch {
   std::array<Block, 4> blocks_;
 };
 
+/// Tells AddressSanitizer that only the first `bytes` of a recycled block may be used.
+Block limit_use(Block block, [[maybe_unused]] std::size_t bytes) {
+#ifdef SUIRO_ADDRESS_SANITIZER
+  if (block.data != nullptr) {
+    __asan_poison_memory_region(block.data, block.capacity);
+    __asan_unpoison_memory_region(block.data, bytes);
+  }
+#endif
+  return block;
+}
+
 bool is_kept_by_thread(std::size_t bytes) {
   return bytes >= kSmallestCached && bytes <= RecentScratch::kLargestKept;
 }
@@ -262,10 +276,11 @@ Block allocate_block(std::size_t bytes) {
     block = BlockCache::instance().take(bytes);
   }
   if (block.data == nullptr) fail(Code::kResourceExhausted, "cannot allocate {} bytes", bytes);
-  return block;
+  return limit_use(block, bytes);
 }
 
 void free_block(Block block) noexcept {
+  limit_use(block, sizeof(void*));  // A free list runs through the blocks.
   if (block.capacity >= kSmallestCached) {
     BlockCache::instance().give_back(block);
   } else if (block.data != nullptr) {
@@ -276,12 +291,13 @@ void free_block(Block block) noexcept {
 Block allocate_scratch(std::size_t bytes) {
   if (is_kept_by_thread(bytes)) {
     const Block block = RecentScratch::of_this_thread().take(bytes);
-    if (block.data != nullptr) return block;
+    if (block.data != nullptr) return limit_use(block, bytes);
   }
   return allocate_block(bytes);
 }
 
 void free_scratch(Block block) noexcept {
+  limit_use(block, 0);
   if (is_kept_by_thread(block.capacity)) return RecentScratch::of_this_thread().give_back(block);
   free_block(block);
 }

@@ -29,7 +29,11 @@ constexpr int kRepairsPerGuess = 25;
 constexpr int kSpoiledCases = 80;
 constexpr int kMaxWaits = 4;
 constexpr std::size_t kChildrenAtOnce = 3;
+#ifdef SUIRO_ADDRESS_SANITIZER
+constexpr int kHangSeconds = 100;
+#else
 constexpr int kHangSeconds = 10;
+#endif
 constexpr std::uint64_t kMemoryAllowance = std::uint64_t{400} << 20;
 
 /// What the process that tests an op leaves for its parent, even if it crashes.

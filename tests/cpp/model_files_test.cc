@@ -12,13 +12,13 @@ namespace suiro {
 namespace {
 
 /// y = w * x, where w starts as 3.
-class ModelFiles : public testing::Test {
+class ModelFolder : public testing::Test {
  protected:
-  ModelFiles() {
+  ModelFolder() {
     std::filesystem::remove_all(folder);
     session.run(global_variables_initializer());
   }
-  ~ModelFiles() override { std::filesystem::remove_all(folder); }
+  ~ModelFolder() override { std::filesystem::remove_all(folder); }
 
   const std::string folder = testing::TempDir() + "suiro_model_files_" + std::to_string(getpid());
   const Graph graph;
@@ -29,7 +29,7 @@ class ModelFiles : public testing::Test {
   Session session{graph};
 };
 
-TEST_F(ModelFiles, AFrozenGraphRunsInEitherForm) {
+TEST_F(ModelFolder, AFrozenGraphRunsInEitherForm) {
   for (const std::string name : {"/frozen.pb", "/frozen.pbtxt"}) {
     freeze(session, {y}).write(folder + name);
     const ImportedGraph nodes =
@@ -39,7 +39,7 @@ TEST_F(ModelFiles, AFrozenGraphRunsInEitherForm) {
   }
 }
 
-TEST_F(ModelFiles, TrainingResumesFromAMetaGraph) {
+TEST_F(ModelFolder, TrainingResumesFromAMetaGraph) {
   const train::Saver saver;
   const std::string prefix = saver.save(session, folder + "/model");
   export_meta_graph(prefix + ".meta", saver, {{"train_op", {step.name()}}});
@@ -53,7 +53,7 @@ TEST_F(ModelFiles, TrainingResumesFromAMetaGraph) {
   EXPECT_EQ(resumed.run(trainable_variables().at(0)).item<float>(), 2);
 }
 
-TEST_F(ModelFiles, OneCallServesASavedModel) {
+TEST_F(ModelFolder, OneCallServesASavedModel) {
   write_saved_model(folder, session, {{"serving_default", {{{"in", x}}, {{"out", y}}}}});
   EXPECT_EQ(SavedModel(folder).run({{"in", Tensor::scalar(5.0F)}}).at("out").item<float>(), 15);
   EXPECT_THROW(SavedModel(folder).run({{"x", Tensor::scalar(5.0F)}}), Error);
