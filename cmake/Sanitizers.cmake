@@ -17,8 +17,7 @@ if(SUIRO_SANITIZE STREQUAL "address")
   add_compile_options(${checks} -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth
                       "-fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/unguided.txt")
   add_compile_definitions(SUIRO_ADDRESS_SANITIZER)
-  # The sanitizer's own operator new aborts where the usual one throws.
-  add_link_options(${checks} -fno-sanitize-link-c++-runtime)
+  add_link_options(${checks})
 elseif(SUIRO_SANITIZE STREQUAL "thread")
   add_compile_options(-fsanitize=thread)
   # Races do not depend on the width of a vector.
