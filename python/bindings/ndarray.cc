@@ -207,8 +207,30 @@ Tensor to_tensor(nb::handle value) {
   return dtype == DType::kString ? string_tensor(value) : to_tensor(array, dtype);
 }
 
-void bind_ndarray(nb::module_& /*module*/) {
+namespace {
+
+/// Makes a conversion of ndarray's, such as float(), take one element in any shape.
+template <unaryfunc PyNumberMethods::*kConversion>
+void accept_any_rank() {
+  static const unaryfunc strict = PyArray_Type.tp_as_number->*kConversion;
+  PyArray_Type.tp_as_number->*kConversion = [](PyObject* value) -> PyObject* {
+    auto* array = reinterpret_cast<PyArrayObject*>(value);
+    if (PyArray_NDIM(array) == 0 || PyArray_SIZE(array) != 1) return strict(value);
+    PyArray_Dims none = {nullptr, 0};
+    const nb::object scalar = nb::steal(PyArray_Newshape(array, &none, NPY_CORDER));
+    return scalar.is_valid() ? strict(scalar.ptr()) : nullptr;
+  };
+}
+
+}  // namespace
+
+void bind_ndarray(nb::module_& module) {
   if (_import_array() < 0) throw nb::python_error();
+  // Python cannot assign to the methods of a built-in type.
+  module.def("let_single_elements_be_numbers", [] {
+    accept_any_rank<&PyNumberMethods::nb_float>();
+    accept_any_rank<&PyNumberMethods::nb_int>();
+  });
 }
 
 }  // namespace suiro::python
