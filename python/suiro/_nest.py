@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, ValuesView
 from typing import Any
 
 
 def is_nested(seq: Any) -> bool:
-    """Whether `seq` is a mapping, or a sequence other than a string."""
-    return isinstance(seq, (Sequence, Mapping)) and not isinstance(seq, (str, bytes))
+    """Whether `seq` is a mapping, its values, or a sequence other than a string."""
+    return isinstance(seq, (Sequence, Mapping, ValuesView)) and not isinstance(seq, (str, bytes))
 
 
 def is_namedtuple(value: Any) -> bool:
@@ -25,6 +25,8 @@ def _sorted_keys(mapping: Mapping[Any, Any]) -> list[Any]:
 
 
 def _children(nest: Any) -> Sequence[Any]:
+    if isinstance(nest, ValuesView):
+        return list(nest)
     return [nest[key] for key in _sorted_keys(nest)] if isinstance(nest, Mapping) else nest
 
 
@@ -41,7 +43,7 @@ def _like(model: Any, children: list[Any]) -> Any:
         return mapping_like(model, [(key, by_key[key]) for key in model])
     if is_namedtuple(model):
         return type(model)(*children)
-    return children if isinstance(model, range) else type(model)(children)
+    return children if isinstance(model, (range, ValuesView)) else type(model)(children)
 
 
 def flatten(structure: Any, expand_composites: bool = False) -> list[Any]:

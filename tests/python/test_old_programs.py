@@ -67,6 +67,33 @@ print(imread("a.png").tolist(), imresize(np.reshape(np.ones(72), newshape=(4, 6,
     assert "AttributeError" in run("import numpy; numpy.float", options=["--plain"]).stderr
 
 
+def test_an_array_of_one_element_is_a_number(run):
+    source = """
+import math, numpy as np
+loss, history = np.array([[2.5]], np.float32), np.zeros(2)
+history[1] = loss
+print("%.2f %d" % (loss, loss), float(loss), math.exp(loss * 0), history, float(np.array(3)))
+float(history)
+"""
+    done = run(source)
+    assert done.stdout == "2.50 2 2.5 1.0 [0.  2.5] 3.0\n"
+    assert "TypeError" in done.stderr
+
+
+def test_the_values_of_a_dict_stand_for_a_list():
+    with tf.Graph().as_default(), tf.Session() as session:
+        weights = {"b": tf.Variable([3.0]), "a": tf.Variable([4.0])}.values()
+        loss = tf.reduce_prod(tf.concat(weights, 0))
+        step = tf.train.GradientDescentOptimizer(1.0).minimize(loss, var_list=weights)
+        session.run(tf.variables_initializer(weights))
+        assert session.run(tf.gradients(loss, weights)) == [4, 3]
+        assert session.run(tf.clip_by_global_norm(weights, 10.0)) == ([3, 4], 5)
+        assert session.run([tf.add_n(weights), tf.reduce_mean(weights)]) == [7, 3.5]
+        assert tf.train.Saver(weights).saver_def.restore_op_name
+        session.run(step)
+        assert session.run(weights) == [-1, 1]
+
+
 def test_python_2_is_translated_in_memory(run, tmp_path):
     helper = "def half(n):\n\tprint 'half', n / 2\n\tn /= 4\n\treturn n\n"
     (tmp_path / "helper.py").write_text(helper)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, ValuesView
 from typing import Any
 
 from suiro import _engine, _proto
@@ -42,7 +42,7 @@ def _saveables(var_list: Any) -> list[Saveable]:
             if not isinstance(key, (str, bytes)):
                 raise TypeError(f"the keys of var_list must be strings, not {key!r}")
         return [entry for key, value in var_list.items() for entry in saveables_of(key, value)]
-    if not isinstance(var_list, (list, tuple, set)):
+    if not isinstance(var_list, (list, tuple, set, ValuesView)):
         raise TypeError(f"var_list must be a list or a dict of variables, not {var_list!r}")
     entries = (entry for value in var_list for entry in saveables_of(None, value))
     return list({id(entry[1]): entry for entry in entries}.values())

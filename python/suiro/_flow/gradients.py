@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, ValuesView
 from typing import Any
 
 from suiro import _engine, _nest
@@ -38,7 +38,7 @@ class UnconnectedGradients:
 
 
 def _as_list(values: Any) -> list[Any]:
-    return list(values) if isinstance(values, (list, tuple)) else [values]
+    return list(values) if isinstance(values, (list, tuple, ValuesView)) else [values]
 
 
 def gradients(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, ValuesView
 from typing import Any
 
 import numpy as np
@@ -154,6 +154,8 @@ def simplify(value: Any) -> tuple[Any, bool]:
     """`value` as a Tensor, a list to stack or an array; and whether the array's type is open."""
     if (tensor := _registered(value)) is not None:
         return tensor, False
+    if isinstance(value, ValuesView):
+        value = list(value)
     if isinstance(value, (list, tuple)) and any(map(_is_in_a_graph, _leaves(value))):
         return list(value), False
     if hasattr(value, "__array__"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, ValuesView
 from operator import itemgetter
 from typing import Any, NoReturn
 
@@ -21,6 +21,8 @@ def expand_fetch(graph: Graph, fetch: Any) -> tuple[list[Any], Callable[[list[An
     """Simpler fetches, and the function that makes `fetch`'s value of theirs."""
     if isinstance(fetch, (list, tuple)):
         return list(fetch), type(fetch)
+    if isinstance(fetch, ValuesView):
+        return list(fetch), list
     if isinstance(fetch, Mapping):
         keys = list(fetch)
         return [fetch[key] for key in keys], lambda got: _nest.mapping_like(fetch, zip(keys, got))

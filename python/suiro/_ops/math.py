@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, ValuesView
 from numbers import Number
 from typing import Any
 
@@ -232,7 +232,7 @@ def scalar_mul(scalar: Any, x: Any, name: str | None = None) -> Any:
 
 
 def _terms(inputs: Any) -> list[Any]:
-    if not isinstance(inputs, (list, tuple)) or not inputs:
+    if not isinstance(inputs, (list, tuple, ValuesView)) or not inputs:
         raise ValueError("inputs must be a list of at least one tensor")
     return list(inputs)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, ValuesView
 from typing import Any
 
 from suiro import _engine
@@ -22,7 +22,7 @@ def _values(t: Any) -> Any:
 
 
 def _all_values(t_list: Any) -> list[Any]:
-    if not isinstance(t_list, Sequence) or isinstance(t_list, (str, bytes)):
+    if not isinstance(t_list, (Sequence, ValuesView)) or isinstance(t_list, (str, bytes)):
         raise TypeError(f"t_list must be a list or tuple of tensors, not {t_list!r}")
     return [_values(t) for t in t_list]
 
