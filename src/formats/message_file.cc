@@ -83,7 +83,7 @@ class TextReader final : pb::io::ErrorCollector, pb::TextFormat::Finder {
 bool is_text(std::string_view bytes) {
   const std::string_view start = bytes.substr(0, 1024);
   return std::none_of(start.begin(), start.end(),
-                      [](char c) { return c >= 0 && c < ' ' && (c < '\t' || c > '\r'); });
+                      [](unsigned char c) { return c < ' ' && (c < '\t' || c > '\r'); });
 }
 
 bool has_nodes(const proto::GraphDef& graph) {
