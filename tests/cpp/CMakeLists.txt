@@ -6,7 +6,9 @@ target_link_libraries(suiro_tests PRIVATE suiro_engine suiro_internal protobuf::
                       GTest::gtest_main)
 target_include_directories(suiro_tests SYSTEM PRIVATE "${generated_folder}")
 suiro_compile_in_groups(suiro_tests)
-add_test(NAME suiro_tests COMMAND suiro_tests)
+# qemu-user ignores EveryOp's limit on memory, and aborts when a forked child starts a thread.
+add_test(NAME suiro_tests COMMAND suiro_tests
+         --gtest_filter=$<IF:$<BOOL:${CMAKE_CROSSCOMPILING}>,-EveryOp.*,*>)
 
 # These see only what a user does. The ops that they register stay out of suiro_tests' way.
 add_executable(suiro_shared_library_tests shared_library/custom_op_test.cc)
