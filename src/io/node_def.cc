@@ -112,9 +112,9 @@ OpDef signature_from_proto(const proto::OpDef& signature) {
   return op;
 }
 
-/// The type of each tensor that `args` stand for.
-std::vector<ValueInfo> expand(const std::vector<ArgDef>& args, const OpDef& op,
-                              const Attrs& attrs) {
+/// The type of each tensor that `args` stand for. No list may be longer than `longest`.
+std::vector<ValueInfo> expand(const std::vector<ArgDef>& args, const OpDef& op, const Attrs& attrs,
+                              std::int64_t longest = kMaxOutputs) {
   const auto attr = [&](const std::string& name) -> const Attr& {
     if (const Attr* given = attrs.find(name)) return *given;
     const AttrDef* def = op.find_attr(name);
@@ -129,7 +129,7 @@ std::vector<ValueInfo> expand(const std::vector<ArgDef>& args, const OpDef& op,
       continue;
     }
     const std::int64_t count = arg.is_list() ? attr(arg.count_attr).as<std::int64_t>() : 1;
-    require(count >= 0 && count <= kMaxOutputs, "{} cannot be {}", arg.count_attr, count);
+    require(count >= 0 && count <= longest, "{} cannot be {}", arg.count_attr, count);
     const DType dtype = arg.type_attr.empty() ? arg.dtype : attr(arg.type_attr).as<DType>();
     infos.insert(infos.end(), count, {dtype, arg.is_ref});
   }
@@ -162,7 +162,9 @@ bool has_own_signature(const OpDef& op) { return op.type.find("Dataset") != std:
 
 /// Returns what keeps the node from running, or nothing.
 std::string check_inputs(const Node& node) {
-  const std::vector<ValueInfo> wanted = expand(node.op->inputs, *node.op, node.attrs);
+  const std::vector<ValueInfo> wanted =
+      expand(node.op->inputs, *node.op, node.attrs,
+             std::max<std::int64_t>(kMaxOutputs, std::ssize(node.inputs)));
   if (wanted.size() != node.inputs.size() && has_own_signature(*node.op)) {
     return "TensorFlow's inputs";
   }

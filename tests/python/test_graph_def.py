@@ -93,6 +93,13 @@ def test_a_malformed_graph_is_refused(text, message):
         load(text)
 
 
+def test_a_node_may_have_any_number_of_inputs(session):
+    with tf.Graph().as_default() as wide:
+        tf.add_n([tf.placeholder(tf.int32, [], "x")] * 300_000, "sum")
+    tf.import_graph_def(wide.as_graph_def(), name="")
+    assert session.run("sum:0", {"x:0": 2}) == 600_000
+
+
 def test_scopes_input_map_and_return_elements(session):
     graph_def = described(cube_by_loop)
     (y,) = tf.import_graph_def(graph_def, {"x:0": 2.0}, ["y:0"])
