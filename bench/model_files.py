@@ -96,7 +96,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--tf2", metavar="PYTHON", required=True, help="has TensorFlow 2")
     parser.add_argument("--onnx", metavar="PYTHON", required=True, help="has tf2onnx, onnxruntime")
     parser.add_argument("--seconds", type=float, default=0.5, help="timing of a model in a pass")
-    parser.add_argument("--passes", type=int, default=2, help="each engine's best pass counts")
+    parser.add_argument("--passes", type=int, default=4, help="each engine's best pass counts")
     parser.add_argument("--out", type=Path, default=Path("build/bench/files"), help="for results")
     args = parser.parse_args()
     manifest = args.folder / "models.json"

@@ -117,7 +117,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--torch", metavar="PYTHON", help="one that has PyTorch and ONNX Runtime")
     parser.add_argument("--peak", metavar="PROGRAM", help="bench/peak.cc, compiled")
     parser.add_argument("--seconds", type=float, default=0.6, help="timing of a workload in a pass")
-    parser.add_argument("--passes", type=int, default=2, help="each engine's best pass counts")
+    parser.add_argument("--passes", type=int, default=4, help="each engine's best pass counts")
     parser.add_argument("--out", type=Path, default=Path("build/bench"), help="where results go")
     args = parser.parse_args()
     if unknown := set(args.workloads) - set(known):

@@ -69,8 +69,10 @@ print(imread("a.png").tolist(), imresize(np.reshape(np.ones(72), newshape=(4, 6,
 
 def test_an_array_of_one_element_is_a_number(run):
     source = """
+import tensorflow as tf
+loss = tf.Session().run(tf.constant([[2.5]]))
 import math, numpy as np
-loss, history = np.array([[2.5]], np.float32), np.zeros(2)
+history = np.zeros(2)
 history[1] = loss
 print("%.2f %d" % (loss, loss), float(loss), math.exp(loss * 0), history, float(np.array(3)))
 float(history)

@@ -62,6 +62,7 @@ _REPAIRED = {
     "sklearn.manifold": "accept_n_iter",
     "sklearn.preprocessing": "accept_sparse",
     "numpy": "relax_numpy",
+    "suiro._engine": "accept_single_elements",
     "matplotlib.figure": "let_gca_project",
     "matplotlib": "accept_old_settings",
 }

@@ -7,7 +7,6 @@ import sys
 import warnings
 from typing import Any
 
-from suiro import _engine
 from suiro._revive.python2 import is_installed
 
 __all__ = ["math", "warnings"]
@@ -96,13 +95,18 @@ class _TakingAbstractTypes(_Wrapper):
 
 
 def relax_numpy(numpy: Any) -> None:
-    """Restores arrays of ragged lists, abstract types, and what NumPy 2.4 dropped."""
+    """Restores arrays of ragged lists, abstract types, and keywords that NumPy 2.4 dropped."""
     numpy.array, numpy.asarray = map(_TakingRaggedLists, (numpy.array, numpy.asarray))
     for name in ("empty", "full", "ones", "zeros"):
         setattr(numpy, name, _TakingAbstractTypes(getattr(numpy, name)))
     if tuple(map(int, numpy.__version__.split(".")[:2])) >= (2, 4):
         numpy.reshape, numpy.percentile = map(_TakingOldKeywords, (numpy.reshape, numpy.percentile))
-        _engine.let_single_elements_be_numbers()
+
+
+def accept_single_elements(engine: Any) -> None:
+    """Lets an array of one element be a number, as before NumPy 2.4. Only C can, so this waits for
+    the engine."""
+    engine.let_single_elements_be_numbers()
 
 
 def let_gca_project(figure_module: Any) -> None:
