@@ -140,14 +140,15 @@ void rewire(const Graph& graph, std::mt19937& random) {
   }
 }
 
-/// Ample for a graph that ends, however fast this machine and this build are.
+/// Ample for a graph that ends, however fast this machine and this build are. The last term
+/// covers a tick of the session's coarse clock, and a turn given to another process.
 std::chrono::milliseconds time_limit() {
   const GraphScope scope{Graph()};
   const std::vector<Output> results = add_control_flow(constant(1.5));
   const auto start = std::chrono::steady_clock::now();
   Session().run({results[0], results[1]});
   const auto taken = std::chrono::steady_clock::now() - start;
-  return std::chrono::ceil<std::chrono::milliseconds>(3 * taken);
+  return std::chrono::ceil<std::chrono::milliseconds>(3 * taken) + std::chrono::milliseconds(30);
 }
 
 // An imported graph can be wired in any way.
