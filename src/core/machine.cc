@@ -63,14 +63,24 @@ std::uint64_t flushing_denormals(std::uint64_t mode) { return mode; }
 
 #endif
 
-std::int64_t coarse_milliseconds() {
+namespace {
+
+std::int64_t milliseconds_of(clockid_t clock) {
   timespec now{};
-#ifdef CLOCK_MONOTONIC_COARSE
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-#else
-  clock_gettime(CLOCK_MONOTONIC, &now);
-#endif
+  clock_gettime(clock, &now);
   return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+}  // namespace
+
+std::int64_t exact_milliseconds() { return milliseconds_of(CLOCK_MONOTONIC); }
+
+std::int64_t coarse_milliseconds() {
+#ifdef CLOCK_MONOTONIC_COARSE
+  return milliseconds_of(CLOCK_MONOTONIC_COARSE);
+#else
+  return exact_milliseconds();
+#endif
 }
 
 }  // namespace suiro

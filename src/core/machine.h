@@ -19,5 +19,7 @@ std::uint64_t flushing_denormals(std::uint64_t mode);
 
 /// A steady clock that is quick to read and good to a few milliseconds.
 std::int64_t coarse_milliseconds();
+/// The same clock with no lag. A time limit that starts from it cannot end early.
+std::int64_t exact_milliseconds();
 
 }  // namespace suiro

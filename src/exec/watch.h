@@ -18,7 +18,7 @@ class Watch {
       : closed_(closed),
         poll_(poll),
         timeout_(timeout.count()),
-        start_(timeout_ > 0 ? coarse_milliseconds() : 0) {}
+        start_(timeout_ > 0 ? exact_milliseconds() : 0) {}
 
   /// Throws if the session is closed, the time is up or the caller's poll throws.
   void check() {
