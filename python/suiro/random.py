@@ -14,5 +14,6 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.candidates import log_uniform_candidate_sampler, uniform_candidate_sampler
     from suiro._ops.rejection import random_gamma as gamma, random_poisson as poisson
     from suiro._ops.random import set_random_seed as set_seed
+    from suiro._ops.stateless import *
 
 _namespace.fill(globals())

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 
 #include "data/element.h"
 #include "suiro/session.h"
@@ -21,8 +22,9 @@ class Cursor {
   bool next(Element& element) {
     CurrentRun::watch().check();
     if (advance_ && !advance_(element)) advance_ = nullptr;
-    return static_cast<bool>(advance_);
+    return !has_ended();
   }
+  bool has_ended() const { return !advance_; }
 
  private:
   Advance advance_;
@@ -41,6 +43,23 @@ class Dataset final : public Resource {
  private:
   std::shared_ptr<const Open> open_;
 };
+
+/// As integer_from()'s `least`, allows every value.
+inline constexpr std::int64_t kAny = std::numeric_limits<std::int64_t>::min();
+
+inline Dataset input_of(const KernelContext& c, int i = 0) { return Dataset::of(c.input(i)); }
+
+/// The handle of a dataset of these elements.
+inline Tensor dataset_of(std::vector<Element> elements) {
+  const auto held = std::make_shared<const std::vector<Element>>(std::move(elements));
+  return make_handle(std::make_shared<Dataset>([held] {
+    return [held, at = std::size_t{0}](Element& element) mutable {
+      if (at == held->size()) return false;
+      element = (*held)[at++];
+      return true;
+    };
+  }));
+}
 
 /// Sets output 0 to a new dataset.
 void set_dataset(KernelContext& c, Dataset::Open open);
@@ -63,5 +82,16 @@ class Function {
   std::vector<Fetch> results_;
   Element captured_;
 };
+
+inline std::shared_ptr<const Function> function_of(const KernelContext& c, int first_captured) {
+  return std::make_shared<Function>(c.attrs(), retained_inputs(c, first_captured));
+}
+
+template <class T>
+T scalar_result(const Element& results) {
+  require(results.size() == 1 && results[0].rank() == 0 && results[0].dtype() == dtype_of<T>(),
+          "the function must return one {} scalar", dtype_of<T>());
+  return results[0].item<T>();
+}
 
 }  // namespace suiro::data

@@ -1,17 +1,12 @@
 // The sources and transformations of datasets. Each kernel makes a recipe: a function that returns
 // the function that advances one pass.
 #include <deque>
-#include <limits>
 #include <map>
 
 #include "data/dataset.h"
 
 namespace suiro::data {
 namespace {
-
-constexpr std::int64_t kAny = std::numeric_limits<std::int64_t>::min();
-
-Dataset input_of(const KernelContext& c, int i = 0) { return Dataset::of(c.input(i)); }
 
 void tensors_kernel(KernelContext& c) {
   set_dataset(c, [only = retained_inputs(c, 0)] {
@@ -260,10 +255,6 @@ void ignore_errors_kernel(KernelContext& c) {
   });
 }
 
-std::shared_ptr<const Function> function_of(const KernelContext& c, int first_captured) {
-  return std::make_shared<Function>(c.attrs(), retained_inputs(c, first_captured));
-}
-
 /// A function ends the dataset by failing with kOutOfRange.
 void map_kernel(KernelContext& c) {
   set_dataset(c, [input = input_of(c), function = function_of(c, 1)] {
@@ -278,13 +269,6 @@ void map_kernel(KernelContext& c) {
       }
     };
   });
-}
-
-template <class T>
-T scalar_result(const Element& results) {
-  require(results.size() == 1 && results[0].rank() == 0 && results[0].dtype() == dtype_of<T>(),
-          "the function must return one {} scalar", dtype_of<T>());
-  return results[0].item<T>();
 }
 
 void filter_kernel(KernelContext& c) {
@@ -353,16 +337,9 @@ struct Grouper {
       while (group == groups.end() && input.next(element)) group = add(element);
       if (group == groups.end()) group = groups.begin();
       if (group == groups.end()) return false;
-      const auto window = std::make_shared<std::vector<Element>>(std::move(group->second));
-      const Tensor key = Tensor::scalar(group->first);
-      groups.erase(group);
-      current = reduce->open({key, make_handle(std::make_shared<Dataset>([window] {
-                                return [window, at = std::size_t{0}](Element& out) mutable {
-                                  if (at == window->size()) return false;
-                                  out = (*window)[at++];
-                                  return true;
-                                };
-                              }))});
+      auto window = groups.extract(group);
+      current =
+          reduce->open({Tensor::scalar(window.key()), dataset_of(std::move(window.mapped()))});
     }
     return true;
   }

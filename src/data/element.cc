@@ -37,6 +37,26 @@ void set_outputs(KernelContext& c, Element element) {
   for (int i = 0; i < c.num_outputs(); ++i) c.set_output(i, std::move(element[i]));
 }
 
+void element_shapes(ShapeContext& c) {
+  const auto& shapes = c.attr<std::vector<Shape>>("output_shapes");
+  require(std::ssize(shapes) == c.num_outputs(), "there are {} types but {} shapes",
+          c.num_outputs(), shapes.size());
+  for (int i = 0; i < c.num_outputs(); ++i) c.set_output(i, shapes[i]);
+}
+
+void set_checked_outputs(KernelContext& c, Element element) {
+  require(std::ssize(element) == c.num_outputs(), "the dataset has {} components, not {}",
+          element.size(), c.num_outputs());
+  const auto& shapes = c.attr<std::vector<Shape>>("output_shapes");
+  for (int i = 0; i < c.num_outputs(); ++i) {
+    const Tensor& part = element[i];
+    require(part.dtype() == c.output_dtype(i) && shapes[i].is_compatible_with(part.shape()),
+            "component {} must be a {} of shape {}, but the dataset gave a {} of shape {}", i,
+            c.output_dtype(i), shapes[i], part.dtype(), part.shape());
+  }
+  set_outputs(c, std::move(element));
+}
+
 std::int64_t count_rows(const Element& rows) {
   require(!rows.empty(), "there must be at least one component");
   for (const Tensor& component : rows) {

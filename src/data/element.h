@@ -18,6 +18,10 @@ using Element = std::vector<Tensor>;
 /// The inputs from `first` on, in a form that may outlive the run.
 Element retained_inputs(const KernelContext& c, int first);
 void set_outputs(KernelContext& c, Element element);
+/// The shape rule of an op whose outputs are an element, with the attr `output_shapes`.
+void element_shapes(ShapeContext& c);
+/// set_outputs() for such an op. Throws unless the element has the declared types and shapes.
+void set_checked_outputs(KernelContext& c, Element element);
 
 /// The length of the first axis, which all components must share.
 std::int64_t count_rows(const Element& rows);

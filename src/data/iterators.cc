@@ -181,13 +181,6 @@ void initialize_kernel(KernelContext& c) {
   iterator.cursor = Dataset::of(c.input(0)).open();
 }
 
-void next_shapes(ShapeContext& c) {
-  const auto& shapes = c.attr<std::vector<Shape>>("output_shapes");
-  require(std::ssize(shapes) == c.num_outputs(), "there are {} types but {} shapes",
-          c.num_outputs(), shapes.size());
-  for (int i = 0; i < c.num_outputs(); ++i) c.set_output(i, shapes[i]);
-}
-
 void next_kernel(KernelContext& c) {
   Iterator& iterator = iterator_at(c, 0);
   const auto turn = take_turn(iterator.mutex);
@@ -198,16 +191,7 @@ void next_kernel(KernelContext& c) {
   }
   Element element;
   if (!iterator.cursor->next(element)) fail(Code::kOutOfRange, "End of sequence");
-  require(std::ssize(element) == c.num_outputs(), "the dataset has {} components, not {}",
-          element.size(), c.num_outputs());
-  const auto& shapes = c.attr<std::vector<Shape>>("output_shapes");
-  for (int i = 0; i < c.num_outputs(); ++i) {
-    const Tensor& part = element[i];
-    require(part.dtype() == c.output_dtype(i) && shapes[i].is_compatible_with(part.shape()),
-            "component {} must be a {} of shape {}, but the dataset gave a {} of shape {}", i,
-            c.output_dtype(i), shapes[i], part.dtype(), part.shape());
-  }
-  set_outputs(c, std::move(element));
+  set_checked_outputs(c, std::move(element));
 }
 
 /// The iterators that have been given a string handle.
@@ -270,7 +254,7 @@ void register_iterator_ops(Registry& ops) {
   add_stateful(ops, "IteratorGetNext",
                "(iterator: resource; output_types: list(type), output_shapes: list(shape))"
                " -> components: output_types",
-               next_kernel, next_shapes);
+               next_kernel, element_shapes);
   add_stateful(ops, "IteratorToStringHandle",
                "(resource_handle: resource) -> string_handle: string", to_string_kernel);
   add_stateful(ops, "IteratorFromStringHandleV2",

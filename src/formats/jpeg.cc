@@ -71,14 +71,25 @@ void inks_to_rgb(const std::vector<JSAMPLE>& inks, bool is_inverted, std::uint8_
   }
 }
 
+void read_jpeg_header(jpeg_decompress_struct& state, std::string_view bytes) {
+  jpeg_create_decompress(&state);
+  jpeg_mem_src(&state, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  jpeg_read_header(&state, TRUE);
+}
+
 }  // namespace
+
+Shape jpeg_shape(std::string_view bytes) {
+  Coder<jpeg_decompress_struct> coder;
+  jpeg_decompress_struct& state = coder.state;
+  read_jpeg_header(state, bytes);
+  return {state.image_height, state.image_width, std::min(state.num_components, 3)};
+}
 
 Tensor decode_jpeg(std::string_view bytes, const JpegReading& options) {
   Coder<jpeg_decompress_struct> coder(options.allow_truncation);
   jpeg_decompress_struct& state = coder.state;
-  jpeg_create_decompress(&state);
-  jpeg_mem_src(&state, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-  jpeg_read_header(&state, TRUE);
+  read_jpeg_header(state, bytes);
   const int channels = options.channels != 0 ? options.channels : std::min(state.num_components, 3);
   require(channels == 1 || channels == 3, "a JPEG image cannot have {} channels", channels);
   const bool has_inks = channels == 3 && state.num_components == 4;

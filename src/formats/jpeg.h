@@ -17,6 +17,8 @@ struct JpegReading {
   bool allow_truncation = false;
 };
 Tensor decode_jpeg(std::string_view bytes, const JpegReading& options = {});
+/// The shape that decode_jpeg() gives by default, read from the header alone.
+Shape jpeg_shape(std::string_view bytes);
 
 struct JpegWriting {
   int quality = 95;

@@ -65,6 +65,11 @@ void register_pooling_ops(Registry& ops);
 void register_softmax_ops(Registry& ops);
 void register_bias_ops(Registry& ops);
 void register_batch_norm_ops(Registry& ops);
+void register_morphology_ops(Registry& ops);
+void register_fake_quantization_ops(Registry& ops);
+void register_set_ops(Registry& ops);
+void register_glimpse_ops(Registry& ops);
+void register_stream_ops(Registry& ops);
 
 const Registry& registry() {
   // Never destroyed: other threads may still run graphs while the process exits.
@@ -131,6 +136,11 @@ const Registry& registry() {
     register_softmax_ops(*ops);
     register_bias_ops(*ops);
     register_batch_norm_ops(*ops);
+    register_morphology_ops(*ops);
+    register_fake_quantization_ops(*ops);
+    register_set_ops(*ops);
+    register_glimpse_ops(*ops);
+    register_stream_ops(*ops);
     return ops;
   }();
   return *instance;

@@ -151,3 +151,21 @@ def test_an_imported_dataset_calls_its_own_function():
         own = first_element(7)
         (imported,) = tf.import_graph_def(other.as_graph_def(), return_elements=[name])
         assert tf.Session().run([own, imported]) == [7, 10]
+
+
+def test_a_choice_of_a_dataset_that_does_not_exist(sess):
+    choices = tf.data.Dataset.range(2, 3)
+    chosen = tf.data.experimental.choose_from_datasets([tf.data.Dataset.range(3)] * 2, choices)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="no dataset 2 among 2"):
+        sess.run(chosen.make_one_shot_iterator().get_next())
+
+
+def test_reducing_an_endless_dataset_stops_at_the_time_limit(sess):
+    total = tf.data.Dataset.range(3).repeat().reduce(np.int64(0), tf.add)
+    with pytest.raises(tf.errors.DeadlineExceededError):
+        sess.run(total, options=tf.RunOptions(timeout_in_ms=20))
+
+
+def test_windows_must_be_flattened_before_they_are_read(sess):
+    with pytest.raises(TypeError, match="flat_map"):
+        tf.data.Dataset.range(4).window(2).make_one_shot_iterator().get_next()

@@ -197,3 +197,11 @@ def test_pooling_of_sequences_is_that_of_pool(kind):
         found = getattr(tf.nn, f"{kind}_pool1d")(x, 3, 2, "SAME")
         expected = tf.nn.pool(x, [3], kind.upper(), "SAME", strides=[2])
         np.testing.assert_array_equal(*session.run([found, expected]))
+
+
+@pytest.mark.parametrize("op", [tf.nn.dilation2d, tf.nn.erosion2d])
+def test_morphology_gradients(op):
+    def function(x, kernel):
+        return op(x, kernel, [1, 2, 1, 1], [1, 1, 2, 1], "SAME")
+
+    check_gradients(tf, function, *_samples(_IMAGES, [3, 2, 2]), order=1)

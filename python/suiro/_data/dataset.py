@@ -32,7 +32,7 @@ def _batch_dimension(batch_size: Any, drop_remainder: Any) -> TensorShape:
     return TensorShape([get_static_value(batch_size) if get_static_value(drop_remainder) else None])
 
 
-def _seeds(seed: Any) -> list[Any]:
+def seeds_for(seed: Any) -> list[Any]:
     """Two zeros ask for an unpredictable order, so a seed that is given never comes to that."""
     if not tf.is_tensor(seed):
         return [each or 0 for each in tf.get_seed(seed)]
@@ -199,7 +199,7 @@ class Dataset(Structured):
         """The elements, each drawn at random from the next `buffer_size`."""
         buffer_size = convert_to_tensor(buffer_size, tf.int64, "buffer_size")
         with counted_as(nodes_for_seeds(seed) + 1):
-            seeds = _seeds(seed)
+            seeds = seeds_for(seed)
             return self._then(
                 raw.ShuffleDataset,
                 buffer_size,
@@ -307,14 +307,12 @@ class Dataset(Structured):
 
     def filter(self, predicate: Callable[..., Any]) -> Dataset:
         """The elements for which `predicate` builds a true scalar."""
-
-        def read(result: Any) -> tuple[Any, list[Tensor]]:
-            keeps = convert_to_tensor(result)
-            if keeps.dtype.base_dtype != tf.bool or keeps.shape.ndims not in (None, 0):
-                raise ValueError(f"the predicate must return a scalar bool, not {keeps}")
-            return self._structure, [keeps]
-
-        return self._calling(raw.FilterDataset, "Dataset_filter", predicate, read)
+        return self._calling(
+            raw.FilterDataset,
+            "Dataset_filter",
+            predicate,
+            lambda result: (self._structure, read_condition(result)),
+        )
 
     def flat_map(self, map_func: Callable[..., Dataset]) -> Dataset:
         """The elements of the dataset that `map_func` makes of each element, one after another."""
@@ -336,6 +334,20 @@ class Dataset(Structured):
             return self._calling(
                 raw.InterleaveDataset, "Dataset_interleave", map_func, read_dataset, *lengths
             )
+
+    def window(
+        self, size: Any, shift: Any = None, stride: Any = 1, drop_remainder: Any = False
+    ) -> Dataset:
+        """For each component, datasets of `size` elements `stride` apart, every `shift`-th."""
+        from suiro._data.streams import window
+
+        return window(self, size, shift, stride, drop_remainder)
+
+    def reduce(self, initial_state: Any, reduce_func: Callable[[Any, Any], Any]) -> Any:
+        """Tensors that are the state after `reduce_func(state, element)` has seen each element."""
+        from suiro._data.streams import reduce
+
+        return reduce(self, initial_state, reduce_func)
 
     def apply(self, transformation_func: Callable[[Dataset], Dataset]) -> Dataset:
         """`transformation_func` of this dataset."""
@@ -369,3 +381,11 @@ def read_dataset(result: Any) -> tuple[Any, list[Tensor]]:
     if not isinstance(result, Dataset):
         raise TypeError(f"the function must return a Dataset, not {result!r}")
     return result._structure, [result._handle]
+
+
+def read_condition(result: Any) -> list[Tensor]:
+    """The one tensor that a user's predicate returned."""
+    holds = convert_to_tensor(result)
+    if holds.dtype.base_dtype != tf.bool or holds.shape.ndims not in (None, 0):
+        raise ValueError(f"the predicate must return a scalar bool, not {holds}")
+    return [holds]

@@ -12,8 +12,13 @@ from suiro._input.queues import shared_handle
 _SUSPICIOUS_CALLS = 32
 
 
-def _flat_attrs(structure: Any) -> dict[str, Any]:
+def flat_attrs(structure: Any) -> dict[str, Any]:
     dtypes, shapes = zip(*flat_parts(structure))
+    if "resource" in (dtype.name for dtype in dtypes):
+        raise TypeError(
+            "a window is a dataset, so it cannot be fetched; "
+            "use dataset.flat_map(lambda window: window.batch(size))"
+        )
     return {"output_types": list(dtypes), "output_shapes": list(shapes)}
 
 
@@ -42,7 +47,7 @@ class Iterator(Structured):
         output_classes: Any = None,
     ) -> Iterator:
         """An iterator that `make_initializer` can point at any dataset of this structure."""
-        attrs = _flat_attrs(structure_of(output_types, output_shapes, output_classes))
+        attrs = flat_attrs(structure_of(output_types, output_shapes, output_classes))
         handle = shared_handle(raw.IteratorV2, shared_name, None, **attrs)
         return Iterator(handle, None, output_types, output_shapes, output_classes)
 
@@ -51,7 +56,7 @@ class Iterator(Structured):
         string_handle: Any, output_types: Any, output_shapes: Any = None, output_classes: Any = None
     ) -> Iterator:
         """The iterator whose `string_handle()` has the value of `string_handle`."""
-        attrs = _flat_attrs(structure_of(output_types, output_shapes, output_classes))
+        attrs = flat_attrs(structure_of(output_types, output_shapes, output_classes))
         handle = raw.IteratorFromStringHandleV2(string_handle, **attrs)
         return Iterator(handle, None, output_types, output_shapes, output_classes)
 
@@ -83,7 +88,7 @@ class Iterator(Structured):
         self._get_next_calls += 1
         if self._get_next_calls == _SUSPICIOUS_CALLS:
             _logging.notice("get_next adds nodes to the graph; call it once, outside the loop.")
-        attrs = _flat_attrs(self._structure)
+        attrs = flat_attrs(self._structure)
         return assemble(
             self._structure, raw.IteratorGetNext(self._iterator_resource, name=name, **attrs)
         )

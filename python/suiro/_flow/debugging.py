@@ -132,3 +132,8 @@ def verify_tensor_all_finite(
 def add_check_numerics_ops() -> Operation:
     """An op that checks every real tensor built so far, inside conds and loops too."""
     return _engine.add_check_numerics_ops(get_default_graph())
+
+
+def timestamp(name: str | None = None) -> Tensor:
+    """The seconds since 1970 at the moment when the node runs, as a float64."""
+    return raw.Timestamp(name=name)

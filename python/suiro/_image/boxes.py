@@ -6,7 +6,7 @@ from typing import Any
 
 from suiro._framework import Tensor, name_scope, raw
 
-__all__ = ["draw_bounding_boxes", "sample_distorted_bounding_box"]
+__all__ = ["draw_bounding_boxes", "extract_glimpse", "sample_distorted_bounding_box"]
 
 
 def draw_bounding_boxes(
@@ -48,3 +48,16 @@ def sample_distorted_bounding_box(
             use_image_if_no_bounding_boxes=use_image_if_no_bounding_boxes,
             name=name,
         )
+
+
+def extract_glimpse(
+    input: Any,
+    size: Any,
+    offsets: Any,
+    centered: bool = True,
+    normalized: bool = True,
+    uniform_noise: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """A window around a [y, x] in each image. What lies outside is noise, alike in every run."""
+    return raw.ExtractGlimpse(**locals())

@@ -4,11 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
+import suiro as tf
 from suiro._flow.branches import cond
 from suiro._framework import Tensor, as_dtype, name_scope, raw
 from suiro._image.color import convert_image_dtype
 
-__all__ = ["decode_image", "decode_jpeg", "decode_png", "encode_jpeg", "encode_png"]
+__all__ = [
+    "decode_and_crop_jpeg",
+    "decode_image",
+    "decode_jpeg",
+    "decode_png",
+    "encode_jpeg",
+    "encode_png",
+    "extract_jpeg_shape",
+    "is_jpeg",
+]
 
 
 def decode_jpeg(
@@ -23,6 +33,31 @@ def decode_jpeg(
 ) -> Tensor:
     """A uint8 image, `ratio` times smaller. With `channels` 0, it has those of the file."""
     return raw.DecodeJpeg(**locals())
+
+
+def decode_and_crop_jpeg(
+    contents: Any, crop_window: Any, *args: Any, name: str | None = None, **kwargs: Any
+) -> Tensor:
+    """The window [y, x, height, width] of what `decode_jpeg` gives for the other arguments."""
+    with name_scope(name, "DecodeAndCropJpeg", [contents, crop_window]) as scope:
+        y, x, height, width = tf.unstack(tf.convert_to_tensor(crop_window, tf.int32), 4)
+        image = decode_jpeg(contents, *args, **kwargs)
+        window = tf.slice(image, [y, x, 0], [height, width, -1], scope)
+        window.set_shape([None, None, image.shape[2]])
+        return window
+
+
+def extract_jpeg_shape(
+    contents: Any, output_type: Any = "int32", name: str | None = None
+) -> Tensor:
+    """The height, width and channels, read from the header alone."""
+    return raw.ExtractJpegShape(**locals())
+
+
+def is_jpeg(contents: Any, name: str | None = None) -> Tensor:
+    """Whether the contents start as those of a JPEG file do."""
+    with name_scope(name, "is_jpeg", [contents]):
+        return raw.Equal(raw.Substr(contents, 0, 3), b"\xff\xd8\xff", name=name)
 
 
 def decode_png(

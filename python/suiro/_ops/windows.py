@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 import suiro as tf
 from suiro._framework import Tensor, convert_to_tensor, name_scope, raw
 from suiro._ops.arguments import either
@@ -16,14 +18,17 @@ __all__ = [
     "atrous_conv2d_transpose",
     "avg_pool1d",
     "avg_pool3d",
+    "avg_pool_v2",
     "batch_norm_with_global_normalization",
     "conv1d_transpose",
     "conv3d",
     "conv3d_transpose",
+    "conv_transpose",
     "convolution",
     "local_response_normalization",
     "max_pool1d",
     "max_pool3d",
+    "max_pool_v2",
     "max_pool_with_argmax",
     "pool",
 ]
@@ -353,3 +358,43 @@ def max_pool_with_argmax(
         places = tf.cast(pixels * depth + tf.range(depth), dtype)
         places.set_shape(pooled.shape)
         return pooled, places
+
+
+def _for_rank(input: Any, *functions: Callable[..., Tensor]) -> tuple[Callable[..., Tensor], str]:
+    """The one of the 1-D to 3-D functions that fits `input`, and its usual data format."""
+    shape = input.shape if tf.is_tensor(input) else tf.TensorShape(np.shape(input))
+    if shape.ndims not in (3, 4, 5):
+        raise ValueError(f"the input has shape {shape}, but its rank must be 3, 4 or 5")
+    return functions[shape.ndims - 3], ("NWC", "NHWC", "NDHWC")[shape.ndims - 3]
+
+
+def max_pool_v2(
+    input: Any, ksize: Any, strides: Any, padding: str, data_format: Any = None, name: Any = None
+) -> Tensor:
+    """max_pool1d, max_pool or max_pool3d, whichever fits the rank."""
+    function, usual = _for_rank(input, max_pool1d, tf.nn.max_pool, max_pool3d)
+    return function(input, ksize, strides, padding, data_format or usual, name)
+
+
+def avg_pool_v2(
+    input: Any, ksize: Any, strides: Any, padding: str, data_format: Any = None, name: Any = None
+) -> Tensor:
+    """avg_pool1d, avg_pool or avg_pool3d, whichever fits the rank."""
+    function, usual = _for_rank(input, avg_pool1d, tf.nn.avg_pool, avg_pool3d)
+    return function(input, ksize, strides, padding, data_format or usual, name)
+
+
+def conv_transpose(
+    input: Any,
+    filters: Any,
+    output_shape: Any,
+    strides: Any,
+    padding: str = "SAME",
+    data_format: str | None = None,
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """conv1d_transpose, conv2d_transpose or conv3d_transpose, whichever fits the rank."""
+    function, usual = _for_rank(input, conv1d_transpose, tf.nn.conv2d_transpose, conv3d_transpose)
+    geometry = output_shape, strides, padding, data_format or usual
+    return function(input, filters, *geometry, dilations=dilations, name=name)

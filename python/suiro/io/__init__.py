@@ -15,5 +15,6 @@ if _typing.TYPE_CHECKING:
     from suiro.io import gfile
     from suiro._image.files import decode_image, decode_jpeg, decode_png, encode_jpeg
     from suiro._ops.bits import decode_base64, encode_base64
+    from suiro._image.files import decode_and_crop_jpeg, extract_jpeg_shape, is_jpeg
 
 _namespace.fill(globals())

@@ -24,5 +24,10 @@ if _typing.TYPE_CHECKING:
     from suiro._sparse.combining import safe_embedding_lookup_sparse
     from suiro._ops.statistics import *
     from suiro._rnn.raw import *
+    from suiro._ops.morphology import *
+    from suiro._ops.convolution import (
+        depthwise_conv2d_native_backprop_filter as depthwise_conv2d_backprop_filter,
+        depthwise_conv2d_native_backprop_input as depthwise_conv2d_backprop_input,
+    )
 
 _namespace.fill(globals())

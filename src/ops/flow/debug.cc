@@ -1,6 +1,7 @@
 // Ops that show or check values as a graph runs.
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
 
@@ -66,6 +67,11 @@ void check_numerics_gradient(GradientContext& g) {
   g.set(0, call("CheckNumerics", {g.grad()}, {{"message", message}}));
 }
 
+void timestamp_kernel(KernelContext& c) {
+  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
+  *c.allocate().data<double>() = now.count();
+}
+
 }  // namespace
 
 void register_debug_ops(Registry& ops) {
@@ -89,6 +95,11 @@ void register_debug_ops(Registry& ops) {
       .kernel(check_numerics_kernel)
       .gradient(check_numerics_gradient)
       .exported("check_numerics");
+  ops.add("Timestamp() -> ts: float64")
+      .with_effect(Effect::kStateful)
+      .shape(scalar_shape)
+      .kernel(timestamp_kernel)
+      .no_gradient();
 }
 
 }  // namespace suiro

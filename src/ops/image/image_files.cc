@@ -48,6 +48,16 @@ void decode_kernel(KernelContext& c) {
   c.set_output(0, formats::decode_jpeg(bytes, options));
 }
 
+void jpeg_header_shape(ShapeContext& c) {
+  with_rank(c.input(0), 0, "the contents");
+  c.set_output({3});
+}
+
+void jpeg_header_kernel(KernelContext& c) {
+  const Shape shape = formats::jpeg_shape(*c.input(0).data<string>());
+  c.set_output(0, Tensor::of<int64_t>({shape[0], shape[1], shape[2]}).cast(c.output_dtype()));
+}
+
 void encode_shape(ShapeContext& c) {
   with_rank(c.input(0), 3, "the image");
   c.set_output({});
@@ -88,6 +98,8 @@ void register_image_file_ops(Registry& ops) {
       decode_shape, decode_kernel);
   add("DecodePng(contents: string; channels: int = 0, dtype: uint8|uint16 = uint8) -> image: dtype",
       decode_shape, decode_kernel);
+  add("ExtractJpegShape(contents: string; output_type: index = int32) -> image_shape: output_type",
+      jpeg_header_shape, jpeg_header_kernel);
   add("EncodeJpeg(image: uint8; format: ''|'grayscale'|'rgb' = '', quality: int = 95,"
       " progressive: bool = false, optimize_size: bool = false, chroma_downsampling: bool = true,"
       " density_unit: 'in'|'cm' = 'in', x_density: int = 300, y_density: int = 300,"

@@ -1,4 +1,5 @@
-// Random ops. Each node keeps its place in a Philox stream, and moves it on as TensorFlow does.
+// Random ops. Each node keeps its place in a Philox stream, and moves it on as TensorFlow does,
+// but for the stateless ones, whose seed is an input.
 #include "kernels/random.h"
 
 #include <atomic>
@@ -46,13 +47,38 @@ Stream& stream_of(KernelContext& c) {
   });
 }
 
+/// The trait of an op that has no stream, and starts where one of its inputs says.
+struct SeedInput {
+  int index;
+};
+
+int seed_input(const OpDef& op) {
+  const auto* seed = op.trait<SeedInput>();
+  return seed == nullptr ? -1 : seed->index;
+}
+
 Philox take_values(KernelContext& c, std::uint64_t count) {
-  return take_blocks(c, count * kBlocksReservedPerValue);
+  if (seed_input(c.op()) < 0) return take_blocks(c, count * kBlocksReservedPerValue);
+  // One block, under TensorFlow's fixed key, spreads the seed's bits over a key and a stream.
+  const Tensor& seed = c.input(seed_input(c.op()));
+  const auto half = [&](int i) { return static_cast<std::uint64_t>(integer_at(seed, i)); };
+  const Philox::Block mix = Philox{0x02461e29'3ec8f720, half(1), half(0)}.block();
+  return {mix[0] | std::uint64_t{mix[1]} << 32, mix[2] | std::uint64_t{mix[3]} << 32};
+}
+
+void check_seed(const ShapeContext& c) {
+  if (seed_input(c.op()) < 0) return;
+  const Shape& seed = c.input(seed_input(c.op()));
+  require(seed.is_compatible_with({2}), "the seed has shape {}, but must be two integers", seed);
 }
 
 void requested_shape(ShapeContext& c) {
   with_rank(c.input(0), 1, "the shape");
-  for (int i = 1; i < c.num_inputs(); ++i) with_rank(c.input(i), 0, i == 1 ? "minval" : "maxval");
+  check_seed(c);
+  if (c.num_inputs() > 2) {
+    with_rank(c.input(c.num_inputs() - 2), 0, "minval");
+    with_rank(c.input(c.num_inputs() - 1), 0, "maxval");
+  }
   c.set_output(c.as_shape(0));
 }
 
@@ -67,8 +93,8 @@ void integers_kernel(KernelContext& c) {
   Tensor& out = c.allocate();
   if (out.size() == 0) return;
   dispatch<std::int32_t, std::int64_t>(out.dtype(), [&]<class T>() {
-    const T low = c.input(1).item<T>();
-    const T high = c.input(2).item<T>();
+    const T low = c.input(c.num_inputs() - 2).item<T>();
+    const T high = c.input(c.num_inputs() - 1).item<T>();
     require(low < high, "minval must be less than maxval, but they are {} and {}", low, high);
     kernels::draw_integers(take_values(c, out.size()), out.size(), low, high, out.data<T>());
   });
@@ -97,6 +123,7 @@ void shuffle_kernel(KernelContext& c) {
 
 void multinomial_shape(ShapeContext& c) {
   const Shape logits = with_rank(c.input(0), 2, "logits");
+  check_seed(c);
   const std::optional<std::int64_t> samples = IntegerInput(c, 1, "num_samples", 0)[0];
   require(samples.value_or(0) >= 0, "cannot draw {} samples", samples.value_or(0));
   c.set_output({logits[0], samples.value_or(kUnknown)});
@@ -149,6 +176,26 @@ void register_random_ops(Registry& ops) {
       .with_effect(Effect::kStateful)
       .shape(unchanged_shape)
       .kernel(shuffle_kernel);
+
+  const auto add_stateless = [&](std::string_view type, std::string_view signature, int seed,
+                                 ShapeRule rule, Kernel kernel) {
+    ops.add(type, signature).with_trait(SeedInput{seed}).shape(rule).kernel(kernel).no_gradient();
+  };
+  constexpr std::string_view kOfSeededReals =
+      "(shape: T, seed: Tseed; dtype: floating = float32, T: index = int32, Tseed: index = int64)"
+      " -> output: dtype";
+  add_stateless("StatelessRandomUniform", kOfSeededReals, 1, requested_shape, uniform_kernel);
+  add_stateless("StatelessRandomNormal", kOfSeededReals, 1, requested_shape, normal_kernel<false>);
+  add_stateless("StatelessTruncatedNormal", kOfSeededReals, 1, requested_shape,
+                normal_kernel<true>);
+  add_stateless("StatelessRandomUniformInt",
+                "(shape: T, seed: Tseed, minval: dtype, maxval: dtype; dtype: index, T: index,"
+                " Tseed: index = int64) -> output: dtype",
+                1, requested_shape, integers_kernel);
+  add_stateless("StatelessMultinomial",
+                "(logits: T, num_samples: int32, seed: Tseed; T: floating, Tseed: index = int64,"
+                " output_dtype: index = int64) -> output: output_dtype",
+                2, multinomial_shape, multinomial_kernel);
 }
 
 }  // namespace suiro
