@@ -94,8 +94,13 @@ if _typing.TYPE_CHECKING:
     from suiro import bitwise, config, manip, version
     from suiro._models.gammas import lbeta
     from suiro._flow.printing import print
+    from suiro._ops.quantization import *
+    from suiro import profiler, quantization, sets
+    from suiro._flow.debugging import timestamp
+    from suiro._flow.gradients import NotDifferentiable as no_gradient
 
 _namespace.fill(globals())
 
 # Programs choose their code by this number, so it is that of the API. See also `suiro_version`.
 __version__ = VERSION = "1.14.0"
+GIT_VERSION = __git_version__ = "v1.14.0-suiro"

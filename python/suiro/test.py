@@ -7,5 +7,6 @@ from suiro import _namespace
 if _typing.TYPE_CHECKING:
     from suiro._testing import *
     from unittest import mock
+    from suiro._gradient_check import *
 
 _namespace.fill(globals())

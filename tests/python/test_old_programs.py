@@ -167,3 +167,27 @@ def test_a_mini_batch_moves_centres_to_their_running_means():
         for op in (tf.global_variables_initializer(), initialize, step):
             session.run(op)
         np.testing.assert_allclose(session.run("clusters:0"), [[1], [10]])
+
+
+def test_deprecated_functions_warn_once(monkeypatch):
+    warnings = []
+    monkeypatch.setattr(tf.logging, "warning", lambda text, *values: warnings.append(text % values))
+    double = tf.contrib.framework.deprecated("2017-01-01", "Use more.")(lambda x: 2 * x)
+    add = tf.contrib.framework.deprecated_args(None, "Use less.", "y")(lambda x, y=0: x + y)
+    assert [double(1), double(2), add(1), add(1, 2)] == [2, 4, 1, 3]
+    assert warnings == [
+        "<lambda>() will be removed after 2017-01-01. Use more.",
+        "<lambda>(y) will be removed in a later version. Use less.",
+    ]
+
+
+def test_config_sets_the_threads_of_sessions(run):
+    result = run(
+        "import os, tensorflow as tf\n"
+        "tf.config.threading.set_intra_op_parallelism_threads(1)\n"
+        "x = tf.random_normal([600, 600])\n"
+        "before = len(os.listdir('/proc/self/task'))\n"
+        "tf.Session().run(x @ x)\n"
+        "print(len(os.listdir('/proc/self/task')) - before)\n"
+    )
+    assert result.stdout == "0\n", result.stderr

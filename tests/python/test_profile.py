@@ -250,3 +250,14 @@ def test_the_find_nan_option(command):
 def test_a_bad_option_is_refused_before_the_program_runs(command, option):
     status, out, err = command(option, "main.py", "1")
     assert (status, out) == (2, "") and err.startswith("suiro: ")
+
+
+def test_static_counts_are_printed_and_refuse_what_they_cannot_count(x, capsys):
+    tf.Variable(np.zeros([30, 50]), name="layer/kernel")
+    assert tf.profiler.profile().children[0].total_parameters == 1500
+    assert "1,500 params  layer\n" in capsys.readouterr().out
+    options = {**tf.profiler.ProfileOptionBuilder.float_operation(), "min_float_ops": 9}
+    with pytest.raises(NotImplementedError, match="min_float_ops"):
+        tf.profiler.profile(options=options)
+    with pytest.raises(AttributeError, match="suiro run --profile"):
+        tf.profiler.ProfileOptionBuilder().with_max_depth(2)

@@ -15,22 +15,28 @@ from suiro._layers.arguments import per_axis
 
 __all__ = [
     "avg_pool2d",
+    "avg_pool3d",
     "bias_add",
     "conv1d",
     "conv2d",
     "conv2d_transpose",
     "conv3d",
+    "conv3d_transpose",
     "convolution",
     "convolution1d",
     "convolution2d",
     "convolution2d_transpose",
     "convolution3d",
+    "convolution3d_transpose",
+    "dense_to_sparse",
     "dropout",
+    "elu",
     "embed_sequence",
     "flatten",
     "fully_connected",
     "linear",
     "max_pool2d",
+    "max_pool3d",
     "maxout",
     "one_hot_encoding",
     "relu",
@@ -39,6 +45,7 @@ __all__ = [
     "separable_conv2d",
     "separable_convolution2d",
     "softmax",
+    "spatial_softmax",
     "stack",
 ]
 
@@ -136,30 +143,37 @@ conv2d = convolution2d = _convolution("convolution2d", 2)
 conv3d = convolution3d = _convolution("convolution3d", 3)
 
 
-@add_arg_scope
-def convolution2d_transpose(
-    inputs: Any,
-    num_outputs: int,
-    kernel_size: Any,
-    stride: Any = 1,
-    padding: str = "SAME",
-    data_format: str = "NHWC",
-    activation_fn: Any = tf.nn.relu,
-    normalizer_fn: Any = None,
-    normalizer_params: Any = None,
-    weights_initializer: Any = _XAVIER,
-    weights_regularizer: Any = None,
-    biases_initializer: Any = _ZEROS,
-    biases_regularizer: Any = None,
-    reuse: Any = None,
-    variables_collections: Any = None,
-    outputs_collections: Any = None,
-    trainable: bool = True,
-    scope: Any = None,
-) -> Any:
-    """A transposed convolution, with ReLU by default."""
-    geometry = num_outputs, kernel_size, stride, padding, channel_order(data_format)
-    return _apply(tf.layers.Conv2DTranspose, "Conv2d_transpose", locals(), *geometry)
+def _transposed(kind: Any, rank: int) -> Callable[..., Any]:
+    def function(
+        inputs: Any,
+        num_outputs: int,
+        kernel_size: Any,
+        stride: Any = 1,
+        padding: str = "SAME",
+        data_format: str | None = None,
+        activation_fn: Any = tf.nn.relu,
+        normalizer_fn: Any = None,
+        normalizer_params: Any = None,
+        weights_initializer: Any = _XAVIER,
+        weights_regularizer: Any = None,
+        biases_initializer: Any = _ZEROS,
+        biases_regularizer: Any = None,
+        reuse: Any = None,
+        variables_collections: Any = None,
+        outputs_collections: Any = None,
+        trainable: bool = True,
+        scope: Any = None,
+    ) -> Any:
+        """A transposed convolution, with ReLU by default."""
+        geometry = num_outputs, kernel_size, stride, padding, channel_order(data_format)
+        return _apply(kind, f"Conv{rank}d_transpose", locals(), *geometry)
+
+    function.__name__ = function.__qualname__ = f"convolution{rank}d_transpose"
+    return add_arg_scope(function)
+
+
+conv2d_transpose = convolution2d_transpose = _transposed(tf.layers.Conv2DTranspose, 2)
+conv3d_transpose = convolution3d_transpose = _transposed(tf.layers.Conv3DTranspose, 3)
 
 
 @add_arg_scope
@@ -201,34 +215,35 @@ def separable_convolution2d(
     )
 
 
-conv2d_transpose = convolution2d_transpose
 separable_conv2d = separable_convolution2d
 
 
-def _pooling(kind: str, usual: str) -> Callable[..., Any]:
+def _pooling(kind: str, usual: str, rank: int) -> Callable[..., Any]:
     def function(
         inputs: Any,
         kernel_size: Any,
         stride: Any = 2,
         padding: str = "VALID",
-        data_format: str = "NHWC",
+        data_format: str | None = None,
         outputs_collections: Any = None,
         scope: Any = None,
     ) -> Any:
         """Pools each window of an image."""
         with tf.name_scope(scope, usual, [inputs]) as name:
-            window = per_axis(kernel_size, 2, "kernel_size")
+            window = per_axis(kernel_size, rank, "kernel_size")
             layer = getattr(tf.layers, kind)(
                 window, stride, padding, channel_order(data_format), _scope=name
             )
             return finish(layer(tf.convert_to_tensor(inputs)), None, outputs_collections, name)
 
-    function.__name__ = function.__qualname__ = f"{usual[:3].lower()}_pool2d"
+    function.__name__ = function.__qualname__ = f"{usual[:3].lower()}_pool{rank}d"
     return add_arg_scope(function)
 
 
-max_pool2d = _pooling("MaxPooling2D", "MaxPool2D")
-avg_pool2d = _pooling("AveragePooling2D", "AvgPool2D")
+max_pool2d = _pooling("MaxPooling2D", "MaxPool2D", 2)
+avg_pool2d = _pooling("AveragePooling2D", "AvgPool2D", 2)
+max_pool3d = _pooling("MaxPooling3D", "MaxPool3D", 3)
+avg_pool3d = _pooling("AveragePooling3D", "AvgPool3D", 3)
 
 
 @add_arg_scope
@@ -307,6 +322,43 @@ def softmax(logits: Any, scope: Any = None) -> Any:
 
 
 @add_arg_scope
+def spatial_softmax(
+    features: Any,
+    temperature: Any = None,
+    name: Any = None,
+    variables_collections: Any = None,
+    trainable: bool = True,
+    data_format: str = "NHWC",
+) -> Any:
+    """Each channel's expected row and column, in [-1, 1], under a softmax over its pixels."""
+    with tf.variable_scope(name, "spatial_softmax"):
+        maps = tf.convert_to_tensor(features)
+        if channel_order(data_format) == "channels_last":
+            maps = tf.transpose(maps, [0, 3, 1, 2])
+        _, channels, height, width = tf.unstack(tf.shape(maps), 4)
+        start = tf.constant_initializer(1.0 if temperature is None else temperature)
+        keys = get_variable_collections(variables_collections, "temperature") if trainable else None
+        scale = model_variable("temperature", (), tf.float32, start, None, trainable, keys)
+        shares = tf.nn.softmax(tf.reshape(maps, [-1, height * width]) / scale)
+        axes = (tf.linspace(-1.0, 1.0, size) for size in (height, width))
+        places = tf.reshape(tf.stack(tf.meshgrid(*axes, indexing="ij"), -1), [-1, 2])
+        return tf.reshape(tf.matmul(shares, places), [-1, 2 * channels])
+
+
+@add_arg_scope
+def dense_to_sparse(
+    tensor: Any, eos_token: Any = 0, outputs_collections: Any = None, scope: Any = None
+) -> Any:
+    """The elements other than `eos_token`, as a sparse tensor."""
+    with tf.variable_scope(scope, "dense_to_sparse", [tensor]) as scope:
+        tensor = tf.convert_to_tensor(tensor)
+        places = tf.where(tf.not_equal(tensor, eos_token))
+        shape = tf.shape(tensor, out_type=tf.int64)
+        sparse = tf.SparseTensor(places, tf.gather_nd(tensor, places), shape)
+        return finish(sparse, None, outputs_collections, scope)
+
+
+@add_arg_scope
 def maxout(inputs: Any, num_units: int, axis: int = -1, scope: Any = None) -> Any:
     """The greatest of each of `num_units` groups of features."""
     with tf.variable_scope(scope, "MaxOut", [inputs]):
@@ -367,5 +419,6 @@ def _activated(activation: Any) -> Callable[..., Any]:
 
 
 linear = _activated(None)
+elu = _activated(tf.nn.elu)
 relu = _activated(tf.nn.relu)
 relu6 = _activated(tf.nn.relu6)

@@ -8,15 +8,34 @@ from typing import Any
 import suiro as tf
 
 __all__ = [
+    "accuracy",
     "aggregate_metric_map",
+    "aggregate_metrics",
+    "confusion_matrix",
     "streaming_accuracy",
     "streaming_auc",
+    "streaming_false_negatives",
+    "streaming_false_positives",
     "streaming_mean",
     "streaming_mean_absolute_error",
+    "streaming_mean_cosine_distance",
     "streaming_mean_iou",
+    "streaming_mean_relative_error",
     "streaming_mean_squared_error",
+    "streaming_mean_tensor",
+    "streaming_percentage_less",
     "streaming_precision",
+    "streaming_precision_at_thresholds",
     "streaming_recall",
+    "streaming_recall_at_k",
+    "streaming_recall_at_thresholds",
+    "streaming_root_mean_squared_error",
+    "streaming_sensitivity_at_specificity",
+    "streaming_sparse_precision_at_k",
+    "streaming_sparse_recall_at_k",
+    "streaming_specificity_at_sensitivity",
+    "streaming_true_negatives",
+    "streaming_true_positives",
 ]
 
 
@@ -36,6 +55,65 @@ streaming_auc = _predictions_first(tf.metrics.auc)
 streaming_mean_iou = _predictions_first(tf.metrics.mean_iou)
 streaming_mean_absolute_error = _predictions_first(tf.metrics.mean_absolute_error)
 streaming_mean_squared_error = _predictions_first(tf.metrics.mean_squared_error)
+streaming_root_mean_squared_error = _predictions_first(tf.metrics.root_mean_squared_error)
+streaming_mean_relative_error = _predictions_first(tf.metrics.mean_relative_error)
+streaming_mean_cosine_distance = _predictions_first(tf.metrics.mean_cosine_distance)
+streaming_precision_at_thresholds = _predictions_first(tf.metrics.precision_at_thresholds)
+streaming_recall_at_thresholds = _predictions_first(tf.metrics.recall_at_thresholds)
+streaming_sensitivity_at_specificity = _predictions_first(tf.metrics.sensitivity_at_specificity)
+streaming_specificity_at_sensitivity = _predictions_first(tf.metrics.specificity_at_sensitivity)
+streaming_true_positives = _predictions_first(tf.metrics.true_positives)
+streaming_true_negatives = _predictions_first(tf.metrics.true_negatives)
+streaming_false_positives = _predictions_first(tf.metrics.false_positives)
+streaming_false_negatives = _predictions_first(tf.metrics.false_negatives)
+streaming_sparse_precision_at_k = _predictions_first(tf.metrics.precision_at_k)
+streaming_sparse_recall_at_k = _predictions_first(tf.metrics.recall_at_k)
+streaming_mean_tensor = tf.metrics.mean_tensor
+streaming_percentage_less = tf.metrics.percentage_below
+
+
+def streaming_recall_at_k(
+    predictions: Any,
+    labels: Any,
+    k: int,
+    weights: Any = None,
+    metrics_collections: Any = None,
+    updates_collections: Any = None,
+    name: str | None = None,
+) -> Any:
+    """The share of examples whose label is among the top `k` classes."""
+    hits = tf.to_float(tf.nn.in_top_k(predictions, labels, k))
+    collections = metrics_collections, updates_collections
+    return tf.metrics.mean(hits, weights, *collections, name or f"recall_at_{k}")
+
+
+def accuracy(predictions: Any, labels: Any, weights: Any = None, name: str | None = None) -> Any:
+    """The weighted share of this batch's predictions that equal their labels. It keeps no total."""
+    with tf.name_scope(name, "accuracy", [predictions, labels]):
+        hits = tf.to_float(tf.equal(predictions, labels))
+        if weights is None:
+            return tf.reduce_mean(hits)
+        return tf.reduce_sum(hits * weights) / tf.reduce_sum(tf.ones_like(hits) * weights)
+
+
+def confusion_matrix(
+    labels: Any,
+    predictions: Any,
+    num_classes: Any = None,
+    dtype: Any = tf.int32,
+    name: str | None = None,
+    weights: Any = None,
+) -> Any:
+    """`tf.confusion_matrix`, which unlike the others here takes the labels first."""
+    return tf.confusion_matrix(**locals())
+
+
+def aggregate_metrics(*value_update_tuples: Any) -> tuple[list[Any], list[Any]]:
+    """The values, and the updates."""
+    if not value_update_tuples:
+        raise ValueError("there must be at least one metric")
+    values, updates = zip(*value_update_tuples)
+    return list(values), list(updates)
 
 
 def aggregate_metric_map(names_to_tuples: dict[str, Any]) -> tuple[dict[str, Any], ...]:

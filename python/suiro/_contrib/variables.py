@@ -22,6 +22,7 @@ __all__ = [
     "filter_variables",
     "get_local_variables",
     "get_model_variables",
+    "get_name_scope",
     "get_trainable_variables",
     "get_unique_variable",
     "get_variables",
@@ -221,3 +222,8 @@ def assign_from_checkpoint_fn(
         return None
     saver = tf.train.Saver(named, reshape=reshape_variables)
     return lambda session: saver.restore(session, model_path)
+
+
+def get_name_scope() -> str:
+    """The default graph's current name scope."""
+    return tf.get_default_graph().get_name_scope()

@@ -10,6 +10,7 @@ import suiro as tf
 __all__ = [
     "angles_to_projective_transforms",
     "compose_transforms",
+    "dense_image_warp",
     "rotate",
     "transform",
     "translate",
@@ -123,3 +124,29 @@ def translate(
     """Images moved by [right, down], with zeros behind."""
     with tf.name_scope(name, "translate"):
         return transform(images, translations_to_projective_transforms(translations), interpolation)
+
+
+def dense_image_warp(image: Any, flow: Any, name: str = "dense_image_warp") -> Any:
+    """Moves each pixel by its [down, right] in `flow`, bilinearly. The edges extend outwards."""
+    with tf.name_scope(name, values=[image, flow]):
+        image, flow = tf.convert_to_tensor(image), tf.convert_to_tensor(flow)
+        count, height, width, depth = tf.unstack(tf.shape(image), 4)
+
+        def source(axis: int, places: Any, size: Any) -> tuple[Any, Any]:
+            """The pixel before each point along an axis, and the way from it to the next."""
+            points = tf.cast(places, flow.dtype) - flow[..., axis]
+            before = tf.clip_by_value(tf.floor(points), 0, tf.cast(size - 2, flow.dtype))
+            way = tf.clip_by_value(tf.cast(points - before, image.dtype), 0, 1)
+            return tf.to_int32(before), way[..., None]
+
+        y, down = source(0, tf.range(height)[:, None], height)
+        x, across = source(1, tf.range(width), width)
+        pixels = tf.reshape(image, [-1, depth])
+        corner = (tf.range(count)[:, None, None] * height + y) * width + x
+        top, bottom = (
+            tf.gather(pixels, left) * (1 - across) + tf.gather(pixels, left + 1) * across
+            for left in (corner, corner + width)
+        )
+        result = top + down * (bottom - top)
+        result.set_shape(image.shape)
+        return result

@@ -8,6 +8,9 @@ from suiro._proto import is_message
 
 CPU = "/job:localhost/replica:0/task:0/device:CPU:0"
 
+# What tf.config.threading has asked for, which serves a Session that is given no config.
+threads = {"intra_op": 0, "inter_op": 0}
+
 
 def _notice(text: str) -> None:
     from suiro._logging import notice
@@ -22,7 +25,7 @@ def settings_of(config: Any) -> tuple[int, bool, int]:
     graphs just as they were built. The other fields are hints, or concern GPUs.
     """
     if config is None:
-        return 0, True, 0
+        return threads["intra_op"], True, 0
     if not is_message(config, "ConfigProto"):
         raise TypeError(f"config must be a ConfigProto, not {config!r}")
     if config.log_device_placement:

@@ -151,4 +151,5 @@ class Distribution:
     mean = _offered("mean")
     mode = _offered("mode")
     variance = _offered("variance")
+    covariance = _offered("covariance")
     stddev = _offered("stddev", lambda self: tf.sqrt(self.variance()))

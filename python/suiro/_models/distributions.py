@@ -258,6 +258,9 @@ class MultivariateNormalDiag(_Continuous):
     def _variance(self) -> Any:
         return self._each.variance()
 
+    def _covariance(self) -> Any:
+        return tf.matrix_diag(self._variance())
+
     _mode = _mean
 
 

@@ -33,6 +33,8 @@ __all__ = [
     "recall",
     "recall_at_thresholds",
     "root_mean_squared_error",
+    "sensitivity_at_specificity",
+    "specificity_at_sensitivity",
     "true_negatives",
     "true_negatives_at_thresholds",
     "true_positives",
@@ -390,6 +392,56 @@ def auc(
         steps = [-_EPSILON, *sorted(thresholds), 1 + _EPSILON]
         totals = _outcomes_at(labels, predictions, steps, weights, _OUTCOMES)
         return _metric(area, totals, metrics_collections, updates_collections)
+
+
+def _at_rate(target: float, is_sensitivity: bool, given: dict[str, Any]) -> _Metric:
+    """One of the two rates, at the threshold that brings the other nearest to `target`."""
+    if not 0 <= target <= 1:
+        raise ValueError(f"the target rate is {target}, not in [0, 1]")
+    steps = given["num_thresholds"] - 1
+    last = 1 + _EPSILON if is_sensitivity else 1 - _EPSILON
+    thresholds = [-_EPSILON, *(i / steps for i in range(1, steps)), last]
+
+    def formula(tp: Any, fn: Any, tn: Any, fp: Any) -> Any:
+        sensitivity, specificity = tp / (tp + fn + _EPSILON), tn / (tn + fp + _EPSILON)
+        if is_sensitivity:
+            return sensitivity[tf.argmin(tf.abs(specificity - target))]
+        # Of thresholds that are equally near, the highest counts.
+        return specificity[::-1][tf.argmin(tf.abs(sensitivity[::-1] - target))]
+
+    data = given["labels"], given["predictions"]
+    usual = "sensitivity_at_specificity" if is_sensitivity else "specificity_at_sensitivity"
+    with tf.variable_scope(given["name"], usual, data):
+        totals = _outcomes_at(*data, thresholds, given["weights"], _OUTCOMES)
+        return _metric(formula, totals, given["metrics_collections"], given["updates_collections"])
+
+
+def sensitivity_at_specificity(
+    labels: Any,
+    predictions: Any,
+    specificity: float,
+    weights: Any = None,
+    num_thresholds: int = 200,
+    metrics_collections: Any = None,
+    updates_collections: Any = None,
+    name: str | None = None,
+) -> _Metric:
+    """The share of positives that are found, at the threshold nearest to this specificity."""
+    return _at_rate(specificity, True, locals())
+
+
+def specificity_at_sensitivity(
+    labels: Any,
+    predictions: Any,
+    sensitivity: float,
+    weights: Any = None,
+    num_thresholds: int = 200,
+    metrics_collections: Any = None,
+    updates_collections: Any = None,
+    name: str | None = None,
+) -> _Metric:
+    """The share of negatives that are found, at the threshold nearest to this sensitivity."""
+    return _at_rate(sensitivity, False, locals())
 
 
 def _interpolated_precision_area(tp: Any, fp: Any, fn: Any) -> Any:

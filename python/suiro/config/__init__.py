@@ -7,5 +7,6 @@ from suiro import _namespace
 if _typing.TYPE_CHECKING:
     from suiro._config import *
     from suiro.config import experimental
+    from suiro.config import threading
 
 _namespace.fill(globals())

@@ -31,6 +31,8 @@ def _with_gradients(tf, outputs, state):
         "block_lstm": lambda rnn: rnn.LSTMBlockCell(2, 0.5, None, True),
         "block_gru": lambda rnn: rnn.GRUBlockCell(2),
         "block_gru_v2": lambda rnn: rnn.GRUBlockCellV2(2),
+        "sru": lambda rnn: rnn.SRUCell(2),
+        "update_gate": lambda rnn: rnn.UGRNNCell(2, forget_bias=0.5),
     }
 )
 def cells(tf, make):
@@ -39,6 +41,19 @@ def cells(tf, make):
         return _with_gradients(
             tf, *tf.nn.dynamic_rnn(make(tf.contrib.rnn), x, [4, 2], dtype=tf.float32)
         )
+
+
+@case(nodes=False, tolerance=1e-4, runs=2)
+@each(kind=["IndRNNCell", "IndyGRUCell", "IndyLSTMCell"])
+def independent_cells(tf, kind):
+    def fixed(getter, name, *args, **kwargs):
+        if name.endswith("_u"):
+            kwargs["initializer"] = _start
+        return getter(name, *args, **kwargs)
+
+    with tf.variable_scope("m", initializer=_start, custom_getter=fixed):
+        cell, x = getattr(tf.contrib.rnn, kind)(2), tf.constant(sample([2, 4, 3]))
+        return _with_gradients(tf, *tf.nn.dynamic_rnn(cell, x, dtype=tf.float32))
 
 
 @case(nodes=False, tolerance=1e-4, runs=2)

@@ -13,5 +13,7 @@ if _typing.TYPE_CHECKING:
     from suiro.python.util import nest  # type: ignore[attr-defined]
     from suiro import argsort, is_tensor, sort
     from suiro.train import init_from_checkpoint, list_variables, load_checkpoint, load_variable
+    from suiro._contrib.deprecation import *
+    from suiro import convert_to_tensor_or_sparse_tensor
 
 _namespace.fill(globals())

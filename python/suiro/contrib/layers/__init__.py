@@ -13,5 +13,6 @@ if _typing.TYPE_CHECKING:
     from suiro._contrib.columns import *
     from suiro._contrib.arg_scopes import arg_scope
     from suiro._contrib.summaries import *
+    from suiro._sparse.combining import safe_embedding_lookup_sparse
 
 _namespace.fill(globals())

@@ -14,5 +14,6 @@ if _typing.TYPE_CHECKING:
     from suiro._rnn.normalized import *
     from suiro._rnn.variants import *
     from suiro._rnn.blocks import *
+    from suiro._rnn.light import *
 
 _namespace.fill(globals())
