@@ -169,3 +169,11 @@ def test_reducing_an_endless_dataset_stops_at_the_time_limit(sess):
 def test_windows_must_be_flattened_before_they_are_read(sess):
     with pytest.raises(TypeError, match="flat_map"):
         tf.data.Dataset.range(4).window(2).make_one_shot_iterator().get_next()
+
+
+def test_sampling_ends_though_a_weight_is_zero(sess):
+    sources = [tf.data.Dataset.range(3), tf.data.Dataset.range(9)]
+    mixed = tf.data.experimental.sample_from_datasets(sources, [1.0, 0.0]).batch(20)
+    assert list(sess.run(mixed.make_one_shot_iterator().get_next())) == [0, 1, 2]
+    with pytest.raises(ValueError, match="at least one dataset"):
+        tf.data.experimental.sample_from_datasets(sources, [0.0, 0.0])

@@ -142,6 +142,8 @@ def choose_from_datasets(datasets: Any, choice_dataset: Dataset) -> Dataset:
         or choice.shape.ndims not in (0, None)
     ):
         raise TypeError(f"the choices must be int64 scalars, not those of {choice_dataset}")
+    if not datasets:
+        raise ValueError("there must be at least one dataset that can be chosen")
     first, *rest = datasets
     structure = first._structure
     for other in rest:
@@ -161,6 +163,11 @@ def sample_from_datasets(datasets: Any, weights: Any = None, seed: Any = None) -
             raise ValueError(
                 f"{len(datasets)} datasets cannot have weights of shape {vector.shape}"
             )
+        known = tf.get_static_value(vector)
+        if known is not None:
+            # One that is never drawn would never end, and neither would the result.
+            datasets = [each for each, share in zip(datasets, known) if share != 0]
+            vector = known[known != 0]
         weights = Dataset.from_tensors(vector).repeat()
 
     def draw(shares: Tensor, pair: Tensor) -> Tensor:

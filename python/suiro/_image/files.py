@@ -40,7 +40,10 @@ def decode_and_crop_jpeg(
 ) -> Tensor:
     """The window [y, x, height, width] of what `decode_jpeg` gives for the other arguments."""
     with name_scope(name, "DecodeAndCropJpeg", [contents, crop_window]) as scope:
-        y, x, height, width = tf.unstack(tf.convert_to_tensor(crop_window, tf.int32), 4)
+        given = tf.convert_to_tensor(crop_window, tf.int32)
+        has_area = tf.Assert(tf.reduce_all(given[2:] > 0), ["crop_window is empty:", given])
+        with tf.control_dependencies([has_area]):
+            y, x, height, width = tf.unstack(given, 4)
         image = decode_jpeg(contents, *args, **kwargs)
         window = tf.slice(image, [y, x, 0], [height, width, -1], scope)
         window.set_shape([None, None, image.shape[2]])

@@ -133,6 +133,13 @@ def jpeg_headers(tf):
     ]
 
 
+@case(raises=True)
+@each(window=[[2, 2, -1, 1], [2, 2, 5, 1]])
+def jpeg_windows_that_do_not_fit(tf, window):
+    contents = tf.image.encode_jpeg(np.zeros([4, 4, 3], "uint8"))
+    return tf.image.decode_and_crop_jpeg(contents, window)
+
+
 @case(nodes=False)
 @each(rank=[2, 3])
 def windows_of_any_rank(tf, rank):
