@@ -100,8 +100,9 @@ def test_waiting_and_inner_runs_are_not_an_ops_time(x):
     runs, ops = by("fetches", profile["runs"]), by("name", profile["ops"])
     assert runs["take"]["waiting_seconds"] > 0 == runs[put.name]["waiting_seconds"]
     assert ops["PyFunc"]["calls"] == 3
-    for key in ("runs", "ops"):
-        own = sum(row["seconds"] for row in profile[key])
+    del runs[put.name], ops[put.type]  # Only one thread's times add up: the other's overlap them.
+    for rows in (runs, ops):
+        own = sum(row["seconds"] for row in rows.values())
         assert own + runs["take"]["waiting_seconds"] < profile["seconds"]
 
 
