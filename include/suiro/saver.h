@@ -1,7 +1,9 @@
 // Saving a Session's variables to checkpoints, and restoring them.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -64,10 +66,14 @@ class Saver {
  public:
   /// For all the variables that the default graph has now.
   explicit Saver(const SaverOptions& options = {}, const Name& name = {});
-  explicit Saver(const std::vector<Variable>& variables, const SaverOptions& options = {},
-                 const Name& name = {});
-  explicit Saver(std::vector<Saveable> saveables, const SaverOptions& options = {},
-                 const Name& name = {});
+  /// For these alone: `Saver({w, b})`, `Saver({{"weights", w}})`, or a vector of either kind.
+  explicit Saver(std::initializer_list<Saveable> variables, const SaverOptions& options = {},
+                 const Name& name = {})
+      : Saver(add_nodes(variables, options, name), options) {}
+  template <std::convertible_to<Saveable> T>
+  explicit Saver(const std::vector<T>& variables, const SaverOptions& options = {},
+                 const Name& name = {})
+      : Saver(add_nodes({variables.begin(), variables.end()}, options, name), options) {}
   /// Uses nodes that exist, such as those of an imported graph.
   explicit Saver(const SaverNodes& nodes, const SaverOptions& options = {});
 
@@ -98,6 +104,9 @@ class Saver {
 
  private:
   struct History;
+
+  static SaverNodes add_nodes(std::vector<Saveable> saveables, const SaverOptions& options,
+                              const Name& name);
 
   SaverNodes nodes_;
   SaverOptions options_;

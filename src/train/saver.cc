@@ -127,8 +127,10 @@ void check_distinct(const std::vector<Saveable>& sorted) {
   }
 }
 
-SaverNodes add_nodes(std::vector<Saveable> saveables, const SaverOptions& options,
-                     const Name& name) {
+}  // namespace
+
+SaverNodes Saver::add_nodes(std::vector<Saveable> saveables, const SaverOptions& options,
+                            const Name& name) {
   if (options.version != 1 && options.version != 2) {
     fail(Code::kBadValue, "a checkpoint's version is 1 or 2, not {}", options.version);
   }
@@ -159,8 +161,6 @@ void check_graph(const Session& session, Operation op) {
        "after the variables, in their graph");
 }
 
-}  // namespace
-
 struct Saver::History {
   std::mutex mutex;
   Checkpoints checkpoints;
@@ -170,12 +170,6 @@ struct Saver::History {
 
 Saver::Saver(const SaverOptions& options, const Name& name)
     : Saver(global_variables(), options, name) {}
-
-Saver::Saver(const std::vector<Variable>& variables, const SaverOptions& options, const Name& name)
-    : Saver(std::vector<Saveable>(variables.begin(), variables.end()), options, name) {}
-
-Saver::Saver(std::vector<Saveable> saveables, const SaverOptions& options, const Name& name)
-    : Saver(add_nodes(std::move(saveables), options, name), options) {}
 
 Saver::Saver(const SaverNodes& nodes, const SaverOptions& options)
     : nodes_(nodes), options_(options), history_(std::make_shared<History>()) {

@@ -106,7 +106,7 @@ TEST(Png, RoundTripsAndConverts) {
 TEST_F(Files, ASaverRestoresItsLatestCheckpoint) {
   const Variable count(0, "count");
   const Output increment = count.assign_add(1);
-  const train::Saver saver(train::SaverOptions{.max_to_keep = 1});
+  const train::Saver saver({.max_to_keep = 1});
   Session session;
   session.run(global_variables_initializer());
   for (int step = 0; step < 3; ++step)
@@ -116,6 +116,19 @@ TEST_F(Files, ASaverRestoresItsLatestCheckpoint) {
   Session later;
   saver.restore(later, train::latest_checkpoint(folder).value());
   EXPECT_EQ(later.run(count).item<int>(), 3);
+}
+
+TEST_F(Files, ASaverTakesItsVariablesInBraces) {
+  const Variable first(1, "first");
+  const Variable second(2, "second");
+  Session session;
+  session.run(global_variables_initializer());
+  train::Saver({first, second}, {.max_to_keep = 1}).save(session, prefix);
+  train::Saver({{"first", second}, {"second", first}}).restore(session, prefix);
+  EXPECT_EQ(session.run(first).item<int>(), 2);
+  train::Saver({first}).restore(session, prefix);
+  EXPECT_EQ(session.run(first).item<int>(), 1);
+  EXPECT_EQ(session.run(second).item<int>(), 1);
 }
 
 TEST_F(Files, ASaverRestoresASliceOfATensor) {
