@@ -67,14 +67,18 @@ def batch_norm(
 ) -> Any:
     """Batch normalization. With `updates_collections=None`, computing it moves the averages."""
     given = dict(locals())
-    if renorm or adjustment or batch_weights is not None:
-        raise NotImplementedError("batch_norm does not support renorm, adjustment or batch_weights")
     inputs = tf.convert_to_tensor(inputs)
     rank = _rank(inputs)
     axis = 1 if channel_order(data_format) == "channels_first" else rank - 1
-    fused = fused is not False and rank in (2, 4)
+    needs_layer = renorm or adjustment is not None
+    fused = fused is not False and rank in (2, 4) and not needs_layer and batch_weights is None
     usual_updates = updates_collections == tf.GraphKeys.UPDATE_OPS and not zero_debias_moving_mean
-    if not usual_updates or (fused and rank == 2):
+    if not usual_updates or (fused and rank == 2) or batch_weights is not None:
+        if needs_layer:
+            raise ValueError(
+                "renorm and adjustment go with none of batch_weights, updates_collections and "
+                "zero_debias_moving_mean"
+            )
         with tf.variable_scope(scope, "BatchNorm", [inputs], reuse=reuse) as scope:
             outputs = _normalize_batch(inputs, axis, fused, given)
             return finish(outputs, activation_fn, outputs_collections, scope)
@@ -82,11 +86,23 @@ def batch_norm(
     options |= {f"{name}_regularizer": each for name, each in (param_regularizers or {}).items()}
     with layer_scope(scope, "BatchNorm", inputs, reuse, variables_collections) as scope:
         options |= {"fused": fused, "trainable": trainable, "_scope": scope, "_reuse": reuse}
+        options |= {"renorm": renorm, "renorm_clipping": renorm_clipping}
+        options |= {"renorm_momentum": renorm_decay, "adjustment": adjustment}
         layer = tf.layers.BatchNormalization(
             axis, decay, epsilon, center, scale, name=scope.name, **options
         )
         outputs = layer(inputs, training=is_training)
         return finish(outputs, activation_fn, outputs_collections, scope)
+
+
+def _moments(inputs: Any, axis: int, weights: Any) -> list[Any]:
+    others = [other for other in range(inputs.shape.ndims) if other != axis]
+    if weights is None:
+        return list(tf.nn.moments(inputs, others))
+    weights = tf.convert_to_tensor(weights)
+    weights.shape.assert_is_compatible_with(inputs.shape[:1])
+    column = tf.reshape(weights, [-1] + [1] * len(others))
+    return list(tf.nn.weighted_moments(inputs, others, column))
 
 
 def _normalize_batch(inputs: Any, axis: int, fused: bool, given: dict[str, Any]) -> Any:
@@ -117,7 +133,7 @@ def _normalize_batch(inputs: Any, axis: int, fused: bool, given: dict[str, Any])
     else:
         moments = averages
         if known_flag(training) is not False:
-            moments = list(tf.nn.moments(x, [other for other in range(rank) if other != axis]))
+            moments = _moments(x, axis, given["batch_weights"])
         used = choose(training, lambda: moments, lambda: list(map(tf.convert_to_tensor, averages)))
         vectors = [*used, *parameters]
         if axis != rank - 1:

@@ -6,6 +6,7 @@ import functools
 from typing import Any
 
 import suiro as tf
+from suiro._layers import renormalization
 from suiro._layers.arguments import choose, known_flag
 from suiro._layers.base import InputSpec, Layer
 
@@ -44,14 +45,6 @@ class BatchNormalization(Layer):
         **kwargs: Any,
     ) -> None:
         super().__init__(trainable, name, **kwargs)
-        unsupported = {
-            "renorm": renorm,
-            "virtual_batch_size": virtual_batch_size is not None,
-            "adjustment": adjustment,
-        }
-        for option, given in unsupported.items():
-            if given:
-                raise NotImplementedError(f"batch normalization with {option} is not supported")
         self.axis = list(axis) if isinstance(axis, (list, tuple)) else [axis]
         self.momentum = momentum
         self.epsilon = epsilon
@@ -65,7 +58,13 @@ class BatchNormalization(Layer):
         self.gamma_regularizer = gamma_regularizer
         self.beta_constraint = beta_constraint
         self.gamma_constraint = gamma_constraint
-        self.fused = fused is None or fused
+        self.renorm = renorm
+        self.renorm_clipping = renormalization.check_clipping(renorm_clipping if renorm else None)
+        self.renorm_momentum = renorm_momentum
+        self.virtual_batch_size = virtual_batch_size
+        self.adjustment = adjustment
+        is_plain = not renorm and virtual_batch_size is None and adjustment is None
+        self.fused = is_plain and (fused is None or fused)
 
     def build(self, input_shape: Any) -> None:
         self._resolve_axes(tf.TensorShape(input_shape))
@@ -75,6 +74,9 @@ class BatchNormalization(Layer):
         self.fused = self.fused and rank == 4 and self.axis in ([1], [3])
         self._broadcast_shape = [sizes.get(axis, 1) for axis in range(rank)]
         shape = list(sizes.values()) if len(sizes) == 1 else self._broadcast_shape
+        if self.virtual_batch_size is not None:
+            self._check_virtual_batches()
+            shape = [1, *self._broadcast_shape]
         dtype = tf.float32 if self.dtype in (None, "float16") else self.dtype
         add = functools.partial(self.add_weight, shape=shape, dtype=dtype)
 
@@ -94,11 +96,25 @@ class BatchNormalization(Layer):
         self._scope.set_partitioner(None)
         self.moving_mean = add("moving_mean", initializer=self.moving_mean_initializer)
         self.moving_variance = add("moving_variance", initializer=self.moving_variance_initializer)
+        if self.renorm:
+            self._usual = [
+                renormalization.DebiasedAverage(add, f"renorm_{name}")
+                for name in ("mean", "stddev")
+            ]
+            self.renorm_mean, self.renorm_stddev = (each.total for each in self._usual)
         self._scope.set_partitioner(partitioner)
         self.built = True
 
     def call(self, inputs: Any, training: Any = False) -> Any:
-        return (self._call_fused if self.fused else self._call_composed)(inputs, training)
+        if self.virtual_batch_size is None:
+            return (self._call_fused if self.fused else self._call_composed)(inputs, training)
+        # Each virtual batch is a column of the two leading axes.
+        shape = tf.shape(inputs)
+        batches = tf.reshape(inputs, tf.concat([[self.virtual_batch_size, -1], shape[1:]], 0))
+        batches.set_shape([self.virtual_batch_size, None, *inputs.shape[1:]])
+        outputs = tf.reshape(self._call_composed(batches, training), shape)
+        outputs.set_shape(inputs.shape)
+        return outputs
 
     def compute_output_shape(self, input_shape: Any) -> Any:
         return tf.TensorShape(input_shape)
@@ -112,6 +128,12 @@ class BatchNormalization(Layer):
                 f"its input, of shape {shape}"
             )
         self.axis = axes
+
+    def _check_virtual_batches(self) -> None:
+        if self.virtual_batch_size is not None and self.virtual_batch_size <= 0:
+            raise ValueError(f"virtual_batch_size is {self.virtual_batch_size}, not positive")
+        if 0 in self.axis or self.adjustment is not None:
+            raise ValueError("virtual_batch_size goes with neither axis 0 nor an adjustment")
 
     def _call_fused(self, inputs: Any, training: Any) -> Any:
         normalize = functools.partial(
@@ -141,11 +163,17 @@ class BatchNormalization(Layer):
         scale, offset = self._broadcast(self._scale), self._broadcast(self._offset)
         statistics = [self.moving_mean, self.moving_variance]
         if known_flag(training) is not False:
-            others = [axis for axis in range(inputs.shape.ndims) if axis not in self.axis]
-            widened = tf.cast(inputs, self.moving_mean.dtype.base_dtype)
-            moments = tf.nn.moments(widened, others, keep_dims=len(self.axis) > 1)
-            chosen = [_statistic(training, *pair) for pair in zip(statistics, moments)]
-            for average, value in zip(statistics, chosen):
+            if self.adjustment is not None:
+                noise = renormalization.in_training(training, *self.adjustment(tf.shape(inputs)))
+                scale, offset = renormalization.followed_by(noise, (scale, offset))
+            moments = self._moments(inputs)
+            chosen = seen = [_statistic(training, *pair) for pair in zip(statistics, moments)]
+            if self.virtual_batch_size is not None:
+                seen = [tf.reduce_mean(each, 1, keepdims=True) for each in chosen]
+            if self.renorm:
+                correction, seen = self._renormalize(training, *seen)
+                scale, offset = renormalization.followed_by(correction, (scale, offset))
+            for average, value in zip(statistics, seen):
                 self._update_if(training, average, value)
             statistics = chosen
         mean, variance, offset, scale = (
@@ -158,6 +186,26 @@ class BatchNormalization(Layer):
         outputs.set_shape(inputs.shape)
         return outputs
 
+    def _moments(self, inputs: Any) -> Any:
+        is_virtual = self.virtual_batch_size is not None
+        kept = [1, *(axis + 1 for axis in self.axis)] if is_virtual else self.axis
+        others = [axis for axis in range(inputs.shape.ndims) if axis not in kept]
+        widened = tf.cast(inputs, self.moving_mean.dtype.base_dtype)
+        return tf.nn.moments(widened, others, keep_dims=len(kept) > 1)
+
+    def _renormalize(self, training: Any, mean: Any, variance: Any) -> tuple[Any, list[Any]]:
+        """The correction for this batch, and the mean and variance for the moving averages."""
+        batch = mean, tf.sqrt(variance + self.epsilon)
+        usual = tuple(each.filled_with(value) for each, value in zip(self._usual, batch))
+        correction = renormalization.correction(batch, usual, self.renorm_clipping)
+        move = functools.partial(_move_average, momentum=self.renorm_momentum)
+        with tf.control_dependencies(correction):
+            mean, deviation = (
+                each.moved(training, value, move) for each, value in zip(self._usual, batch)
+            )
+        applied = renormalization.in_training(training, *map(self._broadcast, correction))
+        return applied, [mean, tf.square(deviation) - self.epsilon]
+
     def _update_if(self, training: Any, average: Any, value: Any) -> None:
         self.add_update(
             choose(training, lambda: _move_average(average, value, self.momentum), lambda: average)
@@ -165,7 +213,8 @@ class BatchNormalization(Layer):
 
     def _broadcast(self, value: Any) -> Any:
         """Reshapes a vector that belongs to any axis but the last."""
-        if value is None or len(self.axis) > 1 or self.axis[0] == len(self._broadcast_shape) - 1:
+        is_last = self.axis[0] == len(self._broadcast_shape) - 1
+        if value is None or is_last or len(self.axis) > 1 or self.virtual_batch_size is not None:
             return value
         return tf.reshape(value, self._broadcast_shape)
 
