@@ -5,8 +5,6 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-import numpy as np
-
 import suiro as tf
 
 
@@ -14,25 +12,6 @@ class _Text(str):
     """Shows with no quotes inside a list or a dict."""
 
     __repr__ = str.__str__
-
-
-def _shown(array: Any, edge: int, depth: int = 0) -> str:
-    """`edge` items at each end of each axis; all of them if it is negative."""
-    if array.ndim == 0:
-        item = array.item()
-        if isinstance(item, bytes):
-            return f'"{item.decode(errors="replace")}"'
-        if isinstance(item, float):
-            short, exact = (".15g", ".17g") if array.dtype == np.float64 else (".6g", ".9g")
-            return format(item, short if array.dtype.type(format(item, short)) == array else exact)
-        return str(int(item) if isinstance(item, bool) else item)
-    count = len(array)
-    places = (
-        [*range(edge), None, *range(count - edge, count)] if 0 <= edge < count / 2 else range(count)
-    )
-    parts = ("..." if i is None else _shown(array[i, ...], edge, depth + 1) for i in places)
-    gap = " " if array.ndim == 1 else "\n" * (array.ndim - 1) + " " * (depth + 1)
-    return f"[{gap.join(parts)}]"
 
 
 def print(
@@ -47,17 +26,14 @@ def print(
 
     The stream may also be a logging function, or "file://" and a path to append to.
     """
-    tensors = [leaf for leaf in tf.nest.flatten(inputs) if tf.is_tensor(leaf)]
+    tensors = [tf.convert_to_tensor(leaf) for leaf in tf.nest.flatten(inputs) if tf.is_tensor(leaf)]
 
-    def write(*values: Any) -> None:
-        arrays = (np.asarray(each, object if isinstance(each, bytes) else None) for each in values)
+    def write(*values: bytes) -> None:
+        texts = (_Text(value.decode(errors="replace")) for value in values)
         shown = tf.nest.map_structure(
-            lambda leaf: _Text(_shown(next(arrays), summarize)) if tf.is_tensor(leaf) else leaf,
-            inputs,
+            lambda leaf: next(texts) if tf.is_tensor(leaf) else leaf, inputs
         )
         text, stream = sep.join(map(str, shown)), output_stream or sys.stderr
-        if len(inputs) == len(values) == 1 and isinstance(values[0], bytes):
-            text = values[0].decode(errors="replace")
         if callable(stream):
             stream(text)
         elif isinstance(stream, str):
@@ -69,4 +45,7 @@ def print(
 
     if isinstance(output_stream, str) and not output_stream.startswith("file://"):
         raise ValueError(f"output_stream is {output_stream!r}; a path must start with file://")
+    is_message = len(inputs) == len(tensors) == 1 and tensors[0].dtype == tf.string
+    if not (is_message and tensors[0].shape.ndims == 0):
+        tensors = [tf.strings.format("{}", tensor, summarize=summarize) for tensor in tensors]
     return tf.py_func(write, tensors, [], name=name or "PrintV2")

@@ -94,6 +94,33 @@ class Dilation:
         return tf.concat(parts, 0) if known is rows else np.concatenate(parts)
 
 
+def with_space_to_batch(
+    input: Any,
+    dilation_rate: Any,
+    padding: str,
+    op: Callable[[Tensor, int, str], Tensor],
+    filter_shape: Any = None,
+    spatial_dims: Any = None,
+    data_format: str | None = None,
+) -> Tensor:
+    """`op(input, number of spatial axes, padding)`, with its window dilated."""
+    input = convert_to_tensor(input, name="input")
+    rates = tf.get_static_value(dilation_rate) if tf.is_tensor(dilation_rate) else dilation_rate
+    if rates is None:
+        raise NotImplementedError("suiro does not support a dilation_rate that is not constant")
+    if not is_dilated(rates):
+        convert_to_tensor(rates, tf.int32, "dilation_rate")  # TensorFlow adds this node too.
+        return op(input, len(rates), padding)
+    first = 2 if (data_format or "").startswith("NC") else 1
+    axes = list(range(first, first + len(rates)) if spatial_dims is None else spatial_dims)
+    if axes not in (list(range(start, start + len(rates))) for start in (1, 2)):
+        raise NotImplementedError(f"spatial_dims must count up from 1 or 2, but is {axes}")
+    if padding == "SAME" and (filter_shape is None or tf.get_static_value(filter_shape) is None):
+        raise ValueError("SAME padding needs a constant filter_shape")
+    dilation = Dilation(rates, padding, filter_shape, channels_first=axes[0] == 2)
+    return dilation.apply(lambda blocks: op(blocks, len(rates), "VALID"), input, None)
+
+
 def spatial_rates(rates: list[Any], channels_first: bool) -> list[Any]:
     """The spatial ones among `rates`, which has a number for every axis."""
     if is_dilated([rates[0], rates[1 if channels_first else -1]]):

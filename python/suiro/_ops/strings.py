@@ -179,3 +179,19 @@ def lower(input: Any, encoding: str = "", name: str | None = None) -> Tensor:
 def upper(input: Any, encoding: str = "", name: str | None = None) -> Tensor:
     """Each string with its ASCII letters in upper case."""
     return raw.StringUpper(input, encoding=encoding, name=name)
+
+
+def string_format(
+    template: str,
+    inputs: Any,
+    placeholder: str = "{}",
+    summarize: int = 3,
+    name: str | None = None,
+) -> Tensor:
+    """`template`, with a tensor for each `placeholder`, cut to `summarize` items at each end."""
+    tensors = list(inputs) if isinstance(inputs, (list, tuple)) else [inputs]
+    if template.count(placeholder) != len(tensors):
+        raise ValueError(f"{template!r} needs one {placeholder} for each of {len(tensors)} inputs")
+    return raw.StringFormat(
+        tensors, template=template, placeholder=placeholder, summarize=summarize, name=name
+    )

@@ -12,7 +12,7 @@ import suiro as tf
 from suiro._framework import Tensor, convert_to_tensor, name_scope, raw
 from suiro._ops.arguments import either
 from suiro._ops.convolution import _for_each_axis
-from suiro._ops.dilation import Dilation, is_dilated, spatial_rates
+from suiro._ops.dilation import Dilation, is_dilated, spatial_rates, with_space_to_batch
 
 __all__ = [
     "atrous_conv2d_transpose",
@@ -182,26 +182,25 @@ def pool(
     if pooling_type not in ("MAX", "AVG"):
         raise ValueError(f"pooling_type must be 'MAX' or 'AVG', not {pooling_type!r}")
     dilations = either(dilation_rate=dilation_rate, dilations=dilations)
-    if dilations is not None and any(rate != 1 for rate in dilations):
-        raise NotImplementedError("suiro does not support pooling with a dilation_rate")
     window = list(window_shape)
     strides = [1] * len(window) if strides is None else list(strides)
+    if is_dilated(dilations) and (padding != "VALID" or is_dilated(strides)):
+        raise ValueError(
+            f"a dilated pool needs VALID padding and strides of 1, not {padding} and {strides}"
+        )
     with name_scope(name, f"{pooling_type.lower()}_pool", [input]) as scope:
         op = getattr(tf.nn, f"{pooling_type.lower()}_pool{'3d' if len(window) == 3 else ''}")
-        if len(window) != 1:
-            return op(input, window, strides, padding, data_format, scope)
-        axis, data_format = (2, "NCHW") if data_format == "NCW" else (1, "NHWC")
-        return tf.squeeze(
-            op(
-                tf.expand_dims(input, axis),
-                [1, *window],
-                [1, *strides],
-                padding,
-                data_format,
-                scope,
-            ),
-            [axis],
-        )
+
+        def dense(x: Any, *_: Any) -> Tensor:
+            if len(window) != 1:
+                return op(x, window, strides, padding, data_format, scope)
+            axis, planar = (2, "NCHW") if data_format == "NCW" else (1, "NHWC")
+            row = op(tf.expand_dims(x, axis), [1, *window], [1, *strides], padding, planar, scope)
+            return tf.squeeze(row, [axis])
+
+        if not is_dilated(dilations):
+            return dense(input)
+        return with_space_to_batch(input, dilations, padding, dense, window, None, data_format)
 
 
 def atrous_conv2d_transpose(

@@ -9,7 +9,12 @@ import suiro as tf
 from suiro._rnn import steps
 from suiro._rnn.base import require_cell, static_batched_shape
 
-__all__ = ["stack_bidirectional_rnn", "static_bidirectional_rnn", "static_rnn"]
+__all__ = [
+    "stack_bidirectional_rnn",
+    "static_bidirectional_rnn",
+    "static_rnn",
+    "static_state_saving_rnn",
+]
 
 
 def static_rnn(
@@ -41,6 +46,26 @@ def static_rnn(
             if len(inputs) > 1:
                 entered.reuse_variables()
         return outputs, state
+
+
+def static_state_saving_rnn(
+    cell: Any,
+    inputs: Sequence[Any],
+    state_saver: Any,
+    state_name: Any,
+    sequence_length: Any = None,
+    scope: Any = None,
+) -> tuple[list[Any], Any]:
+    """As static_rnn, from `state_saver.state(name)`. Its last results run `save_state`."""
+    names = tf.nest.flatten(state_name)
+    if len(names) != len(tf.nest.flatten(cell.state_size)):
+        raise ValueError(f"state_name is {state_name!r}, but the state is {cell.state_size}")
+    first = tf.nest.pack_sequence_as(cell.state_size, [state_saver.state(each) for each in names])
+    outputs, state = static_rnn(cell, inputs, first, None, sequence_length, scope)
+    saves = [state_saver.save_state(*pair) for pair in zip(names, tf.nest.flatten(state))]
+    with tf.control_dependencies(saves):
+        outputs[-1], state = tf.nest.map_structure(tf.identity, (outputs[-1], state))
+    return outputs, state
 
 
 def _known_batch_size(inputs: Sequence[Any]) -> int | None:

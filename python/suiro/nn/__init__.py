@@ -7,7 +7,7 @@ from suiro import _namespace
 if _typing.TYPE_CHECKING:
     from suiro._ops.indexing import in_top_k, top_k
     from suiro._rnn.dynamic import bidirectional_dynamic_rnn, dynamic_rnn
-    from suiro._rnn.static import static_bidirectional_rnn, static_rnn
+    from suiro._rnn.static import static_bidirectional_rnn, static_rnn, static_state_saving_rnn
     from suiro._ops.nn import *
     from suiro._ops.convolution import *
     from suiro._ops.reductions import l2_normalize
@@ -25,6 +25,7 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.statistics import *
     from suiro._rnn.raw import *
     from suiro._ops.morphology import *
+    from suiro._ops.dilation import with_space_to_batch
     from suiro._ops.convolution import (
         depthwise_conv2d_native_backprop_filter as depthwise_conv2d_backprop_filter,
         depthwise_conv2d_native_backprop_input as depthwise_conv2d_backprop_input,

@@ -1,4 +1,4 @@
-"""Morphology, fake quantization, sets, stateless random ops, glimpses and JPEG headers."""
+"""Ops and functions that few programs use."""
 
 import numpy as np
 from harness import Fed, case, each, sample
@@ -154,3 +154,70 @@ def timestamps(tf):
     before = tf.timestamp()
     with tf.control_dependencies([before]):
         return tf.timestamp() >= before, before > 1.5e9, before.dtype
+
+
+@each(kind=["MAX", "AVG"], rates=[[2], [2, 3], [1, 2, 2]])
+def dilated_pool(tf, kind, rates):
+    x = tf.constant(sample([2, *[7] * len(rates), 2]))
+    y = tf.nn.pool(x, [2] * len(rates), kind, "VALID", rates)
+    return y, tf.gradients(y * y, x)
+
+
+@case(raises=True)
+@each(padding=["SAME", "VALID"])
+def dilated_pool_that_pads_or_strides(tf, padding):
+    strides = [1, 1] if padding == "SAME" else [2, 2]
+    return tf.nn.pool(tf.ones([1, 6, 6, 1]), [2, 2], "MAX", padding, [2, 2], strides)
+
+
+@each(padding=["SAME", "VALID"], rate=[1, 2])
+def with_space_to_batch(tf, padding, rate):
+    def convolve(x, axes, padding):
+        return tf.nn.conv2d(x, sample([3, 2, 2, axes], seed=1), [1] * 4, padding)
+
+    x = tf.constant(sample([1, 7, 6, 2]))
+    return tf.nn.with_space_to_batch(x, [rate, rate], padding, convolve, [3, 2])
+
+
+@case(nodes=False)
+def string_format(tf):
+    inputs = [tf.reshape(tf.range(24), [2, 12]), tf.constant(0.1), tf.constant(["a", "b"])]
+    return tf.strings.format("{} and {}: {}", inputs), tf.strings.format("<%>", inputs[0], "%", 1)
+
+
+@case(raises=True)
+def string_format_with_an_input_too_few(tf):
+    return tf.strings.format("{} {}", tf.constant(1))
+
+
+@case(nodes=False)
+@each(is_sparse=[False, True], weights=[None, [1.0, 2.0, 4.0]])
+def rankings(tf, is_sparse, weights):
+    scores, labels = sample([3, 4]), tf.constant([[2, 2], [0, 3], [9, 2]], tf.int64)
+    if is_sparse:
+        labels = tf.SparseTensor([[0, 0], [1, 0], [2, 0], [2, 1]], np.int64([2, 3, 2, 1]), [3, 2])
+    chosen = tf.constant([[2, 1], [3, 3], [0, 1]])
+    metrics = [
+        tf.metrics.average_precision_at_k(labels, scores, 3, weights),
+        tf.metrics.precision_at_top_k(labels, chosen, weights=weights),
+        tf.metrics.recall_at_top_k(labels, chosen, 2, 2, weights),
+    ]
+    return [update for _, update in metrics], sorted(v.name for v in tf.local_variables())
+
+
+@case(nodes=False)
+def state_saving_rnn(tf):
+    kept = {name: tf.Variable(sample([2, 3], seed=len(name))) for name in ("c", "hh")}
+
+    class Saver:
+        batch_size = 2
+
+        def state(self, name):
+            return tf.identity(kept[name])
+
+        def save_state(self, name, state):
+            return kept[name].assign(state)
+
+    cell = tf.nn.rnn_cell.LSTMCell(3, initializer=tf.constant_initializer(0.2))
+    inputs = tf.unstack(sample([2, 2, 4]))
+    return tf.nn.static_state_saving_rnn(cell, inputs, Saver(), ("c", "hh"))[0][-1]
