@@ -50,12 +50,12 @@ add_library(suiro_engine STATIC ${suiro_sources} ${schema_sources} ${schema_head
 target_include_directories(suiro_engine PUBLIC include)
 target_include_directories(suiro_engine SYSTEM PRIVATE "${generated_folder}")
 target_link_libraries(suiro_engine PRIVATE suiro_internal protobuf::libprotobuf ZLIB::ZLIB
-                      Snappy::snappy PNG::PNG JPEG::JPEG ${suiro_re2} ${suiro_farmhash}
-                      ${CMAKE_DL_LIBS})
+                      Snappy::snappy PNG::PNG JPEG::JPEG GIF::GIF ${suiro_re2}
+                      ${suiro_farmhash} ${CMAKE_DL_LIBS})
 # Eigen is slow to compile, so only the files that need it may include it.
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 set_source_files_properties(src/kernels/factor.cc src/kernels/fourier.cc src/kernels/qr.cc
-  PROPERTIES COMPILE_OPTIONS "-isystem${eigen_include}")
+  src/kernels/incomplete_functions.cc PROPERTIES COMPILE_OPTIONS "-isystem${eigen_include}")
 suiro_compile_in_groups(suiro_engine)
 
 # The library that users link. It exports what include/suiro declares, and nothing else.

@@ -44,6 +44,18 @@ inline Output atanh(const Input& x, const Name& name = {}) {
   return create_op("Atanh", {x}, {}, name).output();
 }
 
+inline Output bessel_i0e(const Input& x, const Name& name = {}) {
+  return create_op("BesselI0e", {x}, {}, name).output();
+}
+
+inline Output bessel_i1e(const Input& x, const Name& name = {}) {
+  return create_op("BesselI1e", {x}, {}, name).output();
+}
+
+inline Output betainc(const Input& a, const Input& b, const Input& x, const Name& name = {}) {
+  return create_op("Betainc", {a, b, x}, {}, name).output();
+}
+
 inline Output broadcast_dynamic_shape(const Input& s0, const Input& s1, const Name& name = {}) {
   return create_op("BroadcastArgs", {s0, s1}, {}, name).output();
 }
@@ -170,6 +182,14 @@ inline Output greater(const Input& x, const Input& y, const Name& name = {}) {
 
 inline Output greater_equal(const Input& x, const Input& y, const Name& name = {}) {
   return create_op("GreaterEqual", {x, y}, {}, name).output();
+}
+
+inline Output igamma(const Input& a, const Input& x, const Name& name = {}) {
+  return create_op("Igamma", {a, x}, {}, name).output();
+}
+
+inline Output igammac(const Input& a, const Input& x, const Name& name = {}) {
+  return create_op("Igammac", {a, x}, {}, name).output();
 }
 
 inline Output in_top_k(const Input& predictions, const Input& targets, const Input& k,

@@ -97,6 +97,8 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.quantization import *
     from suiro import profiler, quantization, sets
     from suiro._flow.debugging import timestamp
+    from suiro._ops.special import betainc, igamma, igammac
+    from suiro import resource_loader
     from suiro._flow.gradients import NotDifferentiable as no_gradient
 
 _namespace.fill(globals())

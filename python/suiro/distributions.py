@@ -9,5 +9,6 @@ if _typing.TYPE_CHECKING:
     from suiro._models.distributions import Bernoulli, Categorical, Exponential, Laplace
     from suiro._models.distributions import Normal, Uniform
     from suiro._models.gammas import *
+    from suiro._models.counts import *
 
 _namespace.fill(globals())

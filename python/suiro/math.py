@@ -13,6 +13,7 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.reductions import l2_normalize, reduce_euclidean_norm
     from suiro._ops.reductions import reduce_std, reduce_variance
     from suiro._ops.segments import *
+    from suiro._ops.special import *
     from suiro._ops.array import invert_permutation
     from suiro._ops.indexing import in_top_k, top_k
     from suiro._flow.checks import is_non_decreasing, is_strictly_increasing

@@ -28,6 +28,10 @@ enum class Elementwise : std::uint8_t {
   kXdivy,
   kPolygamma,
   kZeta,
+  kIgamma,
+  kIgammac,
+  kIgammaGradA,
+  kRandomGammaGrad,
   kComplex,
   kLeakyRelu,       ///< Of x and the slope below zero.
   kLeakyReluSlope,  ///< Its derivative.
@@ -84,6 +88,8 @@ enum class Elementwise : std::uint8_t {
   kErfc,
   kLgamma,
   kDigamma,
+  kBesselI0e,
+  kBesselI1e,
   kFloor,
   kCeil,
   kRint,

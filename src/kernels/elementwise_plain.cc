@@ -8,6 +8,7 @@
 
 #include "core/fail.h"
 #include "kernels/elementwise.h"
+#include "kernels/incomplete_functions.h"
 #include "kernels/special_functions.h"
 #include "kernels/wrapping.h"
 
@@ -129,6 +130,12 @@ auto real_only([[maybe_unused]] T x, [[maybe_unused]] T y) {
   if constexpr (f == kComplex) return std::complex<T>(x, y);
   if constexpr (f == kPolygamma) return static_cast<T>(polygamma(x, y));
   if constexpr (f == kZeta) return static_cast<T>(zeta(x, y));
+  if constexpr (f == kIgamma) return static_cast<T>(igamma(x, y));
+  if constexpr (f == kIgammac) return static_cast<T>(igammac(x, y));
+  if constexpr (f == kIgammaGradA) return static_cast<T>(igamma_by_a(x, y));
+  if constexpr (f == kRandomGammaGrad) return static_cast<T>(gamma_draw_by_alpha(x, y));
+  if constexpr (f == kBesselI0e) return static_cast<T>(bessel_i0e(x));
+  if constexpr (f == kBesselI1e) return static_cast<T>(bessel_i1e(x));
   if constexpr (f == kErf) return std::erf(x);
   if constexpr (f == kErfc) return std::erfc(x);
   if constexpr (f == kLgamma) return static_cast<T>(log_gamma(x));

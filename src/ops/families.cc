@@ -59,6 +59,7 @@ void register_logic_ops(Registry& ops);
 void register_reduction_ops(Registry& ops);
 void register_sequence_ops(Registry& ops);
 void register_unary_ops(Registry& ops);
+void register_special_ops(Registry& ops);
 void register_matmul_ops(Registry& ops);
 void register_convolution_ops(Registry& ops);
 void register_pooling_ops(Registry& ops);
@@ -130,6 +131,7 @@ const Registry& registry() {
     register_reduction_ops(*ops);
     register_sequence_ops(*ops);
     register_unary_ops(*ops);
+    register_special_ops(*ops);
     register_matmul_ops(*ops);
     register_convolution_ops(*ops);
     register_pooling_ops(*ops);

@@ -67,9 +67,25 @@ void parse_examples(std::string_view input) {
   decoders.run(input);
 }
 
+/// Two rows of one pixel.
+std::string sample_bmp(char bits, const std::string& palette) {
+  std::string header(54, '\0');
+  header.replace(0, 2, "BM");
+  header[10] = static_cast<char>(header.size() + palette.size());
+  header[14] = 40;
+  header[18] = header[26] = 1;
+  header[22] = 2;
+  header[28] = bits;
+  return header + palette + std::string(8, '\1');
+}
+
 Samples sample_images() {
+  using namespace std::string_literals;
   const GraphScope scope{Graph()};
-  Samples samples;
+  // One pixel, after a block that names a transparent colour.
+  const std::string frame = "!\xf9\4\1\0\0\1\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0"s;
+  Samples samples = {"GIF89a\1\0\1\0\x80\0\0rgbRGB"s + frame + frame + ";",
+                     sample_bmp(8, "bgr BGR "), sample_bmp(24, ""), sample_bmp(32, "")};
   for (const int channels : {1, 2, 3, 4}) {
     const Output image = cast(reshape(range(0, 90 * channels), {9, 10, channels}), uint8);
     samples.push_back(bytes_from(call("EncodePng", {image})));
@@ -100,6 +116,7 @@ void parse_image(std::string_view input) {
     return std::vector{create_op("DecodePng", {bytes}),
                        create_op("DecodePng", {bytes}, {{"channels", 1}}),
                        create_op("DecodePng", {bytes}, {{"channels", 4}, {"dtype", uint16}}),
+                       create_op("DecodeGif", {bytes}),
                        create_op("DecodeJpeg", {bytes},
                                  {{"channels", 3}, {"ratio", 2}, {"try_recover_truncated", true}})};
   });

@@ -15,6 +15,7 @@ import tensorflow as tf
 
 # Every manylinux system has these.
 BASE_SYSTEM = re.compile(r"lib(c|m|z|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
+ONE_PIXEL_GIF = b"GIF89a\1\0\1\0\x80\0\0rgbRGB,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
 
 
 def train():
@@ -44,6 +45,7 @@ def use_every_library():
     image = np.full([8, 8, 3], 7, "uint8")
     with tf.Session() as session:
         assert (session.run(tf.image.decode_png(tf.image.encode_png(image))) == 7).all()
+        assert session.run(tf.image.decode_gif(ONE_PIXEL_GIF)).tobytes() == b"rgb"
         assert (session.run(tf.image.decode_jpeg(tf.image.encode_jpeg(image))) == 7).all()
         assert session.run(tf.regex_replace("abc", "b+", "x")) == b"axc"
         assert session.run(tf.string_to_hash_bucket_fast("a", 100)) == 39

@@ -87,6 +87,25 @@ def test_other_elementwise_gradients():
     check_gradients(tf, tf.nn.l2_loss, x)
 
 
+def test_gradients_of_special_functions():
+    a, x = sample([2, 1], low=0.5, high=4), sample([3], low=0.1, high=0.9, seed=1)
+    for incomplete in (tf.igamma, tf.igammac):
+        check_gradients(tf, incomplete, a, x, order=1)
+    check_gradients(tf, lambda x: tf.betainc(np.float64(0.7), 3.0, x), x)
+    check_gradients(tf, lambda x: tf.betainc(a, 3.0, x), np.float64(0.4))
+    for bessel in (tf.math.bessel_i0e, tf.math.bessel_i1e):
+        check_gradients(tf, bessel, 9 * x - 4)
+
+
+def test_each_row_of_counts_is_drawn_with_its_own_total():
+    with tf.Graph().as_default(), tf.Session() as session:
+        p = tf.distributions.DirichletMultinomial([5.0, 2.0, 0.0], [1.0, 3.0])
+        q = tf.distributions.Multinomial([5.0, 2.0, 0.0], probs=[0.25, 0.75])
+        for draws in session.run([p.sample(2000, seed=1), q.sample(2000, seed=1)]):
+            assert (draws.sum(-1) == [5, 2, 0]).all()
+            np.testing.assert_allclose(draws[..., 0].mean(0), [1.25, 0.5, 0], atol=0.1)
+
+
 @pytest.mark.parametrize("static", [True, False])
 @pytest.mark.parametrize(
     "name", ["sum", "mean", "prod", "max", "min", "logsumexp", "variance", "euclidean_norm"]

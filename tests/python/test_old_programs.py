@@ -191,3 +191,8 @@ def test_config_sets_the_threads_of_sessions(run):
         "print(len(os.listdir('/proc/self/task')) - before)\n"
     )
     assert result.stdout == "0\n", result.stderr
+
+
+def test_data_files_are_found_beside_the_calling_file():
+    assert tf.resource_loader.get_path_to_datafile("test_old_programs.py") == __file__
+    assert __file__.startswith(tf.resource_loader.get_data_files_path())

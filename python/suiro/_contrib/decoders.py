@@ -78,7 +78,7 @@ class BoundingBox(ItemHandler):
 
 
 class Image(ItemHandler):
-    """A PNG or JPEG image, or raw pixels where the format is "raw"."""
+    """An image file's pixels, or raw pixels where the format is "raw"."""
 
     def __init__(
         self,
@@ -99,7 +99,10 @@ class Image(ItemHandler):
             image = tf.cond(
                 tf.equal(kind, "raw") | tf.equal(kind, "RAW"),
                 lambda: tf.decode_raw(data, self._dtype),
-                lambda: tf.cast(tf.image.decode_image(data, self._channels), self._dtype),
+                lambda: tf.cast(
+                    tf.image.decode_image(data, self._channels, expand_animations=False),
+                    self._dtype,
+                ),
             )
             if self._shape is not None:
                 return tf.reshape(image, self._shape)

@@ -1,4 +1,4 @@
-"""The contents of JPEG and PNG files."""
+"""The contents of JPEG, PNG, GIF and BMP files."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from suiro._image.color import convert_image_dtype
 
 __all__ = [
     "decode_and_crop_jpeg",
+    "decode_bmp",
+    "decode_gif",
     "decode_image",
     "decode_jpeg",
     "decode_png",
@@ -70,6 +72,16 @@ def decode_png(
     return raw.DecodePng(**locals())
 
 
+def decode_bmp(contents: Any, channels: int = 0, name: str | None = None) -> Tensor:
+    """A uint8 image. With `channels` 0, it has those of the file."""
+    return raw.DecodeBmp(**locals())
+
+
+def decode_gif(contents: Any, name: str | None = None) -> Tensor:
+    """The frames, as uint8 of shape [frames, height, width, 3]."""
+    return raw.DecodeGif(**locals())
+
+
 def decode_image(
     contents: Any,
     channels: int | None = None,
@@ -77,15 +89,32 @@ def decode_image(
     name: str | None = None,
     expand_animations: bool = True,
 ) -> Tensor:
-    """The image in a JPEG or PNG file, with its levels converted to `dtype`."""
-    with name_scope(name, "decode_image", [contents]):
+    """The image in a file of any format, with its levels converted to `dtype`.
+
+    A GIF file gives all its frames, and so one more axis, unless `expand_animations` is false.
+    """
+    if channels not in (None, 0, 1, 3, 4):
+        raise ValueError(f"channels must be 0, 1, 3 or 4, not {channels!r}")
+
+    def starts_with(signature: bytes) -> Tensor:
+        return raw.Equal(raw.Substr(contents, 0, len(signature)), signature)
+
+    def animation() -> Tensor:
+        check = tf.Assert(channels in (None, 0, 3), [f"a GIF image has 3 channels, not {channels}"])
+        with tf.control_dependencies([check]):
+            frames = decode_gif(contents)
+        return convert_image_dtype(frames if expand_animations else frames[0], dtype)
+
+    def still(depth: str) -> Tensor:
+        return convert_image_dtype(decode_png(contents, channels or 0, depth), dtype)
+
+    def picture() -> Tensor:
         if as_dtype(dtype) == "uint8":
-            return decode_png(contents, channels or 0)
-        return cond(
-            raw.Equal(raw.Substr(contents, 0, 4), b"\x89PNG"),
-            lambda: convert_image_dtype(decode_png(contents, channels or 0, "uint16"), dtype),
-            lambda: convert_image_dtype(decode_jpeg(contents, channels or 0), dtype),
-        )
+            return still("uint8")
+        return cond(starts_with(b"\x89PNG"), lambda: still("uint16"), lambda: still("uint8"))
+
+    with name_scope(name, "decode_image", [contents]):
+        return cond(starts_with(b"GIF8"), animation, picture)
 
 
 def encode_jpeg(

@@ -1,14 +1,16 @@
-"""The distributions that are built on gamma draws. Their samples have no gradient."""
+"""The distributions that are built on gamma draws."""
 
 from __future__ import annotations
 
+import hashlib
+import math
 from typing import Any
 
 import suiro as tf
-from suiro._models.distribution import NOT_REPARAMETERIZED, RegisterKL
+from suiro._models.distribution import RegisterKL
 from suiro._models.distributions import _Continuous
 
-__all__ = ["Beta", "Dirichlet", "Gamma"]
+__all__ = ["Beta", "Dirichlet", "Gamma", "StudentT"]
 
 
 def lbeta(x: Any, name: str | None = None) -> Any:
@@ -17,18 +19,27 @@ def lbeta(x: Any, name: str | None = None) -> Any:
         return tf.reduce_sum(tf.lgamma(x), -1) - tf.lgamma(tf.reduce_sum(x, -1))
 
 
+def salted_seed(seed: int | None, salt: str) -> int | None:
+    """The seed that TensorFlow gives the second random op of a sample."""
+    if seed is None:
+        return None
+    digest = hashlib.md5(f"{seed}{salt}".encode(), usedforsecurity=False).digest()
+    return int.from_bytes(digest[:4], "big") % 2**31
+
+
 class _OfGammas(_Continuous):
     def _start_positive(self, *settings: Any, **given: Any) -> list[Any]:
         tensors = self._start(*settings, **given)
-        self.reparameterization_type = NOT_REPARAMETERIZED
         return [self._positive(tensor, name) for name, tensor in zip(given, tensors)]
 
-    def _mode_where(self, exists: Any, mode: Any) -> Any:
+    def _defined_where(self, exists: Any, statistic: Any, otherwise: str) -> Any:
         if self.allow_nan_stats:
-            return tf.where_v2(exists, mode, tf.constant(float("nan"), self.dtype))
-        check = tf.Assert(tf.reduce_all(exists), ["a mode needs concentrations above 1"])
-        with tf.control_dependencies([check]):
-            return tf.identity(mode)
+            return tf.where_v2(exists, statistic, tf.constant(math.nan, self.dtype))
+        with tf.control_dependencies([tf.Assert(tf.reduce_all(exists), [otherwise])]):
+            return tf.identity(statistic)
+
+    def _mode_where(self, exists: Any, mode: Any) -> Any:
+        return self._defined_where(exists, mode, "a mode needs concentrations above 1")
 
 
 class Gamma(_OfGammas):
@@ -52,6 +63,9 @@ class Gamma(_OfGammas):
     def _log_prob(self, x: Any) -> Any:
         a, rate = self.concentration, self.rate
         return tf.math.xlogy(a - 1, x) - rate * x + a * tf.log(rate) - tf.lgamma(a)
+
+    def _cdf(self, x: Any) -> Any:
+        return tf.igamma(self.concentration, self.rate * x)
 
     def _entropy(self) -> Any:
         a = self.concentration
@@ -145,7 +159,17 @@ class Beta(_OfGammas):
         self._pair = Dirichlet(tf.stack(list(map(self._spread, both)), -1), False, allow_nan_stats)
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
-        return self._pair._sample_n(n, seed)[..., 0]
+        ones, zeros = (
+            tf.random_gamma([n], self._spread(concentration), None, self.dtype, own_seed)
+            for concentration, own_seed in (
+                (self.concentration1, seed),
+                (self.concentration0, salted_seed(seed, "beta")),
+            )
+        )
+        return ones / (ones + zeros)
+
+    def _cdf(self, x: Any) -> Any:
+        return _betainc(self.concentration1, self.concentration0, x)
 
     def _log_prob(self, x: Any) -> Any:
         return self._pair._log_prob(tf.stack([x, 1 - x], -1))
@@ -161,6 +185,68 @@ class Beta(_OfGammas):
 
     def _mode(self) -> Any:
         return self._pair._mode()[..., 0]
+
+
+class StudentT(_OfGammas):
+    """Student's distribution with `df` degrees of freedom, stretched and then moved to `loc`."""
+
+    def __init__(
+        self,
+        df: Any,
+        loc: Any,
+        scale: Any,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "StudentT",
+    ) -> None:
+        df, self.loc, self.scale = self._start(
+            validate_args, allow_nan_stats, name, df=df, loc=loc, scale=scale
+        )
+        self.df = self._positive(df, "df")
+
+    def _sample_n(self, n: Any, seed: int | None) -> Any:
+        half = self._spread(self.df) / 2
+        normal = tf.random_normal(self._draw_shape(n), dtype=self.dtype, seed=seed)
+        precision = tf.random_gamma([n], half, half, self.dtype, salted_seed(seed, "student_t"))
+        return normal * tf.rsqrt(precision) * self.scale + self.loc
+
+    def _log_normalizer(self) -> Any:
+        gammas = tf.lgamma(self.df / 2) - tf.lgamma((self.df + 1) / 2)
+        return gammas + tf.log(math.pi * self.df) / 2 + tf.log(tf.abs(self.scale))
+
+    def _reach(self, x: Any) -> Any:
+        return tf.square((x - self.loc) / self.scale) / self.df
+
+    def _log_prob(self, x: Any) -> Any:
+        return -(self.df + 1) / 2 * tf.log1p(self._reach(x)) - self._log_normalizer()
+
+    def _cdf(self, x: Any) -> Any:
+        tail = _betainc(self.df / 2, 0.5, 1 / (1 + self._reach(x))) / 2
+        return tf.where_v2(x < self.loc, tail, 1 - tail)
+
+    def _entropy(self) -> Any:
+        power = (self.df + 1) / 2
+        excess = power * (tf.digamma(power) - tf.digamma(self.df / 2))
+        return self._spread(self._log_normalizer() + excess)
+
+    def _mean(self) -> Any:
+        return self._defined_where(self.df > 1, self._mode(), "a mean needs df above 1")
+
+    def _variance(self) -> Any:
+        is_finite = self.df > 2
+        ratio = self.df / tf.where_v2(is_finite, self.df - 2, tf.ones_like(self.df))
+        finite = self._spread(tf.square(self.scale) * ratio)
+        variance = tf.where_v2(is_finite, finite, tf.constant(math.inf, self.dtype))
+        return self._defined_where(self.df > 1, variance, "a variance needs df above 1")
+
+    def _mode(self) -> Any:
+        return self._spread(self.loc)
+
+
+def _betainc(a: Any, b: Any, x: Any) -> Any:
+    """With its operands broadcast."""
+    zeros = tf.zeros_like(a + b + x)
+    return tf.betainc(a + zeros, b + zeros, x + zeros)
 
 
 @RegisterKL(Gamma, Gamma)

@@ -20,7 +20,7 @@ def random_gamma(
     seed: int | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """`shape` draws for each concentration `alpha` and rate `beta`. They have no gradient."""
+    """`shape` draws for each concentration `alpha` and rate `beta`."""
     with name_scope(name, "random_gamma", [shape, alpha, beta]):
         shape = convert_to_tensor(shape, tf.int32, "shape")
         alpha = convert_to_tensor(alpha, dtype, "alpha")

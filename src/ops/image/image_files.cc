@@ -1,6 +1,8 @@
 // Decoding and encoding the contents of image files.
 #include <bit>
 
+#include "formats/bmp.h"
+#include "formats/gif.h"
 #include "formats/jpeg.h"
 #include "formats/png.h"
 #include "ops/op.h"
@@ -23,29 +25,52 @@ void decode_shape(ShapeContext& c) {
   c.set_output({kUnknown, kUnknown, channels == 0 ? kUnknown : channels});
 }
 
-/// Either op reads either format, as programs rely on.
-void decode_kernel(KernelContext& c) {
+formats::JpegReading jpeg_reading(const Attrs& attrs, int channels) {
+  formats::JpegReading options{channels};
+  if (attrs.find("ratio") == nullptr) return options;
+  options.ratio = bounded(attrs, "ratio", 1, 8);
+  require(std::has_single_bit<unsigned>(options.ratio), "ratio must be 1, 2, 4 or 8");
+  options.smooth_upscaling = attrs.get<bool>("fancy_upscaling");
+  options.accurate = attrs.get<string>("dct_method") == "INTEGER_ACCURATE";
+  if (attrs.get<bool>("try_recover_truncated")) {
+    options.allow_truncation = attrs.get<float>("acceptable_fraction") < 1;
+  }
+  return options;
+}
+
+/// Every op reads every format, as programs rely on. Only a GIF image has an axis of frames.
+Tensor decode_any(const KernelContext& c, int channels) {
   const string& bytes = *c.input(0).data<string>();
-  formats::JpegReading options{bounded(c.attrs(), "channels", 0, 4)};
-  if (bytes.starts_with("\x89PNG")) {
-    return c.set_output(0, formats::decode_png(bytes, options.channels, c.output_dtype()));
+  if (bytes.starts_with("\x89PNG")) return formats::decode_png(bytes, channels, c.output_dtype());
+  const bool is_gif = bytes.starts_with("GIF8");
+  const bool is_bmp = bytes.starts_with("BM");
+  require(is_gif || is_bmp || bytes.starts_with("\xFF\xD8"),
+          "the {} bytes are no JPEG, PNG, GIF or BMP image", bytes.size());
+  require(c.output_dtype() == uint8, "only a PNG image can be {}", c.output_dtype());
+  if (is_bmp) return formats::decode_bmp(bytes, channels);
+  if (!is_gif) return formats::decode_jpeg(bytes, jpeg_reading(c.attrs(), channels));
+  require(channels == 0 || channels == 3, "a GIF image has 3 channels, not {}", channels);
+  return formats::decode_gif(bytes);
+}
+
+void decode_kernel(KernelContext& c) {
+  Tensor image = decode_any(c, bounded(c.attrs(), "channels", 0, 4));
+  if (image.rank() == 4) {
+    require(image.dim(0) == 1, "the GIF image has {} frames; read it with decode_gif",
+            image.dim(0));
+    image = image.reshaped({image.dim(1), image.dim(2), 3});
   }
-  if (bytes.starts_with("GIF8") || bytes.starts_with("BM")) {
-    fail(Code::kUnimplemented, "suiro decodes JPEG and PNG images, but not GIF or BMP");
-  }
-  require(bytes.starts_with("\xFF\xD8"), "the {} bytes are neither a JPEG nor a PNG image",
-          bytes.size());
-  require(c.output_dtype() == uint8, "a JPEG image is uint8, not {}", c.output_dtype());
-  if (c.attrs().find("ratio") != nullptr) {
-    options.ratio = bounded(c.attrs(), "ratio", 1, 8);
-    require(std::has_single_bit<unsigned>(options.ratio), "ratio must be 1, 2, 4 or 8");
-    options.smooth_upscaling = c.attr<bool>("fancy_upscaling");
-    options.accurate = c.attr<string>("dct_method") == "INTEGER_ACCURATE";
-    if (c.attr<bool>("try_recover_truncated")) {
-      options.allow_truncation = c.attr<float>("acceptable_fraction") < 1;
-    }
-  }
-  c.set_output(0, formats::decode_jpeg(bytes, options));
+  c.set_output(0, std::move(image));
+}
+
+void frames_shape(ShapeContext& c) {
+  with_rank(c.input(0), 0, "the contents");
+  c.set_output({kUnknown, kUnknown, kUnknown, 3});
+}
+
+void frames_kernel(KernelContext& c) {
+  const Tensor image = decode_any(c, 3);
+  c.set_output(0, image.rank() == 4 ? image : image.reshaped(Shape{1}.concat(image.shape())));
 }
 
 void jpeg_header_shape(ShapeContext& c) {
@@ -98,6 +123,9 @@ void register_image_file_ops(Registry& ops) {
       decode_shape, decode_kernel);
   add("DecodePng(contents: string; channels: int = 0, dtype: uint8|uint16 = uint8) -> image: dtype",
       decode_shape, decode_kernel);
+  add("DecodeBmp(contents: string; channels: int = 0) -> image: uint8", decode_shape,
+      decode_kernel);
+  add("DecodeGif(contents: string) -> image: uint8", frames_shape, frames_kernel);
   add("ExtractJpegShape(contents: string; output_type: index = int32) -> image_shape: output_type",
       jpeg_header_shape, jpeg_header_kernel);
   add("EncodeJpeg(image: uint8; format: ''|'grayscale'|'rgb' = '', quality: int = 95,"

@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "kernels/random.h"
+#include "ops/math/unbroadcast.h"
 #include "ops/op.h"
 #include "ops/random/random_stream.h"
+#include "suiro/math.h"
 
 namespace suiro {
 namespace {
@@ -108,16 +110,25 @@ void draws_for_each_kernel(KernelContext& c) {
   c.set_output(0, out.cast(c.output_dtype()));
 }
 
+/// A draw moves with alpha so as to keep its quantile.
+void gamma_draws_gradient(GradientContext& g) {
+  if (!g.needs(1)) return;
+  const Output alpha = g.input(1);
+  const DType dtype = alpha.dtype() == float64 ? float64 : float32;
+  const Output slope = call("RandomGammaGrad", {cast(alpha, dtype), cast(g.output(), dtype)});
+  g.set(1, unbroadcast(g.grad() * cast(slope, g.output().dtype()), alpha, g.output()));
+}
+
 }  // namespace
 
 void register_rejection_ops(Registry& ops) {
-  // A draw does depend on alpha, so asking for its gradient is an error.
   ops.add(
          "RandomGamma(shape: S, alpha: T; seed: int = 0, seed2: int = 0, S: index, T: floating)"
          " -> output: T")
       .with_effect(Effect::kStateful)
       .shape(draws_for_each_shape)
-      .kernel(draws_for_each_kernel<draw_gamma>);
+      .kernel(draws_for_each_kernel<draw_gamma>)
+      .gradient(gamma_draws_gradient);
   ops.add(
          "RandomPoissonV2(shape: S, rate: R; seed: int = 0, seed2: int = 0, S: index,"
          " R: floating|index = float64, dtype: floating|index = int64) -> output: dtype")

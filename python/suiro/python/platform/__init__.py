@@ -9,6 +9,7 @@ _views.add(
         "app": "app",
         "flags": "flags",
         "googletest": "test",
+        "resource_loader": "resource_loader",
         "test": "test",
         "tf_logging": "logging",
     },

@@ -1,0 +1,20 @@
+// The incomplete gamma and beta functions, and Bessel's. Each is NaN outside its domain. As in
+// TensorFlow, the series are cut short, so they are inaccurate for parameters above about 1e5.
+#pragma once
+
+namespace suiro::kernels {
+
+/// The regularised lower and upper incomplete gamma functions.
+double igamma(double a, double x);
+double igammac(double a, double x);
+/// The derivative of igamma by `a`.
+double igamma_by_a(double a, double x);
+/// The derivative by `alpha` of a draw from Gamma(alpha, 1), at a fixed quantile.
+double gamma_draw_by_alpha(double alpha, double draw);
+/// The regularised incomplete beta function.
+double betainc(double a, double b, double x);
+/// The modified Bessel functions of order 0 and 1, times exp(-|x|).
+double bessel_i0e(double x);
+double bessel_i1e(double x);
+
+}  // namespace suiro::kernels
