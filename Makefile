@@ -123,13 +123,13 @@ check-package: mpi build wheel
 	tests/package/check_library $(BUILD)
 	tests/package/check_python $(BUILD) dist/suiro-*.whl $(BIN)/python
 
-aarch64: $(ARM_BUILD)/root/unpacked
+aarch64: $(ARM_BUILD)/sysroot/unpacked
 	cmake -S . -B $(ARM_BUILD) -G Ninja --log-level=WARNING --toolchain cmake/aarch64.cmake \
 	  -DCMAKE_FIND_ROOT_PATH="$(abspath $(<D))" -DSUIRO_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build $(ARM_BUILD) -j $(JOBS)
 	ctest --test-dir $(ARM_BUILD) --output-on-failure
 
-$(ARM_BUILD)/root/unpacked:
+$(ARM_BUILD)/sysroot/unpacked:
 	@tools/install_packages cmake ninja-build protobuf-compiler g++-aarch64-linux-gnu qemu-user
 	tools/unpack_arm64 $(@D) $(LIBRARY_PACKAGES) libgtest-dev
 	@touch $@
