@@ -1,4 +1,5 @@
 // Rearranging sparse tensors, and making them dense.
+#include <limits>
 #include <numeric>
 
 #include "ops/array/array_op.h"
@@ -243,7 +244,10 @@ void edit_distance_shape(ShapeContext& c) {
 
 /// The bytes of the values in each sequence of the sparse tensor that starts at input `first`.
 std::vector<std::vector<std::string_view>> sequences(const KernelContext& c, int first) {
-  const Entries entries(c.input(first), c.input(first + 2));
+  // The last index only orders a sequence, and programs rely on its size going unchecked.
+  std::vector<int64_t> sizes = to_integers(c.input(first + 2));
+  sizes.back() = std::numeric_limits<int64_t>::max();
+  const Entries entries(c.input(first), dense_shape_of(Tensor::of(sizes)));
   const Tensor& values = c.input(first + 1);
   const std::size_t bytes = size_of(values.dtype());
   std::vector<std::vector<std::string_view>> found(c.output_shape().size());

@@ -89,6 +89,14 @@ def edit_distance(tf):
     return [tf.edit_distance(guess, truth, normalize) for normalize in (True, False)]
 
 
+@case(nodes=False)
+def edit_distance_of_sequences_longer_than_their_shape(tf):
+    def word(text):
+        return tf.SparseTensor([[0, 0, i] for i in range(len(text))], list(text), [1, 1, 1])
+
+    return tf.edit_distance(word("bear"), word("beers"), False)
+
+
 @case(nodes=False, shapes=False)
 def bincount(tf):
     x = [1, 4, 1, 0]
