@@ -41,6 +41,9 @@ _LOST = {
         "scipy.integrate": "cumtrapz=cumulative_trapezoid simps=simpson trapz=trapezoid"
     },
     "sklearn.externals": {"": "joblib six"},
+    # Importing TensorFlow imported these, so programs need not.
+    "urllib": {"": "error=urllib.error parse=urllib.parse request=urllib.request"},
+    "logging": {"": "handlers=logging.handlers"},
 }
 
 # Modules that are gone, with those that now hold their names.
@@ -112,9 +115,8 @@ def _restore(module: ModuleType) -> None:
         for source, entries in _LOST[module.__name__].items():
             for old, _, new in (entry.partition("=") for entry in entries.split()):
                 if old == name:
-                    value = (
-                        getattr(import_module(source), new or old) if source else import_module(old)
-                    )
+                    now = new or old
+                    value = getattr(import_module(source), now) if source else import_module(now)
                     setattr(module, name, value)
                     return value
         if usual is None:

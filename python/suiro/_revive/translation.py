@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+import codecs
 import copy
 import operator
 import re
 import sys
 from functools import cache
-from importlib.util import decode_source
+from importlib.util import decode_source, find_spec
 from numbers import Integral
 from types import CodeType
 from typing import Any
@@ -45,7 +46,26 @@ def translated(source: bytes, path: str, members: dict[str, Any]) -> CodeType | 
     if code:
         print(f"suiro: {path} is Python 2; running a translation of it", file=sys.stderr)
         members[_DIVIDE] = _classic_divide
+        vars(sys).setdefault("setdefaultencoding", _set_default_encoding)
     return code
+
+
+def fails_on_python3(source: bytes, lost: frozenset[str]) -> bool:
+    """Whether a statement outside any `if` or `try` imports or calls something that is `lost`."""
+
+    def fails(statement: ast.stmt) -> bool:
+        match statement:
+            case ast.ImportFrom("itertools", names):
+                return any(alias.name in lost for alias in names)
+            case ast.ImportFrom(str(module), _, 0):
+                return module in lost and not find_spec(module)
+            case ast.Import(names):
+                return any(alias.name in lost and not find_spec(alias.name) for alias in names)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name("sys"), name))):
+                return name in lost
+        return False
+
+    return any(map(fails, ast.parse(source).body))
 
 
 @cache
@@ -53,6 +73,11 @@ def _tool() -> Any:
     from fissix import refactor
 
     return refactor.RefactoringTool(refactor.get_fixers_from_package("fissix.fixes"))
+
+
+def _set_default_encoding(encoding: str) -> None:
+    if codecs.lookup(encoding).name not in ("ascii", "utf-8"):
+        raise NotImplementedError(f"suiro does not support {encoding} as the default encoding")
 
 
 def _is_integer(value: Any) -> bool:
