@@ -96,12 +96,12 @@ void bind_state(nb::module_& module) {
     return nb::make_tuple(Path(state->latest), to_python(as_paths(state->all)), state->timestamps,
                           state->last_preserved_timestamp);
   });
-  module.def("update_checkpoint_state",
-             [](const Path& folder, const Path& latest, nb::handle all,
-                const std::vector<double>& timestamps, double preserved, const Path& file_name) {
-               train::update_checkpoint_state(
-                   folder, {latest, to_paths(all), timestamps, preserved}, file_name);
-             });
+  module.def("update_checkpoint_state", [](const Path& folder, const Path& latest, nb::handle all,
+                                           const std::vector<double>& timestamps, double preserved,
+                                           const Path& file_name, bool relative_paths) {
+    train::update_checkpoint_state(folder, {latest, to_paths(all), timestamps, preserved},
+                                   file_name, relative_paths);
+  });
   module.def("checkpoint_files", [](const Path& prefix) {
     return to_python(as_paths(formats::checkpoint_files(prefix)));
   });

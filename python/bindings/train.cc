@@ -95,6 +95,8 @@ void bind_slots(nb::module_& module) {
              return self.slots->find_or_make_shared(primary, name, value);
            })
       .def("names", [](Self self) { return self.slots->names(); })
+      .def("shared_names",
+           [](Self self, const Graph& graph) { return self.slots->shared_names(graph); })
       .def("variables", [](Self self, const Graph& graph) { return self.slots->variables(graph); });
 }
 

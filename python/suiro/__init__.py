@@ -100,6 +100,8 @@ if _typing.TYPE_CHECKING:
     from suiro._ops.special import betainc, igamma, igammac
     from suiro import resource_loader
     from suiro._flow.gradients import NotDifferentiable as no_gradient
+    from suiro._flow.tape import GradientTape
+    from suiro._objects.module import Module
 
 _namespace.fill(globals())
 

@@ -104,6 +104,14 @@ std::vector<std::string> Slots::names() const {
   return names;
 }
 
+std::vector<std::string> Slots::shared_names(const Graph& graph) const {
+  std::vector<std::string> names;
+  if (const InGraph* held = find_graph(graph)) {
+    for (const auto& [name, variable] : held->shared) names.push_back(name);
+  }
+  return names;
+}
+
 std::vector<Variable> Slots::variables(const Graph& graph) const {
   const InGraph* held = find_graph(graph);
   if (held == nullptr) return {};

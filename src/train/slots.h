@@ -44,6 +44,7 @@ class Slots {
 
   /// Sorted.
   std::vector<std::string> names() const;
+  std::vector<std::string> shared_names(const Graph& graph) const;
   std::vector<Variable> variables(const Graph& graph) const;
 
   // A language that has variable scopes or collections overrides how variables are made.

@@ -52,6 +52,7 @@ def update_checkpoint_state(
         list(all_model_checkpoint_timestamps or ()),
         last_preserved_timestamp or 0.0,
         latest_filename or "checkpoint",
+        False,
     )
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, ValuesView
 from typing import Any
 
 from suiro import _engine, _proto
-from suiro._framework import Graph, GraphKeys, Tensor, get_collection, get_default_graph
+from suiro._framework import Graph, GraphKeys, Tensor, errors, get_collection, get_default_graph
 from suiro._framework.session import BaseSession
 from suiro._variables.variable import Variable
 
@@ -272,11 +273,31 @@ class Saver:
         # Only a program that has used tf.logging can have asked for this message.
         if logging := sys.modules.get("suiro._logging"):
             logging.get_logger().info("Restoring parameters from %s", save_path)
-        if isinstance(sess, BaseSession):
-            engine.restore(sess._core, save_path)
-        else:
-            filename, _, restore = engine.nodes()
-            sess.run(restore, {filename: os.fsencode(save_path)})
+        try:
+            if isinstance(sess, BaseSession):
+                engine.restore(sess._core, save_path)
+            else:
+                filename, _, restore = engine.nodes()
+                sess.run(restore, {filename: os.fsencode(save_path)})
+        except errors.NotFoundError:
+            if (variables := self._by_object_keys(save_path)) is None:
+                raise
+            with sess.graph.as_default():
+                Saver(variables).restore(sess, save_path)
+
+    def _by_object_keys(self, save_path: Any) -> dict[str, Any] | None:
+        """The variables by their keys in an object-based checkpoint, if it names each just once."""
+        from suiro._objects import graph
+
+        if self._var_list is None or (nodes := graph.stored_nodes(save_path)) is None:
+            return None
+        keys = defaultdict(list)
+        for key, name in graph.stored_keys(nodes).items():
+            keys[name].append(key)
+        wanted = _saveables(self._var_list)
+        if any(len(keys[name]) != 1 or keys[name] == [name] for name, _, _ in wanted):
+            return None
+        return {keys[name][0]: variable for name, variable, _ in wanted}
 
 
 def _renamed(saver_def: Any, rename: Any) -> Any:

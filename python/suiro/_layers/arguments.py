@@ -12,21 +12,6 @@ import suiro as tf
 
 _ACTIVATIONS = ("elu", "relu", "selu", "sigmoid", "softmax", "softplus", "softsign", "tanh")
 
-_INITIALIZERS: dict[str, Callable[[], Any]] = {
-    "zeros": lambda: tf.zeros_initializer(),
-    "ones": lambda: tf.ones_initializer(),
-    "glorot_uniform": lambda: tf.glorot_uniform_initializer(),
-    "glorot_normal": lambda: tf.glorot_normal_initializer(),
-    "he_uniform": lambda: tf.variance_scaling_initializer(2.0, distribution="uniform"),
-    "he_normal": lambda: tf.variance_scaling_initializer(2.0),
-    "lecun_uniform": lambda: tf.variance_scaling_initializer(distribution="uniform"),
-    "lecun_normal": lambda: tf.variance_scaling_initializer(),
-    "orthogonal": lambda: tf.orthogonal_initializer(),
-    "random_uniform": lambda: tf.random_uniform_initializer(-0.05, 0.05),
-    "random_normal": lambda: tf.random_normal_initializer(stddev=0.05),
-    "truncated_normal": lambda: tf.truncated_normal_initializer(stddev=0.05),
-}
-
 
 def activation(given: Any) -> Callable[[Any], Any]:
     """A function from a function, its name, or None for the identity."""
@@ -35,13 +20,6 @@ def activation(given: Any) -> Callable[[Any], Any]:
     if callable(given):
         return given
     return getattr(tf.nn, one_of(given, _ACTIVATIONS, "activation"))
-
-
-def initializer(given: Any) -> Any:
-    """An initializer from its name. Anything else is left to `get_variable`."""
-    if isinstance(given, str):
-        return _INITIALIZERS[one_of(given, tuple(_INITIALIZERS), "initializer")]()
-    return given
 
 
 def one_of(given: Any, choices: tuple[str, ...], what: str) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 import suiro as tf
-from suiro._layers import arguments
+from suiro._layers import initializers
 
 __all__ = ["InputSpec", "Layer"]
 
@@ -75,9 +75,10 @@ class Layer:
         self._reuse = _reuse
         self._trainable_weights: list[Any] = []
         self._non_trainable_weights: list[Any] = []
+        self._weights_by_name: dict[str, Any] = {}
         self._losses: list[Any] = []
         self._updates: list[Any] = []
-        kind = _snake_case(type(self).__name__)
+        kind = snake_case(type(self).__name__)
         self._name = name if name and isinstance(name, str) else _numbered(kind)
         self._base_name = getattr(name, "name", name) or kind
         self._call_takes_scope = "scope" in inspect.signature(self.call).parameters
@@ -173,7 +174,7 @@ class Layer:
                 name,
                 () if shape is None else shape,
                 dtype,
-                arguments.initializer(initializer),
+                initializers.get(initializer),
                 trainable=trainable,
                 constraint=constraint,
                 use_resource=use_resource,
@@ -184,6 +185,7 @@ class Layer:
                     with tf.name_scope(f"{name}/Regularizer"):
                         self.add_loss(regularizer(part))
                 self._own(part, trainable)
+        self._weights_by_name[name] = variable
         return variable
 
     def add_variable(self, *args: Any, **kwargs: Any) -> Any:
@@ -238,6 +240,9 @@ class Layer:
                     memo[id(leaf)] = leaf
             setattr(result, key, copy.deepcopy(value, memo))
         return result
+
+    def _tracked(self) -> dict[str, Any]:
+        return self._weights_by_name
 
     def _choose_scope(self, scope: Any) -> None:
         if self._scope is None:
@@ -335,7 +340,8 @@ def parts_of(variable: Any) -> list[Any]:
     return list(variable) if hasattr(variable, "_get_variable_list") else [variable]
 
 
-def _snake_case(name: str) -> str:
+def snake_case(name: str) -> str:
+    """The default name of an instance of the class called `name`."""
     name = re.sub(r"(?<=.)(?=[A-Z][a-z0-9])|(?<=[a-z])(?=[A-Z])", "_", name).lower()
     return "private" + name if name.startswith("_") else name
 

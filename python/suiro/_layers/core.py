@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import suiro as tf
-from suiro._layers import arguments
+from suiro._layers import arguments, initializers
 from suiro._layers.base import InputSpec, Layer, as_function
 
 __all__ = ["Dense", "Dropout", "Flatten", "dense", "dropout", "flatten"]
@@ -32,8 +32,8 @@ class KernelLayer(Layer):
         super().__init__(trainable, name, activity_regularizer=activity_regularizer, **kwargs)
         self.activation = arguments.activation(activation)
         self.use_bias = use_bias
-        self.kernel_initializer = arguments.initializer(kernel_initializer)
-        self.bias_initializer = arguments.initializer(bias_initializer)
+        self.kernel_initializer = initializers.get(kernel_initializer)
+        self.bias_initializer = initializers.get(bias_initializer)
         self.kernel_regularizer = kernel_regularizer
         self.bias_regularizer = bias_regularizer
         self.kernel_constraint = kernel_constraint

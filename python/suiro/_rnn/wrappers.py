@@ -36,6 +36,9 @@ class MultiRNNCell(RNNCell):
         self._cells = cells
         self._state_is_tuple = state_is_tuple
 
+    def _tracked(self) -> dict[str, Any]:
+        return {f"cell-{number}": cell for number, cell in enumerate(self._cells)}
+
     @property
     def state_size(self) -> Any:
         sizes = tuple(cell.state_size for cell in self._cells)
@@ -88,6 +91,9 @@ class Wrapper(RNNCell):
         super().__init__(_reuse=reuse)
         require_cell(cell)
         self.cell = self._cell = cell
+
+    def _tracked(self) -> dict[str, Any]:
+        return {"cell": self.cell, **super()._tracked()}
 
     @property
     def state_size(self) -> Any:

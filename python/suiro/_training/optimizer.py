@@ -116,6 +116,11 @@ class Optimizer:
         """The variables that it has added to the default graph, sorted by name."""
         return self._store.variables(get_default_graph())
 
+    def _tracked(self) -> dict[str, Any]:
+        graph = get_default_graph()
+        names = self._store.shared_names(graph)
+        return {name: self._get_non_slot_variable(name, graph) for name in names}
+
     # The hooks, in the order in which a step calls them.
 
     def _create_slots(self, var_list: list[Variable]) -> None:

@@ -46,6 +46,12 @@ class PartitionedVariable:
         """The same as `shape`."""
         return self.shape
 
+    def _tracked(self) -> dict[str, Any]:
+        raise NotImplementedError(
+            f"suiro does not support the partitioned variable '{self.name}' in a "
+            "tf.train.Checkpoint; use a Saver"
+        )
+
     def _get_variable_list(self) -> list[Any]:
         return self._parts
 

@@ -21,6 +21,7 @@ class Template:
         self.variable_scope: Any = None
         self._new_scope = partial(tf.variable_scope, unique_name, name, custom_getter=getter)
         self._called = False
+        self._made: list[Any] = []
         if now:
             with self._new_scope(auxiliary_name_scope=False) as self.variable_scope:
                 pass
@@ -39,8 +40,14 @@ class Template:
                 f"a later call of template '{self.name}' made the trainable variable "
                 f"'{new[0].name}'; make it with tf.get_variable to share it"
             )
-        self._called = True
+        if not self._called:
+            self._called = True
+            self._made = self.variables
         return result
+
+    def _tracked(self) -> dict[str, Any]:
+        scope = self.variable_scope_name or ""
+        return {each.op.name.removeprefix(scope): each for each in self._made}
 
     def _collection(self, key: str) -> list[Any]:
         return self.variable_scope.get_collection(key) if self._called else []

@@ -27,5 +27,6 @@ if _typing.TYPE_CHECKING:
     from suiro._proto import BytesList, ClusterDef, Example, Feature, FeatureList, FeatureLists
     from suiro._proto import Features, FloatList, Int64List, JobDef, SaverDef, SequenceExample
     from suiro._training.warm_start import *
+    from suiro._objects.checkpoint import Checkpoint, CheckpointManager
 
 _namespace.fill(globals())

@@ -2,23 +2,10 @@
 
 import hashlib
 import os
-import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from harness import case, each, sample
-
-
-@contextmanager
-def _scratch():
-    before = os.getcwd()
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        try:
-            yield os.getcwd()
-        finally:
-            os.chdir(before)
+from harness import case, each, sample, scratch
 
 
 def _started(tf):
@@ -45,7 +32,7 @@ def _contents(tf, prefix):
 def round_trip(tf, options, version):
     variables = [tf.Variable([1.0, 2.0], name="b"), tf.Variable(3, name="a", use_resource=True)]
     saver = tf.train.Saver(write_version=version, max_to_keep=3, **options)
-    with _scratch(), tf.Session() as session:
+    with scratch(), tf.Session() as session:
         prefix = _save(tf, saver, global_step=7)
         saver.restore(session, tf.train.latest_checkpoint("."))
         return (
@@ -67,7 +54,7 @@ def every_type(tf, version):
     tf.Variable([True, False] if version == 2 else 0, name="bool")
     tf.Variable([b"", b"a\0b", b"x" * 300], name="string")
     tf.Variable(np.zeros([0, 2], "float32"), name="void")
-    with _scratch():
+    with scratch():
         prefix = _save(tf, tf.train.Saver(write_version=version))
         data = version == 2 and _digest("net.data-00000-of-00001")
         return _contents(tf, prefix), data, tf.train.list_variables(".")
@@ -77,7 +64,7 @@ def every_type(tf, version):
 @each(save=["SaveV2", "SaveSlices"])
 def slices(tf, save):
     whole = sample([200, 3])
-    with _scratch(), tf.Session() as session:
+    with scratch(), tf.Session() as session:
         specs = ["200 3 0,70:-", "200 3 70,130:0,1", "200 3 70,130:1,2"]
         names = {"tensor_names": ["w"] * 3}
         parts = [whole[:70], whole[70:, :1], whole[70:, 1:]]
@@ -99,7 +86,7 @@ def slices(tf, save):
 
 @case(nodes=False)
 def merged_shards(tf):
-    with _scratch(), tf.Session() as session:
+    with scratch(), tf.Session() as session:
         for part in range(2):
             save = tf.raw_ops.SaveV2(
                 prefix=f"temp/{part}",
@@ -117,7 +104,7 @@ def merged_shards(tf):
 def old_checkpoints(tf, keep, path, relative):
     tf.Variable(1.0)
     saver = tf.train.Saver(max_to_keep=keep, save_relative_paths=relative, pad_step_number=relative)
-    with _scratch() as root, _started(tf) as session:
+    with scratch() as root, _started(tf) as session:
         path = root + "/run/net" if path == "absolute" else path
         folder = os.path.dirname(path)
         for step in (1, 2, 3, 2):
@@ -134,7 +121,7 @@ def old_checkpoints(tf, keep, path, relative):
 def recovered_checkpoints(tf):
     step = tf.Variable(4)
     first, second = tf.train.Saver(), tf.train.Saver(max_to_keep=1)
-    with _scratch():
+    with scratch():
         old = _save(tf, first, global_step=step, latest_filename="best")
         second.recover_last_checkpoints([old, "./gone"])
         recovered = second.last_checkpoints
@@ -145,7 +132,7 @@ def recovered_checkpoints(tf):
 @case(nodes=False)
 def forms_of_var_list(tf):
     a, b = tf.Variable([1, 2], name="a"), tf.Variable([[3], [4]], name="b")
-    with _scratch(), tf.Session() as session:
+    with scratch(), tf.Session() as session:
         prefix = _save(tf, tf.train.Saver({"x": a, "y": b.op.outputs[0]}))
         swapped = tf.train.Saver({"y": a, "x": b}, reshape=True)
         tf.train.Saver(saver_def=swapped.as_saver_def()).restore(session, prefix)
@@ -156,7 +143,7 @@ def forms_of_var_list(tf):
 @case(nodes=False)
 def reader(tf):
     tf.Variable([[1.5]], name="net/w"), tf.Variable(2, name="step")
-    with _scratch():
+    with scratch():
         found = tf.train.NewCheckpointReader(_save(tf, tf.train.Saver()))
         return (
             found.debug_string(),
@@ -172,7 +159,7 @@ def reader(tf):
     resource=[False, True],
 )
 def init_from_checkpoint(tf, mapping, resource):
-    with _scratch():
+    with scratch():
         with tf.Graph().as_default():
             tf.Variable([1.0, 2.0], name="old/w"), tf.Variable(3.0, name="old/b")
             _save(tf, tf.train.Saver())
@@ -210,7 +197,7 @@ def _restore(tf, value, name="v", prefix="./net"):
     }
 )
 def mistakes(tf, mistake):
-    with _scratch():
+    with scratch():
         with tf.Graph().as_default():
             tf.Variable([1.0, 2.0], name="v")
             _save(tf, tf.train.Saver())

@@ -4,8 +4,11 @@ import functools
 import importlib
 import inspect
 import itertools
+import os
 import re
+import tempfile
 from collections import namedtuple
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +40,18 @@ def each(**axes):
         return function
 
     return decorate
+
+
+@contextmanager
+def scratch():
+    """Works in an empty folder, and gives its path."""
+    before = os.getcwd()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        try:
+            yield os.getcwd()
+        finally:
+            os.chdir(before)
 
 
 def sample(shape, dtype="float32", low=-2, high=2, seed=0):

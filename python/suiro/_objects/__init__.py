@@ -1,0 +1,1 @@
+"""Checkpoints that name variables by the path to them through Python objects."""
