@@ -46,6 +46,7 @@ def main() -> None:
         case ["check", path, *paths]:
             from suiro._check import check
 
+            _revive.install()  # Keras cannot load without it.
             sys.exit(check([path, *paths]))
         case ["inspect" | "draw" | "predict" | "freeze" as command, *arguments]:
             from suiro._model_tools.arguments import run

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import tarfile
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -29,6 +30,33 @@ def test_standalone_keras_fits_saves_and_reloads_a_cnn_and_an_lstm(tmp_path):
         assert reloaded[kind] == fitted[kind]
 
 
+def assert_same_predictions(found, expected):
+    assert found.keys() == expected.keys()
+    for model, results in expected.items():
+        for step, values in results.items():
+            np.testing.assert_allclose(found[model][step], values, atol=1e-4, err_msg=model + step)
+
+
+def test_what_tensorflows_keras_saved_opens_and_resumes_training(tmp_path):
+    with tarfile.open(PROGRAMS / "saved.tar.xz") as archive:
+        for member in archive:
+            (tmp_path / member.name).write_bytes(archive.extractfile(member).read())
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    assert_same_predictions(output_of("model_files.py", "load", tmp_path), expected)
+
+
+def test_what_tf_keras_saves_opens_and_resumes_training(tmp_path):
+    saved = output_of("model_files.py", "save", tmp_path)
+    assert_same_predictions(output_of("model_files.py", "load", tmp_path), saved)
+
+
+def test_check_knows_the_names_of_tf_keras(tmp_path):
+    (tmp_path / "a.py").write_text("import tensorflow as tf\ntf.keras.layers.Dense, tf.keras.none")
+    command = [sys.executable, "-m", "suiro", "check", "a.py"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == "a.py:2: tf.keras.none\nfiles checked: 1; unsupported names: 1\n"
+
+
 @pytest.fixture(scope="module")
 def idioms():
     return output_of("idioms.py")
@@ -47,5 +75,7 @@ def test_what_tf_keras_cannot_do_is_named():
         "NotImplementedError: suiro does not support compiling with the reduction 'sum'; "
         "use the default, which is the mean",
         "NotImplementedError: suiro does not support top_k in Precision",
+        "NotImplementedError: suiro does not support time_major=True in LSTM",
+        "NotImplementedError: suiro does not support momentum=0.9 in RMSprop",
         "AttributeError: suiro does not support tf.keras.estimator",
     ]

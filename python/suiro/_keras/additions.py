@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 import suiro as tf
-from suiro._keras import feeding, losses, metrics
-from suiro._revive.functions import accept_keyword
+from suiro._keras import checkpoints, feeding, losses, metrics
 
 
 def _extend_layers(keras: Any) -> None:
@@ -30,6 +29,8 @@ def _extend_layers(keras: Any) -> None:
     def add_weight(layer: Any, *args: Any, **kwargs: Any) -> Any:
         """Keeps moving averages and frozen weights from tf.train's optimizers."""
         weight = usual_add_weight(layer, *args, **kwargs)
+        name = kwargs.get("name", args[0] if args else None)
+        checkpoints.remember_name(layer, name if isinstance(name, str) else None, weight)
         if not layer.trainable or weight in layer._non_trainable_weights:
             tf.get_collection_ref(tf.GraphKeys.TRAINABLE_VARIABLES).remove(weight)
         return weight
@@ -59,14 +60,19 @@ def _feed_the_learning_phase(keras: Any) -> None:
     )
 
 
+def _instantiate_initializers(keras: Any) -> None:
+    usual = keras.initializers.get
+    keras.initializers.get = lambda given: given() if isinstance(given, type) else usual(given)
+
+
 def add_to(keras: Any) -> None:
     """Extends Keras's classes, in place."""
     _extend_layers(keras)
     _feed_the_learning_phase(keras)
+    _instantiate_initializers(keras)
+    checkpoints.add_to_keras()
     feeding.add_to(keras)
     losses.add_to_keras()
     metrics.add_to_keras()
     for name in ("SimpleRNNCell", "GRUCell", "LSTMCell", "StackedRNNCells"):
         getattr(keras.layers, name).zero_state = _zero_state
-    for name in ("SGD", "RMSprop", "Adagrad", "Adadelta", "Adam", "Adamax", "Nadam"):
-        accept_keyword(getattr(keras.optimizers, name), "learning_rate", "lr")

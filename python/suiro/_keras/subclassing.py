@@ -7,7 +7,6 @@ TensorShapes, and need no `compute_output_shape`.
 from __future__ import annotations
 
 import functools
-from abc import ABCMeta
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -17,15 +16,11 @@ from keras.engine.base_layer import _collect_previous_mask
 from keras.utils.generic_utils import has_arg, object_list_uid, to_list, unpack_singleton
 
 import suiro as tf
+from suiro._keras import checkpoints, optimizers
+from suiro._keras.construction import StandsForKerasClass, default_name, resolving
+from suiro._layers import initializers
 
-__all__ = ["Layer", "Model"]
-
-# Keras's attributes that hold layers or variables which are not a subclass's parts.
-_NOT_PARTS = (
-    "_collected_trainable_weights _holder _input_coordinates _input_layers _layers "
-    "_layers_by_depth _non_trainable_weights _output_coordinates _output_layers _trainable_weights "
-    "metrics stateful_metric_functions weighted_metrics"
-)
+__all__ = ["Layer", "Model", "Sequential"]
 
 
 def _members(value: Any, kind: type) -> Iterator[Any]:
@@ -97,15 +92,6 @@ def _giving_tuples(compute: Callable[..., Any]) -> Callable[..., Any]:
     return method
 
 
-class StandsForKerasClass(ABCMeta):
-    """Makes Keras's own layers and models instances of the classes that tf.keras has for them."""
-
-    def __instancecheck__(cls, instance: Any) -> bool:
-        if cls.__module__.startswith(__package__):
-            return isinstance(instance, cls.__bases__[-1])
-        return super().__instancecheck__(instance)
-
-
 class _Subclassable:
     _has_weights = False
     _last_shapes: Any = None
@@ -118,7 +104,7 @@ class _Subclassable:
                 setattr(cls, name, wrap(vars(cls)[name]))
 
     def _parts(self, kind: type) -> list[Any]:
-        own = [value for name, value in vars(self).items() if name not in _NOT_PARTS.split()]
+        own = [value for name, value in vars(self).items() if name not in checkpoints.NOT_PARTS]
         return _once(_members(own, kind))
 
     def _of_parts(self, name: str) -> list[Any]:
@@ -162,8 +148,8 @@ class _Subclassable:
         dtype = tf.as_dtype(dtype or getattr(self, "dtype", None) or keras.backend.floatx())
         if initializer is None:
             initializer = tf.glorot_uniform_initializer() if dtype.is_floating else "zeros"
-        make = keras.initializers.get(initializer)
-        make = make() if isinstance(make, type) else make
+        with resolving(initializers.BY_NAME):
+            make = keras.initializers.get(initializer)
         trainable = trainable is None or trainable
         weight: Any = tf.Variable(
             lambda: make(_as_tuple(() if shape is None else shape), dtype=dtype.name),
@@ -174,6 +160,7 @@ class _Subclassable:
         )
         weight._keras_shape, weight._uses_learning_phase = _as_tuple(weight.shape), False
         (self._trainable_weights if trainable else self._non_trainable_weights).append(weight)
+        checkpoints.remember_name(self, name, weight)
         if regularizer is not None:
             self.add_loss(keras.regularizers.get(regularizer)(weight))
         return weight
@@ -230,7 +217,7 @@ class Layer(_Subclassable, keras.layers.Layer, metaclass=StandsForKerasClass):
     ) -> None:
         if dynamic:
             raise NotImplementedError("suiro does not support dynamic layers, which run eagerly")
-        super().__init__(trainable=trainable, name=name, **kwargs)
+        super().__init__(trainable=trainable, name=name or default_name(self), **kwargs)
         self.dtype = tf.as_dtype(dtype or keras.backend.floatx()).name
         self.activity_regularizer = activity_regularizer
 
@@ -260,10 +247,32 @@ class Layer(_Subclassable, keras.layers.Layer, metaclass=StandsForKerasClass):
         return self._shapes_of_last_call()
 
 
-class Model(_Subclassable, keras.Model, metaclass=StandsForKerasClass):
+class _Trainable:
+    """What tf.keras's two kinds of model share."""
+
+    save_weights = checkpoints.save_weights
+
+    def compile(self, optimizer: Any, *args: Any, **kwargs: Any) -> None:
+        """An optimizer's name stands for tf.keras's class."""
+        self._compile(optimizers.get(optimizer), *args, **kwargs)
+
+    def _compile(self, *args: Any, **kwargs: Any) -> None:
+        keras.Model.compile(self, *args, **kwargs)
+
+
+class Sequential(_Trainable, keras.Sequential, metaclass=StandsForKerasClass):
+    """A stack of layers."""
+
+    def __init__(self, layers: Any = None, name: str | None = None) -> None:
+        super().__init__(layers, name or default_name(self))
+
+
+class Model(_Subclassable, _Trainable, keras.Model, metaclass=StandsForKerasClass):
     """A model of `inputs` and `outputs`, or the base of one that defines `call`."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
+        if len(args) < 3:
+            kwargs["name"] = kwargs.get("name") or default_name(self)
         super().__init__(*args, **kwargs)
         self._trainable_weights: list[Any] = []
         self._non_trainable_weights: list[Any] = []
@@ -328,5 +337,5 @@ class Model(_Subclassable, keras.Model, metaclass=StandsForKerasClass):
         finally:
             self.built = self.built or was_built
 
-    compile = functools.partialmethod(_once_it_has_inputs, "compile")
+    _compile = functools.partialmethod(_once_it_has_inputs, "compile")
     _standardize_user_data = functools.partialmethod(_once_it_has_inputs, "_standardize_user_data")

@@ -24,18 +24,22 @@ _PATHS = [
 
 # What tf.keras has in place of Keras's own, or besides.
 _OWN = {
+    "initializers": "_layers.initializers",
     "layers": "_keras.layers",
     "losses": "_keras.losses",
-    "models": "_keras.subclassing:Model",
+    "models": "_keras.models",
+    "optimizers": "_keras.optimizers",
 }
 
 _views.add(__name__, {part: f"{_OWN.get(part, '')} keras.{part}" for part in _PATHS})
 
 
 def __getattr__(name: str) -> _typing.Any:
+    if name == "__version__":
+        return "2.2.4-tf"
     if name.startswith("_"):
         raise AttributeError(name)
-    source = _keras.module("suiro._keras.subclassing" if name == "Model" else "keras")
+    source = _keras.module("suiro._keras.models" if name in ("Model", "Sequential") else "keras")
     if not hasattr(source, name):
         raise _namespace.missing(__name__, name, dir(source))
     return getattr(source, name)

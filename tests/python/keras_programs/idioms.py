@@ -237,6 +237,95 @@ def metric_objects_cover_the_whole_epoch():
     return trained(model, (Y > 0) * 1, keras.losses.binary_crossentropy, metrics=metrics)
 
 
+@idiom
+def optimizers_have_tensorflows_defaults():
+    kinds = keras.optimizers
+    names = ["sgd", "rmsprop", "adagrad", "adadelta", "adam", "adamax", "nadam"]
+    given = [
+        kinds.Adagrad(0.1, decay=0.1),
+        kinds.Adam(lr=0.1, decay=0.1),
+        kinds.SGD(0.1, 0.9, True),
+    ]
+    results = []
+    for optimizer in [*names, *given]:
+        model = keras.Sequential([dense(1, input_shape=(4,))])
+        model.compile(optimizer, "mse")
+        model.fit(X, Y, batch_size=4, shuffle=False, verbose=0)
+        results.append(model.get_weights()[1] * 1000)
+    return results
+
+
+@idiom
+def names_count_from_nothing():
+    x = keras.Input((4,))
+    inner = keras.Sequential([Projection(4), Projection(4)])
+    model = keras.Model(x, layers.add([dense(4)(dense(4)(x)), inner(x)]))
+    names = [each.name for each in [model, *model.layers, *inner.layers]]
+    return [list(" ".join(names).encode())]
+
+
+@idiom
+def initializers_are_tensorflows():
+    kinds = keras.initializers
+    seeded = [kinds.he_normal(1), kinds.glorot_uniform(2), kinds.RandomNormal(seed=3)]
+    variables = [
+        tf.get_variable(f"v{n}", [2, 2], initializer=each) for n, each in enumerate(seeded)
+    ]
+    layer = layers.Dense(
+        2, kernel_initializer=kinds.Orthogonal(seed=4), bias_initializer=kinds.Ones
+    )
+    outputs = [layer(tf.constant(X[:1])), tf.layers.dense(X[:1], 2, None, True, seeded[0])]
+    session = tf.Session()
+    session.run(tf.global_variables_initializer())
+    return session.run(variables + outputs)
+
+
+@idiom
+def moving_averages_are_not_debiased():
+    stack = [layers.Reshape((2, 1, 2), input_shape=(4,)), layers.BatchNormalization(momentum=0.9)]
+    model = keras.Sequential([*stack, layers.Flatten(), layers.BatchNormalization(), dense(1)])
+    return trained(model) + model.get_weights()
+
+
+@idiom
+def attention_and_layer_normalization():
+    steps = tf.constant(X.reshape(2, 6, 4))
+    query, value = steps[:, :3], steps[:, 3:]
+    masks = [tf.constant([[True, True, False], [True] * 3]), tf.constant([[True, False, True]] * 2)]
+    outputs = [
+        layers.Attention(use_scale=True, causal=True)([query, value], mask=masks),
+        layers.AdditiveAttention(use_scale=False)([query, value, -query]),
+        layers.LayerNormalization(axis=[1, 2], center=False)(query),
+    ]
+    session = keras.backend.get_session()
+    session.run(tf.global_variables_initializer())
+    return session.run(outputs)
+
+
+@idiom
+def a_checkpoint_waits_for_a_subclass_and_its_optimizer():
+    class Stack(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.blocks = [dense(3, activation="tanh"), dense(1)]
+
+        def call(self, inputs):
+            return self.blocks[1](self.blocks[0](inputs))
+
+    def fitted(model):
+        model.compile(keras.optimizers.Adam(0.1), "mse")
+        model.fit(X, Y, batch_size=4, shuffle=False, verbose=0)
+        return model
+
+    with tempfile.TemporaryDirectory() as folder:
+        fitted(Stack()).save_weights(os.path.join(folder, "weights"))
+        keys = [key for key, _ in tf.train.list_variables(folder) if "JSON" not in key]
+        fresh, resumed = Stack(), Stack()
+        for model in (fresh, resumed):
+            model.load_weights(tf.train.latest_checkpoint(folder))
+        return [fresh.predict(X[:2]), fitted(resumed).predict(X[:2]), sum(" ".join(keys).encode())]
+
+
 if __name__ == "__main__":
     printed = {}
     for function in IDIOMS:

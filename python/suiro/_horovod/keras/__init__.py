@@ -61,12 +61,22 @@ def load_model(
 ) -> Any:
     """Keras's `load_model`, with the optimizer made a DistributedOptimizer and its state kept."""
     reducer = Reducer(None, Average, compression, 1, 1)
+    load, kinds = keras.models.load_model, keras.optimizers.Optimizer.__subclasses__()
+    if _is_from_tf_keras(filepath):
+        load = _keras.module("suiro._keras.models").load_model
+        kinds += _keras.module("suiro._keras.optimizers").BY_NAME.values()
     objects = {
         spelling: _distributed(kind, None, reducer, False)
-        for kind in [*keras.optimizers.Optimizer.__subclasses__(), *(custom_optimizers or ())]
+        for kind in [*kinds, *(custom_optimizers or ())]
         for spelling in (kind.__name__, kind.__name__.lower())
     }
-    return keras.models.load_model(filepath, custom_objects=objects | (custom_objects or {}))
+    return load(filepath, custom_objects=objects | (custom_objects or {}))
+
+
+def _is_from_tf_keras(filepath: Any) -> bool:
+    """Keras's own optimizers save an `lr` instead."""
+    with keras.utils.io_utils.h5py.File(filepath, "r") as file:
+        return '"learning_rate"' in str(file.attrs.get("training_config"))
 
 
 def _at_once(build: Callable[[], Tensor]) -> Any:
