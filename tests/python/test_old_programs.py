@@ -106,6 +106,49 @@ def test_python_2_is_translated_in_memory(run, tmp_path):
     assert not list(tmp_path.rglob("*.pyc"))
 
 
+@pytest.mark.parametrize(
+    "telltale",
+    [
+        "import sys\nreload(sys)\nsys.setdefaultencoding('utf8')",
+        "import cPickle as pickle",
+        "from itertools import izip",
+        "from Queue import Queue",
+    ],
+)
+def test_what_only_python_2_can_run_makes_the_whole_program_python_2(run, tmp_path, telltale):
+    (tmp_path / "helper.py").write_text("halves = [n / 2 for n in {1: 7}.itervalues()]\n")
+    done = run(f"{telltale}\nimport helper\nprint(helper.halves + [unicode(3 / 2)])\n")
+    assert done.stdout == "[3, '1']\n"
+
+
+def test_a_program_for_both_pythons_runs_as_python_3(run, tmp_path):
+    (tmp_path / "Queue.py").write_text("own = True\n")
+    done = run("import Queue\ntry:\n import cPickle\nexcept ImportError:\n print(3 / 2)\n")
+    assert (done.stdout, done.stderr) == ("1.5\n", "")
+
+
+def test_submodules_that_tensorflow_would_have_imported(run):
+    source = "import urllib, logging\nprint(urllib.request.__name__, logging.handlers.__name__)"
+    assert run(source).stdout == "urllib.request logging.handlers\n"
+
+
+def test_events_writer(tmp_path):
+    writer = tf.python.pywrap_tensorflow.EventsWriter(bytes(tmp_path / "events"))
+    writer.WriteEvent(tf.Event(step=3, summary={"value": [{"tag": "a", "simple_value": 2}]}))
+    writer.Flush()
+    writer.Close()
+    (file,) = tmp_path.glob("events.out.tfevents.*")
+    last = list(tf.train.summary_iterator(file))[-1]
+    assert (last.step, last.summary.value[0].simple_value) == (3, 2)
+
+
+def test_a_local_cluster_has_one_task():
+    (worker,), servers = tf.test.create_local_cluster(1, 0)
+    assert (tf.Session(worker.target).run(tf.constant(2)), servers) == (2, [])
+    with pytest.raises(NotImplementedError, match="several tasks"):
+        tf.test.create_local_cluster(1, 1)
+
+
 def test_a_mere_syntax_error_is_reported_as_python_would(run):
     done = run("x = (1 +\n")
     assert "SyntaxError" in done.stderr
@@ -120,7 +163,7 @@ def test_names_and_argument_orders_from_before_version_1():
 
 
 def test_every_source_tree_path_resolves():
-    for package in ("framework", "ops", "platform", "training", "util"):
+    for package in ("framework", "ops", "platform", "summary", "training", "util"):
         import_module(f"suiro.python.{package}")
     for package in ("legacy_seq2seq", "rnn", "seq2seq", "slim", "training"):
         import_module(f"suiro.contrib.{package}.python")

@@ -141,3 +141,13 @@ def summary_iterator(path: Any) -> Iterator[Any]:
             yield _proto.Event.FromString(record)
         except DecodeError:
             raise DataLossError(None, None, f"record {number} of '{path}' is no Event") from None
+
+
+class EventsWriter:
+    """Writes Events to a new file in the folder of `file_prefix`."""
+
+    def __init__(self, file_prefix: Any) -> None:
+        folder, stem = os.path.split(os.fsdecode(file_prefix))
+        suffix = "" if stem == "events" else f".{stem}"
+        writer = FileWriter(folder or ".", filename_suffix=suffix)
+        self.WriteEvent, self.Flush, self.Close = writer.add_event, writer.flush, writer.close

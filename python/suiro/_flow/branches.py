@@ -8,7 +8,7 @@ from typing import Any
 
 from suiro import _engine, _nest
 from suiro._flow import structure
-from suiro._framework import Tensor, raw
+from suiro._framework import Tensor, convert_to_tensor, name_scope, raw
 
 __all__ = ["case", "cond", "switch_case"]
 
@@ -102,3 +102,16 @@ def switch_case(
         raise ValueError(f"the branches must be numbered from 0 with no gap: {sorted(numbered)}")
     pairs = [(raw.Equal(branch_index, number), numbered[number]) for number in sorted(numbered)]
     return case(pairs, default or pairs[-1][1], name=name)
+
+
+def switch(data: Any, pred: Any, dtype: Any = None, name: str | None = None) -> Any:
+    """`data` as (if false, if true), of which only the one that `pred` picks has a value."""
+    with name_scope(name, "Switch", [data, pred]) as scope:
+        data = convert_to_tensor(data, dtype, name="data")
+        return raw.Switch(data, convert_to_tensor(pred, name="pred"), name=scope)
+
+
+def merge(inputs: Any, name: str | None = None) -> Any:
+    """The one of `inputs` that has a value, and its index."""
+    with name_scope(name, "Merge", inputs) as scope:
+        return raw.Merge([convert_to_tensor(each) for each in inputs], name=scope)

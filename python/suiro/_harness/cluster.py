@@ -108,6 +108,19 @@ class Server:
         )
 
 
+def create_local_cluster(
+    num_workers: int,
+    num_ps: int,
+    protocol: str = "grpc",
+    worker_config: Any = None,
+    ps_config: Any = None,
+) -> tuple[list[Server], list[Server]]:
+    """The workers and the parameter servers, of which there can be one in all."""
+    cluster = {"worker": ["localhost:0"] * num_workers, "ps": ["localhost:0"] * num_ps}
+    workers, servers = ([Server(cluster) for _ in tasks] for tasks in cluster.values())
+    return workers, servers
+
+
 def replica_device_setter(
     ps_tasks: int = 0,
     ps_device: str = "/job:ps",

@@ -92,14 +92,26 @@ class LayerRNNCell(RNNCell):
         return Layer.__call__(self, inputs, state, *args, scope=scope, **kwargs)
 
 
-def require_cell(cell: Any, what: str = "cell") -> None:
+def _lacking(cell: Any) -> list[str]:
     missing = [name for name in ("state_size", "output_size") if not hasattr(cell, name)]
     if not (hasattr(cell, "zero_state") or hasattr(cell, "get_initial_state")):
         missing.append("zero_state")
     if not callable(cell):
         missing.append("__call__")
-    if missing:
+    return missing
+
+
+def is_cell(cell: Any) -> bool:
+    return not _lacking(cell)
+
+
+def require_cell(cell: Any, what: str = "cell") -> None:
+    if missing := _lacking(cell):
         raise TypeError(f"{what} is not an RNNCell: {cell!r} has no {', '.join(missing)}")
+
+
+def assert_like_rnncell(cell_name: str, cell: Any) -> None:
+    require_cell(cell, cell_name)
 
 
 def zero_state_scope(cell: Any, batch_size: Any) -> Any:

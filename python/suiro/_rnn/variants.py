@@ -140,6 +140,29 @@ class Conv3DLSTMCell(ConvLSTMCell):
         super().__init__(conv_ndims=3, name=name, **kwargs)
 
 
+class Linear:
+    """A projection of matrices side by side, by a kernel and a bias in the current scope."""
+
+    def __init__(
+        self,
+        args: Any,
+        output_size: int,
+        build_bias: bool,
+        bias_initializer: Any = None,
+        kernel_initializer: Any = None,
+    ) -> None:
+        parts = tf.nest.flatten(args)
+        shape = [sum(part.shape.with_rank(2)[1] for part in parts), output_size]
+        dtype, start = parts[0].dtype, bias_initializer or tf.zeros_initializer()
+        self._weights = tf.get_variable("kernel", shape, dtype, kernel_initializer)
+        self._biases = tf.get_variable("bias", [output_size], dtype, start) if build_bias else None
+
+    def __call__(self, args: Any) -> Any:
+        parts = tf.nest.flatten(args)
+        product = tf.matmul(tf.concat(parts, 1) if len(parts) > 1 else parts[0], self._weights)
+        return product if self._biases is None else tf.nn.bias_add(product, self._biases)
+
+
 def linear(
     args: Any,
     output_size: int,
@@ -147,14 +170,9 @@ def linear(
     bias_initializer: Any = None,
     kernel_initializer: Any = None,
 ) -> Any:
-    """A projection of matrices side by side, by a kernel and a bias in the current scope."""
-    joined = tf.concat(list(args) if isinstance(args, (list, tuple)) else [args], 1)
-    shape = [joined.shape.with_rank(2)[1], output_size]
-    product = tf.matmul(joined, tf.get_variable("kernel", shape, joined.dtype, kernel_initializer))
-    if not bias:
-        return product
-    start = bias_initializer or tf.zeros_initializer()
-    return tf.nn.bias_add(product, tf.get_variable("bias", [output_size], joined.dtype, start))
+    """A new Linear, applied once."""
+    args = tf.nest.map_structure(tf.convert_to_tensor, args)
+    return Linear(args, output_size, bias, bias_initializer, kernel_initializer)(args)
 
 
 class AttentionCellWrapper(RNNCell):

@@ -1,4 +1,4 @@
-"""The checkpoint reader, under the name by which programs inspect checkpoints."""
+"""The classes that programs take from TensorFlow's extension module."""
 
 import typing as _typing
 
@@ -6,5 +6,6 @@ from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
     from suiro._files.checkpoints import NewCheckpointReader
+    from suiro._files.events import EventsWriter
 
 _namespace.fill(globals())

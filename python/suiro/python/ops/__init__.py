@@ -10,7 +10,8 @@ _views.add(
         "check_ops": "_flow.checks",
         "clip_ops": "_training.clipping",
         "confusion_matrix": "_models.weights:remove_squeezable_dimensions tf:confusion_matrix",
-        "control_flow_ops": "_ops.basic:with_dependencies tf",
+        "control_flow_ops": "_ops.basic:with_dependencies _flow.branches:merge "
+        "_flow.branches:switch tf",
         "ctc_ops": "nn",
         "data_flow_ops": "tf",
         "embedding_ops": "nn",
@@ -31,6 +32,8 @@ _views.add(
         "losses.losses": "losses",
         "math_ops": "math tf",
         "metrics": "metrics",
+        # Programs import this at the top, and use it only with several GPUs.
+        "nccl_ops": "",
         "nn": "nn",
         "nn_impl": "nn",
         "nn_ops": "nn",
@@ -39,8 +42,11 @@ _views.add(
         "random_ops": "tf",
         "rnn": "nn",
         "rnn_cell": "contrib.rnn",
-        "rnn_cell_impl": "contrib.rnn _rnn.base",
+        "rnn_cell_impl": "contrib.rnn _rnn.base _rnn.base:_concat=batched_shape "
+        "_rnn.base:_like_rnncell=is_cell _rnn.base:assert_like_rnncell "
+        "_rnn.variants:_linear=linear _rnn.variants:_Linear=Linear",
         "script_ops": "tf:py_func",
+        "sets": "sets",
         "sparse_ops": "tf",
         "special_math_ops": "tf:einsum",
         "standard_ops": "tf",

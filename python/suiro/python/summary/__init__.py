@@ -2,9 +2,18 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro import _namespace, _views
 
 if _typing.TYPE_CHECKING:
     from suiro.python.summary import summary_iterator
 
 _namespace.fill(globals())
+_views.add(
+    __name__,
+    {
+        "summary": "summary",
+        "writer": "",
+        "writer.writer": "summary:FileWriter",
+        "writer.writer_cache": "summary:FileWriterCache",
+    },
+)

@@ -7,7 +7,8 @@ _views.add(
     {
         "ops": "",
         "ops.core_rnn": "contrib.rnn",
-        "ops.core_rnn_cell": "_rnn.variants:_linear=linear contrib.rnn",
+        "ops.core_rnn_cell": "_rnn.variants:_linear=linear _rnn.variants:_Linear=Linear "
+        "contrib.rnn",
         "ops.lstm_ops": "_rnn.blocks",
         "ops.rnn": "contrib.rnn",
         "ops.rnn_cell": "_rnn.variants:_linear=linear contrib.rnn",
