@@ -54,8 +54,23 @@ def repair(keras: Any) -> None:
         return usual(function, name, accept_all)
 
     backend.has_arg = has_arg
+    backend.variable = keras.backend.variable = _constrained_at_once(backend, backend.variable)
     if keras.utils.io_utils.h5py is not None:
         _let_strings_be_decoded(keras.utils.io_utils.h5py.AttributeManager)
+
+
+def _constrained_at_once(backend: Any, usual: Any) -> Any:
+    """Keras attaches a constraint afterwards, too late for tf.train's optimizers to learn of it."""
+
+    def variable(value: Any, dtype: Any = None, name: Any = None, constraint: Any = None) -> Any:
+        if constraint is None:
+            return usual(value, dtype, name)
+        dtype = dtype or backend.floatx()
+        made: Any = suiro.Variable(value, dtype=dtype, name=name, constraint=constraint)
+        made._keras_shape, made._uses_learning_phase = backend.int_shape(made), False
+        return made
+
+    return variable
 
 
 class _Decodable(str):

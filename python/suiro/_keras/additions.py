@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import suiro as tf
-from suiro._keras import checkpoints, feeding, losses, metrics
+from suiro._keras import checkpoints, fitting, loops, losses, metrics
 
 
 def _extend_layers(keras: Any) -> None:
@@ -71,7 +71,8 @@ def add_to(keras: Any) -> None:
     _feed_the_learning_phase(keras)
     _instantiate_initializers(keras)
     checkpoints.add_to_keras()
-    feeding.add_to(keras)
+    fitting.add_to_keras()
+    loops.add_to_keras()
     losses.add_to_keras()
     metrics.add_to_keras()
     for name in ("SimpleRNNCell", "GRUCell", "LSTMCell", "StackedRNNCells"):

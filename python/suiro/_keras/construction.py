@@ -8,6 +8,7 @@ from typing import Any
 
 import keras
 
+import suiro as tf
 from suiro._layers.base import snake_case
 
 
@@ -39,3 +40,28 @@ def drop_neutral(owner: Any, options: dict[str, Any], neutral: Mapping[str, Any]
         if (value := options.pop(name)) not in (neutral[name], None):
             kind = type(owner).__name__
             raise NotImplementedError(f"suiro does not support {name}={value!r} in {kind}")
+
+
+class PerSample:
+    """An activity regularizer's penalty divided by the batch size. It is saved as the original."""
+
+    def __init__(self, regularizer: Any) -> None:
+        self._regularizer = regularizer
+
+    @classmethod
+    def of(cls, regularizer: Any) -> Any:
+        """`regularizer` wrapped once, even if it comes from another layer."""
+        return regularizer if not regularizer or type(regularizer) is cls else cls(regularizer)
+
+    def __call__(self, activity: Any) -> Any:
+        penalty = tf.convert_to_tensor(self._regularizer(activity))
+        return penalty / tf.cast(tf.shape(activity)[0], penalty.dtype)
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "_regularizer":  # Not set yet, in a copy.
+            raise AttributeError(name)
+        return getattr(self._regularizer, name)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(self._regularizer)

@@ -1,18 +1,20 @@
-"""Lets `fit`, `evaluate` and `predict` take datasets, their iterators and generators."""
+"""Arrays, datasets, iterators, generators and Sequences, as passes over a model's batches."""
 
 from __future__ import annotations
 
-import functools
-import inspect
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
 from typing import Any
 
+import keras
 import numpy as np
+from keras.engine.training_utils import batch_shuffle
+from keras.utils.generic_utils import slice_arrays
 
 import suiro as tf
 
-_WORKER_OPTIONS = ("max_queue_size", "workers", "use_multiprocessing")
+Batch = tuple[list[Any], int]  # The values of a model's placeholders, and the size for the logs.
 
 
 def _is_endless(handle: Any) -> bool:
@@ -33,126 +35,196 @@ def _is_pipeline(source: Any) -> bool:
     )
 
 
-class _Batches:
-    """The elements of a dataset, from its start on each pass, or the rest of an iterator's."""
+def gives_batches(source: Any) -> bool:
+    """Whether `source` is anything but arrays or tensors."""
+    return _is_pipeline(source) or isinstance(source, (Iterator, keras.utils.Sequence))
 
-    def __init__(self, source: Any, session: Any) -> None:
-        self._source, self._session = source, session
-        self._restarts = isinstance(source, tf.data.Dataset)
-        self._iterator = source.make_initializable_iterator() if self._restarts else source
-        self._element = self._iterator.get_next()
 
-    def __iter__(self) -> Iterator[Any]:
+@dataclass
+class Reading:
+    """How a model reads data. `mode` is train, test or predict."""
+
+    model: Any
+    mode: str
+    steps: int | None = None
+    steps_argument: str = "steps"
+    shuffle: bool | str = False
+    class_weight: Any = None
+    max_queue_size: int = 10
+    workers: int = 1
+    use_multiprocessing: bool = False
+
+    def feeds(self, x: Any, y: Any = None, weights: Any = None, size: Any = None) -> list[Any]:
+        """The values of the placeholders. A model that lacks its shapes takes them from here."""
+        if self.mode == "predict":
+            y = weights = None
+        parts = self.model._standardize_user_data(x, y, weights, self.class_weight, batch_size=size)
+        return [each for part in parts for each in part]
+
+    def feeds_of_batch(self, batch: Any) -> list[Any]:
+        """The same, from what a dataset or generator gave."""
+        is_inputs = self.mode == "predict" and not isinstance(batch, tuple)
+        parts = batch if isinstance(batch, (tuple, list)) and not is_inputs else (batch,)
+        if not 1 <= len(parts) <= 3:
+            raise ValueError(f"a batch has {len(parts)} parts, not inputs, targets and weights")
+        return self.feeds(*(list(each) if isinstance(each, tuple) else each for each in parts))
+
+
+class Source:
+    """Gives the batches of one pass each time that it is iterated."""
+
+    steps: int | None
+    samples: int | None = None  # Known only where arrays are cut into batches.
+    batch_size: int | None = None
+    arrays: list[Any] | None = None
+    is_spent = False
+
+    def __iter__(self) -> Iterator[Batch]:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Stops any workers."""
+
+
+class Arrays(Source):
+    """Cut into batches, or, if the steps are given, fed whole at each."""
+
+    def __init__(self, reading: Reading, arrays: list[Any], batch_size: int | None) -> None:
+        self._reading, self.steps = reading, reading.steps
+        self.arrays = self._arrays = arrays
+        if self.steps is not None:
+            if batch_size is not None:
+                raise ValueError(f"give batch_size or {reading.steps_argument}, but not both")
+            return
+        if not arrays:
+            raise ValueError(f"give {reading.steps_argument}, since the data are tensors")
+        inputs = reading.model._feed_inputs
+        fixed = inputs and inputs[0].shape.ndims and keras.backend.int_shape(inputs[0])[0]
+        self.samples, self.batch_size = arrays[0].shape[0], batch_size or fixed or 32
+        if not self.samples:
+            raise ValueError("the arrays hold no sample")
+
+    def __iter__(self) -> Iterator[Batch]:
+        if self.samples is None or self.batch_size is None:
+            yield from itertools.repeat((self._arrays, 1), self.steps or 0)
+            return
+        order = np.arange(self.samples)
+        if self._reading.shuffle == "batch":
+            order = batch_shuffle(order, self.batch_size)
+        elif self._reading.shuffle:
+            np.random.shuffle(order)
+        for start in range(0, self.samples, self.batch_size):
+            rows = order[start : start + self.batch_size]
+            yield slice_arrays(self._arrays, rows), len(rows)
+
+
+class _Stream(Source):
+    """Takes `steps` batches in each pass, from where the last one stopped unless it `restarts`."""
+
+    def __init__(self, reading: Reading, source: Any, steps: int, restarts: bool) -> None:
+        self._reading, self._source, self.steps, self._restarts = reading, source, steps, restarts
+        self._rest: Iterator[Any] | None = None
+        self._opened: Generator[Any, None, None] | None = None
+        if not reading.model.outputs or not getattr(reading.model, "_is_compiled", True):
+            rest = self._open()
+            first = list(itertools.islice(rest, 1))
+            for batch in first:
+                reading.feeds_of_batch(batch)
+            self._rest = itertools.chain(first, rest)
+
+    def _batches(self) -> Generator[Any, None, None]:
+        raise NotImplementedError
+
+    def _size(self, feeds: list[Any]) -> int:
+        return 1
+
+    def _open(self) -> Iterator[Any]:
+        self._opened = self._batches()
+        return self._opened
+
+    def __iter__(self) -> Iterator[Batch]:
+        self._rest, taken = self._rest or self._open(), 0
+        for batch in itertools.islice(self._rest, self.steps):
+            feeds, taken = self._reading.feeds_of_batch(batch), taken + 1
+            yield feeds, self._size(feeds)
+        if taken != self.steps:
+            tf.logging.warning("The data ended after %d of %d batches.", taken, self.steps)
+            self.is_spent = True
         if self._restarts:
-            self._session.run(self._iterator.initializer)
+            self.close()
+
+    def close(self) -> None:
+        if self._opened is not None:
+            self._opened.close()
+        self._rest = self._opened = None
+
+
+class _Pipeline(_Stream):
+    def __init__(self, reading: Reading, source: Any) -> None:
+        is_dataset, steps = isinstance(source, tf.data.Dataset), reading.steps
+        if steps is None and (not is_dataset or _is_endless(source._handle)):
+            raise ValueError(f"give {reading.steps_argument}, since {source} has no known end")
+        iterator = source.make_initializable_iterator() if is_dataset else source
+        self._start = iterator.initializer if is_dataset else []
+        self._element = iterator.get_next()
+        restarts = is_dataset and (steps is None or reading.mode != "train")
+        if steps is None:
+            steps = sum(1 for _ in self._batches())
+        if not steps:
+            raise ValueError(f"{source} gives no batch")
+        super().__init__(reading, source, steps, restarts)
+
+    def _batches(self) -> Generator[Any, None, None]:
+        session = keras.backend.get_session()
+        session.run(self._start)
         while True:
             try:
-                batch = self._session.run(self._element)
+                yield session.run(self._element)
             except tf.errors.OutOfRangeError:
                 return
-            parts = batch if isinstance(batch, tuple) else (batch,)
-            yield tuple(list(part) if isinstance(part, tuple) else part for part in parts)
-
-    def passes(self, steps: int | None, argument: str) -> tuple[Iterator[Any], int]:
-        """An endless run of passes, and the steps in each: `steps`, or all if there are fewer."""
-        if steps is None and (not self._restarts or _is_endless(self._source._handle)):
-            raise ValueError(f"give {argument}, since {self._source} has no known end")
-        if self._restarts:
-            steps = sum(1 for _ in itertools.islice(self, steps))
-        if not steps:
-            raise ValueError(f"{self._source} gives no batch")
-        return self._repeated(steps), steps
-
-    def _repeated(self, steps: int) -> Iterator[Any]:
-        while True:
-            taken = 0
-            for taken, batch in enumerate(itertools.islice(self, steps), 1):  # noqa: B007
-                yield batch
-            if taken < steps:
-                raise ValueError(f"{self._source} ended after {taken} of {steps} batches")
 
 
-def _until_spent(batches: _Batches, model: Any, wanted: int) -> Iterator[Any]:
-    """One pass over all epochs. Training stops with the last batch if there are too few."""
-    remaining = iter(batches)
-    batch = next(remaining, None)
-    if batch is None:
-        raise ValueError("the dataset gives no batch")
-    for count in range(1, wanted):
-        following = next(remaining, None)
-        if following is None:
-            tf.logging.warning("The dataset ended after %d of %d batches.", count, wanted)
-            model.stop_training = True
-            break
-        yield batch
-        batch = following
-    yield batch
+class _Generated(_Stream):
+    def __init__(self, reading: Reading, source: Any) -> None:
+        self._is_sequence = isinstance(source, keras.utils.Sequence)
+        if reading.steps is None and not self._is_sequence:
+            raise ValueError(f"give {reading.steps_argument}, since a generator has no known end")
+        steps = len(source) if reading.steps is None else reading.steps
+        if not steps or (self._is_sequence and not len(source)):
+            raise ValueError(f"{source} gives no batch")
+        super().__init__(reading, source, steps, self._is_sequence and reading.mode != "train")
 
+    def _size(self, feeds: list[Any]) -> int:
+        return feeds[0].shape[0] if feeds else 1
 
-def _built_for(model: Any, batches: Any) -> Any:
-    """`batches`, after the first has given a model that lacks them its inputs' shapes."""
-    if model.outputs:
-        return batches
-    first = batches[0] if hasattr(batches, "__getitem__") else next(batches)
-    model._standardize_user_data(*(first[:2] if isinstance(first, tuple) else [first]))
-    return batches if hasattr(batches, "__getitem__") else itertools.chain([first], batches)
-
-
-def _taking_batches(keras: Any, name: str) -> Callable[..., Any]:
-    usual = getattr(keras.Model, name)
-    parameters = list(inspect.signature(usual).parameters)[1:]
-    steps_name = "steps_per_epoch" if name == "fit" else "steps"
-
-    def batches_of(source: Any) -> _Batches:
-        return _Batches(source, keras.backend.get_session())
-
-    def pipeline_batches(model: Any, source: Any, options: dict[str, Any]) -> Iterator[Any]:
-        steps = options.get(steps_name)
-        if name == "fit" and steps is not None:
-            epochs = options.get("epochs", 1) - options.get("initial_epoch", 0)
-            return _until_spent(batches_of(source), model, steps * epochs)
-        batches, options[steps_name] = batches_of(source).passes(steps, steps_name)
-        return batches
-
-    def read_validation_data(options: dict[str, Any], as_arrays: bool) -> None:
-        given = options["validation_data"], options.pop("validation_steps", None)
-        batches, steps = batches_of(given[0]).passes(given[1], "validation_steps")
-        if as_arrays:
-            taken = itertools.islice(batches, steps)
-            joined = tf.nest.map_structure(lambda *parts: np.concatenate(parts), *taken)
-            options["validation_data"] = joined
+    def _batches(self) -> Generator[Any, None, None]:
+        reading, source = self._reading, self._source
+        if reading.workers < 1 and self._is_sequence:
+            yield from (source[step % len(source)] for step in itertools.count())
+        elif reading.workers < 1:
+            yield from itertools.chain(source)  # Closing this leaves the program's generator open.
         else:
-            options.update(validation_data=batches, validation_steps=steps)
-
-    @functools.wraps(usual)
-    def method(model: Any, *args: Any, **kwargs: Any) -> Any:
-        options = {**dict(zip(parameters, args)), **kwargs}
-        source = options.get("x")
-        is_pipeline = _is_pipeline(source)
-        in_batches = is_pipeline or isinstance(source, (Iterator, keras.utils.Sequence))
-        if _is_pipeline(options.get("validation_data")):
-            read_validation_data(options, as_arrays=not in_batches)
-        if not in_batches:
-            # Arrays need no workers.
-            return usual(model, **{k: v for k, v in options.items() if k not in _WORKER_OPTIONS})
-        del options["x"]
-        for argument in ("y", "batch_size", "sample_weight", "validation_split"):
-            value = options.pop(argument, None)
-            if value is not None and (argument != "validation_split" or value):
-                raise ValueError(f"{name} cannot take {argument} when x gives whole batches")
-        if is_pipeline:
-            source = pipeline_batches(model, source, options)
-            options["workers"] = 0
-        source = _built_for(model, source)
-        if is_pipeline and name == "predict":
-            source = (batch[0] for batch in source)
-        options.setdefault("verbose", int(name != "predict"))
-        return getattr(model, f"{name}_generator")(source, **options)
-
-    return method
+            if self._is_sequence:
+                queue = keras.utils.OrderedEnqueuer(
+                    source, reading.use_multiprocessing, reading.shuffle
+                )
+            else:
+                queue = keras.utils.GeneratorEnqueuer(source, reading.use_multiprocessing)
+            queue.start(reading.workers, reading.max_queue_size)
+            try:
+                yield from queue.get()
+            finally:
+                queue.stop()
 
 
-def add_to(keras: Any) -> None:
-    """Replaces the three methods of Keras's Model."""
-    for name in ("fit", "evaluate", "predict"):
-        setattr(keras.Model, name, _taking_batches(keras, name))
+def source_of(
+    reading: Reading, x: Any, y: Any = None, sample_weight: Any = None, batch_size: Any = None
+) -> Source:
+    """The source that suits `x`."""
+    if not gives_batches(x):
+        return Arrays(reading, reading.feeds(x, y, sample_weight, batch_size), batch_size)
+    for name, value in (("y", y), ("sample_weight", sample_weight), ("batch_size", batch_size)):
+        if value is not None:
+            method = {"train": "fit", "test": "evaluate"}.get(reading.mode, reading.mode)
+            raise ValueError(f"{method} cannot take {name} when x gives whole batches")
+    return (_Pipeline if _is_pipeline(x) else _Generated)(reading, x)

@@ -10,7 +10,13 @@ import keras
 from keras import backend
 
 import suiro as tf
-from suiro._keras.construction import StandsForKerasClass, default_name, drop_neutral, resolving
+from suiro._keras.construction import (
+    PerSample,
+    StandsForKerasClass,
+    default_name,
+    drop_neutral,
+    resolving,
+)
 from suiro._keras.subclassing import Layer
 from suiro._keras.transformer_layers import AdditiveAttention, Attention, LayerNormalization
 from suiro._layers import initializers
@@ -104,6 +110,8 @@ def _counterpart(layer_class: Any) -> type:
             kwargs["name"] = default_name(self)
         with resolving(initializers.BY_NAME):
             usual(self, *args, **kwargs)
+        if regularizer := vars(self).get("activity_regularizer"):
+            self.activity_regularizer = PerSample.of(regularizer)
 
     bases = (*_MIXINS.get(layer_class.__name__, ()), layer_class)
     members = {"__init__": initialize, "__module__": __name__}

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import keras
-from keras import backend
 
 import suiro as tf
+from suiro._keras import crossentropy
 
 __all__ = [
     "BinaryCrossentropy",
@@ -36,13 +37,27 @@ def _operands(y_true: Any, y_pred: Any) -> tuple[Any, Any]:
     return tf.cast(y_true, y_pred.dtype.base_dtype), y_pred
 
 
+def combined_weights(values: Any, *factors: Any) -> Any:
+    """The product of those sample weights and masks that are not None, shaped to scale `values`."""
+
+    def aligned(factor: Any) -> Any:
+        factor = tf.cast(factor, values.dtype.base_dtype)
+        if not (factor.shape.ndims and values.shape.ndims):
+            return factor
+        lacking = values.shape.ndims - factor.shape.ndims
+        return tf.squeeze(factor, -1) if lacking < 0 else factor[(..., *[None] * lacking)]
+
+    given = [aligned(each) for each in factors if each is not None]
+    return functools.reduce(tf.multiply, given) if given else None
+
+
 def binary_crossentropy(
     y_true: Any, y_pred: Any, from_logits: bool = False, label_smoothing: Any = 0
 ) -> Any:
     """The mean cross-entropy of independent labels along the last axis."""
     y_true, y_pred = _operands(y_true, y_pred)
     y_true = y_true * (1 - label_smoothing) + 0.5 * label_smoothing
-    return tf.reduce_mean(backend.binary_crossentropy(y_true, y_pred, from_logits), -1)
+    return tf.reduce_mean(crossentropy.binary_crossentropy(y_true, y_pred, from_logits), -1)
 
 
 def categorical_crossentropy(
@@ -52,14 +67,22 @@ def categorical_crossentropy(
     y_true, y_pred = _operands(y_true, y_pred)
     classes = tf.cast(tf.shape(y_true)[-1], y_true.dtype)
     y_true = y_true * (1 - label_smoothing) + label_smoothing / classes
-    return backend.categorical_crossentropy(y_true, y_pred, from_logits)
+    return crossentropy.categorical_crossentropy(y_true, y_pred, from_logits)
 
 
 def sparse_categorical_crossentropy(
     y_true: Any, y_pred: Any, from_logits: bool = False, axis: int = -1
 ) -> Any:
     """The cross-entropy of class numbers."""
-    return backend.sparse_categorical_crossentropy(*_operands(y_true, y_pred), from_logits, axis)
+    return crossentropy.sparse_categorical_crossentropy(
+        *_operands(y_true, y_pred), from_logits, axis
+    )
+
+
+def preferred(function: Any) -> Any:
+    """tf.keras's own cross-entropy for one of Keras's, and any other function itself."""
+    own = binary_crossentropy, categorical_crossentropy, sparse_categorical_crossentropy
+    return next((f for f in own if function is getattr(keras.losses, f.__name__)), function)
 
 
 def huber_loss(y_true: Any, y_pred: Any, delta: float = 1.0) -> Any:
@@ -85,11 +108,7 @@ class Loss:
         with tf.name_scope(self.name or type(self).__name__):
             losses = self.call(y_true, y_pred)
             if sample_weight is not None:
-                weights = tf.cast(sample_weight, losses.dtype)
-                surplus = (weights.shape.ndims or 0) - (losses.shape.ndims or 0)
-                if weights.shape.ndims and abs(surplus) == 1:
-                    weights = tf.squeeze(weights, -1) if surplus > 0 else weights[..., None]
-                losses *= weights
+                losses *= combined_weights(losses, sample_weight)
             if self.reduction == "none":
                 return losses
             total, count = tf.reduce_sum(losses), tf.cast(tf.size(losses), losses.dtype)
@@ -105,7 +124,7 @@ class Loss:
         return cls(**config)
 
     def _for_keras(self) -> Any:
-        """What `compile` is given. Keras weights each sample's loss, and takes their mean."""
+        """What `compile` is given. It weights each sample's loss, and takes their mean."""
         if self.reduction not in _MEANS:
             raise NotImplementedError(
                 f"suiro does not support compiling with the reduction {self.reduction!r}; "

@@ -9,9 +9,10 @@ import keras
 from keras.engine.base_layer import _to_snake_case
 
 import suiro as tf
+from suiro._keras.losses import combined_weights
 
 
-class _Streaming(keras.layers.Layer):
+class Streaming(keras.layers.Layer):
     """Accumulates over an epoch or an evaluation, before which Keras resets it."""
 
     _OPTIONS: dict[str, Any]
@@ -27,10 +28,16 @@ class _Streaming(keras.layers.Layer):
         self._options = {**self._OPTIONS, **options}
         self._totals: list[Any] = []
 
-    def __call__(self, y_true: Any, y_pred: Any) -> Any:
+    def __call__(
+        self, y_true: Any, y_pred: Any, sample_weight: Any = None, mask: Any = None
+    ) -> Any:
+        def weights_of(values: Any) -> Any:
+            return combined_weights(tf.cast(values, y_pred.dtype), sample_weight, mask)
+
         known = len(tf.local_variables())
-        _, running = self._measure(tf.cast(y_true, y_pred.dtype), y_pred, **self._options)
-        self._totals = tf.local_variables()[known:]
+        labels = tf.cast(y_true, y_pred.dtype)
+        _, running = self._measure(labels, y_pred, weights_of, **self._options)
+        self._totals += tf.local_variables()[known:]
         self.reset_states()
         return running
 
@@ -44,21 +51,37 @@ class _Streaming(keras.layers.Layer):
 
 
 def _metric(name: str, measure: Callable[..., Any], **options: Any) -> type:
-    return type(name, (_Streaming,), {"_measure": staticmethod(measure), "_OPTIONS": options})
+    return type(name, (Streaming,), {"_measure": staticmethod(measure), "_OPTIONS": options})
 
 
-def _mean_of(name: str, function: Callable[..., Any], **options: Any) -> type:
-    def measure(*operands: Any, **given: Any) -> Any:
-        return tf.metrics.mean(function(*operands, **given))
+def mean_of(function: Callable[..., Any], name: str = "Mean", **options: Any) -> type:
+    """The class of metrics that take the weighted mean of a function of labels and predictions."""
+
+    def measure(y_true: Any, y_pred: Any, weights_of: Any, **given: Any) -> Any:
+        values = tf.cast(function(y_true, y_pred, **given), tf.float32)
+        if (weights := weights_of(values)) is None:
+            return tf.metrics.mean(values)
+        weights = tf.cast(weights, tf.float32)
+        return tf.metrics.mean(values + tf.zeros_like(weights), weights + tf.zeros_like(values))
 
     return _metric(name, measure, **options)
 
 
-def _above_threshold(name: str, measure: Callable[..., Any]) -> type:
-    def thresholded(y_true: Any, y_pred: Any, thresholds: float) -> Any:
-        return measure(y_true, y_pred > thresholds)
+def _of_elements(name: str, measure: Callable[..., Any], **options: Any) -> type:
+    def weighted(y_true: Any, y_pred: Any, weights_of: Any, **given: Any) -> Any:
+        weights = weights_of(y_pred)
+        if "thresholds" in given:
+            y_pred = y_pred > given.pop("thresholds")
+        return measure(y_true, y_pred, weights, **given)
 
-    return _metric(name, thresholded, thresholds=0.5)
+    return _metric(name, weighted, **options)
+
+
+def sparse_categorical_accuracy(y_true: Any, y_pred: Any) -> Any:
+    """Whether each class number has the highest score. Keras's own fails on sequences."""
+    best = tf.cast(tf.argmax(y_pred, -1), keras.backend.floatx())
+    labels = tf.reshape(tf.cast(y_true, best.dtype), tf.shape(best))
+    return tf.cast(tf.equal(labels, best), best.dtype)
 
 
 def _binary_accuracy(y_true: Any, y_pred: Any, threshold: float) -> Any:
@@ -66,24 +89,25 @@ def _binary_accuracy(y_true: Any, y_pred: Any, threshold: float) -> Any:
 
 
 _CLASSES = [
-    _metric("AUC", tf.metrics.auc, num_thresholds=200),
-    _metric("RootMeanSquaredError", tf.metrics.root_mean_squared_error),
-    _above_threshold("Precision", tf.metrics.precision),
-    _above_threshold("Recall", tf.metrics.recall),
-    _above_threshold("FalseNegatives", tf.metrics.false_negatives),
-    _above_threshold("FalsePositives", tf.metrics.false_positives),
-    _above_threshold("TrueNegatives", tf.metrics.true_negatives),
-    _above_threshold("TruePositives", tf.metrics.true_positives),
-    _mean_of("Accuracy", tf.equal),
-    _mean_of("BinaryAccuracy", _binary_accuracy, threshold=0.5),
-    _mean_of("CategoricalAccuracy", keras.metrics.categorical_accuracy),
-    _mean_of("MeanAbsoluteError", keras.metrics.mae),
-    _mean_of("MeanSquaredError", keras.metrics.mse),
-    _mean_of("SparseCategoricalAccuracy", keras.metrics.sparse_categorical_accuracy),
+    _of_elements("AUC", tf.metrics.auc, num_thresholds=200),
+    _of_elements("RootMeanSquaredError", tf.metrics.root_mean_squared_error),
+    _of_elements("Precision", tf.metrics.precision, thresholds=0.5),
+    _of_elements("Recall", tf.metrics.recall, thresholds=0.5),
+    _of_elements("FalseNegatives", tf.metrics.false_negatives, thresholds=0.5),
+    _of_elements("FalsePositives", tf.metrics.false_positives, thresholds=0.5),
+    _of_elements("TrueNegatives", tf.metrics.true_negatives, thresholds=0.5),
+    _of_elements("TruePositives", tf.metrics.true_positives, thresholds=0.5),
+    mean_of(tf.equal, "Accuracy"),
+    mean_of(_binary_accuracy, "BinaryAccuracy", threshold=0.5),
+    mean_of(keras.metrics.categorical_accuracy, "CategoricalAccuracy"),
+    mean_of(keras.metrics.mae, "MeanAbsoluteError"),
+    mean_of(keras.metrics.mse, "MeanSquaredError"),
+    mean_of(sparse_categorical_accuracy, "SparseCategoricalAccuracy"),
 ]
 
 
 def add_to_keras() -> None:
-    """Puts the classes in `keras.metrics`, where `load_model` also looks."""
+    """Puts these in `keras.metrics`, where `load_model` also looks."""
+    keras.metrics.sparse_categorical_accuracy = sparse_categorical_accuracy
     for each in _CLASSES:
         setattr(keras.metrics, each.__name__, each)

@@ -43,6 +43,18 @@ class _Optimizer(metaclass=StandsForKerasClass):
     def learning_rate(self: Any, value: Any) -> None:
         backend.set_value(self.lr, value)
 
+    def get_gradients(self: Any, loss: Any, params: list[Any]) -> list[Any]:
+        """`clipnorm` bounds each gradient by itself, where Keras bounds them together."""
+        gradients = tf.gradients(loss, params, colocate_gradients_with_ops=True)
+        for variable, gradient in zip(params, gradients):
+            if gradient is None:
+                raise ValueError(f"the loss has no gradient for the weight '{variable.name}'")
+        if norm := getattr(self, "clipnorm", None):
+            gradients = [tf.clip_by_norm(each, norm) for each in gradients]
+        if bound := getattr(self, "clipvalue", None):
+            gradients = [tf.clip_by_value(each, -bound, bound) for each in gradients]
+        return gradients
+
     def _updates(self: Any, loss: Any, params: list[Any]) -> list[Any]:
         # The first counts the step, with nothing to make it wait for those that read the count.
         return self._keras_class().get_updates(self, loss=loss, params=params)[1:]

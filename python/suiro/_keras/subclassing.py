@@ -16,8 +16,8 @@ from keras.engine.base_layer import _collect_previous_mask
 from keras.utils.generic_utils import has_arg, object_list_uid, to_list, unpack_singleton
 
 import suiro as tf
-from suiro._keras import checkpoints, optimizers
-from suiro._keras.construction import StandsForKerasClass, default_name, resolving
+from suiro._keras import checkpoints, fitting, loops, objectives
+from suiro._keras.construction import PerSample, StandsForKerasClass, default_name, resolving
 from suiro._layers import initializers
 
 __all__ = ["Layer", "Model", "Sequential"]
@@ -219,7 +219,7 @@ class Layer(_Subclassable, keras.layers.Layer, metaclass=StandsForKerasClass):
             raise NotImplementedError("suiro does not support dynamic layers, which run eagerly")
         super().__init__(trainable=trainable, name=name or default_name(self), **kwargs)
         self.dtype = tf.as_dtype(dtype or keras.backend.floatx()).name
-        self.activity_regularizer = activity_regularizer
+        self.activity_regularizer = PerSample.of(activity_regularizer)
 
     def _build_for(self, shapes: Any) -> None:
         self.build(shapes)
@@ -251,13 +251,12 @@ class _Trainable:
     """What tf.keras's two kinds of model share."""
 
     save_weights = checkpoints.save_weights
-
-    def compile(self, optimizer: Any, *args: Any, **kwargs: Any) -> None:
-        """An optimizer's name stands for tf.keras's class."""
-        self._compile(optimizers.get(optimizer), *args, **kwargs)
-
-    def _compile(self, *args: Any, **kwargs: Any) -> None:
-        keras.Model.compile(self, *args, **kwargs)
+    compile = objectives.compile_model
+    evaluate, evaluate_generator = fitting.evaluate, fitting.evaluate_generator
+    fit, fit_generator = fitting.fit, fitting.fit_generator
+    predict, predict_generator = fitting.predict, fitting.predict_generator
+    test_on_batch, train_on_batch = fitting.test_on_batch, fitting.train_on_batch
+    reset_metrics = loops.reset_metrics
 
 
 class Sequential(_Trainable, keras.Sequential, metaclass=StandsForKerasClass):
@@ -329,13 +328,15 @@ class Model(_Subclassable, _Trainable, keras.Model, metaclass=StandsForKerasClas
             return keras.Model.compute_output_shape(self, input_shape)
         return self._shapes_of_last_call()
 
-    def _once_it_has_inputs(self, name: str, *args: Any, **kwargs: Any) -> Any:
+    def _once_it_has_inputs(self, method: Any, *args: Any, **kwargs: Any) -> Any:
         """Keras takes `built` to mean that a model has placeholders, and tf.keras, variables."""
         was_built, self.built = self.built, bool(self.outputs)
         try:
-            return getattr(keras.Model, name)(self, *args, **kwargs)
+            return method(self, *args, **kwargs)
         finally:
             self.built = self.built or was_built
 
-    _compile = functools.partialmethod(_once_it_has_inputs, "compile")
-    _standardize_user_data = functools.partialmethod(_once_it_has_inputs, "_standardize_user_data")
+    compile = functools.partialmethod(_once_it_has_inputs, objectives.compile_model)
+    _standardize_user_data = functools.partialmethod(
+        _once_it_has_inputs, keras.Model._standardize_user_data
+    )

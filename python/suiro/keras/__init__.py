@@ -24,6 +24,7 @@ _PATHS = [
 
 # What tf.keras has in place of Keras's own, or besides.
 _OWN = {
+    "backend": "_keras.crossentropy",
     "initializers": "_layers.initializers",
     "layers": "_keras.layers",
     "losses": "_keras.losses",
