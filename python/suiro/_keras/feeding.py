@@ -40,6 +40,12 @@ def gives_batches(source: Any) -> bool:
     return _is_pipeline(source) or isinstance(source, (Iterator, keras.utils.Sequence))
 
 
+def holds_tensors(x: Any) -> bool:
+    """Whether `x` is a tensor, or a list or dict that starts with one."""
+    parts = x.values() if isinstance(x, dict) else x if isinstance(x, (list, tuple)) else [x]
+    return tf.is_tensor(next(iter(parts), None))
+
+
 @dataclass
 class Reading:
     """How a model reads data. `mode` is train, test or predict."""
@@ -101,7 +107,7 @@ class Arrays(Source):
         inputs = reading.model._feed_inputs
         fixed = inputs and inputs[0].shape.ndims and keras.backend.int_shape(inputs[0])[0]
         self.samples, self.batch_size = arrays[0].shape[0], batch_size or fixed or 32
-        if not self.samples:
+        if not self.samples and reading.mode != "predict":
             raise ValueError("the arrays hold no sample")
 
     def __iter__(self) -> Iterator[Batch]:
@@ -113,7 +119,7 @@ class Arrays(Source):
             order = batch_shuffle(order, self.batch_size)
         elif self._reading.shuffle:
             np.random.shuffle(order)
-        for start in range(0, self.samples, self.batch_size):
+        for start in range(0, max(self.samples, 1), self.batch_size):
             rows = order[start : start + self.batch_size]
             yield slice_arrays(self._arrays, rows), len(rows)
 
@@ -159,7 +165,32 @@ class _Stream(Source):
         self._rest = self._opened = None
 
 
-class _Pipeline(_Stream):
+class _Computed(_Stream):
+    """Computes tensors anew for each batch."""
+
+    _start: Any = ()
+    _element: Any
+
+    def _batches(self) -> Generator[Any, None, None]:
+        session = keras.backend.get_session()
+        session.run(self._start)
+        while True:
+            try:
+                yield session.run(self._element)
+            except tf.errors.OutOfRangeError:
+                return
+
+
+class _Tensors(_Computed):
+    def __init__(self, reading: Reading, *parts: Any) -> None:
+        if reading.steps is None:
+            raise ValueError(f"give {reading.steps_argument}, since the data are tensors")
+        given = tuple(each for each in parts if each is not None)
+        self._element = tf.nest.map_structure(tf.convert_to_tensor, given)
+        super().__init__(reading, given, reading.steps, restarts=False)
+
+
+class _Pipeline(_Computed):
     def __init__(self, reading: Reading, source: Any) -> None:
         is_dataset, steps = isinstance(source, tf.data.Dataset), reading.steps
         if steps is None and (not is_dataset or _is_endless(source._handle)):
@@ -173,15 +204,6 @@ class _Pipeline(_Stream):
         if not steps:
             raise ValueError(f"{source} gives no batch")
         super().__init__(reading, source, steps, restarts)
-
-    def _batches(self) -> Generator[Any, None, None]:
-        session = keras.backend.get_session()
-        session.run(self._start)
-        while True:
-            try:
-                yield session.run(self._element)
-            except tf.errors.OutOfRangeError:
-                return
 
 
 class _Generated(_Stream):
@@ -221,6 +243,10 @@ def source_of(
     reading: Reading, x: Any, y: Any = None, sample_weight: Any = None, batch_size: Any = None
 ) -> Source:
     """The source that suits `x`."""
+    if holds_tensors(x):
+        if batch_size is not None:
+            raise ValueError("batch_size cannot be given when the data are tensors")
+        return _Tensors(reading, x, y, sample_weight)
     if not gives_batches(x):
         return Arrays(reading, reading.feeds(x, y, sample_weight, batch_size), batch_size)
     for name, value in (("y", y), ("sample_weight", sample_weight), ("batch_size", batch_size)):

@@ -11,7 +11,7 @@ import keras
 from keras.utils.generic_utils import slice_arrays, unpack_singleton
 
 from suiro._keras import loops
-from suiro._keras.feeding import Arrays, Reading, Source, gives_batches, source_of
+from suiro._keras.feeding import Arrays, Reading, Source, gives_batches, holds_tensors, source_of
 
 
 def _split(
@@ -31,6 +31,8 @@ def _validation(testing: Reading, data: Any, batch_size: int | None) -> Source:
         return source_of(replace(testing, shuffle=False), data)
     if len(data) not in (2, 3):
         raise ValueError(f"validation_data has {len(data)} parts, not inputs, targets and weights")
+    if holds_tensors(data[0]):
+        return source_of(testing, *data)
     arrays = testing.feeds(*data)
     return Arrays(replace(testing, steps=None) if arrays else testing, arrays, batch_size)
 

@@ -61,7 +61,7 @@ class Loop:
         # It is given running values, which it must not average again.
         names = getattr(self._model, "metrics_names", [])
         names = [*names, *(f"val_{name}" for name in names)]
-        target = source.samples or source.steps
+        target = source.samples or source.steps or 1
         return keras.utils.Progbar(target, verbose=verbose, stateful_metrics=names)
 
     def _measure(self, mode: str, source: Source, bar: Any) -> tuple[dict[str, Any], int]:

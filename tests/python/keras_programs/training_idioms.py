@@ -172,3 +172,18 @@ def metrics_run_on_over_single_batches_if_asked():
 @idiom
 def numpys_seed_decides_the_shuffle():
     return history_of(line(), X, Y, 5, shuffle=True, validation_split=0.25)
+
+
+@idiom
+def tensors_are_computed_for_each_step():
+    data = tf.data.Dataset.from_tensor_slices((X, Y)).batch(4).repeat()
+    model, (x, y) = line(), data.make_one_shot_iterator().get_next()
+    checks = {"validation_data": (tf.constant(X), tf.constant(Y)), "validation_steps": 1}
+    results = history_of(model, x, y, steps_per_epoch=2, **checks)
+    return results + [model.predict(x, steps=2), len(model.predict(X[:0]))]
+
+
+@idiom
+def training_stops_where_the_data_ends():
+    batches = ((X[i::3], Y[i::3]) for i in range(3))
+    return history_of(line(), batches, epochs=3, steps_per_epoch=2)
