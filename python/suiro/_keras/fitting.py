@@ -79,7 +79,7 @@ def fit(
         source = source_of(training, x, y, sample_weight, batch_size)
         sources.callback(source.close)
         validation = None
-        if validation_data is not None:
+        if gives_batches(validation_data) or validation_data:
             validation = _validation(testing, validation_data, source.batch_size)
             sources.callback(validation.close)
         elif validation_split:
