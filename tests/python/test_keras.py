@@ -75,6 +75,7 @@ def test_what_tf_keras_cannot_do_is_named():
         "NotImplementedError: suiro does not support compiling with the reduction 'sum'; "
         "use the default, which is the mean",
         "NotImplementedError: suiro does not support top_k in Precision",
+        "NotImplementedError: suiro does not support dtype in Precision",
         "NotImplementedError: suiro does not support time_major=True in LSTM",
         "NotImplementedError: suiro does not support momentum=0.9 in RMSprop",
         "AttributeError: suiro does not support tf.keras.estimator",

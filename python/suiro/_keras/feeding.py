@@ -84,6 +84,7 @@ class Source:
     batch_size: int | None = None
     arrays: list[Any] | None = None
     is_spent = False
+    last_size = 1  # Of the latest batch.
 
     def __iter__(self) -> Iterator[Batch]:
         raise NotImplementedError
@@ -97,7 +98,7 @@ class Arrays(Source):
 
     def __init__(self, reading: Reading, arrays: list[Any], batch_size: int | None) -> None:
         self._reading, self.steps = reading, reading.steps
-        self.arrays = self._arrays = arrays
+        self.arrays: list[Any] = arrays
         if self.steps is not None:
             if batch_size is not None:
                 raise ValueError(f"give batch_size or {reading.steps_argument}, but not both")
@@ -112,7 +113,7 @@ class Arrays(Source):
 
     def __iter__(self) -> Iterator[Batch]:
         if self.samples is None or self.batch_size is None:
-            yield from itertools.repeat((self._arrays, 1), self.steps or 0)
+            yield from itertools.repeat((self.arrays, 1), self.steps or 0)
             return
         order = np.arange(self.samples)
         if self._reading.shuffle == "batch":
@@ -121,7 +122,21 @@ class Arrays(Source):
             np.random.shuffle(order)
         for start in range(0, max(self.samples, 1), self.batch_size):
             rows = order[start : start + self.batch_size]
-            yield slice_arrays(self._arrays, rows), len(rows)
+            yield slice_arrays(self.arrays, rows), len(rows)
+
+
+class ArraysCutLike(Source):
+    """A generator's validation arrays: all of them, in batches the size of its latest."""
+
+    def __init__(self, generated: Source, arrays: list[Any]) -> None:
+        self._generated, self.steps = generated, None
+        self.arrays: list[Any] = arrays
+
+    def __iter__(self) -> Iterator[Batch]:
+        size = self._generated.last_size
+        for start in range(0, self.arrays[0].shape[0], size):
+            feeds = slice_arrays(self.arrays, start, start + size)
+            yield feeds, feeds[0].shape[0]
 
 
 class _Stream(Source):
@@ -152,7 +167,8 @@ class _Stream(Source):
         self._rest, taken = self._rest or self._open(), 0
         for batch in itertools.islice(self._rest, self.steps):
             feeds, taken = self._reading.feeds_of_batch(batch), taken + 1
-            yield feeds, self._size(feeds)
+            self.last_size = self._size(feeds)
+            yield feeds, self.last_size
         if taken != self.steps:
             tf.logging.warning("The data ended after %d of %d batches.", taken, self.steps)
             self.is_spent = True
@@ -206,7 +222,7 @@ class _Pipeline(_Computed):
         super().__init__(reading, source, steps, restarts)
 
 
-class _Generated(_Stream):
+class Generated(_Stream):
     def __init__(self, reading: Reading, source: Any) -> None:
         self._is_sequence = isinstance(source, keras.utils.Sequence)
         if reading.steps is None and not self._is_sequence:
@@ -253,4 +269,4 @@ def source_of(
         if value is not None:
             method = {"train": "fit", "test": "evaluate"}.get(reading.mode, reading.mode)
             raise ValueError(f"{method} cannot take {name} when x gives whole batches")
-    return (_Pipeline if _is_pipeline(x) else _Generated)(reading, x)
+    return (_Pipeline if _is_pipeline(x) else Generated)(reading, x)

@@ -11,7 +11,22 @@ import keras
 from keras.utils.generic_utils import slice_arrays, unpack_singleton
 
 from suiro._keras import loops
-from suiro._keras.feeding import Arrays, Reading, Source, gives_batches, holds_tensors, source_of
+from suiro._keras.feeding import (
+    Arrays,
+    ArraysCutLike,
+    Generated,
+    Reading,
+    Source,
+    gives_batches,
+    holds_tensors,
+    source_of,
+)
+
+
+def _arrays_beside(trained: Source, testing: Reading, arrays: list[Any]) -> Source:
+    if isinstance(trained, Generated) and arrays:
+        return ArraysCutLike(trained, arrays)
+    return Arrays(testing, arrays, trained.batch_size if testing.steps is None else None)
 
 
 def _split(
@@ -20,21 +35,18 @@ def _split(
     if not (whole.arrays and 0 < fraction < 1):
         raise ValueError(f"validation_split={fraction} needs arrays, and a fraction below 1")
     cut = int(whole.arrays[0].shape[0] * (1 - fraction))
-    return (
-        Arrays(reading, slice_arrays(whole.arrays, 0, cut), whole.batch_size),
-        Arrays(replace(testing, steps=None), slice_arrays(whole.arrays, cut), whole.batch_size),
-    )
+    source = Arrays(reading, slice_arrays(whole.arrays, 0, cut), whole.batch_size)
+    return source, _arrays_beside(source, testing, slice_arrays(whole.arrays, cut))
 
 
-def _validation(testing: Reading, data: Any, batch_size: int | None) -> Source:
+def _validation(testing: Reading, data: Any, trained: Source) -> Source:
     if gives_batches(data):
         return source_of(replace(testing, shuffle=False), data)
     if len(data) not in (2, 3):
         raise ValueError(f"validation_data has {len(data)} parts, not inputs, targets and weights")
     if holds_tensors(data[0]):
         return source_of(testing, *data)
-    arrays = testing.feeds(*data)
-    return Arrays(replace(testing, steps=None) if arrays else testing, arrays, batch_size)
+    return _arrays_beside(trained, testing, testing.feeds(*data))
 
 
 def fit(
@@ -80,7 +92,7 @@ def fit(
         sources.callback(source.close)
         validation = None
         if gives_batches(validation_data) or validation_data:
-            validation = _validation(testing, validation_data, source.batch_size)
+            validation = _validation(testing, validation_data, source)
             sources.callback(validation.close)
         elif validation_split:
             source, validation = _split(training, testing, source, validation_split)

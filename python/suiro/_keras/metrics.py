@@ -11,6 +11,10 @@ from keras.engine.base_layer import _to_snake_case
 import suiro as tf
 from suiro._keras.losses import combined_weights
 
+# A collection of the totals that wait for Keras's session, which a program may set after compiling.
+# A key that is not a string keeps it out of a MetaGraph.
+_UNINITIALIZED: Any = ("uninitialized metrics",)
+
 
 class Streaming(keras.layers.Layer):
     """Accumulates over an epoch or an evaluation, before which Keras resets it."""
@@ -19,6 +23,8 @@ class Streaming(keras.layers.Layer):
     _measure: Callable[..., tuple[Any, Any]]
 
     def __init__(self, name: str | None = None, dtype: Any = None, **options: Any) -> None:
+        if dtype is not None and tf.as_dtype(dtype) != tf.float32:
+            options["dtype"] = dtype
         if unknown := options.keys() - self._OPTIONS.keys():
             raise NotImplementedError(
                 f"suiro does not support {', '.join(sorted(unknown))} in {type(self).__name__}"
@@ -37,8 +43,9 @@ class Streaming(keras.layers.Layer):
         known = len(tf.local_variables())
         labels = tf.cast(y_true, y_pred.dtype)
         _, running = self._measure(labels, y_pred, weights_of, **self._options)
-        self._totals += tf.local_variables()[known:]
-        self.reset_states()
+        for total in tf.local_variables()[known:]:
+            self._totals.append(total)
+            tf.add_to_collection(_UNINITIALIZED, total)
         return running
 
     def reset_states(self) -> None:
@@ -107,7 +114,18 @@ _CLASSES = [
 
 
 def add_to_keras() -> None:
-    """Puts these in `keras.metrics`, where `load_model` also looks."""
+    """Puts these in `keras.metrics`, where `load_model` also looks, and has them initialized."""
+    backend = keras.backend.tensorflow_backend
+    usual_get_session = backend.get_session
+
+    def get_session() -> Any:
+        session = usual_get_session()
+        if totals := session.graph.get_collection(_UNINITIALIZED):
+            session.run([total.initializer for total in totals])
+            session.graph.clear_collection(_UNINITIALIZED)
+        return session
+
+    backend.get_session = keras.backend.get_session = get_session
     keras.metrics.sparse_categorical_accuracy = sparse_categorical_accuracy
     for each in _CLASSES:
         setattr(keras.metrics, each.__name__, each)

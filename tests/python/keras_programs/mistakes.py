@@ -15,6 +15,7 @@ for mistake in (
     lambda: model.evaluate(data.repeat().take(0)),
     lambda: model.compile("sgd", tf.keras.losses.MeanSquaredError("sum")),
     lambda: tf.keras.metrics.Precision(top_k=2),
+    lambda: tf.keras.metrics.Precision(dtype="float64"),
     lambda: tf.keras.layers.LSTM(2, time_major=True),
     lambda: tf.keras.optimizers.RMSprop(momentum=0.9),
     lambda: tf.keras.estimator,

@@ -187,3 +187,25 @@ def tensors_are_computed_for_each_step():
 def training_stops_where_the_data_ends():
     batches = ((X[i::3], Y[i::3]) for i in range(3))
     return history_of(line(), batches, epochs=3, steps_per_epoch=2)
+
+
+@idiom
+def a_session_is_set_after_compiling():
+    model = classifier(metrics=["acc"])
+    keras.backend.set_session(tf.Session())
+    return model.train_on_batch(X, CLASSES)
+
+
+@idiom
+def validation_steps_repeat_whole_arrays():
+    model = keras.Sequential([dense(1, activation="sigmoid", input_shape=(4,))])
+    model.compile("sgd", "binary_crossentropy", [keras.metrics.TruePositives(name="hits")])
+    y = (Y > -1) * 1
+    return history_of(model, X, y, steps_per_epoch=1, validation_data=(X, y), validation_steps=3)
+
+
+@idiom
+def validation_arrays_are_cut_as_a_generators_batches():
+    model, batches = classifier(metrics=["acc"]), (Slices()[step % 2] for step in range(100))
+    checks = {"validation_data": (X, CLASSES), "validation_steps": 1}
+    return history_of(model, batches, steps_per_epoch=2, **checks)
