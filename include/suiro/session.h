@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "suiro/gpu.h"
 #include "suiro/graph.h"
 #include "suiro/input.h"
 #include "suiro/tensor.h"
@@ -57,6 +58,7 @@ struct SessionOptions {
   bool optimize = true;
   /// Stops any longer run with kDeadlineExceeded; 0 for no limit.
   std::chrono::milliseconds timeout{0};
+  GpuOptions gpu = {};
 };
 
 struct RunOptions {

@@ -20,6 +20,7 @@
 #include "suiro/dtype.h"
 #include "suiro/error.h"
 #include "suiro/find_nan.h"
+#include "suiro/gpu.h"
 #include "suiro/gradients.h"
 #include "suiro/graph.h"
 #include "suiro/graph_def.h"

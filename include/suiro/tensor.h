@@ -17,6 +17,8 @@
 
 namespace suiro {
 
+class Device;
+
 namespace detail {
 
 /// The counted header of a block of elements.
@@ -25,6 +27,8 @@ struct Buffer {
   DType dtype = DType::kInvalid;
   std::int64_t count = 0;
   std::size_t capacity = 0;
+  /// Null if the elements are in the host's memory.
+  Device* device = nullptr;
 };
 
 void destroy(Buffer* buffer) noexcept;
@@ -149,17 +153,24 @@ class Tensor {
 
   /// Whether this is the only holder of its elements, so that writing to them affects no other.
   bool is_unique() const {
-    return buffer_ != nullptr && buffer_->references.load(std::memory_order_acquire) == 1;
+    return buffer_ != nullptr && is_last_holder() && buffer_->device == nullptr;
   }
   bool is_borrowed() const { return buffer_ == nullptr && dtype_ != DType::kInvalid; }
 
   /// "[[1 2] [3 4]]", with at most `limit` elements; a negative limit shows all.
   std::string to_string(std::int64_t limit = 64) const;
 
+  /// For the library's own use: every tensor that it gives a caller is in the host's memory.
+  detail::Buffer* buffer() const { return buffer_; }
+  Device* device() const { return buffer_ != nullptr ? buffer_->device : nullptr; }
+  /// Takes over one reference to `buffer`, whose elements are at `data`.
+  static Tensor adopt(detail::Buffer* buffer, void* data, Shape shape);
+
  private:
+  bool is_last_holder() const { return buffer_->references.load(std::memory_order_acquire) == 1; }
   void release() noexcept {
     if (buffer_ != nullptr &&
-        (is_unique() || buffer_->references.fetch_sub(1, std::memory_order_acq_rel) == 1)) {
+        (is_last_holder() || buffer_->references.fetch_sub(1, std::memory_order_acq_rel) == 1)) {
       detail::destroy(buffer_);
     }
   }

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <memory>
 
+#include "core/device.h"
 #include "core/elements.h"
 #include "core/fail.h"
 #include "core/memory.h"
@@ -24,6 +25,7 @@ std::int64_t count_elements(const Shape& shape) {
 }  // namespace
 
 void detail::destroy(Buffer* buffer) noexcept {
+  if (buffer->device != nullptr) return buffer->device->release(buffer);
   if (buffer->dtype == DType::kString) {
     std::destroy_n(static_cast<std::string*>(elements_of(buffer)), buffer->count);
   } else if (buffer->dtype == DType::kResource) {
@@ -70,6 +72,16 @@ Tensor Tensor::borrow(DType dtype, Shape shape, const void* data) {
   return tensor;
 }
 
+Tensor Tensor::adopt(detail::Buffer* buffer, void* data, Shape shape) {
+  Tensor tensor;
+  tensor.buffer_ = buffer;
+  tensor.data_ = data;
+  tensor.size_ = buffer->count;
+  tensor.dtype_ = buffer->dtype;
+  tensor.shape_ = std::move(shape);
+  return tensor;
+}
+
 Tensor Tensor::reshaped(Shape shape) const {
   require(count_elements(shape) == size_, "cannot reshape {} to {}", shape_, shape);
   Tensor result = *this;
@@ -90,6 +102,7 @@ Tensor Tensor::view(std::int64_t offset, Shape shape) const {
 
 Tensor Tensor::clone() const {
   if (!*this) return {};
+  if (device() != nullptr) return device()->download(*this);
   Tensor copy(dtype_, shape_);
   copy_elements(*this, 0, copy, 0, size_);
   return copy;
