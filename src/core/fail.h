@@ -2,6 +2,9 @@
 #pragma once
 
 #include <fmt/core.h>
+#if FMT_VERSION >= 110000
+#include <fmt/format.h>  // fmt::format has moved here, from the header that is quicker to compile.
+#endif
 
 #include "suiro/dtype.h"
 #include "suiro/error.h"
