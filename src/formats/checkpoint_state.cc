@@ -1,12 +1,11 @@
 // The `checkpoint` file, which people edit and carry between machines.
-#include <google/protobuf/io/tokenizer.h>
-#include <google/protobuf/text_format.h>
-
 #include <algorithm>
 #include <filesystem>
 
 #include "core/fail.h"
 #include "formats/file.h"
+#include "formats/message_file.h"
+#include "formats/message_text.h"
 #include "formats/proto/checkpoint.pb.h"
 #include "formats/text_file.h"
 #include "suiro/checkpoint.h"
@@ -19,40 +18,28 @@ using formats::replace_all;
 
 constexpr std::uint64_t kLargestFile = std::uint64_t{64} << 20;
 
-class FirstFault final : public google::protobuf::io::ErrorCollector {
- public:
-#if GOOGLE_PROTOBUF_VERSION >= 4022000
-  void RecordError(int line, int /*column*/, absl::string_view cause) override {
-#else
-  void AddError(int line, int /*column*/, const std::string& cause) override {
-#endif
-    if (text.empty()) text = fmt::format("line {}: {}", line + 1, std::string(cause));
-  }
-
-  std::string text;
-};
+constexpr std::string_view kStateType = "RawCheckpointState";
 
 /// Gives the fault, or nothing.
-std::string parse(const std::string& text, proto::CheckpointState& state) {
-  FirstFault fault;
-  google::protobuf::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&fault);
-  // Merging lets a line that was added at the end override an earlier one.
-  state.Clear();
-  if (!parser.MergeFromString(text, &state) && fault.text.empty()) return "it cannot be parsed";
+std::string parse(const std::string& text, proto::RawCheckpointState& state) {
+  std::string bytes;
+  // A line that was added at the end overrides an earlier one.
+  std::string fault = formats::text_to_bytes(kStateType, text, bytes, formats::Repeats::kTakeLast);
+  if (!fault.empty()) return fault;
+  formats::parse_message(bytes, state);
   const std::string& path = state.model_checkpoint_path();
   const bool has_control =
       std::any_of(path.begin(), path.end(), [](unsigned char c) { return c < ' '; });
-  return fault.text.empty() && has_control ? "its path has a control character" : fault.text;
+  return has_control ? "its path has a control character" : "";
 }
 
-proto::CheckpointState read_state(const std::string& path) {
+proto::RawCheckpointState read_state(const std::string& path) {
   constexpr std::string_view kKind = "a list of checkpoints";
   const formats::File file = formats::File::to_read(path);
   if (file.size() > kLargestFile) formats::fail_wrong_kind(file, kKind, "it has over 64 MiB");
   const std::string bytes = file.read_at(0, file.size());
   std::string text = formats::normalized_text(bytes);
-  proto::CheckpointState state;
+  proto::RawCheckpointState state;
   const std::string fault = parse(text, state);
   if (fault.empty()) return state;
 
@@ -104,7 +91,7 @@ std::optional<CheckpointState> get_checkpoint_state(const std::string& folder,
                                                     std::string_view file_name) {
   const std::string path = join_path(folder, file_name);
   if (!formats::is_file(path)) return std::nullopt;
-  const proto::CheckpointState stored = read_state(path);
+  const proto::RawCheckpointState stored = read_state(path);
   if (stored.model_checkpoint_path().empty()) {
     fail(Code::kBadValue,
          "'{}' names no checkpoint; it needs a line such as model_checkpoint_path: \"model-100\"",
@@ -142,15 +129,13 @@ void update_checkpoint_state(const std::string& folder, CheckpointState state,
     const bool stays = !relative_paths && (prefix.starts_with('/') || folder.starts_with('/'));
     return stays ? prefix : relative_to(folder, prefix);
   };
-  proto::CheckpointState stored;
+  proto::RawCheckpointState stored;
   stored.set_model_checkpoint_path(written(state.latest));
   for (const std::string& prefix : state.all)
     stored.add_all_model_checkpoint_paths(written(prefix));
   for (const double time : state.timestamps) stored.add_all_model_checkpoint_timestamps(time);
   stored.set_last_preserved_timestamp(state.last_preserved_timestamp);
-  std::string text;
-  google::protobuf::TextFormat::PrintToString(stored, &text);
-  formats::write_file(path, text);
+  formats::write_file(path, formats::message_text(stored));
 }
 
 std::optional<std::string> latest_checkpoint(const std::string& folder,

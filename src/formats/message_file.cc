@@ -1,83 +1,43 @@
 #include "formats/message_file.h"
 
-#include <google/protobuf/empty.pb.h>
-#include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
-#include <google/protobuf/text_format.h>
+#include <google/protobuf/message.h>
 
 #include <algorithm>
 #include <limits>
 
 #include "core/fail.h"
 #include "formats/file.h"
+#include "formats/message_text.h"
 #include "formats/proto/meta_graph.pb.h"
 #include "formats/text_file.h"
 
 namespace suiro::formats {
 namespace {
 
-namespace pb = google::protobuf;
-
 constexpr std::size_t kMaxBytes = std::numeric_limits<int>::max();
-constexpr int kMaxNesting = 100;
 constexpr std::string_view kTableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
 
-const pb::Descriptor* find_type(std::string_view name) {
-  return proto::SavedModel::descriptor()->file()->pool()->FindMessageTypeByName("suiro.proto." +
-                                                                                std::string(name));
+/// Without its package.
+std::string type_of(const Message& message) {
+  const std::string name(message.GetTypeName());
+  return name.substr(name.rfind('.') + 1);
 }
 
-std::unique_ptr<Message> new_message(std::string_view name) {
-  const pb::Descriptor* type = find_type(name);
-  if (type == nullptr) fail(Code::kBadType, "a {} cannot be read or written here", name);
-  return std::unique_ptr<Message>(
-      pb::MessageFactory::generated_factory()->GetPrototype(type)->New());
+std::unique_ptr<Message> new_message(std::string_view type) {
+  if (type == "GraphDef") return std::make_unique<proto::GraphDef>();
+  if (type == "MetaGraphDef") return std::make_unique<proto::MetaGraphDef>();
+  if (type == "SavedModel") return std::make_unique<proto::SavedModel>();
+  return new_dynamic_message(type);
 }
 
 bool parse_binary(std::string_view bytes, Message& message) {
 #if GOOGLE_PROTOBUF_VERSION < 4022000
-  const pb::LogSilencer quiet;
+  const google::protobuf::LogSilencer quiet;
 #endif
   return bytes.size() <= kMaxBytes &&
          message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
 }
-
-/// Keeps the first fault, and knows TensorFlow's types by our names for them.
-class TextReader final : pb::io::ErrorCollector, pb::TextFormat::Finder {
- public:
-  /// The first fault, or empty.
-  std::string parse(const std::string& text, Message& message) && {
-    pb::TextFormat::Parser parser;
-    parser.RecordErrorsTo(this);
-    parser.SetFinder(this);
-    parser.SetRecursionLimit(kMaxNesting);
-    parser.AllowUnknownField(true);
-    if (!parser.ParseFromString(text, &message) && fault_.empty()) return "it cannot be parsed";
-    return fault_;
-  }
-
- private:
-  void AddError(int line, int column, const std::string& cause) override {
-    if (fault_.empty()) fault_ = fmt::format("line {}, column {}: {}", line + 1, column + 1, cause);
-  }
-
-  /// Only the fields that the schema leaves out on purpose may be unknown.
-  void AddWarning(int line, int column, const std::string& cause) override {
-    for (const char* spared :
-         {"\"object_graph_def\"", "\"debug_info\"", "\"type_spec\"", "\"google.protobuf.Empty\""}) {
-      if (cause.find(spared) != std::string::npos) return;
-    }
-    AddError(line, column, cause);
-  }
-
-  const pb::Descriptor* FindAnyType(const Message& /*message*/, const std::string& /*prefix*/,
-                                    const std::string& name) const override {
-    const pb::Descriptor* type = find_type(name.substr(name.find('.') + 1));
-    return type != nullptr ? type : pb::Empty::descriptor();
-  }
-
-  std::string fault_;
-};
 
 /// The tags of a binary message's first fields are control characters.
 bool is_text(std::string_view bytes) {
@@ -93,20 +53,25 @@ bool has_nodes(const proto::GraphDef& graph) {
 
 /// Protobuf takes many a message for another, so this asks whether the expected parts are there.
 bool is_plausible(const Message& message) {
-  if (const auto* graph = dynamic_cast<const proto::GraphDef*>(&message)) {
-    return has_nodes(*graph) || (graph->node_size() == 0 && graph->has_versions());
+  const std::string type = type_of(message);
+  if (type == "GraphDef") {
+    const auto& graph = static_cast<const proto::GraphDef&>(message);
+    return has_nodes(graph) || (graph.node_size() == 0 && graph.has_versions());
   }
-  if (const auto* meta = dynamic_cast<const proto::MetaGraphDef*>(&message)) {
-    return is_plausible(meta->graph_def());
+  if (type == "MetaGraphDef") {
+    return is_plausible(static_cast<const proto::MetaGraphDef&>(message).graph_def());
   }
-  const auto* model = dynamic_cast<const proto::SavedModel*>(&message);
-  return model == nullptr || (model->meta_graphs_size() > 0 && is_plausible(model->meta_graphs(0)));
+  if (type != "SavedModel") return true;
+  const auto& model = static_cast<const proto::SavedModel&>(message);
+  return model.meta_graphs_size() > 0 && is_plausible(model.meta_graphs(0));
 }
 
 std::string parse_either(const std::string& bytes, Message& message) {
   if (is_text(bytes)) {
-    std::string fault = TextReader().parse(bytes, message);
+    std::string binary;
+    std::string fault = text_to_bytes(type_of(message), bytes, binary);
     if (!fault.empty()) return fault;
+    if (!parse_binary(binary, message)) return "it has a name that is not UTF-8, or nests too deep";
   } else if (!parse_binary(bytes, message)) {
     return "it is cut off or damaged";
   }
@@ -137,8 +102,7 @@ void write_with_folder(const std::string& path, std::string_view contents) {
 
 void parse_message(std::string_view bytes, Message& message) {
   if (parse_binary(bytes, message)) return;
-  fail(Code::kDataLoss, "these {} bytes are not a {}", bytes.size(),
-       message.GetDescriptor()->name());
+  fail(Code::kDataLoss, "these {} bytes are not a {}", bytes.size(), type_of(message));
 }
 
 std::string message_bytes(const Message& message) {
@@ -146,12 +110,12 @@ std::string message_bytes(const Message& message) {
   if (size > kMaxBytes) {
     fail(Code::kBadValue,
          "the {} takes {} bytes, and the limit is 2 GiB; keep large values in variables",
-         message.GetDescriptor()->name(), size);
+         type_of(message), size);
   }
   std::string bytes(size, '\0');
   {
-    pb::io::ArrayOutputStream array(bytes.data(), static_cast<int>(size));
-    pb::io::CodedOutputStream out(&array);
+    google::protobuf::io::ArrayOutputStream array(bytes.data(), static_cast<int>(size));
+    google::protobuf::io::CodedOutputStream out(&array);
     out.SetSerializationDeterministic(true);
     message.SerializeWithCachedSizes(&out);
   }
@@ -159,15 +123,11 @@ std::string message_bytes(const Message& message) {
 }
 
 std::string message_text(const Message& message) {
-  pb::TextFormat::Printer printer;
-  printer.SetHideUnknownFields(true);
-  std::string text;
-  printer.PrintToString(message, &text);
-  return text;
+  return bytes_to_text(type_of(message), message_bytes(message));
 }
 
 void read_message(const std::string& path, Message& message) {
-  const std::string& type = message.GetDescriptor()->name();
+  const std::string type = type_of(message);
   if (is_folder(path)) fail(Code::kDataLoss, "'{}' is not a {}: it is a folder", path, type);
   if (File::to_read(path).size() > kMaxBytes) {
     fail(Code::kDataLoss, "'{}' is not a {}: it is over the limit of 2 GiB", path, type);
@@ -196,9 +156,7 @@ std::string read_message_bytes(const std::string& path, std::string_view type) {
 void write_message_bytes(const std::string& path, std::string_view type, std::string_view bytes,
                          bool as_text) {
   if (!as_text) return write_with_folder(path, bytes);
-  const std::unique_ptr<Message> message = new_message(type);
-  parse_message(bytes, *message);
-  write_message(path, *message, true);
+  write_with_folder(path, bytes_to_text(type, bytes));
 }
 
 }  // namespace suiro::formats

@@ -6,12 +6,12 @@
 #include <string_view>
 
 namespace google::protobuf {
-class Message;
+class MessageLite;
 }
 
 namespace suiro::formats {
 
-using Message = google::protobuf::Message;
+using Message = google::protobuf::MessageLite;
 
 /// Throws kDataLoss unless `bytes` is such a message.
 void parse_message(std::string_view bytes, Message& message);

@@ -1,7 +1,6 @@
 // libFuzzer's entry points. SUIRO_FUZZ names the parser; with SUIRO_FUZZ_SAMPLES, its samples are
 // first written to that folder.
 #include <google/protobuf/message.h>
-#include <google/protobuf/stubs/logging.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -61,7 +60,9 @@ std::string scratch_file(std::string_view name, std::string_view bytes) {
 using namespace suiro::fuzz;
 
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+#if GOOGLE_PROTOBUF_VERSION < 4022000
   google::protobuf::SetLogHandler(nullptr);
+#endif
   // Some parsers read files that making the samples leaves.
   const Samples samples = chosen_parser().samples();
   if (const char* folder = std::getenv("SUIRO_FUZZ_SAMPLES")) {
@@ -80,10 +81,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
                                                std::size_t max_size, unsigned seed) {
-  const auto* prototype = chosen_parser().prototype;
+  const std::string_view type = chosen_parser().message_type;
   // One change in eight is to the bytes, which tries the wire format itself.
-  if (prototype != nullptr && seed % 8 != 0) {
-    const std::unique_ptr<suiro::formats::Message> message(prototype->New());
+  if (!type.empty() && seed % 8 != 0) {
+    const auto message = suiro::formats::new_dynamic_message(type);
     if (message->ParseFromArray(data, static_cast<int>(size))) {
       mutate_message(*message, seed);
       const std::string bytes = suiro::formats::message_bytes(*message);

@@ -81,13 +81,11 @@ void parse_saved_model(std::string_view input) {
 
 }  // namespace
 
-Parser graph_parser() {
-  return {"graph", sample_graphs, parse_graph, &proto::GraphDef::default_instance()};
-}
+Parser graph_parser() { return {"graph", sample_graphs, parse_graph, "GraphDef"}; }
 
 Parser saved_model_parser() {
   return {"saved_model", [] { return sample_saved_models(scratch_path("model")); },
-          parse_saved_model, &proto::SavedModel::default_instance()};
+          parse_saved_model, "SavedModel"};
 }
 
 }  // namespace suiro::fuzz

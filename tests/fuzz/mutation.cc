@@ -15,7 +15,7 @@
 namespace suiro::fuzz {
 namespace {
 
-using formats::Message;
+using google::protobuf::Message;
 using Field = google::protobuf::FieldDescriptor;
 
 /// One change to a message. Names and parts are borrowed from elsewhere in it.

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "formats/message_file.h"
+#include "formats/message_text.h"
 
 /// libFuzzer's own change to some bytes. It gives their new size.
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
@@ -12,6 +12,6 @@ namespace suiro::fuzz {
 
 /// Changes a few fields, at any depth. Changes to its bytes would seldom leave a message that
 /// parses.
-void mutate_message(formats::Message& message, unsigned seed);
+void mutate_message(google::protobuf::Message& message, unsigned seed);
 
 }  // namespace suiro::fuzz

@@ -18,8 +18,8 @@ struct Parser {
   /// Sound inputs to start from.
   Samples (*samples)();
   void (*parse)(std::string_view input);
-  /// If the input is a protobuf message, an empty one of its type.
-  const formats::Message* prototype = nullptr;
+  /// If the input is a protobuf message, the name of its type.
+  std::string_view message_type;
 };
 
 Parser graph_parser();

@@ -1,9 +1,8 @@
 // Ops that decode a string: Examples, tensors, images and WAV.
-#include <google/protobuf/text_format.h>
 #include <zlib.h>
 
 #include "formats/coding.h"
-#include "formats/proto/example.pb.h"
+#include "formats/message_text.h"
 #include "parser.h"
 #include "suiro/suiro.h"
 
@@ -35,16 +34,16 @@ class Decoders {
 std::string bytes_from(Output encoded) { return Session().run(encoded).item<std::string>(); }
 
 Samples sample_examples() {
-  proto::SequenceExample example;
-  google::protobuf::TextFormat::ParseFromString(
-      R"(context { feature { key: "f" value { float_list { value: [1, 2] } } }
+  std::string example;
+  formats::text_to_bytes("SequenceExample",
+                         R"(context { feature { key: "f" value { float_list { value: [1, 2] } } }
                    feature { key: "i" value { int64_list { value: [3, -4, 5, 6] } } }
                    feature { key: "s" value { bytes_list { value: "text" } } } }
          feature_lists { feature_list { key: "f" value { feature { float_list { value: [1, 2] } } } }
                          feature_list { key: "s" value { feature { bytes_list { value: "a" } } } } })",
-      &example);
+                         example);
   const GraphScope scope{Graph()};
-  return {formats::message_bytes(example), bytes_from(call("SerializeTensor", {ones({2, 2})}))};
+  return {example, bytes_from(call("SerializeTensor", {ones({2, 2})}))};
 }
 
 void parse_examples(std::string_view input) {
@@ -143,9 +142,7 @@ void parse_sound(std::string_view input) {
 
 }  // namespace
 
-Parser example_parser() {
-  return {"example", sample_examples, parse_examples, &proto::SequenceExample::default_instance()};
-}
+Parser example_parser() { return {"example", sample_examples, parse_examples, "SequenceExample"}; }
 Parser image_parser() { return {"image", sample_images, parse_image}; }
 Parser wav_parser() { return {"wav", sample_sounds, parse_sound}; }
 

@@ -116,8 +116,26 @@ void sequence_shape(ShapeContext& c) {
   for (int i = first_length; i < c.num_outputs(); ++i) c.set_output(i, batch);
 }
 
+/// Entries of one key keep their order.
+template <class Entries>
+void sort_by_key(Entries& entries) {
+  std::stable_sort(entries.mutable_entry()->pointer_begin(), entries.mutable_entry()->pointer_end(),
+                   [](const auto* a, const auto* b) { return a->key() < b->key(); });
+}
+
+/// The last value of `key` among sorted entries, or null.
+template <class Entries>
+auto* value_in(const Entries& entries, const std::string& key) {
+  const auto after =
+      std::upper_bound(entries.entry().begin(), entries.entry().end(), key,
+                       [](const std::string& a, const auto& b) { return a < b.key(); });
+  const bool is_found = after != entries.entry().begin() && std::prev(after)->key() == key;
+  return is_found ? &std::prev(after)->value() : nullptr;
+}
+
 template <class Message>
 std::vector<Message> parse_all(const Tensor& serialized) {
+  constexpr bool kIsPlain = std::is_same_v<Message, proto::RawExample>;
   std::vector<Message> messages(serialized.size());
   const auto* bytes = serialized.data<std::string>();
   const double nanos_each = messages.empty() ? 0 : 1000 + static_cast<double>(bytes[0].size());
@@ -125,8 +143,13 @@ std::vector<Message> parse_all(const Tensor& serialized) {
     for (std::int64_t i = begin; i < end; ++i) {
       require(bytes[i].size() <= INT_MAX && messages[i].ParseFromString(bytes[i]),
               "Could not parse example input: the {} bytes at index {} are not a serialized {}",
-              bytes[i].size(), i,
-              std::is_same_v<Message, proto::Example> ? "Example" : "SequenceExample");
+              bytes[i].size(), i, kIsPlain ? "Example" : "SequenceExample");
+      if constexpr (kIsPlain) {
+        sort_by_key(*messages[i].mutable_features());
+      } else {
+        sort_by_key(*messages[i].mutable_context());
+        sort_by_key(*messages[i].mutable_feature_lists());
+      }
     }
   });
   return messages;
@@ -157,13 +180,10 @@ int yield_group(KernelContext& c, const Group& group, int output, const Column& 
 }
 
 int yield_features(KernelContext& c, const Group& group,
-                   const std::vector<const proto::Features*>& examples) {
+                   const std::vector<const proto::RawExample::Entries*>& examples) {
   const auto column = [&](const std::string& key, DType dtype) {
     FeatureColumn result{key, dtype, c.input(0).shape()};
-    for (const proto::Features* features : examples) {
-      const auto found = features->feature().find(key);
-      result.rows.push_back(found == features->feature().end() ? nullptr : &found->second);
-    }
+    for (const auto* features : examples) result.rows.push_back(value_in(*features, key));
     return result;
   };
   const auto dense = [&](const FeatureColumn& values, int i, const Shape& shape) {
@@ -188,28 +208,27 @@ int yield_features(KernelContext& c, const Group& group,
 }
 
 void example_kernel(KernelContext& c) {
-  const auto examples = parse_all<proto::Example>(c.input(0));
-  std::vector<const proto::Features*> features;
+  const auto examples = parse_all<proto::RawExample>(c.input(0));
+  std::vector<const proto::RawExample::Entries*> features;
   features.reserve(examples.size());
-  for (const proto::Example& example : examples) features.push_back(&example.features());
+  for (const proto::RawExample& example : examples) features.push_back(&example.features());
   yield_features(c, kPlain, features);
 }
 
 /// Null if there is none.
-const proto::FeatureList* list_in(const proto::SequenceExample& example, const std::string& key) {
-  const auto& lists = example.feature_lists().feature_list();
-  const auto found = lists.find(key);
-  return found == lists.end() ? nullptr : &found->second;
+const proto::FeatureList* list_in(const proto::RawSequenceExample& example,
+                                  const std::string& key) {
+  return value_in(example.feature_lists(), key);
 }
 
-std::int64_t steps_in(const proto::SequenceExample& example, const std::string& key) {
+std::int64_t steps_in(const proto::RawSequenceExample& example, const std::string& key) {
   const proto::FeatureList* list = list_in(example, key);
   return list == nullptr ? 0 : list->feature_size();
 }
 
 void sequence_kernel(KernelContext& c) {
-  const auto examples = parse_all<proto::SequenceExample>(c.input(0));
-  std::vector<const proto::Features*> contexts;
+  const auto examples = parse_all<proto::RawSequenceExample>(c.input(0));
+  std::vector<const proto::RawExample::Entries*> contexts;
   contexts.reserve(examples.size());
   for (const auto& example : examples) contexts.push_back(&example.context());
   const auto column = [&](const std::string& key, DType dtype) {
