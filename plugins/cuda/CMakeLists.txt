@@ -2,13 +2,14 @@
 # NVIDIA's libraries at run time, so building it needs none of them.
 
 # The part that tests and tools share with the plugin.
-add_library(suiro_nvidia STATIC library.cc compiler.cc)
+add_library(suiro_nvidia STATIC compiler.cc disk_cache.cc library.cc)
+set_target_properties(suiro_nvidia PROPERTIES UNITY_BUILD ON)
 target_include_directories(suiro_nvidia PUBLIC . "${PROJECT_SOURCE_DIR}/src"
                            "${PROJECT_SOURCE_DIR}/include")
 target_compile_options(suiro_nvidia PUBLIC -Wall -Wextra $<$<BOOL:${SUIRO_WERROR}>:-Werror>)
 target_link_libraries(suiro_nvidia PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(suiro_cuda MODULE card.cc disk_cache.cc kernels.cc platform.cc products.cc)
+add_library(suiro_cuda MODULE card.cc convolutions.cc kernels.cc platform.cc products.cc)
 target_link_libraries(suiro_cuda PRIVATE suiro_nvidia)
 target_link_options(suiro_cuda PRIVATE LINKER:--as-needed LINKER:-z,nodelete)
 # The dot keeps Python from taking it for a module.
@@ -27,3 +28,7 @@ if(TARGET _engine)
       COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_FILE:suiro_cuda> "${PROJECT_SOURCE_DIR}/python/suiro")
   endif()
 endif()
+
+add_executable(compile_kernels EXCLUDE_FROM_ALL "${PROJECT_SOURCE_DIR}/tools/compile_kernels.cc")
+target_link_libraries(compile_kernels PRIVATE suiro_nvidia)
+set_target_properties(compile_kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

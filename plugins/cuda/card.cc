@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "convolutions.h"
 #include "kernels.h"
 #include "products.h"
 
@@ -67,7 +68,7 @@ class Card final : public device::Backend {
   Card(const Installation& installation, int device, int architecture)
       : installation_(installation),
         driver_(installation.driver),
-        held_(new Held{{driver_, device}, {installation, architecture}, {}}),
+        held_(new Held{{driver_, device}, {installation, architecture}, {}, {}}),
         stream_(held_->queue.stream()) {}
 
   ~Card() override {
@@ -141,8 +142,9 @@ class Card final : public device::Backend {
     held_->products->multiply(product, a, b, c);
   }
 
-  std::shared_ptr<device::ConvolutionPlan> plan(const device::Convolution&) override {
-    return nullptr;
+  std::shared_ptr<device::ConvolutionPlan> plan(const device::Convolution& convolution) override {
+    if (!held_->convolutions) held_->convolutions.emplace(installation_, stream_);
+    return held_->convolutions->plan(convolution);
   }
 
   std::unique_ptr<device::Recording> record(FunctionRef<void()> queue) override {
@@ -171,6 +173,7 @@ class Card final : public device::Backend {
     Queue queue;
     Kernels kernels;
     std::optional<Products> products;
+    std::optional<Convolutions> convolutions;
   };
 
   bool had_room(Status status) const {

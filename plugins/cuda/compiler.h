@@ -18,6 +18,8 @@ struct Image {
   std::string code;
 };
 
+inline constexpr int kOldestArchitecture = 75;
+
 /// In a program's text, this and the kernel's name in quotes come before each kernel.
 inline constexpr std::string_view kKernelMark = "\n#line 1 ";
 

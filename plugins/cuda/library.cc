@@ -63,6 +63,10 @@ std::optional<fs::path> find_library(std::span<const std::string> sonames) {
   return ask_loader(sonames, 0);
 }
 
+const char* install_command(int cuda_major) {
+  return cuda_major == 12 ? "`pip install 'suiro[cuda12]'`" : "`pip install 'suiro[cuda]'`";
+}
+
 Library::Library(const fs::path& file) : file_(file), handle_(dlopen(file.c_str(), RTLD_LAZY)) {
   if (handle_ == nullptr) {
     fail(Code::kUnavailable, file.string(), " cannot be loaded (", dlerror(),

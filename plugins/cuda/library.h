@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "api.h"
+#include "cudnn_api.h"
 #include "suiro/error.h"
 
 namespace suiro::cuda {
@@ -62,6 +63,11 @@ struct Blas : Library {
   SUIRO_BLAS_CALLS(SUIRO_BIND_CALL)
 };
 
+struct Dnn : Library {
+  using Library::Library;
+  SUIRO_DNN_CALLS(SUIRO_BIND_CALL)
+};
+
 /// A started driver, and libraries that it can run.
 struct Installation {
   Driver driver;
@@ -70,5 +76,8 @@ struct Installation {
   std::filesystem::path nvrtc;
   std::filesystem::path blas;
 };
+
+/// The command that installs the libraries for a driver, in backquotes.
+const char* install_command(int cuda_major);
 
 }  // namespace suiro::cuda

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "card.h"
+#include "compiler.h"
 #include "device/backend.h"
 #include "library.h"
 
@@ -12,7 +13,6 @@ namespace {
 
 constexpr int kOldestCuda = 12;
 constexpr int kNewestCuda = 13;
-constexpr int kOldestArchitecture = 75;
 
 Driver load_driver() {
   // The driver is the system's, and the loader knows best where that is.
@@ -32,8 +32,7 @@ std::filesystem::path locate(const char* title, const std::string& stem, int cud
     (major <= cuda_major ? fit : too_new).push_back(stem + ".so." + std::to_string(major));
   }
   if (auto file = find_library(fit)) return *file;
-  const char* install =
-      cuda_major == kOldestCuda ? "`pip install 'suiro[cuda12]'`" : "`pip install 'suiro[cuda]'`";
+  const char* install = install_command(cuda_major);
   if (const auto file = find_library(too_new)) {
     fail(Code::kUnavailable, title, " (", file->string(),
          ") is newer than NVIDIA's driver, which runs CUDA ", cuda_major,

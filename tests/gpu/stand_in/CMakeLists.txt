@@ -35,3 +35,4 @@ target_compile_options(stand_in_gemm PRIVATE -Wall -Wextra -Wno-psabi -ffp-contr
 
 suiro_stand_in(nvrtc 13 nvrtc.cc)
 suiro_stand_in(cublas 13 cublas.cc $<TARGET_OBJECTS:stand_in_gemm>)
+suiro_stand_in(cudnn 9 convolve.cc cudnn.cc $<TARGET_OBJECTS:stand_in_gemm>)

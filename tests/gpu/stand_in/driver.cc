@@ -235,6 +235,9 @@ void stand_in::require_memory(const void* begin, std::size_t bytes, const char* 
   throw Fault{CUDA_ERROR_ILLEGAL_ADDRESS, std::string(what) + " lies outside the card's memory"};
 }
 
+/// How a test knows that this is no real driver.
+extern "C" [[gnu::visibility("default")]] void suiro_stand_in() {}
+
 SUIRO_DRIVER_CALLS(SUIRO_EXPORT_CALL)
 
 Status cuInit(unsigned flags) {

@@ -174,11 +174,11 @@ fs::path object_of(const std::string& text, const Options& options) {
   return object;
 }
 
-void dump(const std::string& text) {
+void dump(const std::string& text, const char* extension) {
   const char* folder = std::getenv("SUIRO_STAND_IN_DUMP");
   if (folder == nullptr || *folder == '\0') return;
   fs::create_directories(folder);
-  const std::string file = fs::path(folder) / (name_for(text) + ".cu");
+  const std::string file = fs::path(folder) / (name_for(text) + extension);
   std::ofstream(file + draft_suffix()) << text;
   fs::rename(file + draft_suffix(), file);
 }
@@ -189,7 +189,7 @@ Compiled compile(const std::string& text, const Options& options) {
   try {
     object_of(text, options);
   } catch (const Fault& fault) {
-    dump(text);
+    dump(text, ".failed");
     return {false, fault.reason};
   }
   ImageHeader header;
@@ -209,7 +209,7 @@ LoadedProgram load_program(const void* image) {
   std::memcpy(&header, bytes, sizeof header);
   const std::string text(bytes + sizeof header, header.text_bytes);
   // Here, so that programs from the plugin's cache are dumped too.
-  dump(text);
+  dump(text, ".cu");
   // Linking each program to the maths library would double the linker's time.
   [[maybe_unused]] static void* const maths = dlopen("libm.so.6", RTLD_NOW | RTLD_GLOBAL);
   void* library = dlopen(object_of(text, header.options).c_str(), RTLD_NOW);
