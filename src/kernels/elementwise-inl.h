@@ -63,9 +63,12 @@ HWY_INLINE auto Apply(D d, hn::Vec<D> x, [[maybe_unused]] hn::Vec<D> y) {
   // Here x is the forward result and y the gradient.
   if constexpr (f == kSigmoidGrad) return Mul(Mul(y, x), Sub(one, x));
   if constexpr (f == kTanhGrad) return Mul(y, Sub(one, Mul(x, x)));
-  if constexpr (f == kSqrtGrad) return Div(Mul(Splat(d, 0.5), y), x);
-  if constexpr (f == kRsqrtGrad) return Mul(Mul(Splat(d, -0.5), Mul(y, x)), Mul(x, x));
-  if constexpr (f == kReciprocalGrad) return Mul(hn::Neg(y), Mul(x, x));
+  // These three have poles, at which a gradient of zero stays zero.
+  if constexpr (f == kSqrtGrad) return IfThenZeroElse(Eq(y, zero), Div(Mul(Splat(d, 0.5), y), x));
+  if constexpr (f == kRsqrtGrad) {
+    return IfThenZeroElse(Eq(y, zero), Mul(Mul(Splat(d, -0.5), Mul(y, x)), Mul(x, x)));
+  }
+  if constexpr (f == kReciprocalGrad) return IfThenZeroElse(Eq(y, zero), Mul(hn::Neg(y), Mul(x, x)));
 
   // Here x is the gradient, and y the forward operand or, for Elu and Selu, result.
   if constexpr (f == kReluGrad) return IfThenElseZero(Gt(y, zero), x);

@@ -156,9 +156,9 @@ auto complex_only([[maybe_unused]] T x, [[maybe_unused]] T y) {
   if constexpr (f == kXdivy) return x == kZero ? kZero : x / y;
   if constexpr (f == kSigmoidGrad) return y * x * (kOne - x);
   if constexpr (f == kTanhGrad) return y * (kOne - x * x);
-  if constexpr (f == kSqrtGrad) return Part(0.5) * y / std::conj(x);
-  if constexpr (f == kRsqrtGrad) return Part(-0.5) * y * std::conj(x * x * x);
-  if constexpr (f == kReciprocalGrad) return -y * std::conj(x * x);
+  if constexpr (f == kSqrtGrad) return y == kZero ? kZero : Part(0.5) * y / std::conj(x);
+  if constexpr (f == kRsqrtGrad) return y == kZero ? kZero : Part(-0.5) * y * std::conj(x * x * x);
+  if constexpr (f == kReciprocalGrad) return y == kZero ? kZero : -y * std::conj(x * x);
   if constexpr (f == kSign) return x == kZero ? kZero : x / std::abs(x);
   if constexpr (f == kSqrt) return std::sqrt(x);
   if constexpr (f == kRsqrt) return kOne / std::sqrt(x);

@@ -46,7 +46,7 @@ double log_gamma(double x) {
 double digamma(double x) {
   double sum = 0;
   if (x <= 0) {
-    if (is_whole(x)) return kNaN;
+    if (is_whole(x)) return kInfinity;
     sum = -std::numbers::pi / std::tan(std::numbers::pi * (x - std::round(x)));
     x = 1 - x;
   }

@@ -4,7 +4,7 @@
 namespace suiro::kernels {
 
 double log_gamma(double x);
-/// NaN at the poles.
+/// Infinity at the poles, as in TensorFlow.
 double digamma(double x);
 /// The derivative of digamma of a whole `order`; NaN for any other order.
 double polygamma(double order, double x);

@@ -15,9 +15,10 @@ Output square(Output x) { return call("Square", {x}); }
 
 /// The chain rule, for a function whose derivative is `slope`.
 void multiply_by(GradientContext& g, Output slope) { g.set(0, g.grad() * conj(slope)); }
-/// The same, where the derivative is 1 / `inverse_slope`.
+/// The same, where the derivative is 1 / `inverse_slope`. Unlike a quotient, a reciprocal keeps a
+/// second gradient of zero at its pole.
 void divide_by(GradientContext& g, Output inverse_slope) {
-  g.set(0, g.grad() / conj(inverse_slope));
+  multiply_by(g, call("Reciprocal", {inverse_slope}));
 }
 
 Output erf_slope(Output x, double sign) {

@@ -164,6 +164,11 @@ void differentiate(KernelContext& c, ImageOperands<T>& io) {
 void gradient_kernel(KernelContext& c) {
   c.allocate(3);
   c.allocate(4);
+  if (c.input(0).size() == 0) {
+    for (int i = 0; i < 3; ++i)
+      c.set_output(i, Tensor::zeros(c.output_dtype(i), c.output_shape(i)));
+    return;
+  }
   compute_on_images(c, ImageFormat(c.attrs()),
                     [&]<class T>(ImageOperands<T>& io) { differentiate(c, io); });
 }
