@@ -1,5 +1,4 @@
-// The incomplete gamma and beta functions, and Bessel's. Each is NaN outside its domain. As in
-// TensorFlow, the series are cut short, so they are inaccurate for parameters above about 1e5.
+// The incomplete gamma and beta functions, and Bessel's. Each is NaN outside its domain.
 #pragma once
 
 namespace suiro::kernels {

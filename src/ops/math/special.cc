@@ -12,13 +12,24 @@ namespace {
 
 using enum kernels::Elementwise;
 
+// The terms of these logarithms are far larger than their sum, so callers give them float64.
+
+Output gamma_density(Output a, Output x) {
+  return call("Exp", {call("Xlogy", {a - 1, x}) - x - call("Lgamma", {a})});
+}
+
+Output beta_density(Output a, Output b, Output x) {
+  const Output log_beta = call("Lgamma", {a}) + call("Lgamma", {b}) - call("Lgamma", {a + b});
+  return call("Exp", {call("Xlogy", {a - 1, x}) + call("Xlogy", {b - 1, 1 - x}) - log_beta});
+}
+
 void set_igamma_gradients(GradientContext& g, Output grad) {
   const Output a = g.input(0);
   const Output x = g.input(1);
   if (g.needs(0)) g.set(0, unbroadcast(grad * call("IgammaGradA", {a, x}), a, x));
   if (!g.needs(1)) return;
-  const Output density = call("Exp", {call("Xlogy", {a - 1, x}) - x - call("Lgamma", {a})});
-  g.set(1, unbroadcast(grad * density, x, a));
+  const Output density = gamma_density(cast(a, float64), cast(x, float64));
+  g.set(1, unbroadcast(grad * cast(density, x.dtype()), x, a));
 }
 
 /// The operands that are not scalars have one shape.
@@ -51,13 +62,10 @@ void betainc_kernel(KernelContext& c) {
 /// As in TensorFlow, there is no derivative by a or b.
 void betainc_gradient(GradientContext& g) {
   if (!g.needs(2)) return;
-  const Output a = g.input(0);
-  const Output b = g.input(1);
   const Output x = g.input(2);
-  const Output log_beta = call("Lgamma", {a}) + call("Lgamma", {b}) - call("Lgamma", {a + b});
   const Output density =
-      call("Exp", {call("Xlogy", {a - 1, x}) + call("Xlogy", {b - 1, 1 - x}) - log_beta});
-  g.set(2, unbroadcast(g.grad() * density, x, g.output()));
+      beta_density(cast(g.input(0), float64), cast(g.input(1), float64), cast(x, float64));
+  g.set(2, unbroadcast(g.grad() * cast(density, x.dtype()), x, g.output()));
 }
 
 void bessel_i0e_gradient(GradientContext& g) {
