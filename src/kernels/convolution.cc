@@ -2,12 +2,14 @@
 #include "kernels/convolution.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "kernels/elementwise.h"
 #include "kernels/gemm.h"
 #include "kernels/gemm_tiles.h"
+#include "kernels/sparse_filter_gradient.h"
 #include "kernels/winograd.h"
 #include "kernels/workspace.h"
 
@@ -194,6 +196,12 @@ void convolve(const Window& w, int64_t filters, const T* input, const T* filter,
   if constexpr (std::is_same_v<T, float>) {
     if (winograd_convolve(w, filters, input, filter, output, epilogue)) return;
   }
+  convolve_directly(w, filters, input, filter, output, epilogue);
+}
+
+template <class T>
+void convolve_directly(const Window& w, int64_t filters, const T* input, const T* filter, T* output,
+                       const Epilogue<T>& epilogue) {
   if (has_unit_strides(w) && is_too_narrow<T>(w, filters, w.channels)) {
     Workspace<T> weights(w.taps() * w.channels * filters);
     T* out = weights.data();
@@ -215,15 +223,13 @@ void convolve(const Window& w, int64_t filters, const T* input, const T* filter,
   multiply(product);
 }
 
+namespace {
+
+/// The input's gradient, as convolutions of the padded outputs' gradient.
 template <class T>
-void convolve_input_gradient(const Window& w, int64_t filters, const T* filter,
-                             const T* output_grad, T* input_grad) {
-  const int64_t patch_size = w.taps() * w.channels;
-  Workspace<T> weights(patch_size * filters);
-  if (is_too_narrow<T>(w, w.channels, filters)) {
-    transpose_matrix(filter, filters, patch_size, filters, weights.data(), patch_size);
-    return spread_patches(w, filters, output_grad, weights.data(), input_grad, {});
-  }
+void gather_input_gradient(const Window& w, int64_t filters, const T* filter, const T* output_grad,
+                           T* input_grad) {
+  Workspace<T> weights(w.taps() * w.channels * filters);
   if (has_unit_strides(w)) {
     gather_phase_filter(w, filters, filter, Phase(w.y, 0), Phase(w.x, 0), weights.data());
     return convolve(reversed(w, filters), w.channels, output_grad, weights.data(), input_grad);
@@ -253,10 +259,41 @@ void convolve_input_gradient(const Window& w, int64_t filters, const T* filter,
 }
 
 template <class T>
+bool are_finite(const T* values, int64_t count) {
+  return std::all_of(values, values + count, [](T value) { return std::isfinite(value); });
+}
+
+/// Whether the first pixel of each phase is finite. If so, all the weights were.
+template <class T>
+bool starts_finite(const Window& w, const T* input_grad) {
+  for (int64_t top = 0; top < Phase::count(w.y); ++top) {
+    const T* row = input_grad + top * w.x.input * w.channels;
+    if (!are_finite(row, Phase::count(w.x) * w.channels)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+template <class T>
+void convolve_input_gradient(const Window& w, int64_t filters, const T* filter,
+                             const T* output_grad, T* input_grad) {
+  const int64_t patch_size = w.taps() * w.channels;
+  if (!is_too_narrow<T>(w, w.channels, filters)) {
+    gather_input_gradient(w, filters, filter, output_grad, input_grad);
+    // Otherwise the padding has made NaN of a weight, at pixels that the weight does not reach.
+    if (starts_finite(w, input_grad) || are_finite(filter, patch_size * filters)) return;
+  }
+  Workspace<T> weights(patch_size * filters);
+  transpose_matrix(filter, filters, patch_size, filters, weights.data(), patch_size);
+  spread_patches(w, filters, output_grad, weights.data(), input_grad, {});
+}
+
+template <class T>
 void convolve_filter_gradient(const Window& w, int64_t filters, const T* input,
                               const T* output_grad, T* filter_grad) {
   if constexpr (std::is_same_v<T, float>) {
-    if (winograd_filter_gradient(w, filters, input, output_grad, filter_grad)) return;
+    if (sparse_filter_gradient(w, filters, input, output_grad, filter_grad)) return;
   }
   if (has_unit_strides(w) && is_too_narrow<T>(w, filters, w.channels)) {
     // The same sums with the two sides exchanged, which reverses the taps.
@@ -268,7 +305,8 @@ void convolve_filter_gradient(const Window& w, int64_t filters, const T* input,
       transpose_matrix(exchanged.data() + (w.taps() - 1 - tap) * size, w.channels, filters,
                        w.channels, filter_grad + tap * size, filters);
     }
-    return;
+    // Otherwise the padding may have made NaN of an input, at taps that do not read it.
+    if (are_finite(filter_grad, w.taps() * size)) return;
   }
   const PaddedImages<T> images(input, w);
   Product<T> product = images.patches(w);
@@ -282,6 +320,8 @@ void convolve_filter_gradient(const Window& w, int64_t filters, const T* input,
 
 #define SUIRO_INSTANTIATE(T)                                                                  \
   template void convolve(const Window&, int64_t, const T*, const T*, T*, const Epilogue<T>&); \
+  template void convolve_directly(const Window&, int64_t, const T*, const T*, T*,             \
+                                  const Epilogue<T>&);                                        \
   template void convolve_input_gradient(const Window&, int64_t, const T*, const T*, T*);      \
   template void convolve_filter_gradient(const Window&, int64_t, const T*, const T*, T*);
 SUIRO_INSTANTIATE(float)

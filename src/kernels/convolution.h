@@ -12,6 +12,10 @@ namespace suiro::kernels {
 template <class T>
 void convolve(const Window& window, std::int64_t filters, const T* input, const T* filter,
               T* output, const Epilogue<T>& epilogue = {});
+/// The same, never by Winograd's method.
+template <class T>
+void convolve_directly(const Window& window, std::int64_t filters, const T* input, const T* filter,
+                       T* output, const Epilogue<T>& epilogue);
 template <class T>
 void convolve_input_gradient(const Window& window, std::int64_t filters, const T* filter,
                              const T* output_grad, T* input_grad);

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
+#include <cmath>
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "kernels/convolution.h"
 #include "kernels/gemm.h"
 #include "kernels/gemm_tiles.h"
 #include "kernels/winograd_transforms.h"
@@ -18,8 +19,6 @@ namespace {
 using std::int64_t;
 
 constexpr int64_t kCacheLine = 16;
-/// To take one channel of one square to the planes or back.
-constexpr double kTransformNanos = 4;
 
 /// Planes lie an odd number of cache lines apart, so as not to share sets.
 int64_t plane_step(int64_t rows, int64_t columns) {
@@ -29,16 +28,22 @@ int64_t plane_step(int64_t rows, int64_t columns) {
 /// The rows of a filter's planes are whole cache lines, which a product reads in place.
 int64_t filter_row_step(int64_t filters) { return round_up(filters, kCacheLine); }
 
+int64_t plane_count(const Window& w) { return (w.y.taps + 1) * (w.x.taps + 1); }
+
+/// To take one square to the planes or back.
+double transform_nanos(const Window& w, int64_t channels) {
+  return 0.11 * static_cast<double>(plane_count(w) * channels);
+}
+
 /// A matrix for each point.
 class Planes {
  public:
-  Planes(int64_t rows, int64_t columns, int64_t copies = 1)
+  Planes(const Window& w, int64_t rows, int64_t columns)
       : columns(columns),
         step(plane_step(rows, columns)),
-        memory_(checked_product(step, copies * kWinogradPlanes)) {}
+        memory_(checked_product(step, plane_count(w))) {}
 
   float* row(int64_t i) const { return memory_.data() + i * columns; }
-  float* copy(int64_t i) const { return memory_.data() + i * kWinogradPlanes * step; }
 
   const int64_t columns;
   const int64_t step;
@@ -53,9 +58,8 @@ class Tiling {
       : transforms(winograd_transforms(window.y.taps)),
         w_(window),
         filters_(filters),
-        side_(kWinogradSide + 1 - w_.y.taps),
-        down_(ceil_div(w_.y.output, side_)),
-        across_(ceil_div(w_.x.output, side_)) {}
+        down_(ceil_div(w_.y.output, kWinogradTile)),
+        across_(ceil_div(w_.x.output, kWinogradTile)) {}
 
   static bool applies(const Window& w, int64_t filters) {
     constexpr int64_t kLeastChannels = 16;
@@ -68,13 +72,13 @@ class Tiling {
 
   int64_t count() const { return w_.batch * down_ * across_; }
   double nanos() const {
-    return 0.02 * static_cast<double>(count() * kWinogradPlanes * w_.channels * filters_);
+    return 0.02 * static_cast<double>(count() * plane_count(w_) * w_.channels * filters_);
   }
 
   void inputs_to_planes(Interval tiles, const float* input, const Planes& planes) const {
     for_each(tiles, w_.channels, [&](int64_t i, int64_t image, int64_t y, int64_t x) {
       const Square s = square(image, w_.y.position(y), w_.x.position(x), w_.y.input, w_.x.input,
-                              kWinogradSide, w_.channels);
+                              w_.y.taps + 1, w_.channels);
       transforms.from_input(s, input, planes.row(i), planes.step);
     });
   }
@@ -83,20 +87,8 @@ class Tiling {
   template <class Visit>
   void for_each_output(Interval tiles, const Visit& visit) const {
     for_each(tiles, filters_, [&](int64_t i, int64_t image, int64_t y, int64_t x) {
-      visit(i, square(image, y, x, w_.y.output, w_.x.output, side_, filters_));
+      visit(i, square(image, y, x, w_.y.output, w_.x.output, kWinogradTile, filters_));
     });
-  }
-
-  /// Calls `visit(channel, square)` for the taps of each input channel.
-  template <class Visit>
-  void for_each_filter(const Visit& visit) const {
-    const int64_t size = w_.channels * filters_;
-    const Interval all = {0, w_.y.taps};
-    parallel_for(w_.channels, kTransformNanos * static_cast<double>(filters_),
-                 [&](int64_t begin, int64_t end) {
-                   for (int64_t c = begin; c < end; ++c)
-                     visit(c, Square{c * filters_, w_.x.taps * size, size, all, all, filters_});
-                 });
   }
 
   const WinogradTransforms& transforms;
@@ -110,22 +102,21 @@ class Tiling {
     const auto outputs = static_cast<double>(ceil_div(filters_, lanes));
     const double direct =
         static_cast<double>(w_.batch * w_.output_pixels() * w_.taps()) * channels * outputs;
-    const double per_tile =
-        1.2 * kWinogradPlanes * channels * outputs + 250 * inputs + 150 * outputs;
-    const double of_filter = 400 * channels * outputs;
+    const auto planes = static_cast<double>(plane_count(w_));
+    const double per_tile = planes * (1.2 * channels * outputs + 7 * inputs + 4 * outputs);
+    const double of_filter = 11 * planes * channels * outputs;
     return direct > 1e5 && static_cast<double>(count()) * per_tile + of_filter < 0.8 * direct;
   }
 
   template <class Visit>
   void for_each(Interval tiles, int64_t channels, const Visit& visit) const {
-    parallel_for(tiles.size(), kTransformNanos * static_cast<double>(channels),
-                 [&](int64_t begin, int64_t end) {
-                   for (int64_t i = begin; i < end; ++i) {
-                     const int64_t row = (tiles.begin + i) / across_;
-                     visit(i, row / down_, row % down_ * side_,
-                           (tiles.begin + i) % across_ * side_);
-                   }
-                 });
+    parallel_for(tiles.size(), transform_nanos(w_, channels), [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        const int64_t row = (tiles.begin + i) / across_;
+        visit(i, row / down_, row % down_ * kWinogradTile,
+              (tiles.begin + i) % across_ * kWinogradTile);
+      }
+    });
   }
 
   static Square square(int64_t image, int64_t y, int64_t x, int64_t height, int64_t width,
@@ -140,7 +131,6 @@ class Tiling {
 
   const Window& w_;
   int64_t filters_;
-  int64_t side_;
   int64_t down_;
   int64_t across_;
 };
@@ -148,27 +138,49 @@ class Tiling {
 /// As many tiles as fill a good part of the second-level cache, if the filter's planes fit beside
 /// them. Otherwise enough to make reading those worth while.
 int64_t block_size(const Window& w, int64_t filters) {
-  constexpr int64_t kCachedChannels = 2304;
+  constexpr int64_t kCachedFloats = 82944;
   const int64_t channels = w.channels + filters;
-  return kTileRows *
-         (channels <= 128 ? std::max<int64_t>(4, kCachedChannels / (kTileRows * channels)) : 8);
+  const int64_t fitting = kCachedFloats / (plane_count(w) * kTileRows * channels);
+  return kTileRows * std::max<int64_t>(channels <= 128 ? 4 : 288 / plane_count(w), fitting);
+}
+
+/// The filter's planes are followed by one number, which is 0 if they must not be used.
+int64_t filter_planes_size(const Window& w, int64_t filters) {
+  return checked_product(plane_step(w.channels, filter_row_step(filters)), plane_count(w));
+}
+
+/// The transforms make NaN of an infinity, and can overflow. The outputs that were spared keep
+/// their bits, so that they do not depend on the others' windows.
+void recompute_nans(const Window& w, int64_t filters, const float* input, const float* filter,
+                    float* output, const Epilogue<float>& epilogue) {
+  const int64_t size = w.batch * w.output_pixels() * filters;
+  const Scratch<float> direct(size);
+  convolve_directly(w, filters, input, filter, direct.data(), epilogue);
+  std::transform(output, output + size, direct.data(), output,
+                 [](float ours, float other) { return std::isnan(ours) ? other : ours; });
 }
 
 }  // namespace
 
 int64_t winograd_filter_size(const Window& w, int64_t filters) {
-  if (!Tiling::applies(w, filters)) return 0;
-  return checked_product(plane_step(w.channels, filter_row_step(filters)), kWinogradPlanes);
+  return Tiling::applies(w, filters) ? filter_planes_size(w, filters) + 1 : 0;
 }
 
 void winograd_transform_filter(const Window& w, int64_t filters, const float* filter,
                                float* transformed) {
-  const Tiling tiling(w, filters);
+  const auto from_filter = winograd_transforms(w.y.taps).from_filter;
   const int64_t row_step = filter_row_step(filters);
   const int64_t step = plane_step(w.channels, row_step);
-  tiling.for_each_filter([&](int64_t c, const Square& taps) {
-    tiling.transforms.from_filter(taps, filter, transformed + c * row_step, step);
+  const int64_t tap_size = w.channels * filters;
+  const Interval all = {0, w.y.taps};
+  std::atomic<bool> is_usable = true;
+  parallel_for(w.channels, transform_nanos(w, filters), [&](int64_t begin, int64_t end) {
+    for (int64_t c = begin; c < end && is_usable; ++c) {
+      const Square taps = {c * filters, w.x.taps * tap_size, tap_size, all, all, filters};
+      if (!from_filter(taps, filter, transformed + c * row_step, step)) is_usable = false;
+    }
   });
+  transformed[filter_planes_size(w, filters)] = is_usable ? 1 : 0;
 }
 
 bool winograd_convolve(const Window& w, int64_t filters, const float* input, const float* filter,
@@ -180,6 +192,7 @@ bool winograd_convolve(const Window& w, int64_t filters, const float* input, con
     winograd_transform_filter(w, filters, filter, weights.data());
     return winograd_convolve(w, filters, input, filter, output, epilogue, weights.data());
   }
+  if (transformed[filter_planes_size(w, filters)] == 0) return false;
   const Tiling tiling(w, filters);
   const int64_t row_step = filter_row_step(filters);
 
@@ -190,9 +203,9 @@ bool winograd_convolve(const Window& w, int64_t filters, const float* input, con
   const int64_t blocks = ceil_div(tiling.count(), block);
   std::atomic<bool> is_finite = true;
   const auto run_blocks = [&](int64_t begin, int64_t end) {
-    const Planes inputs(block, w.channels);
-    const Planes outputs(block, filters);
-    for (int64_t index = begin; index < end && is_finite; ++index) {
+    const Planes inputs(w, block, w.channels);
+    const Planes outputs(w, block, filters);
+    for (int64_t index = begin; index < end; ++index) {
       const Interval tiles = {index * block, std::min(tiling.count(), (index + 1) * block)};
       tiling.inputs_to_planes(tiles, input, inputs);
       multiply<float>({.a = inputs.row(0),
@@ -205,7 +218,7 @@ bool winograd_convolve(const Window& w, int64_t filters, const float* input, con
                        .c_rows = {tiles.size(), filters},
                        .batch_steps = {inputs.step, plane_step(w.channels, row_step), outputs.step},
                        .b_is_padded = true},
-                      {kWinogradPlanes});
+                      {plane_count(w)});
       tiling.for_each_output(tiles, [&](int64_t i, const Square& square) {
         if (!tiling.transforms.to_output(square, outputs.row(i), outputs.step, epilogue, output))
           is_finite = false;
@@ -214,66 +227,8 @@ bool winograd_convolve(const Window& w, int64_t filters, const float* input, con
   };
   blocks == 1 ? run_blocks(0, 1)
               : parallel_for(blocks, tiling.nanos() / static_cast<double>(blocks), run_blocks);
-  return is_finite;
-}
-
-bool winograd_filter_gradient(const Window& w, int64_t filters, const float* input,
-                              const float* output_grad, float* filter_grad) {
-  if (!Tiling::applies(w, filters)) return false;
-  const Tiling tiling(w, filters);
-  // Each slice of the tiles has its own sums, which stay small beside what they are made of.
-  constexpr int64_t kMaxSlices = 16;
-  const int64_t block = block_size(w, filters);
-  const int64_t most = std::clamp<int64_t>(
-      tiling.count() / (4 * std::max({block, w.channels, filters})), 1, kMaxSlices);
-  const auto slices = static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(most)));
-  const Planes sums(w.channels, filters, slices);
-  const auto run_slices = [&](int64_t begin, int64_t end) {
-    const int64_t rows = slices == 1 ? std::min(tiling.count(), 4 * block) : block;
-    const Planes inputs(rows, w.channels);
-    const Planes grads(rows, filters);
-    for (int64_t slice = begin; slice < end; ++slice) {
-      const Interval all = {tiling.count() * slice / slices, tiling.count() * (slice + 1) / slices};
-      for (int64_t first = all.begin; first < all.end; first += rows) {
-        const Interval tiles = {first, std::min(all.end, first + rows)};
-        tiling.inputs_to_planes(tiles, input, inputs);
-        tiling.for_each_output(tiles, [&](int64_t i, const Square& square) {
-          tiling.transforms.from_output(square, output_grad, grads.row(i), grads.step);
-        });
-        multiply<float>({.a = inputs.row(0),
-                         .a_rows = {w.channels, 1},
-                         .a_depth = {tiles.size(), w.channels},
-                         .b = grads.row(0),
-                         .b_depth = filters,
-                         .columns = filters,
-                         .c = sums.copy(slice),
-                         .c_rows = {w.channels, filters},
-                         .batch_steps = {inputs.step, grads.step, sums.step},
-                         .accumulate = first != all.begin},
-                        {kWinogradPlanes});
-      }
-    }
-  };
-  slices == 1 ? run_slices(0, 1)
-              : parallel_for(slices, tiling.nanos() / static_cast<double>(slices), run_slices);
-
-  if (slices > 1) {
-    const int64_t size = w.channels * filters;
-    parallel_for(kWinogradPlanes, 0.1 * static_cast<double>(slices * size),
-                 [&](int64_t begin, int64_t end) {
-                   for (int64_t i = begin; i < end; ++i) {
-                     float* plane = sums.copy(0) + i * sums.step;
-                     tile_kernels<float>().finish_row(plane, slices, kWinogradPlanes * sums.step,
-                                                      size, {}, plane);
-                   }
-                 });
-  }
-  std::atomic<bool> is_finite = true;
-  tiling.for_each_filter([&](int64_t c, const Square& taps) {
-    if (!tiling.transforms.to_filter(taps, sums.row(c), sums.step, {}, filter_grad))
-      is_finite = false;
-  });
-  return is_finite;
+  if (!is_finite) recompute_nans(w, filters, input, filter, output, epilogue);
+  return true;
 }
 
 }  // namespace suiro::kernels

@@ -1,6 +1,10 @@
-// Winograd's convolution, for float filters of 3 by 3 or 5 by 5 with many channels. It takes a
-// quarter to a third of the multiplications, for rounding errors of a few millionths of the
-// largest results nearby.
+// Winograd's convolution, for float filters of 3 by 3 or 5 by 5 with many channels. It makes 2 by 2
+// outputs at a time, with 44% or 36% of the multiplications.
+//
+// Its sums hold terms that cancel only up to rounding, so it is used only where each such term is
+// of an input that the output depends on anyway. That rules out larger tiles, whose outputs read
+// their neighbours' windows; filters that mask some taps; and the filter's gradient, in which each
+// zero of either operand is such a mask.
 #pragma once
 
 #include <cstdint>
@@ -10,17 +14,14 @@
 
 namespace suiro::kernels {
 
-/// As convolve() and convolve_filter_gradient(). Each returns false, and leaves the work to those,
-/// if it would not be much faster, or if a result is not finite: the transforms would spread an
-/// infinity or a NaN to its neighbours.
+/// As convolve(). Returns false, and leaves the work to convolve_directly(), if it would not be
+/// much faster, or if some but not all of the taps between two channels are zero.
 bool winograd_convolve(const Window& window, std::int64_t filters, const float* input,
                        const float* filter, float* output, const Epilogue<float>& epilogue,
                        const float* transformed = nullptr);
-bool winograd_filter_gradient(const Window& window, std::int64_t filters, const float* input,
-                              const float* output_grad, float* filter_grad);
 
 /// The filter as winograd_convolve() would transform it, which depends on no size but the filter's.
-/// Its size is 0 if that function would not be used.
+/// Its size is 0 if that function would not be used for these sizes.
 std::int64_t winograd_filter_size(const Window& window, std::int64_t filters);
 void winograd_transform_filter(const Window& window, std::int64_t filters, const float* filter,
                                float* transformed);

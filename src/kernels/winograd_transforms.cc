@@ -1,5 +1,7 @@
-// Along each axis, filters and outputs are polynomials evaluated at 0, +-kNear, +-kFar and
-// infinity, and the input takes the transpose of Lagrange's interpolation through those points.
+// Along each axis, filters and outputs are polynomials evaluated at 0, at pairs of opposite points
+// and at infinity, and the input takes the transpose of Lagrange's interpolation through those.
+// Only the point 0 reads the first input and feeds the first output alone, and likewise infinity
+// for the last. So neither output reads outside its own window.
 #include "kernels/winograd_transforms.h"
 
 #include <algorithm>
@@ -21,80 +23,83 @@ using std::int64_t;
 using D = hn::ScalableTag<float>;
 using V = hn::Vec<D>;
 
-constexpr int kSide = kWinogradSide;
-// Nearly reciprocal points round less than the usual 1 and 2, and their powers are still exact.
-constexpr double kNear = 0.625;
-constexpr double kFar = 1.5;
-constexpr double kNear2 = kNear * kNear;
-constexpr double kFar2 = kFar * kFar;
-
-/// Lagrange's denominators, which the filter bears since it is the smallest operand.
-constexpr double kWeights[kSide] = {1 / (kNear2 * kFar2),
-                                    1 / (2 * kNear2 * (kNear2 - kFar2)),
-                                    1 / (2 * kNear2 * (kNear2 - kFar2)),
-                                    1 / (2 * kFar2 * (kFar2 - kNear2)),
-                                    1 / (2 * kFar2 * (kFar2 - kNear2)),
-                                    1};
-
 HWY_INLINE V splat(double value) { return hn::Set(D(), static_cast<float>(value)); }
 
-/// Sets the two points +-x to `even` +- x `odd`.
-HWY_INLINE void set_pair(double x, V even, V odd, V* pair) {
-  pair[0] = hn::MulAdd(splat(x), odd, even);
-  pair[1] = hn::NegMulAdd(splat(x), odd, even);
-}
+/// The three transforms along one axis.
+template <int kTaps>
+struct Points;
 
-struct Numerators {
-  static constexpr int kSize = kSide;
+/// 0, 1, -1 and infinity.
+template <>
+struct Points<3> {
+  HWY_INLINE static void from_inputs(const V* in, V* out) {
+    out[0] = hn::Sub(in[0], in[2]);
+    out[1] = hn::Add(in[2], in[1]);
+    out[2] = hn::Sub(in[2], in[1]);
+    out[3] = hn::Sub(in[3], in[1]);
+  }
 
-  HWY_INLINE static void to_points(const V* in, V* out) {
+  HWY_INLINE static void from_taps(const V* in, V* out) {
+    const V even = hn::Add(in[0], in[2]);
+    out[0] = in[0];
+    out[1] = hn::Mul(hn::Add(even, in[1]), splat(0.5));
+    out[2] = hn::Mul(hn::Sub(even, in[1]), splat(0.5));
+    out[3] = in[2];
+  }
+
+  HWY_INLINE static void to_outputs(const V* in, V* out) {
+    out[0] = hn::Add(hn::Add(in[1], in[2]), in[0]);
+    out[1] = hn::Add(hn::Sub(in[1], in[2]), in[3]);
+  }
+};
+
+/// 0, +-kNear, +-kFar and infinity.
+template <>
+struct Points<5> {
+  // Nearly reciprocal points round less than the usual 1 and 2, and their powers are still exact.
+  static constexpr double kNear = 0.625;
+  static constexpr double kFar = 1.5;
+  static constexpr double kNear2 = kNear * kNear;
+  static constexpr double kFar2 = kFar * kFar;
+
+  /// Sets the two points +-x to `even` +- x `odd`.
+  HWY_INLINE static void set_pair(double x, V even, V odd, V* pair) {
+    pair[0] = hn::MulAdd(splat(x), odd, even);
+    pair[1] = hn::NegMulAdd(splat(x), odd, even);
+  }
+
+  HWY_INLINE static void from_inputs(const V* in, V* out) {
     SUIRO_UNROLLED for (int end = 0; end < 2; ++end) {
       const V rest = hn::NegMulAdd(splat(kNear2 + kFar2), in[end + 2], in[end + 4]);
-      out[end * (kSide - 1)] = hn::MulAdd(splat(kNear2 * kFar2), in[end], rest);
+      out[end * 5] = hn::MulAdd(splat(kNear2 * kFar2), in[end], rest);
     }
     set_pair(kNear, hn::NegMulAdd(splat(kFar2), in[2], in[4]),
              hn::NegMulAdd(splat(kFar2), in[1], in[3]), out + 1);
     set_pair(kFar, hn::NegMulAdd(splat(kNear2), in[2], in[4]),
              hn::NegMulAdd(splat(kNear2), in[1], in[3]), out + 3);
   }
-};
 
-template <int kTerms, bool kWeighted>
-struct Polynomial {
-  static constexpr int kSize = kTerms;
-
-  HWY_INLINE static V weighted(V v, int point) {
-    return kWeighted ? hn::Mul(v, splat(kWeights[point])) : v;
+  /// The filter's polynomial at +-x, over `denominator`.
+  HWY_INLINE static void evaluate(const V* taps, double x, double denominator, V* pair) {
+    const V square = splat(x * x);
+    set_pair(x, hn::MulAdd(hn::MulAdd(taps[4], square, taps[2]), square, taps[0]),
+             hn::MulAdd(taps[3], square, taps[1]), pair);
+    pair[0] = hn::Mul(pair[0], splat(1 / denominator));
+    pair[1] = hn::Mul(pair[1], splat(1 / denominator));
   }
 
-  /// Every other term from `first` on, as a polynomial in `square`.
-  HWY_INLINE static V alternate_terms(const V* terms, int first, double square) {
-    const int last = kTerms - 1 - (kTerms - 1 - first) % 2;
-    V sum = terms[last];
-    SUIRO_UNROLLED for (int i = last - 2; i >= 0; i -= 2) sum =
-        hn::MulAdd(sum, splat(square), terms[i]);
-    return sum;
+  /// The filter bears Lagrange's denominators, since it is the smallest operand.
+  HWY_INLINE static void from_taps(const V* in, V* out) {
+    out[0] = hn::Mul(in[0], splat(1 / (kNear2 * kFar2)));
+    evaluate(in, kNear, 2 * kNear2 * (kNear2 - kFar2), out + 1);
+    evaluate(in, kFar, 2 * kFar2 * (kFar2 - kNear2), out + 3);
+    out[5] = in[4];
   }
 
-  HWY_INLINE static void to_points(const V* in, V* out) {
-    out[0] = in[0];
-    set_pair(kNear, alternate_terms(in, 0, kNear2), alternate_terms(in, 1, kNear2), out + 1);
-    set_pair(kFar, alternate_terms(in, 0, kFar2), alternate_terms(in, 1, kFar2), out + 3);
-    out[kSide - 1] = in[kTerms - 1];
-    SUIRO_UNROLLED for (int i = 0; i < kSide; ++i) out[i] = weighted(out[i], i);
-  }
-
-  /// The transpose of to_points().
-  HWY_INLINE static void from_points(const V* in, V* out) {
-    const V near[2] = {weighted(hn::Add(in[1], in[2]), 1), weighted(hn::Sub(in[1], in[2]), 1)};
-    const V far[2] = {weighted(hn::Add(in[3], in[4]), 3), weighted(hn::Sub(in[3], in[4]), 3)};
-    out[0] = hn::Add(hn::Add(near[0], far[0]), weighted(in[0], 0));
-    double near_power = kNear;
-    double far_power = kFar;
-    SUIRO_UNROLLED for (int i = 1; i < kTerms; ++i, near_power *= kNear, far_power *= kFar) {
-      out[i] = hn::MulAdd(splat(near_power), near[i % 2], hn::Mul(splat(far_power), far[i % 2]));
-    }
-    out[kTerms - 1] = hn::Add(out[kTerms - 1], in[kSide - 1]);
+  HWY_INLINE static void to_outputs(const V* in, V* out) {
+    out[0] = hn::Add(hn::Add(hn::Add(in[1], in[2]), hn::Add(in[3], in[4])), in[0]);
+    const V far = hn::Mul(splat(kFar), hn::Sub(in[3], in[4]));
+    out[1] = hn::Add(hn::MulAdd(splat(kNear), hn::Sub(in[1], in[2]), far), in[5]);
   }
 };
 
@@ -102,12 +107,20 @@ HWY_INLINE bool contains(Interval interval, int i) {
   return i >= interval.begin && i < interval.end;
 }
 
-template <class Transform>
-void to_planes(const Square& square, const float* pixels, float* planes, int64_t plane_step) {
-  constexpr int kSize = Transform::kSize;
+/// Takes a square of the filter's taps, or else of inputs. Returns as from_filter does.
+template <int kTaps, bool kIsFilter>
+HWY_INLINE bool to_planes(const Square& square, const float* pixels, float* planes,
+                          int64_t plane_step) {
+  constexpr int kSide = kTaps + 1;
+  constexpr int kSize = kIsFilter ? kTaps : kSide;
+  const auto to_points = [](const V* in, V* out) HWY_ATTR {
+    kIsFilter ? Points<kTaps>::from_taps(in, out) : Points<kTaps>::from_inputs(in, out);
+  };
   const Square s = square;
   for (int64_t c = 0; c < s.channels; c += kLanesOf<D>) {
     const int64_t lanes = std::min(kLanesOf<D>, s.channels - c);
+    auto any_is_zero = hn::FirstN(D(), 0);
+    auto all_are_zero = hn::Not(any_is_zero);
     V rows[kSize][kSide];
     for (int y = 0; y < kSize; ++y) {
       const Interval columns = contains(s.rows, y) ? s.columns : Interval();
@@ -116,65 +129,78 @@ void to_planes(const Square& square, const float* pixels, float* planes, int64_t
       SUIRO_UNROLLED for (int x = 0; x < kSize; ++x) {
         in[x] = contains(columns, x) ? load_first(D(), pixels + (first + x * s.pixel_step), lanes)
                                      : hn::Zero(D());
+        if constexpr (kIsFilter) {
+          const auto is_zero = hn::Eq(in[x], hn::Zero(D()));
+          any_is_zero = hn::Or(any_is_zero, is_zero);
+          all_are_zero = hn::And(all_are_zero, is_zero);
+        }
       }
-      Transform::to_points(in, rows[y]);
+      to_points(in, rows[y]);
     }
+    if (kIsFilter && !hn::AllFalse(D(), hn::AndNot(all_are_zero, any_is_zero))) return false;
     float* plane = planes + c;
     for (int x = 0; x < kSide; ++x) {
       V in[kSize];
       V out[kSide];
       SUIRO_UNROLLED for (int y = 0; y < kSize; ++y) in[y] = rows[y][x];
-      Transform::to_points(in, out);
+      to_points(in, out);
       SUIRO_UNROLLED for (int y = 0; y < kSide; ++y, plane += plane_step)
           store_first(out[y], D(), plane, lanes);
     }
   }
-}
-
-template <class Transform>
-bool from_planes(const Square& square, const float* planes, int64_t plane_step,
-                 const Epilogue<float>& epilogue, float* pixels) {
-  constexpr int kSize = Transform::kSize;
-  const Square s = square;
-  const Epilogue<float> last = epilogue;
-  V total = hn::Zero(D());
-  for (int64_t c = 0; c < s.channels; c += kLanesOf<D>) {
-    const int64_t lanes = std::min(kLanesOf<D>, s.channels - c);
-    V columns[kSide][kSize];
-    const float* plane = planes + c;
-    for (auto& column : columns) {
-      V in[kSide];
-      SUIRO_UNROLLED for (int y = 0; y < kSide; ++y, plane += plane_step) in[y] =
-          load_first(D(), plane, lanes);
-      Transform::from_points(in, column);
-    }
-    const V bias = last.bias != nullptr ? load_first(D(), last.bias + c, lanes) : hn::Zero(D());
-    for (int64_t y = 0; y < s.rows.end; ++y) {
-      V in[kSide];
-      V out[kSize];
-      SUIRO_UNROLLED for (int x = 0; x < kSide; ++x) in[x] = columns[x][y];
-      Transform::from_points(in, out);
-      float* row = pixels + s.first + y * s.row_step + c;
-      SUIRO_UNROLLED for (int x = 0; x < kSize; ++x) {
-        if (x >= s.columns.end) break;
-        total = hn::Add(total, out[x]);
-        store_first(normalize_and_activate(D(), hn::Add(out[x], bias), last, c, lanes), D(),
-                    row + x * s.pixel_step, lanes);
-      }
-    }
-  }
-  return hn::AllTrue(D(), hn::IsFinite(total));
+  return true;
 }
 
 template <int kTaps>
-constexpr WinogradTransforms transforms_for() {
-  using Filter = Polynomial<kTaps, true>;
-  using Output = Polynomial<kSide + 1 - kTaps, false>;
-  return {to_planes<Numerators>, to_planes<Filter>, to_planes<Output>, from_planes<Filter>,
-          from_planes<Output>};
+void from_input(const Square& square, const float* pixels, float* planes, int64_t plane_step) {
+  to_planes<kTaps, false>(square, pixels, planes, plane_step);
 }
 
-constexpr WinogradTransforms kTransforms[] = {transforms_for<3>(), transforms_for<5>()};
+template <int kTaps>
+bool from_filter(const Square& square, const float* taps, float* planes, int64_t plane_step) {
+  return to_planes<kTaps, true>(square, taps, planes, plane_step);
+}
+
+template <int kTaps>
+bool to_output(const Square& square, const float* planes, int64_t plane_step,
+               const Epilogue<float>& epilogue, float* pixels) {
+  constexpr int kSide = kTaps + 1;
+  const Square s = square;
+  const Epilogue<float> last = epilogue;
+  V faults = hn::Zero(D());
+  for (int64_t c = 0; c < s.channels; c += kLanesOf<D>) {
+    const int64_t lanes = std::min(kLanesOf<D>, s.channels - c);
+    V columns[kSide][kWinogradTile];
+    const float* plane = planes + c;
+    SUIRO_UNROLLED for (auto& column : columns) {
+      V in[kSide];
+      SUIRO_UNROLLED for (int y = 0; y < kSide; ++y, plane += plane_step) in[y] =
+          load_first(D(), plane, lanes);
+      Points<kTaps>::to_outputs(in, column);
+    }
+    const V bias = last.bias != nullptr ? load_first(D(), last.bias + c, lanes) : hn::Zero(D());
+    SUIRO_UNROLLED for (int y = 0; y < kWinogradTile; ++y) {
+      if (y >= s.rows.end) break;
+      V in[kSide];
+      V out[kWinogradTile];
+      SUIRO_UNROLLED for (int x = 0; x < kSide; ++x) in[x] = columns[x][y];
+      Points<kTaps>::to_outputs(in, out);
+      float* row = pixels + s.first + y * s.row_step + c;
+      SUIRO_UNROLLED for (int x = 0; x < kWinogradTile; ++x) {
+        if (x >= s.columns.end) break;
+        const V zero_or_nan = hn::Sub(out[x], out[x]);
+        faults = hn::Or(faults, zero_or_nan);
+        const V sum = hn::Add(hn::Add(out[x], zero_or_nan), bias);
+        store_first(normalize_and_activate(D(), sum, last, c, lanes), D(), row + x * s.pixel_step,
+                    lanes);
+      }
+    }
+  }
+  return hn::AllTrue(D(), hn::IsFinite(faults));
+}
+
+constexpr WinogradTransforms kTransforms[] = {{from_input<3>, from_filter<3>, to_output<3>},
+                                              {from_input<5>, from_filter<5>, to_output<5>}};
 
 }  // namespace
 

@@ -1,5 +1,5 @@
-// The vector code under winograd.cc. A square of pixels and a square of filter taps are taken to
-// 6 by 6 points, at which convolution is a plain product. The points lie in 36 planes.
+// The vector code under winograd.cc. A square of pixels and a square of filter taps are taken to a
+// square of points, at which convolution is a plain product. Each point has a plane of its own.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +9,8 @@
 
 namespace suiro::kernels {
 
-inline constexpr int kWinogradSide = 6;
-inline constexpr int kWinogradPlanes = kWinogradSide * kWinogradSide;
+/// The side of a square of outputs. A square of inputs, or of points, is one more than the filter.
+inline constexpr int kWinogradTile = 2;
 
 /// Where a square of pixels lies. Only those in `rows` and `columns` exist; the rest read as zero.
 struct Square {
@@ -23,20 +23,17 @@ struct Square {
 };
 
 struct WinogradTransforms {
-  using ToPlanes = void (*)(const Square& square, const float* pixels, float* planes,
-                            std::int64_t plane_step);
-  /// Returns whether the results were finite before the epilogue.
-  using FromPlanes = bool (*)(const Square& square, const float* planes, std::int64_t plane_step,
-                              const Epilogue<float>& epilogue, float* pixels);
-
-  ToPlanes from_input;
-  ToPlanes from_filter;
-  ToPlanes from_output;
-  FromPlanes to_filter;
-  FromPlanes to_output;
+  void (*from_input)(const Square& square, const float* pixels, float* planes,
+                     std::int64_t plane_step);
+  /// Returns false if, for some channel, some taps are zero and others are not.
+  bool (*from_filter)(const Square& square, const float* taps, float* planes,
+                      std::int64_t plane_step);
+  /// A result that is not finite before the epilogue becomes NaN. Returns whether there was none.
+  bool (*to_output)(const Square& square, const float* planes, std::int64_t plane_step,
+                    const Epilogue<float>& epilogue, float* pixels);
 };
 
-/// For a filter of side `taps`, 3 or 5. A square of outputs has side kWinogradSide + 1 - taps.
+/// For a filter of side `taps`, 3 or 5.
 const WinogradTransforms& winograd_transforms(std::int64_t taps);
 
 }  // namespace suiro::kernels

@@ -17,6 +17,7 @@
 #include "kernels/pooling.h"
 #include "kernels/simd_targets.h"
 #include "kernels/softmax.h"
+#include "kernels/sparse_filter_gradient.h"
 #include "kernels/winograd.h"
 #include "suiro/array.h"
 #include "suiro/linalg.h"
@@ -57,6 +58,13 @@ class NnKernels : public testing::TestWithParam<int64_t> {
   Array<T> whole_numbers(int64_t size) {
     Array<T> values(size);
     for (T& value : values) value = static_cast<T>(between(-3, 3));
+    return values;
+  }
+  /// Winograd's method leaves filters with zeros alone.
+  template <class T>
+  Array<T> nonzero_numbers(int64_t size) {
+    Array<T> values = whole_numbers<T>(size);
+    std::replace(values.begin(), values.end(), T(0), T(1));
     return values;
   }
   template <class T>
@@ -224,7 +232,7 @@ void NnKernels::check_convolution(const Window& w, int64_t filters, bool is_dept
                                   double tolerance) {
   const int64_t outputs = is_depthwise ? w.channels * filters : filters;
   const Array<T> x = whole_numbers<T>(w.batch * w.input_pixels() * w.channels);
-  const Array<T> f = whole_numbers<T>(w.taps() * w.channels * filters);
+  const Array<T> f = nonzero_numbers<T>(w.taps() * w.channels * filters);
   const Array<T> dy = whole_numbers<T>(w.batch * w.output_pixels() * outputs);
   const Array<T> bias = whole_numbers<T>(outputs);
   const Epilogue<T> epilogue = {bias.data(),
@@ -288,8 +296,8 @@ TEST_P(NnKernels, WinogradConvolutionAndItsGradients) {
       const int64_t padding = between(0, taps);
       return WindowAxis{input, input + padding + between(0, 2) - taps + 1, taps, 1, 1, padding};
     };
-    const Window w = {i < 2 ? 24 : 2, axis(), axis(), i < 2 ? 16 : one_of({16, 27, 48})};
-    check_convolution<float>(w, i < 2 ? 16 : one_of({16, 35, 64}), false, kWinogradError);
+    const Window w = {i < 2 ? 12 : 2, axis(), axis(), i < 2 ? 32 : one_of({32, 43, 48})};
+    check_convolution<float>(w, i < 2 ? 32 : one_of({32, 35, 64}), false, kWinogradError);
   }
 }
 
@@ -306,6 +314,64 @@ TEST_P(NnKernels, AnInfinityReachesOnlyItsOwnOutputs) {
   EXPECT_EQ(std::count_if(y.begin(), y.end(), [](float v) { return std::isinf(v); }),
             w.taps() * kChannels);
   EXPECT_TRUE(std::none_of(y.begin(), y.end(), [](float v) { return std::isnan(v); }));
+}
+
+TEST_P(NnKernels, APixelChangesNoBitOutsideItsWindows) {
+  constexpr int64_t kChannels = 32;
+  for (const int64_t taps : {3, 5}) {
+    const WindowAxis axis = {17, 17, taps, 1, 1, taps / 2};
+    const Window w = {2, axis, axis, kChannels};
+    const Array<float> x = fractions<float>(w.batch * w.input_pixels() * kChannels);
+    Array<float> f = fractions<float>(w.taps() * kChannels * kChannels);
+    std::replace(f.begin(), f.end(), 0.0F, 1.0F);
+    Array<float> before(x.size());
+    ASSERT_TRUE(winograd_convolve(w, kChannels, x.data(), f.data(), before.data(), {}));
+    for (const float value : {-1e9F, std::numeric_limits<float>::infinity()}) {
+      const int64_t pixel = between(0, w.input_pixels() - 1);
+      Array<float> marked = x;
+      marked[pixel * kChannels] = value;
+      Array<float> after(x.size());
+      convolve<float>(w, kChannels, marked.data(), f.data(), after.data());
+      for_each_tap(w, [&](int64_t to, int64_t /*tap*/, int64_t from) {
+        if (from != pixel) return;
+        std::copy_n(&before[to * kChannels], kChannels, &after[to * kChannels]);
+      });
+      EXPECT_TRUE(after == before) << taps << " taps, " << value << " at " << pixel;
+    }
+    f.back() = 0;
+    EXPECT_FALSE(winograd_convolve(w, kChannels, x.data(), f.data(), before.data(), {}));
+  }
+}
+
+TEST_P(NnKernels, SparseFilterGradient) {
+  for (int i = 0; i < 6 && !HasFailure(); ++i) {
+    SCOPED_TRACE(i);
+    const int64_t taps = i % 2 == 0 ? 3 : 5;
+    const auto axis = [&] {
+      const int64_t input = i < 2 ? between(6, 8) : between(15, 36);
+      const int64_t padding = between(0, taps);
+      return WindowAxis{input, input + padding + between(0, 2) - taps + 1, taps, 1, 1, padding};
+    };
+    const Window w = {i < 2 ? 150 : 5, axis(), axis(), one_of({32, 45})};
+    const int64_t filters = one_of({16, 35});
+    Array<float> x = whole_numbers<float>(w.batch * w.input_pixels() * w.channels);
+    Array<float> dy = whole_numbers<float>(w.batch * w.output_pixels() * filters);
+    for (float& value : dy) value *= static_cast<float>(between(0, 15) == 0);
+    Array<float> expected(w.taps() * w.channels * filters);
+    for_each_tap(w, [&](int64_t to, int64_t tap, int64_t from) {
+      for (int64_t k = 0; k < filters; ++k) {
+        const float weight = dy[to * filters + k];
+        for (int64_t c = 0; c < w.channels && weight != 0; ++c) {
+          expected[(tap * w.channels + c) * filters + k] += x[from * w.channels + c] * weight;
+        }
+      }
+    });
+    Array<float> actual = unset<float>(std::ssize(expected));
+    ASSERT_TRUE(sparse_filter_gradient(w, filters, x.data(), dy.data(), actual.data()));
+    EXPECT_TRUE(actual == expected);
+    x[0] = std::numeric_limits<float>::infinity();
+    EXPECT_FALSE(sparse_filter_gradient(w, filters, x.data(), dy.data(), actual.data()));
+  }
 }
 
 TEST_P(NnKernels, DepthwiseConvolutionAndItsGradients) {

@@ -73,8 +73,8 @@ bool convolve_prepared(const KernelContext& c, const kernels::Window& w, const f
     kernels::winograd_transform_filter(w, filters, c.input(1).data<float>(), out.data<float>());
   });
   return transformed &&
-         kernels::winograd_convolve(w, filters, input, nullptr, output, epilogue_of<float>(c),
-                                    transformed.data<float>());
+         kernels::winograd_convolve(w, filters, input, c.input(1).data<float>(), output,
+                                    epilogue_of<float>(c), transformed.data<float>());
 }
 
 enum class Pass : std::uint8_t { kForward, kToInput, kToFilter };
