@@ -9,7 +9,9 @@ ValueId describe_strided_reads(const Program& program, const Step& step, Strided
   if (trait == nullptr) return -1;
   const ValueInfo& source = program.values[step.inputs[trait->source]];
   if (!is_plain(source.dtype) || source.shape.size() == 0) return -1;
-  const Tensor shape_only = Tensor::borrow(source.dtype, source.shape, &source);  // Never read.
+  // Never read, except that borrowing bools would check their bytes.
+  const DType dtype = source.dtype == DType::kBool ? uint8 : source.dtype;
+  const Tensor shape_only = Tensor::borrow(dtype, source.shape, &source);
   std::vector<const Tensor*> inputs;
   for (const ValueId id : step.inputs) {
     const bool is_source = std::ssize(inputs) == trait->source;

@@ -1,5 +1,6 @@
 #include "suiro/tensor.h"
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 
@@ -10,6 +11,19 @@
 
 namespace suiro {
 namespace {
+
+/// The bits that are set in any of the bytes. It reads whole words, since feeds pass through it.
+unsigned bits_set_in(const std::uint8_t* bytes, std::int64_t count) {
+  std::uint64_t bits = 0;
+  for (; count >= 8; count -= 8, bytes += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    bits |= word;
+  }
+  for (; count > 0; --count) bits |= *bytes++;
+  for (const int shift : {32, 16, 8}) bits |= bits >> shift;
+  return bits & 0xFF;
+}
 
 using Handle = std::shared_ptr<Resource>;
 
@@ -66,6 +80,14 @@ Tensor Tensor::borrow(DType dtype, Shape shape, const void* data) {
   Tensor tensor;
   tensor.size_ = count_elements(shape);
   require(data != nullptr || tensor.size_ == 0, "a null pointer has no {} elements", shape);
+  // Kernels rely on bools being 0 or 1. NumPy and C take any other byte for true.
+  const auto* bytes = static_cast<const std::uint8_t*>(data);
+  if (dtype == DType::kBool && bits_set_in(bytes, tensor.size_) > 1) {
+    Tensor copy(dtype, std::move(shape));
+    std::transform(bytes, bytes + copy.size(), copy.data<bool>(),
+                   [](std::uint8_t byte) { return byte != 0; });
+    return copy;
+  }
   tensor.data_ = const_cast<void*>(data);
   tensor.dtype_ = dtype;
   tensor.shape_ = std::move(shape);
