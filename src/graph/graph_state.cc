@@ -98,7 +98,14 @@ BuildState& GraphState::build_state() {
 
 void GraphState::add_variable(VariableEntry entry) {
   const auto held = lock();
+  variable_positions_.emplace(&entry.variable->reference().op().node(), variables_.size());
   variables_.push_back(std::move(entry));
+}
+
+std::shared_ptr<const TensorSource> GraphState::variable_at(const Node& node) const {
+  const auto held = lock();
+  const auto found = variable_positions_.find(&node);
+  return found == variable_positions_.end() ? nullptr : variables_[found->second].variable;
 }
 
 std::vector<VariableEntry> GraphState::variables() const {

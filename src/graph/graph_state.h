@@ -71,6 +71,8 @@ class GraphState : public std::enable_shared_from_this<GraphState> {
   void add_variable(VariableEntry entry);
   /// Oldest first.
   std::vector<VariableEntry> variables() const;
+  /// The variable whose reference `node` gives; null if there is none.
+  std::shared_ptr<const TensorSource> variable_at(const Node& node) const;
 
   std::optional<std::int64_t> seed;
   /// Added to the number of nodes where that seeds a random op, for the parts of a graph that
@@ -89,6 +91,7 @@ class GraphState : public std::enable_shared_from_this<GraphState> {
   std::unordered_map<std::string, int> name_uses_;
   std::unordered_map<std::thread::id, BuildState> build_states_;
   std::vector<VariableEntry> variables_;
+  std::unordered_map<const Node*, std::size_t> variable_positions_;
   std::vector<std::shared_ptr<void>> kept_;
   std::atomic<std::uint64_t> edit_count_ = 0;
 };

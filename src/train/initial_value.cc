@@ -69,18 +69,16 @@ Output guard_initial_value(Output value, std::string_view suffix) {
     return value;
   }
 
-  std::unordered_map<const Node*, Variable> variables;
-  for (const Variable& variable : global_variables(value.graph())) {
-    if (!variable.is_resource()) variables.emplace(&variable.reference().op().node(), variable);
-  }
   std::unordered_map<const Node*, Operation> replacements;
   const auto replaced = [&](Output output) {
     const auto found = replacements.find(&output.op().node());
     return found == replacements.end() ? output : found->second.output(output.index());
   };
   for (const Node* node : order) {
-    if (const auto found = variables.find(node); found != variables.end()) {
-      replacements.emplace(node, found->second.initialized_value().op());
+    const auto source = node->graph->variable_at(*node);
+    const Variable variable = source ? variable_in(source) : Variable();
+    if (variable && !variable.is_resource()) {
+      replacements.emplace(node, variable.initialized_value().op());
     } else if (!node->op->takes_handles || node->op->role == Role::kSwitch) {
       std::vector<Output> inputs = node->inputs;
       std::transform(inputs.begin(), inputs.end(), inputs.begin(), replaced);

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from suiro._framework import Tensor
+from suiro._framework import Graph, Tensor
 from suiro._variables import state
 from suiro._variables.scopes import variable_scope
 from suiro._variables.sharing import get_variable
@@ -59,14 +59,20 @@ def make_slot(
     return create_slot(primary, suffix, _start(value, initializer), shape, dtype)
 
 
+def _is_variable(graph: Graph, name: str) -> bool:
+    try:
+        return graph.get_operation_by_name(name).type in ("VariableV2", "VarHandleOp")
+    except KeyError:
+        return False
+
+
 def make_companion(
     primary: Variable, suffix: str, value: Any, initializer: Any, shape: Any, dtype: Any
 ) -> Any:
     with variable_scope(primary.op.name, values=[primary]) as scope:
         scope.set_partitioner(None)
-        taken = set() if scope.reuse else {each.op.name for each in scope.global_variables()}
         name, count = suffix, 0
-        while f"{scope.name}/{name}" in taken:
+        while not scope.reuse and _is_variable(primary.graph, f"{scope.name}/{name}"):
             count += 1
             name = f"{suffix}_{count}"
         return _get(name, _start(value, initializer), shape, dtype, None)

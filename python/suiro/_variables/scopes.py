@@ -199,10 +199,9 @@ class variable_scope:
         if self._reuse:
             raise ValueError("a scope that reuses variables needs a name, not a default_name")
         entered, outer = state.of(self._graph).scopes.entered, get_variable_scope()
-        self._target, count = self._default_name, 0
-        while entered[outer._full_name(self._target)]:
-            count += 1
-            self._target = f"{self._default_name}_{count}"
+        self._target = self._default_name + entered.unused_suffix(
+            outer._full_name(self._default_name)
+        )
         return self._default_name
 
     @contextmanager
@@ -212,25 +211,24 @@ class variable_scope:
         scope._name = outer._full_name(self._target)
         prefix = self._graph.get_name_scope()
         scope._name_scope = f"{prefix}/" if prefix and self._target else ""
-        scopes.entered[scope.name] += 1
+        scopes.entered.enter(scope.name)
         try:
             yield scope
         finally:
             # Entering this scope again must give the same default names inside it.
-            for name in [name for name in scopes.entered if name.startswith(scope.name + "/")]:
-                del scopes.entered[name]
+            scopes.entered.forget_inside(scope.name)
             scopes.current = outer
 
     @contextmanager
     def _in_earlier(self) -> Iterator[VariableScope]:
         scopes, outer = state.of(self._graph).scopes, get_variable_scope()
-        scopes.entered[self._target.name] += 1
-        entered = scopes.entered.copy()
+        scopes.entered.enter(self._target.name)
         scopes.current = self._target._changed(self._reuse, self._settings)
         try:
-            yield scopes.current
+            with scopes.entered.restored():
+                yield scopes.current
         finally:
-            scopes.current, scopes.entered = outer, entered
+            scopes.current = outer
 
 
 def variable_op_scope(

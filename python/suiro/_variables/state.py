@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import threading
-from collections import Counter
 from typing import Any
 
 from suiro._framework import Graph, get_default_graph
+from suiro._variables.entered_names import EnteredNames
 
 __all__ = ["disable_resource_variables", "enable_resource_variables", "resource_variables_enabled"]
 
@@ -19,8 +19,7 @@ class OpenScopes(threading.local):
     def __init__(self) -> None:
         # None until the root scope is first asked for.
         self.current: Any = None
-        # How often each name has been entered, to make default names unique.
-        self.entered: Counter[str] = Counter()
+        self.entered = EnteredNames()
 
 
 class GraphVariables:
