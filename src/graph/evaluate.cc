@@ -19,8 +19,15 @@ bool can_be_partial(const ValueInfo& info) {
   return (info.dtype == int32 || info.dtype == int64) && size >= 0 && size <= kMaxPartialSize;
 }
 
+/// Whether the elements of an input reach the outputs as they are.
+bool passes_on(const OpDef& op, const Attrs& attrs, int input, std::span<const ValueInfo> outputs) {
+  if (op.trait<KeepsIntegers>() != nullptr) return can_be_partial(outputs[0]);
+  return op.only_moves_data &&
+         detail::input_arg(op, attrs, input).type_attr == op.outputs[0].type_attr;
+}
+
 Tensor partial_value(const ValueInfo& info) {
-  if (info.value) return info.value;
+  if (info.value && info.value.shape() == info.shape) return info.value;
   const std::vector<std::int64_t> unknown(info.shape.size(), kUnknownElement);
   return from_integers(unknown, info.dtype).reshaped(info.shape);
 }
@@ -57,8 +64,7 @@ void infer_values(const OpDef& op, const Attrs& attrs, std::span<const ValueInfo
     for (int i = 0; i < static_cast<int>(inputs.size()); ++i) {
       if (has_value(*inputs[i])) {
         values.push_back(inputs[i]->value);
-      } else if (op.only_moves_data && can_be_partial(*inputs[i]) &&
-                 detail::input_arg(op, attrs, i).type_attr == op.outputs[0].type_attr) {
+      } else if (can_be_partial(*inputs[i]) && passes_on(op, attrs, i, outputs)) {
         values.push_back(partial_value(*inputs[i]));
         is_partial = true;
       } else {

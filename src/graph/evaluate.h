@@ -12,6 +12,10 @@ namespace suiro {
 /// the graph is built.
 struct MeantToBeFed {};
 
+/// A trait: between int32 and int64 the op keeps each element, so what is known of some stays
+/// known.
+struct KeepsIntegers {};
+
 inline bool has_value(const ValueInfo& info) { return info.value && !info.is_partial; }
 
 /// Whether there is anything for a kernel to do.

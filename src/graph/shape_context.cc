@@ -42,11 +42,11 @@ std::optional<std::vector<std::optional<std::int64_t>>> ShapeContext::partial_in
   if (const auto all = integers(i)) {
     return std::vector<std::optional<std::int64_t>>(all->begin(), all->end());
   }
-  const std::int64_t count = input(i).size();
+  const Tensor& partial = infos_[i]->value;
+  const std::int64_t count = input(i).has_rank() || !partial ? input(i).size() : partial.size();
   if (count == kUnknown || count > kMaxUnknownIntegers) return std::nullopt;
   std::vector<std::optional<std::int64_t>> elements(count);
-  const Tensor& partial = infos_[i]->value;
-  for (std::int64_t k = 0; k < partial.size(); ++k) {
+  for (std::int64_t k = 0; k < count && partial.size() == count; ++k) {
     if (integer_at(partial, k) != kUnknownElement) elements[k] = integer_at(partial, k);
   }
   return elements;
@@ -81,7 +81,9 @@ void ShapeContext::set_elements(int i, std::span<const std::int64_t> elements) {
   std::vector<std::int64_t> values(elements.begin(), elements.end());
   output.is_partial = std::find(values.begin(), values.end(), kUnknown) != values.end();
   std::replace(values.begin(), values.end(), kUnknown, kUnknownElement);
-  output.value = from_integers(values, output.dtype).reshaped(output.shape);
+  output.value = from_integers(values, output.dtype);
+  // With no rank, the elements are those that the output has if it is a vector.
+  if (output.shape.has_rank()) output.value = output.value.reshaped(output.shape);
 }
 
 void unchanged_shape(ShapeContext& c) { c.set_output(c.input(0)); }

@@ -20,6 +20,9 @@ IntegerInput::IntegerInput(const ShapeContext& c, int i, std::string_view what, 
   } else if (shape.is_known() && shape.size() <= kLongestFollowed) {
     size_ = shape.size();
     if (auto elements = c.partial_integers(i)) partial_ = std::move(*elements);
+  } else if (auto elements = rank == 1 ? c.partial_integers(i) : std::nullopt) {
+    partial_ = std::move(*elements);
+    size_ = std::ssize(partial_);
   }
 }
 

@@ -56,6 +56,31 @@ int axis_input(const KernelContext& c, int i, int rank) {
   return normalize_axis(integer_at(c.input(i)), rank);
 }
 
+/// Whether `count` inputs from `first` on may be parts of a shape, and some has no rank. The
+/// evaluator then cannot follow their elements, so the shape rule does.
+bool hides_sizes(const ShapeContext& c, int first, int count) {
+  bool has_ranks = true;
+  for (int i = first; i < first + count; ++i) has_ranks = has_ranks && c.input(i).has_rank();
+  return !has_ranks && (c.input_dtype(first) == int32 || c.input_dtype(first) == int64);
+}
+
+void stack_sizes(ShapeContext& c) {
+  std::vector<std::int64_t> sizes(c.num_inputs());
+  for (int i = 0; i < c.num_inputs(); ++i) sizes[i] = c.integer(i).value_or(kUnknown);
+  c.set_elements(0, sizes);
+}
+
+void join_sizes(ShapeContext& c, int first, int count) {
+  std::vector<std::int64_t> sizes;
+  for (int i = first; i < first + count; ++i) {
+    const auto part = c.partial_integers(i);
+    if (!part) return;
+    for (const auto& size : *part) sizes.push_back(size.value_or(kUnknown));
+  }
+  c.set_output({std::ssize(sizes)});
+  c.set_elements(0, sizes);
+}
+
 void pack_shape(ShapeContext& c) {
   require(c.num_inputs() > 0, "there is nothing to stack");
   Shape part = c.input(0);
@@ -65,11 +90,13 @@ void pack_shape(ShapeContext& c) {
             "cannot stack value {} of shape {} on those of shape {}", i, c.input(i), part);
     part = merge_shapes(part, c.input(i));
   }
-  if (!part.has_rank()) return;
-  const int axis = normalize_axis(c.attr<std::int64_t>("axis"), part.rank() + 1);
-  Shape whole = part.slice(0, axis);
-  whole.push_back(c.num_inputs());
-  c.set_output(whole.concat(part.slice(axis, part.rank())));
+  if (part.has_rank()) {
+    const int axis = normalize_axis(c.attr<std::int64_t>("axis"), part.rank() + 1);
+    Shape whole = part.slice(0, axis);
+    whole.push_back(c.num_inputs());
+    c.set_output(whole.concat(part.slice(axis, part.rank())));
+  }
+  if (part.rank() <= 0 && hides_sizes(c, 0, c.num_inputs())) stack_sizes(c);
 }
 
 void pack_kernel(KernelContext& c) {
@@ -134,6 +161,7 @@ void concat_shape(ShapeContext& c) {
     whole[axis] = add_dims(whole[axis], dim_or_unknown(part, axis));
   }
   c.set_output(std::move(whole));
+  if (rank == 1 && hides_sizes(c, kFirstValue, count)) join_sizes(c, kFirstValue, count);
 }
 
 void concat_kernel(KernelContext& c) {

@@ -1,4 +1,5 @@
 // Changing the type of elements: casts, and complex numbers to and from their parts.
+#include "graph/evaluate.h"
 #include "kernels/convert.h"
 #include "ops/math/elementwise.h"
 #include "ops/math/math_functions.h"
@@ -71,6 +72,7 @@ void register_conversion_ops(Registry& ops) {
       .shape(unchanged_shape)
       .kernel(cast_kernel)
       .with_trait(ConvertsType{})
+      .with_trait(KeepsIntegers{})
       .gradient(cast_gradient);
 
   add_elementwise(ops, "Complex",
