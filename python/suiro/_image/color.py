@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 import suiro as tf
 from suiro._framework import Tensor, as_dtype, convert_to_tensor, is_tensor, name_scope, raw
 
@@ -169,10 +167,12 @@ def grayscale_to_rgb(images: Any, name: str | None = None) -> Tensor:
 def per_image_standardization(image: Any) -> Tensor:
     """Gives each image the mean 0 and, unless it is nearly even, the variance 1."""
     with name_scope(None, "per_image_standardization", [image]) as scope:
+        image = convert_to_tensor(image)
         levels = tf.cast(image, tf.float32)
         mean, variance = tf.nn.moments(levels, [-3, -2, -1], keep_dims=True)
         count = tf.cast(tf.reduce_prod(tf.shape(levels)[-3:]), tf.float32)
-        return tf.div(levels - mean, tf.maximum(tf.sqrt(variance), tf.rsqrt(count)), scope)
+        result = tf.div(levels - mean, tf.maximum(tf.sqrt(variance), tf.rsqrt(count)), scope)
+        return tf.cast(result, image.dtype) if image.dtype.is_floating else result
 
 
 def total_variation(images: Any, name: str | None = None) -> Tensor:
@@ -205,6 +205,17 @@ _TO_YUV = (
     (0.587, -0.28886916, -0.51496512),
     (0.114, 0.43601035, -0.10001026),
 )
+# As in TensorFlow, these invert those only to about four digits.
+_FROM_YIQ = (
+    (1.0, 1.0, 1.0),
+    (0.95598634, -0.27201283, -1.10674021),
+    (0.6208248, -0.64720424, 1.70423049),
+)
+_FROM_YUV = (
+    (1.0, 1.0, 1.0),
+    (0.0, -0.394642334, 2.03206185),
+    (1.13988303, -0.58062185, 0.0),
+)
 
 
 def _mixed(images: Any, matrix: Any) -> Tensor:
@@ -219,7 +230,7 @@ def rgb_to_yiq(images: Any) -> Tensor:
 
 def yiq_to_rgb(images: Any) -> Tensor:
     """The inverse of rgb_to_yiq."""
-    return _mixed(images, np.linalg.inv(_TO_YIQ))
+    return _mixed(images, _FROM_YIQ)
 
 
 def rgb_to_yuv(images: Any) -> Tensor:
@@ -229,4 +240,4 @@ def rgb_to_yuv(images: Any) -> Tensor:
 
 def yuv_to_rgb(images: Any) -> Tensor:
     """The inverse of rgb_to_yuv."""
-    return _mixed(images, np.linalg.inv(_TO_YUV))
+    return _mixed(images, _FROM_YUV)

@@ -1,5 +1,7 @@
 // Windows cut from images around points that a model chooses.
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <cmath>
 
 #include "kernels/random.h"
@@ -32,10 +34,15 @@ std::int64_t glimpse_start(const KernelContext& c, float offset, std::int64_t le
   return static_cast<std::int64_t>(std::clamp(offset - static_cast<float>(size) / 2, -kFar, kFar));
 }
 
-/// Noise within each channel's range in `image`. It depends only on `stream`, so runs repeat.
-void fill_with_noise(const Tensor& image, bool is_uniform, std::uint64_t stream, std::int64_t count,
-                     float* out) {
-  const kernels::Philox start = {.stream = stream};
+/// The op has no seed. Its noise follows from how many glimpses the node has taken and where this
+/// one lies, so it is new in each run and at each place, and a program still repeats.
+struct GlimpseCount final : Resource {
+  std::atomic<std::uint64_t> taken = 0;
+};
+
+/// Noise within each channel's range in `image`.
+void fill_with_noise(const Tensor& image, bool is_uniform, kernels::Philox start,
+                     std::int64_t count, float* out) {
   is_uniform ? kernels::draw_uniform(start, count, out) : kernels::draw_normal(start, count, out);
   const std::int64_t channels = image.dim(2);
   const auto pixels = static_cast<double>(image.dim(0) * image.dim(1));
@@ -68,6 +75,9 @@ void glimpse_kernel(KernelContext& c) {
   const auto& noise = c.attr<std::string>("noise");
   auto* out = c.allocate().data<float>();
   const std::int64_t count = rows * columns * one[2];
+  const std::uint64_t earlier = c.node_state<GlimpseCount>([]() -> std::shared_ptr<Resource> {
+                                   return std::make_shared<GlimpseCount>();
+                                 }).taken.fetch_add(images.dim(0));
   for (std::int64_t n = 0; n < images.dim(0); ++n, out += count) {
     const Tensor image = images.view(n * one.size(), one);
     const float* offset = c.input(2).data<float>() + 2 * n;
@@ -78,7 +88,10 @@ void glimpse_kernel(KernelContext& c) {
     if (noise == "zero") {
       std::fill_n(out, count, 0.0F);
     } else if (down.size() < rows || across.size() < columns) {
-      fill_with_noise(image, c.attr<bool>("uniform_noise"), n, count, out);
+      const std::uint64_t place = std::uint64_t{std::bit_cast<std::uint32_t>(offset[0])} << 32 |
+                                  std::bit_cast<std::uint32_t>(offset[1]);
+      fill_with_noise(image, c.attr<bool>("uniform_noise"), {.key = place, .stream = earlier + n},
+                      count, out);
     }
     for (std::int64_t y = down.begin; y < down.end && across.size() > 0; ++y) {
       std::copy_n(image.data<float>() + ((top + y) * one[1] + left + across.begin) * one[2],
@@ -94,6 +107,7 @@ void register_glimpse_ops(Registry& ops) {
          "ExtractGlimpse(input: float32, size: int32, offsets: float32; centered: bool = true,"
          " normalized: bool = true, uniform_noise: bool = true,"
          " noise: 'uniform'|'gaussian'|'zero' = 'uniform') -> glimpse: float32")
+      .with_effect(Effect::kStateful)
       .shape(glimpse_shape)
       .kernel(glimpse_kernel)
       .no_gradient();

@@ -4,6 +4,9 @@
 #include "kernels/qr.h"
 #include "ops/integer_input.h"
 #include "ops/op.h"
+#include "suiro/array.h"
+#include "suiro/linalg.h"
+#include "suiro/math.h"
 
 namespace suiro {
 namespace {
@@ -37,12 +40,32 @@ void qr_kernel(KernelContext& c) {
   c.set_output(1, r.cast(c.output_dtype(1)));
 }
 
+/// Seeger et al., "Auto-differentiating linear algebra", 2017.
+void qr_gradient(GradientContext& g) {
+  const Output q = g.output(0);
+  const Output r = g.output(1);
+  if (!dims_compatible(r.shape().dim(-2), r.shape().dim(-1))) {
+    fail(Code::kNotSupported,
+         "its gradient needs a square R, not one of shape {}; factor a matrix that is at least as "
+         "tall as wide, without full_matrices",
+         r.shape());
+  }
+  const Output mixed =
+      matmul(r, g.grad(1), {.transpose_b = true}) - matmul(g.grad(0), q, {.transpose_a = true});
+  const Output lower = call("MatrixBandPart", {mixed, -1, 0});
+  const Output mirrored =
+      call("MatrixSetDiag", {lower + matrix_transpose(lower), call("MatrixDiagPart", {mixed})});
+  const Output scaled = matrix_transpose(g.grad(0) + matmul(q, mirrored));
+  g.set(0, matrix_transpose(call("MatrixTriangularSolve", {r, scaled}, {{"lower", false}})));
+}
+
 }  // namespace
 
 void register_decomposition_ops(Registry& ops) {
   ops.add("Qr(input: T; full_matrices: bool = false, T: floating) -> q: T, r: T")
       .shape(qr_shape)
-      .kernel(qr_kernel);
+      .kernel(qr_kernel)
+      .gradient(qr_gradient);
 }
 
 }  // namespace suiro
