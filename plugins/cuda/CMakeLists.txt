@@ -9,7 +9,8 @@ target_include_directories(suiro_nvidia PUBLIC . "${PROJECT_SOURCE_DIR}/src"
 target_compile_options(suiro_nvidia PUBLIC -Wall -Wextra $<$<BOOL:${SUIRO_WERROR}>:-Werror>)
 target_link_libraries(suiro_nvidia PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(suiro_cuda MODULE card.cc convolutions.cc kernels.cc platform.cc products.cc)
+add_library(suiro_cuda MODULE card.cc convolutions.cc even_padding.cc kernels.cc platform.cc
+            products.cc)
 target_link_libraries(suiro_cuda PRIVATE suiro_nvidia)
 target_link_options(suiro_cuda PRIVATE LINKER:--as-needed LINKER:-z,nodelete)
 # The dot keeps Python from taking it for a module.

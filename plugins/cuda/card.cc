@@ -143,7 +143,7 @@ class Card final : public device::Backend {
   }
 
   std::shared_ptr<device::ConvolutionPlan> plan(const device::Convolution& convolution) override {
-    if (!held_->convolutions) held_->convolutions.emplace(installation_, stream_);
+    if (!held_->convolutions) held_->convolutions.emplace(installation_, *this, stream_);
     return held_->convolutions->plan(convolution);
   }
 

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "even_padding.h"
+
 namespace suiro::cuda {
 namespace {
 
@@ -18,7 +20,7 @@ using Sizes = std::vector<std::int64_t>;
 constexpr std::int64_t kMostWorkspaceBytes = std::int64_t{1} << 30;
 constexpr std::size_t kMostPlans = 4096;
 constexpr std::int64_t kAlignment = 16;
-/// cuDNN 9.19 has this many kinds, and no engine has all.
+/// About as many as there are kinds, of which no engine has all.
 constexpr std::size_t kMostNotes = 10;
 /// Of x, w and y.
 constexpr std::array<std::int64_t, 3> kIds = {1, 2, 3};
@@ -102,14 +104,6 @@ Descriptor describe_array(const Dnn& dnn, std::int64_t id, int type, const Sizes
       .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, Sizes{id})
       .set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, Sizes{kAlignment})
       .finalize();
-}
-
-/// Any amount that gives as many outputs has the same result, and even padding has more engines.
-std::int64_t padding_after(const Convolution::Axis& axis) {
-  const std::int64_t reach = (axis.output - 1) * axis.stride + (axis.taps - 1) * axis.dilation + 1;
-  const std::int64_t least = reach - axis.before - axis.input;
-  const bool can_be_even = least <= axis.before && axis.before < least + axis.stride;
-  return can_be_even ? axis.before : std::max<std::int64_t>(least, 0);
 }
 
 /// cuDNN infers the groups from the channels of x and w.
@@ -285,8 +279,8 @@ const Dnn* load_dnn(const Installation& installation) try {
 
 }  // namespace
 
-Convolutions::Convolutions(const Installation& installation, Stream stream)
-    : driver_(installation.driver), stream_(stream) {
+Convolutions::Convolutions(const Installation& installation, device::Backend& card, Stream stream)
+    : card_(card) {
   static const Dnn* const loaded = load_dnn(installation);
   dnn_ = loaded;
   if (dnn_ == nullptr) return;
@@ -301,10 +295,14 @@ std::shared_ptr<device::ConvolutionPlan> Convolutions::plan(const Convolution& c
   if (const auto known = plans_.find(convolution); known != plans_.end()) return known->second;
   if (plans_.size() >= kMostPlans) {
     // A plan's work may still be queued.
-    driver_.check(driver_.cuStreamSynchronize(stream_), "finish its work");
+    card_.wait();
     std::erase_if(plans_, [](const auto& entry) { return entry.second.use_count() <= 1; });
   }
-  return plans_[convolution] = first_fit_plan(*dnn_, handle_, convolution);
+  std::shared_ptr<device::ConvolutionPlan> plan = plan_evenly(card_, convolution);
+  if (plan == nullptr || plan->workspace_bytes() > kMostWorkspaceBytes) {
+    plan = first_fit_plan(*dnn_, handle_, convolution);
+  }
+  return plans_[convolution] = plan;
 }
 
 }  // namespace suiro::cuda

@@ -11,13 +11,12 @@ namespace suiro::cuda {
 /// cuDNN, on a stream of the current card.
 class Convolutions {
  public:
-  Convolutions(const Installation& installation, Stream stream);
+  Convolutions(const Installation& installation, device::Backend& card, Stream stream);
 
   std::shared_ptr<device::ConvolutionPlan> plan(const device::Convolution& convolution);
 
  private:
-  const Driver& driver_;
-  Stream stream_;
+  device::Backend& card_;
   /// Null if cuDNN is missing.
   const Dnn* dnn_;
   std::shared_ptr<DnnState> handle_;

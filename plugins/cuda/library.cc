@@ -69,8 +69,7 @@ const char* install_command(int cuda_major) {
 
 Library::Library(const fs::path& file) : file_(file), handle_(dlopen(file.c_str(), RTLD_LAZY)) {
   if (handle_ == nullptr) {
-    fail(Code::kUnavailable, file.string(), " cannot be loaded (", dlerror(),
-         "). Install it again");
+    fail(Code::kUnavailable, file.string(), " cannot be loaded (", dlerror(), ")");
   }
 }
 

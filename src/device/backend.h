@@ -59,7 +59,7 @@ struct Convolution {
     std::int64_t before;
     std::int64_t after;
 
-    friend auto operator<=>(const Axis&, const Axis&) = default;
+    friend auto operator<=>(const Axis&, const Axis&) = default;  // NOLINT
   };
 
   Pass pass = Pass::kForward;
@@ -70,7 +70,7 @@ struct Convolution {
   std::int64_t groups = 1;
   std::vector<Axis> axes;
 
-  friend auto operator<=>(const Convolution&, const Convolution&) = default;
+  friend auto operator<=>(const Convolution&, const Convolution&) = default;  // NOLINT
 };
 
 /// A deterministic way to run a Convolution, in which no result depends on a value outside its
