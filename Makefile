@@ -17,6 +17,9 @@ TORCH_PYTHON ?= $(PEERS)/torch/bin/python
 ONNX_PYTHON ?= $(PEERS)/onnx/bin/python
 BENCH_FLAGS ?=
 
+# `make check-kernels` takes the programs that the stand-in for a GPU dumped here.
+KERNELS ?= $(BUILD)/kernels
+
 # `make fuzz` gives each of PARSERS this long; none means all.
 FUZZ_SECONDS ?= 600
 PARSERS ?=
@@ -32,7 +35,7 @@ CPP_FILES = $(shell find include src plugins python/bindings tests examples tool
 # The steps share one build tree, and Ninja runs its own jobs in parallel.
 .NOTPARALLEL:
 .PHONY: help demo test interop bench bench-files lint format ops check-ops build configure packages clean
-.PHONY: wheel check-package aarch64 bench-cpp bench-scaling mpi
+.PHONY: wheel check-package aarch64 bench-cpp bench-scaling mpi check-kernels
 .PHONY: clang sanitize fuzz build-address build-thread build-fuzzing
 
 help:
@@ -66,6 +69,15 @@ test: mpi build
 	@tools/install_packages graphviz fonts-liberation
 	ctest --test-dir $(BUILD) --output-on-failure
 	$(BIN)/pytest
+
+# The real NVRTC needs no card. It comes from NVIDIA's wheel if the machine has none.
+check-kernels: configure
+	cmake --build $(BUILD) -j $(JOBS) --target compile_kernels
+	export SUIRO_CACHE_DIR=$(BUILD)/nvrtc_cache \
+	  SUIRO_NVIDIA_PACKAGES="$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')/nvidia"; \
+	$(BUILD)/compile_kernels > /dev/null 2>&1 \
+	  || $(BIN)/pip install --quiet --disable-pip-version-check 'nvidia-cuda-nvrtc>=13,<14'; \
+	$(BUILD)/compile_kernels $(KERNELS)
 
 interop: build $(patsubst %/bin/python,%/installed,$(filter $(PEERS)/%,$(TF2_PYTHON)))
 	tests/interop/run $(BIN)/python "$(TF2_PYTHON)"

@@ -2,7 +2,7 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro import _namespace, _nvidia
 
 if _typing.TYPE_CHECKING:
     from suiro._framework.dtypes import *
@@ -104,6 +104,7 @@ if _typing.TYPE_CHECKING:
     from suiro._objects.module import Module
 
 _namespace.fill(globals())
+_nvidia.name_packages()
 
 # Programs choose their code by this number, so it is that of the API. See also `suiro_version`.
 __version__ = VERSION = "1.14.0"

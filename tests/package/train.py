@@ -51,6 +51,14 @@ def use_every_library():
         assert session.run(tf.string_to_hash_bucket_fast("a", 100)) == 39
 
 
+def load_gpu_plugin():
+    """It must load on a machine with none of NVIDIA's libraries."""
+    plugin = os.path.join(os.path.dirname(tf.__file__), "libsuiro.cuda.so")
+    linked = re.findall(r"(\S+) =>", subprocess.check_output(["ldd", plugin], text=True))
+    assert all(BASE_SYSTEM.match(name) for name in linked), linked
+    assert hasattr(ctypes.CDLL(plugin), "suiro_platform")
+
+
 def check_independence(library):
     """`library` links the libraries of the build's packages."""
     linked = re.findall(r"(\S+) => (\S+)", subprocess.check_output(["ldd", library], text=True))
@@ -71,6 +79,7 @@ def check_independence(library):
 assert tf.__file__.startswith(sys.prefix), tf.__file__
 train()
 use_every_library()
+load_gpu_plugin()
 if len(sys.argv) > 1:
     check_independence(sys.argv[2])
 print(f"Trained in {os.path.basename(sys.prefix)}, with NumPy {np.__version__}")
