@@ -8,10 +8,20 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
-from problems import MOBILENET_BLOCKS, Arrays, main
+from problems import (
+    BERT_HEADS,
+    MOBILENET_BLOCKS,
+    TRANSFORMER_HEADS,
+    Arrays,
+    Build,
+    bottlenecks,
+    main,
+)
 from timing import Step
 
 LAYOUT = ("NHWC", "HWIO", "NHWC")
+# On a GPU the default is TF32.
+jax.config.update("jax_default_matmul_precision", "float32")
 
 
 def stepper(update: Callable, state: Any, inputs: Arrays) -> Step:
@@ -96,18 +106,32 @@ def cnn(x: Array, y: Array, w: Sequence) -> Array:
             (1, 2, 2, 1),
             "SAME",
         )
-    return classifier(x.reshape(-1, 3136), y, w[4:])
+    return classifier(x.reshape(len(x), -1), y, w[4:])
+
+
+def recur(x: Array, w: Sequence) -> tuple[Array, Array]:
+    """An LSTM layer's last output, and all its outputs with time first."""
+
+    def cell(state: Any, x_t: Array) -> tuple:
+        c, h = state
+        i, j, f, o = jnp.split(dense(jnp.concatenate([x_t, h], 1), w), 4, 1)
+        c = c * jax.nn.sigmoid(f + 1) + jax.nn.sigmoid(i) * jnp.tanh(j)
+        h = jnp.tanh(c) * jax.nn.sigmoid(o)
+        return (c, h), h
+
+    zeros = jnp.zeros((x.shape[1], len(w[1]) // 4))
+    (_, last), outputs = lax.scan(cell, (zeros, zeros), x)
+    return last, outputs
 
 
 def lstm(x: Array, y: Array, w: Sequence) -> Array:
-    def cell(state: Any, x_t: Array) -> tuple:
-        c, h = state
-        i, j, f, o = jnp.split(dense(jnp.concatenate([x_t, h], 1), w[:2]), 4, 1)
-        c = c * jax.nn.sigmoid(f + 1) + jax.nn.sigmoid(i) * jnp.tanh(j)
-        return (c, jnp.tanh(c) * jax.nn.sigmoid(o)), None
+    return classifier(recur(x, w[:2])[0], y, w[2:])
 
-    zeros = jnp.zeros((x.shape[1], 128))
-    return classifier(lax.scan(cell, (zeros, zeros), x)[0][1], y, w[2:])
+
+def ptb(words: Array, following: Array, w: Sequence) -> Array:
+    x = recur(recur(w[0][words.T], w[1:3])[1], w[3:5])[1]
+    scores = jax.nn.log_softmax(dense(x.reshape(words.size, -1), w[5:]))
+    return -jnp.take_along_axis(scores, following.T.reshape(-1, 1), 1).mean()
 
 
 def pinn(x: Array, t: Array, w: Sequence) -> Array:
@@ -139,20 +163,54 @@ def word2vec(inputs: Arrays, weights: Arrays) -> Step:
     return stepper(update, weights, inputs)
 
 
-def transformer(x: Array, y: Array, w: Sequence) -> Array:
-    def norm(x: Array) -> Array:
-        return (x - x.mean(1, keepdims=True)) * lax.rsqrt(x.var(1, keepdims=True) + 1e-5)
+def attend(parts: Sequence[Array], length: int, heads: int) -> Array:
+    """Attention over queries, keys and values that have a row for each position."""
+    depth = parts[0].shape[1] // heads
+    q, k, v = [p.reshape(-1, length, heads, depth).transpose(0, 2, 1, 3) for p in parts]
+    mixed = jax.nn.softmax(q @ k.swapaxes(2, 3) / depth**0.5) @ v
+    return mixed.transpose(0, 2, 1, 3).reshape(-1, heads * depth)
 
-    x = x.reshape(-1, 128)
+
+def standardize(x: Array, axes: tuple[int, ...], epsilon: float) -> Array:
+    return (x - x.mean(axes, keepdims=True)) * lax.rsqrt(x.var(axes, keepdims=True) + epsilon)
+
+
+def transformer(x: Array, y: Array, w: Sequence) -> Array:
+    _, length, width = x.shape
+    x = x.reshape(-1, width)
     for i in (0, 8):
-        q, k, v = [
-            p.reshape(-1, 64, 4, 32).transpose(0, 2, 1, 3)
-            for p in jnp.split(dense(norm(x), w[i : i + 2]), 3, 1)
-        ]
-        mixed = jax.nn.softmax(q @ k.swapaxes(2, 3) / 32**0.5) @ v
-        x += dense(mixed.transpose(0, 2, 1, 3).reshape(-1, 128), w[i + 2 : i + 4])
-        x += dense(norm(x), w[i + 4 : i + 8])
-    return classifier(x.reshape(-1, 64, 128).mean(1), y, w[16:])
+        parts = jnp.split(dense(standardize(x, (1,), 1e-5), w[i : i + 2]), 3, 1)
+        x += dense(attend(parts, length, TRANSFORMER_HEADS), w[i + 2 : i + 4])
+        x += dense(standardize(x, (1,), 1e-5), w[i + 4 : i + 8])
+    return classifier(x.reshape(-1, length, width).mean(1), y, w[16:])
+
+
+def bert(words: Array, y: Array, w: Sequence) -> Array:
+    def norm(x: Array, w: Sequence) -> Array:
+        return standardize(x, (1,), 1e-12) * w[0] + w[1]
+
+    length, width = w[1].shape
+    x = (w[0][words] + w[1]).reshape(-1, width)
+    for i in range(2, len(w) - 2, 16):
+        mixed = attend([dense(x, w[j : j + 2]) for j in (i, i + 2, i + 4)], length, BERT_HEADS)
+        x = norm(x + dense(mixed, w[i + 6 : i + 8]), w[i + 8 : i + 10])
+        x = norm(x + dense(x, w[i + 10 : i + 14], jax.nn.gelu), w[i + 14 : i + 16])
+    return classifier(x.reshape(-1, length, width)[:, 0], y, w[-2:])
+
+
+def resnet50(x: Array, y: Array, w: Sequence) -> Array:
+    def normed(x: Array, w: Sequence, stride: int = 1) -> Array:
+        padding = [(len(w[0]) // 2, len(w[0]) // 2)] * 2
+        x = lax.conv_general_dilated(x, w[0], (stride, stride), padding, dimension_numbers=LAYOUT)
+        return standardize(x, (0, 1, 2), 1e-3) * w[1] + w[2]
+
+    x = jax.nn.relu(normed(x, w, 2))
+    x = lax.reduce_window(x, -jnp.inf, lax.max, (1, 3, 3, 1), (1, 2, 2, 1), "SAME")
+    for block, stride in bottlenecks(w):
+        branch = jax.nn.relu(normed(jax.nn.relu(normed(x, block)), block[3:], stride))
+        shortcut = normed(x, block[9:], stride) if block[9:] else x
+        x = jax.nn.relu(normed(branch, block[6:]) + shortcut)
+    return classifier(x.mean((1, 2)), y, w[-2:])
 
 
 def mobilenet(inputs: Arrays, w: Sequence) -> Step:
@@ -168,17 +226,22 @@ def mobilenet(inputs: Arrays, w: Sequence) -> Step:
     return lambda: np.asarray(run(inputs[0]))
 
 
+WORKLOADS: dict[str, Build] = {
+    "counter": counter,
+    "loop": loop,
+    "stencil": stencil,
+    "softmax": partial(sgd, classifier),
+    "word2vec": word2vec,
+    "mlp": partial(adam, classifier),
+    "pinn": partial(adam, pinn),
+    "lstm": partial(adam, lstm),
+    "transformer": partial(adam, transformer),
+    "cnn": partial(adam, cnn),
+    "mobilenet": mobilenet,
+    "ptb": partial(sgd, ptb),
+    "resnet50": partial(adam, resnet50),
+    "bert": partial(adam, bert),
+}
+
 if __name__ == "__main__":
-    main(
-        counter=counter,
-        loop=loop,
-        stencil=stencil,
-        word2vec=word2vec,
-        mobilenet=mobilenet,
-        softmax=partial(sgd, classifier),
-        mlp=partial(adam, classifier),
-        pinn=partial(adam, pinn),
-        lstm=partial(adam, lstm),
-        transformer=partial(adam, transformer),
-        cnn=partial(adam, cnn),
-    )
+    main(WORKLOADS)

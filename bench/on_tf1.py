@@ -1,8 +1,16 @@
 """The standard workloads as TensorFlow 1 programs, for suiro and for TensorFlow 2."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from problems import MOBILENET_BLOCKS, Arrays, Build, main
+from problems import (
+    BERT_HEADS,
+    MOBILENET_BLOCKS,
+    TRANSFORMER_HEADS,
+    Arrays,
+    Build,
+    bottlenecks,
+    main,
+)
 from tf1 import start_session, tf
 from timing import Step
 
@@ -85,19 +93,35 @@ def cnn(x: tf.Tensor, y: tf.Tensor, w: Weights) -> tf.Tensor:
     for i in (0, 2):
         x = tf.nn.relu(tf.nn.conv2d(x, w[i], [1, 1, 1, 1], "SAME") + w[i + 1])
         x = tf.nn.max_pool(x, [1, 2, 2, 1], [1, 2, 2, 1], "SAME")
-    return classifier(tf.reshape(x, [-1, 3136]), y, w[4:])
+    return classifier(tf.reshape(x, [-1, int(w[4].shape[0])]), y, w[4:])
+
+
+def recur(x: tf.Tensor, w: Weights) -> tf.Tensor:
+    """An LSTM layer's outputs, with time first."""
+
+    def cell(state: State, x_t: tf.Tensor) -> State:
+        c, h = state
+        i, j, f, o = tf.split(dense(tf.concat([x_t, h], 1), w), 4, 1)
+        c = c * tf.sigmoid(f + 1) + tf.sigmoid(i) * tf.tanh(j)
+        return c, tf.tanh(c) * tf.sigmoid(o)
+
+    zeros = tf.zeros([tf.shape(x)[1], int(w[1].shape[0]) // 4])
+    return tf.scan(cell, x, (zeros, zeros))[1]
 
 
 @trained(adam, batch_axis=1)
 def lstm(x: tf.Tensor, y: tf.Tensor, w: Weights) -> tf.Tensor:
-    def cell(state: State, x_t: tf.Tensor) -> State:
-        c, h = state
-        i, j, f, o = tf.split(dense(tf.concat([x_t, h], 1), w[:2]), 4, 1)
-        c = c * tf.sigmoid(f + 1) + tf.sigmoid(i) * tf.tanh(j)
-        return c, tf.tanh(c) * tf.sigmoid(o)
+    return classifier(recur(x, w[:2])[-1], y, w[2:])
 
-    zeros = tf.zeros([tf.shape(x)[1], 128])
-    return classifier(tf.scan(cell, x, (zeros, zeros))[1][-1], y, w[2:])
+
+@trained(sgd)
+def ptb(words: tf.Tensor, following: tf.Tensor, w: Weights) -> tf.Tensor:
+    x = recur(recur(tf.nn.embedding_lookup(w[0], tf.transpose(words)), w[1:3]), w[3:5])
+    logits = dense(tf.reshape(x, [-1, int(w[5].shape[0])]), w[5:])
+    labels = tf.reshape(tf.transpose(following), [-1])
+    return tf.reduce_mean(
+        tf.nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits)
+    )
 
 
 @trained(adam)
@@ -118,25 +142,67 @@ def word2vec(centre: tf.Tensor, context: tf.Tensor, noise: tf.Tensor, w: Weights
     return tf.reduce_mean(tf.nn.softplus(-true) + tf.reduce_sum(tf.nn.softplus(false), 1))
 
 
+def attend(parts: list[tf.Tensor], length: int, heads: int) -> tf.Tensor:
+    """Attention over queries, keys and values that have a row for each position."""
+    depth = int(parts[0].shape[1]) // heads
+    q, k, v = [tf.transpose(tf.reshape(p, [-1, length, heads, depth]), [0, 2, 1, 3]) for p in parts]
+    mixed = tf.matmul(tf.nn.softmax(tf.matmul(q, k, transpose_b=True) / depth**0.5), v)
+    return tf.reshape(tf.transpose(mixed, [0, 2, 1, 3]), [-1, heads * depth])
+
+
 @trained(adam)
 def transformer(x: tf.Tensor, y: tf.Tensor, w: Weights) -> tf.Tensor:
     def norm(x: tf.Tensor) -> tf.Tensor:
         mean, variance = tf.nn.moments(x, [1], keep_dims=True)
         return (x - mean) * tf.rsqrt(variance + 1e-5)
 
-    x = tf.reshape(x, [-1, 128])
+    _, length, width = x.shape.as_list()
+    x = tf.reshape(x, [-1, width])
     for i in (0, 8):
         parts = tf.split(dense(norm(x), w[i : i + 2]), 3, 1)
-        q, k, v = [tf.transpose(tf.reshape(p, [-1, 64, 4, 32]), [0, 2, 1, 3]) for p in parts]
-        mixed = tf.matmul(tf.nn.softmax(tf.matmul(q, k, transpose_b=True) / 32**0.5), v)
-        x += dense(tf.reshape(tf.transpose(mixed, [0, 2, 1, 3]), [-1, 128]), w[i + 2 : i + 4])
+        x += dense(attend(parts, length, TRANSFORMER_HEADS), w[i + 2 : i + 4])
         x += dense(norm(x), w[i + 4 : i + 8])
-    return classifier(tf.reduce_mean(tf.reshape(x, [-1, 64, 128]), 1), y, w[16:])
+    return classifier(tf.reduce_mean(tf.reshape(x, [-1, length, width]), 1), y, w[16:])
+
+
+@trained(adam)
+def bert(words: tf.Tensor, y: tf.Tensor, w: Weights) -> tf.Tensor:
+    def norm(x: tf.Tensor, w: Weights) -> tf.Tensor:
+        mean, variance = tf.nn.moments(x, [1], keep_dims=True)
+        return tf.nn.batch_normalization(x, mean, variance, w[1], w[0], 1e-12)
+
+    def gelu(x: tf.Tensor) -> tf.Tensor:
+        return x * (0.5 * (1 + tf.tanh(0.7978845608 * (x + 0.044715 * tf.pow(x, 3)))))
+
+    length, width = w[1].shape.as_list()
+    x = tf.reshape(tf.gather(w[0], words) + w[1], [-1, width])
+    for i in range(2, len(w) - 2, 16):
+        mixed = attend([dense(x, w[j : j + 2]) for j in (i, i + 2, i + 4)], length, BERT_HEADS)
+        x = norm(x + dense(mixed, w[i + 6 : i + 8]), w[i + 8 : i + 10])
+        x = norm(x + dense(x, w[i + 10 : i + 14], gelu), w[i + 14 : i + 16])
+    return classifier(tf.reshape(x, [-1, length, width])[:, 0], y, w[-2:])
+
+
+@trained(adam)
+def resnet50(x: tf.Tensor, y: tf.Tensor, w: Weights) -> tf.Tensor:
+    def normed(x: tf.Tensor, w: Sequence[tf.Variable], stride: int = 1) -> tf.Tensor:
+        if stride > 1:
+            edge = int(w[0].shape[0]) // 2
+            x = tf.pad(x, [[0, 0], [edge, edge], [edge, edge], [0, 0]])
+        x = tf.nn.conv2d(x, w[0], [1, stride, stride, 1], "VALID" if stride > 1 else "SAME")
+        return tf.nn.fused_batch_norm(x, w[1], w[2], epsilon=1e-3)[0]
+
+    x = tf.nn.max_pool(tf.nn.relu(normed(x, w, 2)), [1, 3, 3, 1], [1, 2, 2, 1], "SAME")
+    for block, stride in bottlenecks(w):
+        branch = tf.nn.relu(normed(tf.nn.relu(normed(x, block)), block[3:], stride))
+        shortcut = normed(x, block[9:], stride) if block[9:] else x
+        x = tf.nn.relu(normed(branch, block[6:]) + shortcut)
+    return classifier(tf.reduce_mean(x, [1, 2]), y, w[-2:])
 
 
 def mobilenet(inputs: Arrays, w: Arrays) -> Step:
     with tf.Graph().as_default():
-        image = tf.placeholder(tf.float32, [None, 160, 160, 3])
+        image = tf.placeholder(tf.float32, [None, *inputs[0].shape[1:]])
         x = tf.nn.relu6(tf.nn.bias_add(tf.nn.conv2d(image, w[0], [1, 2, 2, 1], "SAME"), w[1]))
         for i, (_, s) in enumerate(MOBILENET_BLOCKS):
             depth, depth_bias, point, point_bias = w[2 + 4 * i : 6 + 4 * i]
@@ -151,17 +217,22 @@ def mobilenet(inputs: Arrays, w: Arrays) -> Step:
     return lambda: session.run(logits, {image: inputs[0]})
 
 
+WORKLOADS: dict[str, Build] = {
+    "counter": counter,
+    "loop": loop,
+    "stencil": stencil,
+    "softmax": trained(sgd)(classifier),
+    "word2vec": word2vec,
+    "mlp": trained(adam)(classifier),
+    "pinn": pinn,
+    "lstm": lstm,
+    "transformer": transformer,
+    "cnn": trained(adam)(cnn),
+    "mobilenet": mobilenet,
+    "ptb": ptb,
+    "resnet50": resnet50,
+    "bert": bert,
+}
+
 if __name__ == "__main__":
-    main(
-        counter=counter,
-        loop=loop,
-        stencil=stencil,
-        softmax=trained(sgd)(classifier),
-        word2vec=word2vec,
-        mlp=trained(adam)(classifier),
-        pinn=pinn,
-        lstm=lstm,
-        transformer=transformer,
-        cnn=trained(adam)(cnn),
-        mobilenet=mobilenet,
-    )
+    main(WORKLOADS)

@@ -18,7 +18,24 @@ STANDARD = {
     "transformer": ("two blocks, Adam", 1.15),
     "cnn": ("two convolutions, Adam", 1.1),
     "mobilenet": ("inference, batch 1", 1.1),
+    "ptb": ("two LSTMs of 650, SGD", 1.8),
+    "resnet50": ("batch 8, Adam", 1.4),
+    "bert": ("base, 4 x 128, Adam", 1.35),
 }
+# The speed-ups wanted on a GPU, and their geometric mean.
+GPU_TARGETS = {
+    "softmax": 1.5,
+    "word2vec": 2.0,
+    "mlp": 1.5,
+    "pinn": 2.0,
+    "lstm": 1.0,
+    "transformer": 1.2,
+    "cnn": 1.2,
+    "ptb": 1.5,
+    "resnet50": 1.2,
+    "bert": 2.0,
+}
+GPU_MEAN_TARGET = 1.5
 MODELS = {
     "autoencoder": "variational, dropout, float64 feeds",
     "unrolled_rnn": "35 steps, RMSProp",
@@ -65,7 +82,13 @@ class Results:
     def agrees(self, workload: str) -> bool:
         engines = self.steps[workload]
         peer = engines[self.fastest_peer(workload)]
-        return math.isclose(engines[SUIRO]["check"], peer["check"], rel_tol=1e-4)
+        return same_result(workload, engines[SUIRO], peer)
+
+
+def same_result(workload: str, ours: Figures, theirs: Figures) -> bool:
+    # On the large workloads, PyTorch itself is up to 9e-5 from the other engines.
+    tolerance = 2e-4 if workload in ("ptb", "resnet50", "bert") else 1e-4
+    return math.isclose(ours["check"], theirs["check"], rel_tol=tolerance)
 
 
 def target(workload: str) -> float:
