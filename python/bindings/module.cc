@@ -15,6 +15,7 @@ void bind_all(nanobind::module_& module) {
   SUIRO_BIND(inputs);
   SUIRO_BIND(build);
   SUIRO_BIND(scopes);
+  SUIRO_BIND(devices);
   SUIRO_BIND(session);
   SUIRO_BIND(watching);
   SUIRO_BIND(variables);

@@ -190,9 +190,8 @@ class FeedList {
 
 class SessionHandle {
  public:
-  SessionHandle(nb::handle graph, int threads, bool optimize, std::int64_t timeout_ms)
-      : graph_(nb::borrow(graph)),
-        session_(to_graph(graph), {threads, optimize, std::chrono::milliseconds(timeout_ms)}) {}
+  SessionHandle(nb::handle graph, const SessionOptions& options)
+      : graph_(nb::borrow(graph)), session_(to_graph(graph), options) {}
 
   nb::object graph() const { return graph_; }
   Session& core() { return session_; }
@@ -277,7 +276,7 @@ void bind_session(nb::module_& module) {
   // Other bindings take a Session&, for which Python gives `session._core`.
   const nb::class_<Session> core(module, "SessionCore");
   nb::class_<SessionHandle>(module, "Session", nb::type_slots(session_slots))
-      .def(nb::init<nb::handle, int, bool, std::int64_t>())
+      .def(nb::init<nb::handle, const SessionOptions&>())
       .def_prop_ro("graph", &SessionHandle::graph)
       .def_prop_ro("_core", &SessionHandle::core)
       .def_prop_ro("_closed", &SessionHandle::is_closed)

@@ -74,7 +74,7 @@ if _typing.TYPE_CHECKING:
     from suiro import compat, contrib, dtypes, errors, initializers, layers, linalg, logging
     from suiro import math, nest, nn, random, raw_ops, train
     from suiro import audio, image, lookup, signal, sparse, spectral, strings
-    from suiro._engine import version as suiro_version
+    from suiro._engine import gpu_counters, version as suiro_version
     from suiro._flow.checks import *
     from suiro._variables.template import *
     from suiro._models.metrics import confusion_matrix

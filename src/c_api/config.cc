@@ -3,42 +3,17 @@
 #include <google/protobuf/unknown_field_set.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <limits>
-
 #include "c_api/boundary.h"
 #include "tensorflow/c/c_api_experimental.h"
 
-struct TF_DeviceList {};
+struct TF_DeviceList {
+  std::vector<suiro::DeviceDescription> devices;
+};
 
 namespace suiro::c_api {
 namespace {
 
-// So few fields of formats/proto/config.proto matter that they are read by number, which saves
-// compiling its messages into the library.
 using Fields = google::protobuf::UnknownFieldSet;
-constexpr int kDeviceCountField = 1;
-constexpr int kThreadsField = 2;
-constexpr int kGpuOptionsField = 6;
-constexpr int kAllowGrowthField = 4;
-constexpr int kSessionTimeoutField = 11;
-constexpr int kRunTimeoutField = 2;
-
-/// 0 if the field is absent or negative.
-std::int64_t count_field(std::string_view bytes, const char* message, int number) {
-  Fields fields;
-  require(bytes.size() <= std::numeric_limits<int>::max() &&
-              fields.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())),
-          "the {} bytes are not a {}", bytes.size(), message);
-  std::int64_t value = 0;
-  for (int i = 0; i < fields.field_count(); ++i) {
-    const auto& field = fields.field(i);
-    if (field.number() == number && field.type() == google::protobuf::UnknownField::TYPE_VARINT) {
-      value = static_cast<std::int64_t>(field.varint());
-    }
-  }
-  return std::max<std::int64_t>(value, 0);
-}
 
 std::string bytes_of(const Fields& fields) {
   std::string bytes;
@@ -46,20 +21,14 @@ std::string bytes_of(const Fields& fields) {
   return bytes;
 }
 
-void check_device(const TF_DeviceList* list, int index) {
-  given(list, "the device list");
-  require(index == 0, "there is one device, so there is no device {}", index);
+const DeviceDescription& given_device(const TF_DeviceList* list, int index) {
+  const auto& devices = given(list, "the device list").devices;
+  require(index >= 0 && index < std::ssize(devices), "there is no device {} in a list of {}", index,
+          devices.size());
+  return devices[index];
 }
 
 }  // namespace
-
-SessionOptions parse_config(std::string_view bytes) {
-  const std::int64_t threads = count_field(bytes, "ConfigProto", kThreadsField);
-  return {
-      .threads = static_cast<int>(std::min<std::int64_t>(threads, std::numeric_limits<int>::max())),
-      .timeout =
-          std::chrono::milliseconds(count_field(bytes, "ConfigProto", kSessionTimeoutField))};
-}
 
 SessionOptions given_options(const TF_SessionOptions* options) {
   if (options == nullptr) return {};
@@ -71,11 +40,12 @@ SessionOptions given_options(const TF_SessionOptions* options) {
 
 RunOptions given_run_options(const TF_Buffer* bytes) {
   if (bytes == nullptr || bytes->length == 0) return {};
-  return {.timeout = std::chrono::milliseconds(
-              count_field(given_bytes(bytes, "the RunOptions"), "RunOptions", kRunTimeoutField))};
+  return parse_run_options(given_bytes(bytes, "the RunOptions"));
 }
 
-TF_DeviceList* new_device_list() { return new TF_DeviceList; }
+TF_DeviceList* new_device_list(const GpuOptions& options) {
+  return new TF_DeviceList{list_devices(options)};
+}
 
 }  // namespace suiro::c_api
 
@@ -105,43 +75,36 @@ TF_Buffer* TF_CreateConfig(unsigned char /*enable_xla*/, unsigned char allow_gpu
     cpu_count.AddLengthDelimited(1, "CPU");
     cpu_count.AddVarint(2, num_cpu_devices);
     Fields gpu_options;
-    gpu_options.AddVarint(kAllowGrowthField, allow_gpu_memory_growth != 0 ? 1 : 0);
+    gpu_options.AddVarint(config_fields::kAllowGrowth, allow_gpu_memory_growth != 0 ? 1 : 0);
     Fields config;
-    config.AddLengthDelimited(kDeviceCountField, bytes_of(cpu_count));
-    config.AddLengthDelimited(kGpuOptionsField, bytes_of(gpu_options));
+    config.AddLengthDelimited(config_fields::kDeviceCount, bytes_of(cpu_count));
+    config.AddLengthDelimited(config_fields::kGpuOptions, bytes_of(gpu_options));
     return new_buffer(bytes_of(config));
   });
 }
 
 void TF_DeleteDeviceList(TF_DeviceList* list) { delete list; }
-int TF_DeviceListCount(const TF_DeviceList* list) { return list != nullptr ? 1 : 0; }
+int TF_DeviceListCount(const TF_DeviceList* list) {
+  return list != nullptr ? static_cast<int>(list->devices.size()) : 0;
+}
 
 const char* TF_DeviceListName(const TF_DeviceList* list, int index, TF_Status* status) {
-  return guarded(status, [&] {
-    check_device(list, index);
-    return kDeviceName;
-  });
+  return guarded(status, [&] { return given_device(list, index).name.c_str(); });
 }
 
 const char* TF_DeviceListType(const TF_DeviceList* list, int index, TF_Status* status) {
-  return guarded(status, [&] {
-    check_device(list, index);
-    return "CPU";
-  });
+  return guarded(status, [&] { return given_device(list, index).type.c_str(); });
 }
 
 int64_t TF_DeviceListMemoryBytes(const TF_DeviceList* list, int index, TF_Status* status) {
-  return guarded(status, -1, [&] {
-    check_device(list, index);
-    return std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-  });
+  return guarded(status, -1, [&] { return given_device(list, index).memory_bytes; });
 }
 
-// The device lasts as long as the process.
+// A device lasts as long as the process.
 uint64_t TF_DeviceListIncarnation(const TF_DeviceList* list, int index, TF_Status* status) {
   return guarded(status, [&] {
-    check_device(list, index);
-    return static_cast<std::uint64_t>(getpid());
+    const auto card = static_cast<std::uint64_t>(given_device(list, index).card + 1);
+    return card << 32 | static_cast<std::uint64_t>(getpid());
   });
 }
 

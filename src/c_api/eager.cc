@@ -124,7 +124,7 @@ void TFE_DeleteContext(TFE_Context* context) { delete context; }
 TF_DeviceList* TFE_ContextListDevices(TFE_Context* context, TF_Status* status) {
   return guarded(status, [&] {
     given(context, "the context");
-    return new_device_list();
+    return new_device_list({.visible = std::vector<int>()});  // Single ops run on the CPU.
   });
 }
 
@@ -144,7 +144,7 @@ TFE_TensorHandle* TFE_TensorHandleCopyToDevice(TFE_TensorHandle* handle, TFE_Con
                                                const char* device, TF_Status* status) {
   return guarded(status, [&] {
     require(names_cpu(given_text(device, "the device")), "there is no device '{}', only '{}'",
-            device, kDeviceName);
+            device, kCpuName);
     return new TFE_TensorHandle(given(handle, "the tensor handle"));
   });
 }
@@ -178,7 +178,7 @@ int64_t TFE_TensorHandleNumElements(TFE_TensorHandle* handle, TF_Status* status)
 const char* TFE_TensorHandleDeviceName(TFE_TensorHandle* handle, TF_Status* status) {
   return guarded(status, [&] {
     given(handle, "the tensor handle");
-    return kDeviceName;
+    return kCpuName;
   });
 }
 

@@ -157,8 +157,7 @@ void TF_SessionRun(TF_Session* session, const TF_Buffer* run_options, const TF_O
 
 TF_DeviceList* TF_SessionListDevices(TF_Session* session, TF_Status* status) {
   return guarded(status, [&] {
-    given(session, "the session");
-    return new_device_list();
+    return new_device_list(given(session, "the session").session.state().options().gpu);
   });
 }
 

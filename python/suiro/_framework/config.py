@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
+from suiro import _engine
 from suiro._proto import is_message
 
 CPU = "/job:localhost/replica:0/task:0/device:CPU:0"
 
 # What tf.config.threading has asked for, which serves a Session that is given no config.
 threads = {"intra_op": 0, "inter_op": 0}
+# What tf.config has asked of the GPUs, which serves where a Session's config says nothing.
+gpu_defaults = _engine.GpuOptions()
+mixed_precision = False
 
 
 def _notice(text: str) -> None:
@@ -18,24 +22,24 @@ def _notice(text: str) -> None:
     notice(text)
 
 
-def settings_of(config: Any) -> tuple[int, bool, int]:
-    """A ConfigProto's threads, whether it optimises, and its limit on a run in milliseconds.
+def settings_of(config: Any) -> _engine.SessionOptions:
+    """The options of a Session that is made now with this ConfigProto, or with None.
 
-    Ops run one at a time, which meets any `inter_op_parallelism_threads`. `opt_level=L0` runs
-    graphs just as they were built. The other fields are hints, or concern GPUs.
+    Ops run one at a time, which meets any `inter_op_parallelism_threads`, and a GPU's memory is
+    always taken as `allow_growth` asks. `opt_level=L0` runs graphs just as they were built.
     """
     if config is None:
-        return threads["intra_op"], True, 0
+        options = _engine.parse_config(b"", gpu_defaults, mixed_precision)
+        options.threads = threads["intra_op"]
+        return options
     if not is_message(config, "ConfigProto"):
         raise TypeError(f"config must be a ConfigProto, not {config!r}")
-    if config.log_device_placement:
-        _notice(f"suiro runs every op on {CPU}.")
+    options = _engine.parse_config(config.SerializeToString(), gpu_defaults, mixed_precision)
     optimizer = config.graph_options.optimizer_options
-    return (
-        max(config.intra_op_parallelism_threads, 0),
-        optimizer.opt_level != optimizer.L0,
-        max(config.operation_timeout_in_ms, 0),
-    )
+    options.optimize = optimizer.opt_level != optimizer.L0
+    if options.gpu.log_placement and not options.gpu.visible:
+        _notice(f"suiro runs every op on {CPU}.")
+    return options
 
 
 def run_settings_of(options: Any, run_metadata: Any) -> tuple[int, bool]:

@@ -27,7 +27,7 @@ class BaseSession(_engine.Session):
             raise TypeError(f"target must be a string, not {target!r}; use graph= or config=")
         if target:
             raise NotImplementedError(f"suiro does not support a Session's target: {target!r}")
-        super().__init__(get_default_graph() if graph is None else graph, *settings_of(config))
+        super().__init__(get_default_graph() if graph is None else graph, settings_of(config))
 
     @property
     def graph_def(self) -> Any:
