@@ -42,7 +42,7 @@ def watch(options: dict[str, str | None], program: str) -> None:
 def _writable(name: str, program: str) -> str:
     """Checked now, as the program may run for hours, and absolute, as it may change folder."""
     path = os.path.abspath(name)
-    if os.path.realpath(path) == os.path.realpath(program):
+    if os.path.exists(path) and os.path.exists(program) and os.path.samefile(path, program):
         raise ValueError(f"{name!r} is the program itself; name another file to write")
     existing = path if os.path.exists(path) else os.path.dirname(path)
     if os.path.isdir(existing) == (existing == path) or not os.access(existing, os.W_OK):

@@ -85,6 +85,13 @@ def _draw() -> argparse.ArgumentParser:
     return parser
 
 
+def _delimiter(word: str) -> str:
+    character = "\t" if word in ("\\t", "tab") else word
+    if len(character) != 1 or character in '"\r\n':
+        raise argparse.ArgumentTypeError(f"{word!r} is not one character that can part cells")
+    return character
+
+
 def _predict() -> argparse.ArgumentParser:
     parser = _parser(
         "predict",
@@ -114,6 +121,15 @@ def _predict() -> argparse.ArgumentParser:
     )
     tables = parser.add_argument_group("CSV files")
     tables.add_argument("--columns", metavar="NAME,...", help="which to use, and in what order")
+    tables.add_argument(
+        "--delimiter",
+        type=_delimiter,
+        metavar="CHARACTER",
+        help=r"what parts the cells; '\t' is a tab (default: from the header or the file's ending)",
+    )
+    tables.add_argument(
+        "--quotes", action=argparse.BooleanOptionalAction, help="whether quotes enclose cells"
+    )
     tables.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether there is a row of names"
     )

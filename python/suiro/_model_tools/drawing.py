@@ -8,6 +8,7 @@ from typing import Any
 
 from suiro import _engine
 from suiro._framework import Tensor
+from suiro._model_tools import overwriting
 from suiro._model_tools.model import Model, Signature
 from suiro._model_tools.text import Mistake
 
@@ -18,6 +19,7 @@ def main(options: Namespace) -> None:
     if options.output is not None and not options.output.lower().endswith(_ENDINGS):
         raise Mistake(f"the name '{options.output}' must end in .svg, .png, .pdf or .dot")
     model = Model.with_graph(options.model, options.tags)
+    overwriting.check(options.output, model)
     signatures = _signatures(model, options)
     inputs = {key: tensor for s in signatures for key, tensor in s.inputs.items()}
     feeds = [model.find(name, inputs, "input") for name in options.feed]

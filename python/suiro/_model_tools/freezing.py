@@ -7,18 +7,16 @@ import re
 from argparse import Namespace
 from typing import Any
 
-from suiro import _proto
 from suiro._files import graphs
-from suiro._framework import Operation, Tensor, raw
-from suiro._model_tools import text
+from suiro._framework import Tensor, raw
+from suiro._model_tools import overwriting, text
 from suiro._model_tools.model import Model, Signature, listed
 from suiro._model_tools.text import Mistake, counted
 
 
 def main(options: Namespace) -> None:
     model = Model.with_graph(options.model, options.tags)
-    if os.path.exists(options.output) and os.path.samefile(options.output, model.files.path):
-        raise Mistake(f"'{options.output}' is the model itself; choose another name")
+    overwriting.check(options.output, model, options.checkpoint)
     signature = model.signature(options.signature, options.fetch)
     if not signature.outputs:
         raise Mistake("no node looks like an output; name the outputs with --fetch")
@@ -33,7 +31,8 @@ def main(options: Namespace) -> None:
     needed = model.needed(kept)
     with model.started(needed, options.checkpoint) as session:
         graph_def = model.graph.as_graph_def()
-        _point_at_assets(model, graph_def, needed)
+        for path in model.point_at_assets(graph_def, {op.name for op in needed}):
+            text.note(f"the frozen graph reads '{path}', so keep that file")
         names = [element.name.partition(":")[0] for element in kept]
         try:
             frozen = graphs.convert_variables_to_constants(session, graph_def, names)
@@ -80,24 +79,3 @@ def _named_outputs(model: Model, signature: Signature) -> dict[str, Any]:
             if key in declared and is_name and isinstance(tensor, Tensor) and tensor.op.name != key:
                 outputs[key] = raw.Identity(tensor, name=key)
     return outputs
-
-
-def _point_at_assets(model: Model, graph_def: Any, needed: list[Operation]) -> None:
-    """A loader feeds the assets' paths. A frozen graph has no loader, so it holds them."""
-    packed = model.meta.collection_def.get("saved_model_assets")
-    assets = model.meta.asset_file_def or [
-        _proto.AssetFileDef.FromString(entry.value)
-        for entry in (packed.any_list.value if packed else ())
-    ]
-    folder = os.path.join(os.path.dirname(os.path.abspath(model.files.path)), "assets")
-    paths = {
-        a.tensor_info.name.removesuffix(":0"): os.path.join(folder, a.filename) for a in assets
-    }
-    names = {op.name for op in needed}
-    for node in graph_def.node:
-        if node.name in paths and node.name in names:
-            node.op = "Const"
-            node.attr.pop("shape", None)
-            value = {"dtype": "DT_STRING", "string_val": [os.fsencode(paths[node.name])]}
-            node.attr["value"].tensor.CopyFrom(_proto.TensorProto(**value, tensor_shape={}))
-            text.note(f"the frozen graph reads '{paths[node.name]}', so keep that file")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -75,7 +76,12 @@ class Model:
         self.events: list[Any] = []
         if tags is not None and files.kind != "SavedModel":
             raise Mistake(f"--tags is for a SavedModel, and '{files.path}' is not one")
+        self.folder = os.path.dirname(os.path.abspath(files.path))
+        marker = os.path.join(self.folder, "tfhub_module.pb")
+        self.is_hub_module = files.kind == "SavedModel" and os.path.exists(marker)
         self._read(tags)
+        if self.is_hub_module:
+            self.point_at_assets(self.meta.graph_def, {n.name for n in self.meta.graph_def.node})
         with self.graph.as_default():
             _engine.import_meta_graph(self.meta.SerializeToString(), "", {}, False)
         self.survey: dict[str, list[Any]] = _engine.survey(self.graph)
@@ -106,12 +112,13 @@ class Model:
 
     def _tagged(self, metas: Any, tags: str | None) -> Any:
         self.tag_sets = [sorted(meta.meta_info_def.tags) for meta in metas]
-        wanted = ["serve"] if tags is None else sorted(filter(None, tags.split(",")))
+        usual = [] if self.is_hub_module else ["serve"]
+        wanted = usual if tags is None else sorted(filter(None, tags.split(",")))
         if wanted in self.tag_sets:
             return metas[self.tag_sets.index(wanted)]
         if tags is None and len(metas) == 1:
             return metas[0]
-        choices = " or ".join(f"--tags {','.join(own)}" for own in self.tag_sets)
+        choices = " or ".join(f"--tags {shlex.quote(','.join(own))}" for own in self.tag_sets)
         raise Mistake(f"the SavedModel has no graph tagged {','.join(wanted)}; give {choices}")
 
     def _read_events(self) -> None:
@@ -157,7 +164,7 @@ class Model:
             raise Mistake(f"the model has no signature '{name}'; {has}")
         if name is None and len(known) == 1:
             (name,) = known
-        chosen = known.get(name or "serving_default")
+        chosen = known.get(name or ("default" if self.is_hub_module else "serving_default"))
         if chosen is None and known and not fetches:
             raise Mistake(f"choose a signature with --signature: {', '.join(known)}")
         if chosen is None:
@@ -209,17 +216,39 @@ class Model:
             else:
                 yield user
 
+    def point_at_assets(self, graph_def: Any, names: set[str]) -> list[str]:
+        """Puts the paths that a loader would feed into the nodes of these names, and gives them."""
+        packed = self.meta.collection_def.get("saved_model_assets")
+        assets = self.meta.asset_file_def or [
+            _proto.AssetFileDef.FromString(entry.value)
+            for entry in (packed.any_list.value if packed else ())
+        ]
+        files = {asset.tensor_info.name.removesuffix(":0"): asset.filename for asset in assets}
+        paths = []
+        for node in (node for node in graph_def.node if node.name in files and node.name in names):
+            file = files[node.name]
+            if os.path.isabs(file) or ".." in file.split("/"):
+                raise ValueError(f"the model names the asset '{file}', which is outside its folder")
+            paths.append(os.path.join(self.folder, "assets", file))
+            node.op = "Const"
+            node.attr.pop("shape", None)
+            value = {"dtype": "DT_STRING", "string_val": [os.fsencode(paths[-1])]}
+            node.attr["value"].tensor.CopyFrom(_proto.TensorProto(**value, tensor_shape={}))
+        return paths
+
     def started(self, needed: list[Operation], checkpoint: str | None) -> Session:
         """A session in which the variables and tables among `needed` have their values."""
         session = Session(graph=self.graph)
         with self.graph.as_default():
-            if self.files.kind == "SavedModel":
+            # A Hub module has no Saver and no op that starts it.
+            starts_itself = self.files.kind == "SavedModel" and not self.is_hub_module
+            if starts_itself:
                 folder = os.fsencode(os.path.dirname(self.files.path) or ".")
                 _engine.start_saved_model(self.meta.SerializeToString(), folder, "", session._core)
                 if checkpoint is None:
                     return session
             self._restore(session, set(needed), checkpoint)
-            if self.files.kind != "SavedModel":
+            if not starts_itself:
                 session.run(self.table_initializers(needed))
         return session
 
@@ -241,10 +270,24 @@ class Model:
         if prefix and self.meta.saver_def.restore_op_name:
             Saver(saver_def=self.meta.saver_def).restore(session, prefix)
         elif variables:
-            Saver({op.name: op.outputs[0] for op in variables}).restore(session, prefix)
+            Saver(self._by_key(variables)).restore(session, prefix)
+
+    def _by_key(self, variables: list[Operation]) -> dict[str, Any]:
+        """What to restore from each key of a checkpoint. The parts of a variable share a key."""
+        from suiro._variables.variable import Variable
+
+        found: dict[str, Any] = {op.name: op.outputs[0] for op in variables}
+        for part in self._listed("variables"):
+            whole = part.save_slice_info_def.full_name
+            if whole and found.pop(part.variable_name.removesuffix(":0"), None) is not None:
+                found.setdefault(whole, []).append(Variable.from_proto(part))
+        return found
+
+    def _listed(self, collection: str) -> Iterator[Any]:
+        entries = self.meta.collection_def.get(collection)
+        return map(_proto.VariableDef.FromString, entries.bytes_list.value if entries else ())
 
     def _local_initializers(self) -> dict[str, str]:
         """By node, for the variables that no checkpoint holds, such as a metric's."""
-        entries = self.meta.collection_def.get("local_variables")
-        found = map(_proto.VariableDef.FromString, entries.bytes_list.value if entries else ())
+        found = self._listed("local_variables")
         return {v.variable_name.removesuffix(":0"): v.initializer_name for v in found}

@@ -8,7 +8,7 @@ from typing import Any
 
 from suiro._framework import Tensor
 from suiro._framework.errors import InvalidArgumentError
-from suiro._model_tools import readers, results
+from suiro._model_tools import overwriting, readers, results
 from suiro._model_tools.fitting import fitted
 from suiro._model_tools.model import Model, Signature, listed
 from suiro._model_tools.text import Mistake, name_of, note, shape_text
@@ -19,10 +19,15 @@ _LABELS = "Placeholder", "IteratorGetNext", "QueueDequeue"
 def main(options: Namespace) -> None:
     results.check_name(options.output)
     model = Model.with_graph(options.model, options.tags)
-    signature = model.signature(options.signature, options.fetch)
-    if not signature.outputs:
-        raise Mistake("no node looks like an output; name the outputs with --fetch")
-    feeds = _feeds(model, signature, options)
+    sources = [_split(argument)[1] for argument in options.input]
+    overwriting.check(options.output, model, options.checkpoint, sources)
+    try:
+        signature = model.signature(_signature_name(options.signature, sources), options.fetch)
+        if not signature.outputs:
+            raise Mistake("no node looks like an output; name the outputs with --fetch")
+        feeds = _feeds(model, signature, options)
+    finally:
+        readers.forget_files()
     outputs = _reachable(model, signature, feeds, is_guess=not (signature.name or options.fetch))
     needed = model.needed(outputs.values(), feeds)
     used = {tensor for op in needed for tensor in op.inputs}.union(outputs.values())
@@ -36,6 +41,14 @@ def main(options: Namespace) -> None:
             raise Mistake(f"{error.message}\nThe inputs were: {', '.join(given)}") from None
     values = {key: value for key, value in values.items() if isinstance(outputs[key], Tensor)}
     results.deliver(values, options.output, options.json)
+
+
+def _signature_name(chosen: str | None, sources: list[str]) -> str | None:
+    """The one that --signature or a request names."""
+    names = sorted(filter(None, {chosen, *map(readers.signature_name, sources)}))
+    if len(names) > 1:
+        raise Mistake(f"--signature and the requests name different signatures: {', '.join(names)}")
+    return names[0] if names else None
 
 
 def _required(model: Model, signature: Signature, output: Any, feeds: Any) -> dict[str, Tensor]:

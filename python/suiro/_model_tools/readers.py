@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import json
 import os
+import re
 import sys
 import zipfile
 import zlib
@@ -12,6 +13,7 @@ from argparse import Namespace
 from collections.abc import Mapping
 from functools import cache
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,26 +21,31 @@ import numpy as np
 from suiro._framework import Graph, Tensor, raw
 from suiro._framework.errors import OpError
 from suiro._framework.session import Session
+from suiro._model_tools import requests
 from suiro._model_tools.model import Files
 from suiro._model_tools.tables import Table
-from suiro._model_tools.text import Mistake, form_text, note, sizes_of
+from suiro._model_tools.text import Mistake, form_text, is_text, note, sizes_of
 
 _SIGNATURES = {b"\x93NUMPY": "numpy", b"PK\3\4": "numpy", b"\x89PNG": "image", b"\xff\xd8": "image"}
 _ENDINGS = {".json": "json", ".jsonl": "json", ".csv": "csv", ".tsv": "csv"}
+_REQUEST = re.compile(rb'\s*\{\s*"(signature_name|instances|inputs|examples|context)"\s*:')
 
 
-_standard_input = cache(lambda: sys.stdin.buffer.read())
+@cache
+def _read_once(source: str) -> bytes:
+    """A pipe gives its bytes only to the first reader."""
+    return sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+
+
+forget_files = _read_once.cache_clear
 
 
 def _contents(source: str) -> tuple[str, bytes]:
     """The kind and the bytes of a file, of the standard input, or of a value given in place."""
-    if source == "-":
-        contents = _standard_input()
-    elif os.path.exists(source):
-        if os.path.isdir(source):
-            raise Mistake(f"'{source}' is a folder; give a file")
-        with open(source, "rb") as file:
-            contents = file.read()
+    if os.path.isdir(source):
+        raise Mistake(f"'{source}' is a folder; give a file")
+    if source == "-" or os.path.exists(source):
+        contents = _read_once(source)
     else:
         value = {"True": "true", "False": "false"}.get(source, source)
         try:
@@ -51,6 +58,8 @@ def _contents(source: str) -> tuple[str, bytes]:
     for signature, kind in _SIGNATURES.items():
         if contents.startswith(signature):
             return kind, contents
+    if source == "-" and _REQUEST.match(contents):
+        return "json", contents
     return _ENDINGS.get(os.path.splitext(source)[1].lower(), ""), contents
 
 
@@ -63,7 +72,7 @@ def _text_kind(source: str) -> str:
 def read(source: str, tensor: Tensor, name: str, options: Namespace) -> np.ndarray:
     """The data for one input. A file of several arrays must have one with its name."""
     kind, contents = _contents(source)
-    if tensor.dtype.base_dtype.name == "string" and kind in ("", "image"):
+    if is_text(tensor) and kind in ("", "image"):
         return _strings(source, contents)
     if kind == "image":
         return _image(source, contents, tensor, name, options)
@@ -80,19 +89,22 @@ def read(source: str, tensor: Tensor, name: str, options: Namespace) -> np.ndarr
 def read_named(source: str, inputs: Mapping[str, Tensor], options: Namespace) -> dict[str, Any]:
     """The arrays or columns that the file has names for, if any."""
     kind, contents = _contents(source)
-    if kind == "csv":
+    if not kind and not all(map(is_text, inputs.values())):
+        kind = _text_kind(source)
+    if kind == "csv" and len(inputs) > 1:
         return Table(source, contents, options, inputs).named_columns(inputs)
-    if kind == "numpy":
-        data = _numpy(source, contents)
-    elif kind == "json" or (_text_kind(source) == "json" and not _all_strings(inputs)):
-        data = _json(source, contents)
-    else:
+    if kind not in ("numpy", "json"):
         return {}
+    data = _numpy(source, contents) if kind == "numpy" else _json(source, contents)
     return data if isinstance(data, dict) else {}
 
 
-def _all_strings(inputs: Mapping[str, Tensor]) -> bool:
-    return all(tensor.dtype.base_dtype.name == "string" for tensor in inputs.values())
+def signature_name(source: str) -> str:
+    """The signature that a TensorFlow Serving request names. It is empty for other inputs."""
+    contents = _contents(source)[1]
+    if _text_kind(source) == "json" and b'"signature_name"' in contents.replace(b"\0", b""):
+        return _request(source, contents)[0]
+    return ""
 
 
 def _strings(source: str, contents: bytes) -> np.ndarray:
@@ -158,11 +170,14 @@ def _object(pairs: list[tuple[str, Any]]) -> Any:
         keys = [key for key, _ in pairs]
         raise ValueError(f"the key '{next(k for k in keys if keys.count(k) > 1)}' comes twice")
     is_bytes = members.keys() == {"b64"} and isinstance(members["b64"], str)
-    return base64.b64decode(members["b64"], validate=True) if is_bytes else members
+    if not is_bytes:
+        return members
+    text = members["b64"].strip()
+    return base64.b64decode(text + "=" * (-len(text) % 4), "-_", validate=True)
 
 
-def _json(source: str, contents: bytes) -> Any:
-    """An array, or a dict of them from an object or from a list of objects."""
+def _request(source: str, contents: bytes) -> tuple[str, Any]:
+    """The signature that the JSON names, if any, and its data."""
     decoder = json.JSONDecoder(object_pairs_hook=_object)
     try:
         text = contents.decode(json.detect_encoding(contents)).rstrip("\x1a")
@@ -174,10 +189,12 @@ def _json(source: str, contents: bytes) -> Any:
             value = [decoder.decode(line) for line in text.split("\n") if line.strip()]
     except (ValueError, RecursionError) as error:
         raise Mistake(f"'{source}' is not valid JSON: {error}") from None
-    if isinstance(value, dict) and isinstance(value.get("instances"), list):
-        value = value["instances"]
-    elif isinstance(value, dict) and isinstance(value.get("inputs"), dict):
-        value = value["inputs"]
+    return requests.opened(value, source)
+
+
+def _json(source: str, contents: bytes) -> Any:
+    """An array, or a dict of them from an object or from a list of objects."""
+    value = _request(source, contents)[1]
     if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
         for number, row in enumerate(value):
             if odd := sorted(row.keys() ^ value[0].keys()):

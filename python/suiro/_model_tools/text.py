@@ -52,6 +52,10 @@ def form_text(tensor: Tensor) -> str:
     return f"{tensor.dtype.base_dtype.name} {shape_text(sizes_of(tensor.shape))}"
 
 
+def is_text(tensor: Tensor) -> bool:
+    return tensor.dtype.base_dtype.name == "string"
+
+
 def name_of(tensor: Tensor) -> str:
     return tensor.name.removesuffix(":0")
 
