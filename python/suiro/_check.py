@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import ast
-import json
-import re
 import sys
 from collections.abc import Iterator
 from importlib.util import decode_source
@@ -13,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 import suiro
+from suiro import _notebook
 
 
 def check(paths: list[str]) -> int:
@@ -22,7 +21,7 @@ def check(paths: list[str]) -> int:
     for path in _files(paths):
         try:
             trees = _parsed(path)
-        except (OSError, SyntaxError, ValueError, KeyError) as error:
+        except (OSError, SyntaxError, ValueError) as error:
             print(f"{path}: cannot be read: {error}", file=sys.stderr)
             unread += 1
             continue
@@ -52,11 +51,11 @@ def _files(paths: list[str]) -> Iterator[Path]:
 
 def _parsed(path: Path) -> ast.AST:
     """A notebook's lines are numbered through its code cells."""
-    text = decode_source(path.read_bytes())
     if path.suffix == ".ipynb":
-        cells = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
-        text = "\n".join("".join(cell["source"]) for cell in cells)
-        text = re.sub(r"(?m)^([ \t]*)[%!]\S.*", r"\1pass", text)
+        cells = _notebook.code_cells(path.read_bytes())
+        text = "\n".join(_notebook.as_python(cell, lambda magic: None) for cell in cells)
+    else:
+        text = decode_source(path.read_bytes())
     try:
         return ast.parse(text, str(path))
     except SyntaxError:

@@ -121,6 +121,74 @@ def test_what_only_python_2_can_run_makes_the_whole_program_python_2(run, tmp_pa
     assert done.stdout == "[3, '1']\n"
 
 
+@pytest.mark.parametrize(
+    "reach",
+    [
+        "import half, old",
+        "import old, half",
+        "import half\ndef later():\n    import old",
+        "import half\nfrom package import (\n    inner,\n)",
+        "import half, sys\nsys.path.append('package')\nimport far",
+        "import half, importlib\nimportlib.import_module('old')",
+    ],
+)
+def test_one_python_2_file_decides_for_all_in_any_order(run, tmp_path, reach):
+    (tmp_path / "package").mkdir()
+    (tmp_path / "package/inner.py").write_text("from . import far\n")
+    (tmp_path / "half.py").write_text("value = 1 / 2\n")
+    for name in ("old.py", "package/far.py"):
+        (tmp_path / name).write_text("if False:\n    print 'old'\n")
+    assert run(f"{reach}\nprint([half.value, 3 / 2])\n").stdout == "[0, 1]\n"
+
+
+@pytest.mark.parametrize(
+    "mention",
+    [
+        "old = 1",
+        "'''\nimport old\n'''",
+        "import sys\nif sys.version_info[0] == 2:\n    import old",
+        "import old\nf'{old}'",
+    ],
+)
+def test_a_python_2_file_that_is_not_the_programs_decides_nothing(run, tmp_path, mention):
+    (tmp_path / "old.py").write_text("if False:\n    print 'old'\n")
+    assert run(f"{mention}\nprint(1 / 2)\n").stdout == "0.5\n"
+
+
+def test_a_flag_settles_which_python(run, tmp_path):
+    (tmp_path / "old.py").write_text("print 1 / 2\n")
+    source = "print(1 / 2)\n__import__('o' + 'ld')\n"
+    done = run(source)
+    assert done.returncode == 1 and "--python2" in done.stderr
+    assert run(source, options=["--python2"]).stdout == "0\n0\n"
+    assert run("import old\nprint(1 / 2)\n", options=["--python3"]).stdout == "0\n0.5\n"
+    assert run("", options=["--python2", "--plain"]).returncode == 2
+
+
+def test_a_main_module_is_translated(tmp_path):
+    (tmp_path / "app.py").write_text("print 1 / 2, list(xrange(2))\n")
+    command = [sys.executable, "-m", "suiro", "run", "-m", "app"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True) == "0 [0, 1]\n"
+
+
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_children_run_as_their_parents_python(run, tmp_path, method):
+    (tmp_path / "half.py").write_text("value = 1 / 2\n")
+    source = f"""
+import fractions, half, multiprocessing, sys
+def report(depth):
+    print half.value, 3 / 2, fractions.gcd(4, 6)
+    sys.stdout.flush()
+    if depth:
+        child = multiprocessing.get_context("{method}").Process(target=report, args=[depth - 1])
+        child.start()
+        child.join()
+if __name__ == "__main__":
+    report(2)
+"""
+    assert run(source).stdout == "0 1 2\n" * 3
+
+
 def test_a_program_for_both_pythons_runs_as_python_3(run, tmp_path):
     (tmp_path / "Queue.py").write_text("own = True\n")
     done = run("import Queue\ntry:\n import cPickle\nexcept ImportError:\n print(3 / 2)\n")

@@ -15,6 +15,9 @@ __all__ = ["replace_tensorflow"]
 _SPAWN = "multiprocessing.spawn"
 _CHILD_PATH = os.path.join(os.path.dirname(os.path.abspath(__file__)), "child_path")
 
+# Each changes what multiprocessing sends to a child that it starts afresh.
+child_amendments: list[Callable[[dict[str, Any]], None]] = []
+
 
 def replace_tensorflow() -> None:
     """Makes `import tensorflow`, and its submodules, give suiro from now on in this process."""
@@ -115,6 +118,8 @@ def _pass_to_children(spawn: Any) -> None:
     def get_preparation_data(name: str) -> dict[str, Any]:
         data = prepare(name)
         data["sys_path"] = [_CHILD_PATH, *data["sys_path"]]
+        for amend in child_amendments:
+            amend(data)
         return data
 
     spawn.get_preparation_data = get_preparation_data

@@ -9,7 +9,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from suiro._alias import _spec_with_sequel
+from suiro._alias import _spec_with_sequel, child_amendments
 from suiro._revive import python2
 
 _ABSTRACT = (
@@ -74,6 +74,7 @@ _REPAIRED = {
 def install() -> None:
     """Applies the tables to the modules already imported, and to others as they are."""
     python2.install()
+    child_amendments.append(lambda data: import_module("suiro._revive.children").pass_on(data))
     sys.meta_path.insert(0, _Finder)
     for name in (*_LOST, *_REPAIRED):
         if name in sys.modules:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import codecs
 import copy
 import operator
@@ -15,6 +16,16 @@ from types import CodeType
 from typing import Any
 
 _DIVIDE = "__classic_divide__"
+_NEW_SYNTAX = (
+    ast.AnnAssign,
+    ast.AsyncFunctionDef,
+    ast.JoinedStr,
+    ast.MatMult,
+    ast.Match,
+    ast.NamedExpr,
+    ast.Nonlocal,
+    ast.YieldFrom,
+)
 
 
 def syntax_tree(text: str, path: str) -> ast.Module | None:
@@ -26,31 +37,45 @@ def syntax_tree(text: str, path: str) -> ast.Module | None:
         if re.search(r"(?m)^\s*print [^(=]", text):
             print(f"suiro: for Python 2, as in {path}, install suiro[python2]", file=sys.stderr)
         return None
+    vars(builtins)[_DIVIDE] = _classic_divide
     text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(), text)
     try:
         tree = ast.parse(str(_tool().refactor_string(text + "\n", path)), path)
     except (ParseError, TokenError, SyntaxError):
         return None
-    if re.search(r"(?m)^from __future__ import .*\bdivision\b", text):
+    if re.search(r"(?m)^from __future__ import *(\([^)]*|(.|\\\n)*)\bdivision\b", text):
         return tree
     return ast.fix_missing_locations(_ClassicDivision().visit(tree))
 
 
-def translated(source: bytes, path: str, members: dict[str, Any]) -> CodeType | None:
-    """The code for a module with these globals, or None if the source is not Python 2 either."""
+def translated(source: bytes | str, path: str) -> CodeType | None:
+    """The code of the translation, or None if the source is not Python 2 either."""
     try:
-        tree = syntax_tree(decode_source(source), path)
-        code = compile(tree, path, "exec", dont_inherit=True) if tree else None
-    except (SyntaxError, UnicodeError):
+        tree = syntax_tree(source if isinstance(source, str) else decode_source(source), path)
+        return compile(tree, path, "exec", dont_inherit=True) if tree else None
+    except (SyntaxError, ValueError):
         return None
-    if code:
-        print(f"suiro: {path} is Python 2; running a translation of it", file=sys.stderr)
-        members[_DIVIDE] = _classic_divide
-        vars(sys).setdefault("setdefaultencoding", _set_default_encoding)
-    return code
 
 
-def fails_on_python3(source: bytes, lost: frozenset[str]) -> bool:
+def fails_on_python2(source: bytes | str) -> bool:
+    """Whether a source that Python 3 compiles has syntax that Python 2 lacks."""
+    nodes = list(ast.walk(ast.parse(source)))
+    has_print = any(isinstance(n, ast.alias) and n.name == "print_function" for n in nodes)
+
+    def is_new(node: ast.AST) -> bool:
+        match node:
+            case ast.arg(annotation=new) | ast.FunctionDef(returns=new) | ast.Raise(cause=new):
+                return new is not None
+            case ast.arguments(kwonlyargs=[_, *_]) | ast.ClassDef(keywords=[_, *_]):
+                return True
+            case ast.Call(ast.Name("print"), _, [_, *_]):
+                return not has_print
+        return isinstance(node, _NEW_SYNTAX)
+
+    return any(map(is_new, nodes))
+
+
+def fails_on_python3(source: bytes | str, lost: frozenset[str]) -> bool:
     """Whether a statement outside any `if` or `try` imports or calls something that is `lost`."""
 
     def fails(statement: ast.stmt) -> bool:
@@ -73,6 +98,10 @@ def _tool() -> Any:
     from fissix import refactor
 
     return refactor.RefactoringTool(refactor.get_fixers_from_package("fissix.fixes"))
+
+
+def allow_setdefaultencoding() -> None:
+    vars(sys).setdefault("setdefaultencoding", _set_default_encoding)
 
 
 def _set_default_encoding(encoding: str) -> None:
