@@ -4,7 +4,7 @@ import horovod.keras
 import horovod.tensorflow.keras as hvd
 import numpy as np
 from horovod.keras.callbacks import MetricAverageCallback
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_raises_regex
 from tensorflow import keras
 
 assert horovod.keras is hvd and hvd.callbacks.MetricAverageCallback is MetricAverageCallback
@@ -48,6 +48,15 @@ callbacks = [
 ]
 assert_allclose(fit(model, share, 4, callbacks)["lr"], [0.06, 0.08, 0.08, 0.02], 1e-6)
 assert_allclose(np.array(momenta) * 2, [5 / 8, 6 / 5, 7 / 6, 8 / 7, 1, 1, 1 / 4, 1], 1e-6)
+
+Warmup = hvd.callbacks.LearningRateWarmupCallback
+Schedule = hvd.callbacks.LearningRateScheduleCallback
+callbacks = [Warmup(0.04, 2), Schedule(0.04, 0.25, 3), Schedule(0.04, lambda epoch: 2, 2, 3)]
+assert_allclose(fit(model, share, 4, callbacks)["lr"], [0.03, 0.04, 0.08, 0.01], 1e-6)
+assert (Warmup(0.04).initial_lr, Warmup(4.0, warmup_epochs=3).initial_lr) == (0.04, 4.0)
+assert (Schedule(0.5, multiplier=1).initial_lr, Schedule(abs, 2).start_epoch) == (0.5, 2)
+for doubtful in (lambda: Warmup(4.0), lambda: Schedule(0.1, 2)):
+    assert_raises_regex(TypeError, "give them by name", doubtful)
 
 assert hvd.allreduce(float(hvd.rank())) == 0.5
 assert hvd.allgather([hvd.rank()]).tolist() == [0, 1]

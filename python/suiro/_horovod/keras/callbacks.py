@@ -10,6 +10,7 @@ import numpy as np
 from suiro import _keras
 from suiro._horovod import collectives
 from suiro._horovod.job import size
+from suiro._horovod.keras.signatures import in_either_order
 
 backend: Any = _keras.module("keras.backend")
 Callback: Any = _keras.module("keras.callbacks").Callback
@@ -54,6 +55,7 @@ class LearningRateScheduleCallback(Callback):
     have the old rate in them.
     """
 
+    @in_either_order
     def __init__(
         self,
         multiplier: float | Callable[[float], float],
@@ -115,6 +117,7 @@ class LearningRateScheduleCallback(Callback):
 class LearningRateWarmupCallback(LearningRateScheduleCallback):
     """Raises the rate evenly, from `initial_lr / size()` to `initial_lr` after `warmup_epochs`."""
 
+    @in_either_order
     def __init__(
         self,
         warmup_epochs: int = 5,
@@ -128,7 +131,12 @@ class LearningRateWarmupCallback(LearningRateScheduleCallback):
             return (1 + progress * (size() - 1)) / size()
 
         super().__init__(
-            multiplier, 0, warmup_epochs, False, momentum_correction, steps_per_epoch, initial_lr
+            multiplier=multiplier,
+            end_epoch=warmup_epochs,
+            staircase=False,
+            momentum_correction=momentum_correction,
+            steps_per_epoch=steps_per_epoch,
+            initial_lr=initial_lr,
         )
         self.verbose = verbose
 
