@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -177,3 +178,20 @@ def test_sampling_ends_though_a_weight_is_zero(sess):
     assert list(sess.run(mixed.make_one_shot_iterator().get_next())) == [0, 1, 2]
     with pytest.raises(ValueError, match="at least one dataset"):
         tf.data.experimental.sample_from_datasets(sources, [0.0, 0.0])
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_join_waits_for_a_thread_that_starts_late(is_listed):
+    coord, ended = tf.train.Coordinator(), []
+    late = threading.Thread(target=lambda: ended.append(time.sleep(0.2)))
+
+    def start_late():
+        time.sleep(0.1)
+        if not is_listed:
+            coord.register_thread(late)
+        late.start()
+
+    first, never = threading.Thread(target=start_late), threading.Thread()
+    first.start()
+    coord.join([first, late, never] if is_listed else [first])
+    assert ended

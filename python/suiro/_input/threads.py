@@ -16,6 +16,10 @@ from suiro._framework.session import get_default_session
 
 __all__ = ["Coordinator", "LooperThread", "QueueRunner", "add_queue_runner", "start_queue_runners"]
 
+# TensorFlow looks at its threads once a second, so it finds one that starts this long after the
+# others have ended.
+_LATE_START_SECONDS = 1.0
+
 
 class Coordinator:
     """Lets any thread ask all the others to stop, and raises its error in the one that joins."""
@@ -83,15 +87,24 @@ class Coordinator:
         ignore_live_threads: bool = False,
     ) -> None:
         """Waits for the threads to end, then raises the first error that was reported."""
-        with self._lock:
-            waiting = list(self._threads.union(threads or ()))
-        deadline = None
-        while waiting := [thread for thread in waiting if thread.is_alive()]:
+        given, deadline, patience = set(threads or ()), None, 0.0
+        while True:
+            with self._lock:
+                known = self._threads | given
+            # In this order, a thread that starts meanwhile is in one of the two.
+            is_any_unstarted = any(getattr(thread, "ident", 0) is None for thread in known)
+            waiting = [thread for thread in known if thread.is_alive()]
             if deadline is None and self.should_stop():
                 deadline = time.monotonic() + stop_grace_period_secs
-            if deadline is not None and time.monotonic() >= deadline:
+            if deadline is not None and (not waiting or time.monotonic() >= deadline):
                 break
-            waiting[0].join(0.05)
+            if waiting:
+                waiting[0].join(0.05)
+                patience = time.monotonic() + _LATE_START_SECONDS
+            elif is_any_unstarted and time.monotonic() < patience:
+                self.wait_for_stop(0.05)
+            elif self._threads <= known:
+                break
         with self._lock:
             self._joined, self._threads = True, set()
         self.raise_requested_exception()
