@@ -99,6 +99,16 @@ nb::list describe_args(const std::vector<ArgDef>& args) {
   return described;
 }
 
+/// For each attr that the inputs do not decide: its name, and whether it has a default.
+nb::list describe_attrs(const std::vector<AttrDef>& attrs) {
+  nb::list described;
+  for (const AttrDef& attr : attrs) {
+    if (attr.is_inferred) continue;
+    described.append(nb::make_tuple(attr.name, attr.default_value.has_value()));
+  }
+  return described;
+}
+
 void bind_builder(nb::module_& module) {
   using Self = const OpBuilder&;
   nb::class_<OpBuilder>(module, "OpBuilder")
@@ -109,6 +119,7 @@ void bind_builder(nb::module_& module) {
            })
       .def("create", &OpBuilder::create)
       .def_prop_ro("inputs", [](Self self) { return describe_args(self.op().inputs); })
+      .def_prop_ro("attrs", [](Self self) { return describe_attrs(self.op().attrs); })
       .def_prop_ro("outputs", [](Self self) { return describe_args(self.op().outputs); });
   module.def("op_types", [] {
     nb::list types;

@@ -2,6 +2,19 @@
 
 from suiro import _namespace, _views
 
+_GENERATED = (
+    "array audio bitwise candidate_sampling control_flow ctc data_flow image io linalg list "
+    "logging lookup manip math nn parsing random resource_variable set sparse spectral state "
+    "stateless_random string"
+)
+# Ops that suiro builds from others, and whose public functions take the same arguments.
+_COMPOSED = {
+    "array": "tf:tensor_scatter_add tf:tensor_scatter_sub tf:tensor_scatter_update "
+    "tf:unravel_index",
+    "image": "image:decode_and_crop_jpeg",
+    "nn": "nn:max_pool_with_argmax",
+}
+
 _namespace.fill(globals())
 _views.add(
     __name__,
@@ -16,12 +29,12 @@ _views.add(
         "data_flow_ops": "tf",
         "embedding_ops": "nn",
         "functional_ops": "tf",
-        "gen_array_ops": "tf",
-        "gen_math_ops": "math tf",
-        "gen_nn_ops": "nn",
+        **{
+            f"gen_{area}_ops": f"_framework.generated {_COMPOSED.get(area, '')}"
+            for area in _GENERATED.split()
+        },
         "gradients": "_flow.gradients",
         "gradients_impl": "_flow.gradients",
-        "gen_image_ops": "image",
         "image_ops": "image",
         "init_ops": "_variables.initializers",
         "io_ops": "tf",
