@@ -26,8 +26,8 @@ Outputs cond(const Input& pred, const Branch& if_true, const Branch& if_false,
              const Name& name = {});
 
 /// The results of the first branch whose predicate is true, or else of `otherwise`. If that is
-/// empty, the last branch takes its place. With `exclusive`, a run fails if several predicates are
-/// true.
+/// empty, the last branch's nodes fail unless its predicate is true. With `exclusive`, a run fails
+/// if several predicates are true.
 Outputs cases(const std::vector<std::pair<Input, Branch>>& branches, const Branch& otherwise = {},
               bool exclusive = false, const Name& name = {});
 

@@ -73,8 +73,19 @@ Outputs cases(const std::vector<std::pair<Input, Branch>>& branches, const Branc
       return cond(branches[i].first, branches[i].second,
                   [&] { return Input(from(i + 1)).items(); });
     }
+    std::vector<Operation> requirements;
+    if (!otherwise) {
+      requirements.push_back(assert_that(branches.back().first,
+                                         {"no predicate is true, and case has no default"}, -1));
+    }
+    // As in TensorFlow, the nodes that the last branch makes wait for the check, and a branch that
+    // only passes on a value needs no predicate.
+    const auto values = [&] {
+      const ControlDependencies checked(requirements);
+      return last();
+    }();
     Outputs results;
-    for (const Input& result : last()) results.push_back(identity(result));
+    for (const Input& result : values) results.push_back(identity(result));
     return results;
   };
   return from(0);
