@@ -192,7 +192,17 @@ class Estimator:
         return each if as_iterable else tf.nest.map_structure(lambda *rows: np.stack(rows), *each)
 
 
+def _old_predictions(predictions: dict[str, Any]) -> dict[str, Any]:
+    """A head's predictions, with the names and shapes that tf.contrib.learn gave them."""
+    if (scores := predictions.get("predictions")) is not None:
+        return {"scores": scores[:, 0] if scores.shape[1] == 1 else scores}
+    kept = {k: v for k, v in predictions.items() if k in ("logits", "logistic", "probabilities")}
+    return {**kept, "classes": predictions["class_ids"][:, 0]}
+
+
 class _Canned(Estimator):
+    _counts_each_tower = False
+
     def _start(
         self, head: Head, towers: list[Tower], clip: Any, is_centered: bool, *options: Any
     ) -> None:
@@ -205,16 +215,20 @@ class _Canned(Estimator):
             spec = model(features if isinstance(features, dict) else {"": features}, labels, mode)
             if "auc" in (metrics := spec.eval_metric_ops):
                 metrics.update({old: metrics[new] for new, old in _OLD_METRIC_NAMES.items()})
+            if mode == tf.estimator.ModeKeys.PREDICT:
+                spec = spec._replace(predictions=_old_predictions(spec.predictions))
+            if mode == tf.estimator.ModeKeys.TRAIN and self._counts_each_tower:
+                with tf.control_dependencies([spec.train_op]):
+                    step = tf.assign_add(tf.train.get_global_step(), len(towers) - 1)
+                spec = spec._replace(train_op=step.op)
             return spec
 
         model_dir, config, engineer = options
         Estimator.__init__(self, model_fn, model_dir, config, None, engineer)
 
-    def _each(
-        self, key: str, is_single: bool, x: Any, input_fn: Any, batch_size: Any, as_iterable: bool
-    ) -> Any:
+    def _each(self, key: str, x: Any, input_fn: Any, batch_size: Any, as_iterable: bool) -> Any:
         rows = Estimator.predict(self, x, input_fn, batch_size, [key])
-        values: Iterator[Any] = (row[key][0] if is_single else row[key] for row in rows)
+        values: Iterator[Any] = (row[key] for row in rows)
         return values if as_iterable else np.array(list(values))
 
 
@@ -240,7 +254,7 @@ class _Classifier(_Canned):
         as_iterable: bool = True,
     ) -> Any:
         """Each example's likeliest class."""
-        return self._each("class_ids", True, x, input_fn, batch_size, as_iterable)
+        return self._each("classes", x, input_fn, batch_size, as_iterable)
 
     def predict_proba(
         self,
@@ -250,12 +264,10 @@ class _Classifier(_Canned):
         as_iterable: bool = True,
     ) -> Any:
         """Each example's probabilities."""
-        return self._each("probabilities", False, x, input_fn, batch_size, as_iterable)
+        return self._each("probabilities", x, input_fn, batch_size, as_iterable)
 
 
 class _Regressor(_Canned):
-    _label_dimension: int
-
     def predict(
         self,
         x: Any = None,
@@ -264,7 +276,9 @@ class _Regressor(_Canned):
         outputs: Any = None,
         as_iterable: bool = True,
     ) -> Any:
-        """The same as `predict_scores`."""
+        """The scores, or else the `outputs`."""
+        if outputs:
+            return super().predict(x, input_fn, batch_size, outputs, as_iterable)
         return self.predict_scores(x, input_fn, batch_size, as_iterable)
 
     def predict_scores(
@@ -275,8 +289,7 @@ class _Regressor(_Canned):
         as_iterable: bool = True,
     ) -> Any:
         """Each example's predicted value."""
-        is_single = self._label_dimension == 1
-        return self._each("predictions", is_single, x, input_fn, batch_size, as_iterable)
+        return self._each("scores", x, input_fn, batch_size, as_iterable)
 
 
 def _deep(columns: Any, hidden_units: Any, optimizer: Any, activation: Any, dropout: Any) -> Tower:
@@ -331,7 +344,6 @@ class DNNRegressor(_Regressor):
         feature_engineering_fn: Any = None,
         label_dimension: int = 1,
     ) -> None:
-        self._label_dimension = label_dimension
         head = RegressionHead(label_dimension, weight_column_name, _MEAN)
         tower = _deep(feature_columns, hidden_units, optimizer, activation_fn, dropout)
         options = model_dir, config, feature_engineering_fn
@@ -375,14 +387,16 @@ class LinearRegressor(_Regressor):
         config: Any = None,
         feature_engineering_fn: Any = None,
     ) -> None:
-        self._label_dimension = label_dimension
         head = RegressionHead(label_dimension, weight_column_name, _MEAN)
         options = gradient_clip_norm, enable_centered_bias, model_dir, config
         self._start(head, [_wide(feature_columns, optimizer)], *options, feature_engineering_fn)
 
 
 class DNNLinearCombinedClassifier(_Classifier):
-    """The sum of a linear model and a network. A step of both counts as one global step."""
+    """The sum of a linear model and a network.
+
+    Each of the two adds one to the global step, unless `fix_global_step_increment_bug`.
+    """
 
     def __init__(
         self,
@@ -409,6 +423,7 @@ class DNNLinearCombinedClassifier(_Classifier):
             towers.append(_deep(dnn_feature_columns, *settings))
         if not towers:
             raise ValueError("give linear_feature_columns, dnn_feature_columns or both")
+        self._counts_each_tower = not fix_global_step_increment_bug
         head = ClassificationHead(n_classes, weight_column_name, None, _MEAN)
         options = model_dir, config, feature_engineering_fn
         self._start(head, towers, gradient_clip_norm, enable_centered_bias, *options)
@@ -447,10 +462,4 @@ class SKCompat:
 
     def predict(self, x: Any, batch_size: int = 128, outputs: Any = None) -> Any:
         """All the predictions. A canned classifier's "classes" are numbers."""
-        found = Estimator.predict(self._estimator, x, None, batch_size, None, False)
-        if isinstance(self._estimator, _Classifier):
-            found["classes"] = found["class_ids"][:, 0]
-        elif isinstance(self._estimator, _Regressor):
-            scores = found["predictions"]
-            found = {"scores": scores[:, 0] if scores.shape[1] == 1 else scores}
-        return {key: found[key] for key in outputs} if outputs else found
+        return Estimator.predict(self._estimator, x, None, batch_size, outputs, False)

@@ -55,6 +55,12 @@ def _checked(value: Any, conditions: list[Any], message: str) -> Any:
         return tf.identity(value)
 
 
+def _log_share(share: Any, rest: Any) -> Any:
+    """log(share), from whichever of two parts of one is the smaller, and so has all its digits."""
+    is_small = tf.cast(share < rest, share.dtype)
+    return tf.log(is_small * share + (1 - is_small)) + tf.log1p((is_small - 1) * rest)
+
+
 def _offered(what: str, otherwise: Any = None) -> Any:
     """The public method for a subclass's `_what`, which `otherwise` may derive from others."""
 
@@ -145,8 +151,14 @@ class Distribution:
     log_prob = _offered("log_prob", lambda self, x: tf.log(self._prob(x)))
     prob = _offered("prob", lambda self, x: tf.exp(self.log_prob(x)))
     cdf = _offered("cdf")
-    log_cdf = _offered("log_cdf", lambda self, x: tf.log(self.cdf(x)))
+    log_cdf = _offered(
+        "log_cdf", lambda self, x: _log_share(self.cdf(x), self.survival_function(x))
+    )
     survival_function = _offered("survival_function", lambda self, x: 1 - self.cdf(x))
+    log_survival_function = _offered(
+        "log_survival_function", lambda self, x: _log_share(self.survival_function(x), self.cdf(x))
+    )
+    quantile = _offered("quantile")
     entropy = _offered("entropy")
     mean = _offered("mean")
     mode = _offered("mode")

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
 import suiro as tf
 from suiro._models.distribution import (
     FULLY_REPARAMETERIZED,
@@ -12,6 +14,7 @@ from suiro._models.distribution import (
     Distribution,
     RegisterKL,
 )
+from suiro._models.normal_tails import LOG_SQRT_TAU, log_ndtr, ndtr, ndtri
 
 __all__ = [
     "Bernoulli",
@@ -23,17 +26,17 @@ __all__ = [
     "Uniform",
 ]
 
-_LOG_SQRT_TAU = 0.5 * math.log(math.tau)
-
 
 class _Continuous(Distribution):
     def _start(
         self, validate_args: bool, allow_nan_stats: bool, name: str, **given: Any
     ) -> list[Any]:
         """Initialises the base, and gives the parameters as tensors of one type."""
+        first = next(iter(given.values()))
+        is_typed = isinstance(first, (np.ndarray, np.generic)) and first.dtype.kind == "f"
         dtype = tf.assert_same_float_dtype(
             [each for each in given.values() if tf.is_tensor(each)]
-            or [tf.convert_to_tensor(next(iter(given.values())), preferred_dtype=tf.float32)]
+            or [tf.convert_to_tensor(first, preferred_dtype=None if is_typed else tf.float32)]
         )
         tensors = [tf.convert_to_tensor(each, dtype) for each in given.values()]
         Distribution.__init__(
@@ -54,7 +57,28 @@ class _Continuous(Distribution):
         return tf.random_uniform(self._draw_shape(n), dtype=self.dtype, seed=seed)
 
 
-class Normal(_Continuous):
+class _Symmetric(_Continuous):
+    """Each tail comes from the lower tail of the standard form, so that neither loses digits."""
+
+    loc: Any
+    scale: Any
+    _standard_cdf: Any
+    _standard_log_cdf: Any
+
+    def _cdf(self, x: Any) -> Any:
+        return self._standard_cdf((x - self.loc) / self.scale)
+
+    def _log_cdf(self, x: Any) -> Any:
+        return self._standard_log_cdf((x - self.loc) / self.scale)
+
+    def _survival_function(self, x: Any) -> Any:
+        return self._standard_cdf((self.loc - x) / self.scale)
+
+    def _log_survival_function(self, x: Any) -> Any:
+        return self._standard_log_cdf((self.loc - x) / self.scale)
+
+
+class Normal(_Symmetric):
     """The Gaussian with mean `loc` and deviation `scale`."""
 
     def __init__(
@@ -75,16 +99,16 @@ class Normal(_Continuous):
         )
 
     def _log_prob(self, x: Any) -> Any:
-        return -0.5 * tf.square((x - self.loc) / self.scale) - (_LOG_SQRT_TAU + tf.log(self.scale))
+        return -0.5 * tf.square((x - self.loc) / self.scale) - (LOG_SQRT_TAU + tf.log(self.scale))
 
-    def _cdf(self, x: Any) -> Any:
-        return 0.5 * tf.erfc((self.loc - x) / (self.scale * math.sqrt(2)))
+    _standard_cdf = staticmethod(ndtr)
+    _standard_log_cdf = staticmethod(log_ndtr)
 
-    def _survival_function(self, x: Any) -> Any:
-        return self._cdf(2 * self.loc - x)
+    def _quantile(self, p: Any) -> Any:
+        return self.loc + self.scale * ndtri(p)
 
     def _entropy(self) -> Any:
-        return self._spread(0.5 + _LOG_SQRT_TAU + tf.log(self.scale))
+        return self._spread(0.5 + LOG_SQRT_TAU + tf.log(self.scale))
 
     def _mean(self) -> Any:
         return self._spread(self.loc)
@@ -98,7 +122,7 @@ class Normal(_Continuous):
     _mode = _mean
 
 
-class Laplace(_Continuous):
+class Laplace(_Symmetric):
     """The two-sided exponential distribution around `loc`."""
 
     def __init__(
@@ -120,9 +144,11 @@ class Laplace(_Continuous):
     def _log_prob(self, x: Any) -> Any:
         return -tf.abs(x - self.loc) / self.scale - tf.log(2 * self.scale)
 
-    def _cdf(self, x: Any) -> Any:
-        z = (x - self.loc) / self.scale
-        return 0.5 - 0.5 * tf.sign(z) * tf.expm1(-tf.abs(z))
+    def _standard_cdf(self, z: Any) -> Any:
+        return tf.exp(self._standard_log_cdf(z))
+
+    def _standard_log_cdf(self, z: Any) -> Any:
+        return tf.where_v2(z < 0, z - math.log(2), tf.log1p(-0.5 * tf.exp(-tf.maximum(z, 0))))
 
     def _entropy(self) -> Any:
         return self._spread(1 + tf.log(2 * self.scale))
@@ -197,6 +223,12 @@ class Exponential(_Continuous):
     def _cdf(self, x: Any) -> Any:
         return -tf.expm1(-self.rate * x)
 
+    def _survival_function(self, x: Any) -> Any:
+        return tf.exp(-self.rate * x)
+
+    def _log_survival_function(self, x: Any) -> Any:
+        return -self.rate * x
+
     def _entropy(self) -> Any:
         return 1 - tf.log(self.rate)
 
@@ -224,11 +256,12 @@ class MultivariateNormalDiag(_Continuous):
         if scale_identity_multiplier is not None:
             extra = tf.expand_dims(scale_identity_multiplier, -1)
             scale_diag = extra if scale_diag is None else scale_diag + extra
-        given = {
-            "loc": 0.0 if loc is None else loc,
-            "scale": 1.0 if scale_diag is None else scale_diag,
-        }
-        self.loc, scale = self._start(validate_args, allow_nan_stats, name, **given)
+        settings = validate_args, allow_nan_stats, name
+        if loc is None:
+            scale, self.loc = self._start(*settings, scale=scale_diag, loc=0.0)
+        else:
+            given = 1.0 if scale_diag is None else scale_diag
+            self.loc, scale = self._start(*settings, loc=loc, scale=given)
         self._each = Normal(self.loc, tf.abs(scale), validate_args)
 
     def _batch_shape(self) -> Any:
@@ -367,6 +400,12 @@ def _between_normals(a: Normal, b: Normal, name: str | None = None) -> Any:
 @RegisterKL(MultivariateNormalDiag, MultivariateNormalDiag)
 def _between_vectors(a: Any, b: Any, name: str | None = None) -> Any:
     return tf.reduce_sum(_between_normals(a._each, b._each), -1)
+
+
+@RegisterKL(Exponential, Exponential)
+def _between_waits(a: Exponential, b: Exponential, name: str | None = None) -> Any:
+    ratio = b.rate / a.rate
+    return ratio - 1 - tf.log(ratio)
 
 
 @RegisterKL(Bernoulli, Bernoulli)

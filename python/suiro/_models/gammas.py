@@ -67,6 +67,9 @@ class Gamma(_OfGammas):
     def _cdf(self, x: Any) -> Any:
         return tf.igamma(self.concentration, self.rate * x)
 
+    def _survival_function(self, x: Any) -> Any:
+        return tf.igammac(self.concentration, self.rate * x)
+
     def _entropy(self) -> Any:
         a = self.concentration
         return a - tf.log(self.rate) + tf.lgamma(a) + (1 - a) * tf.digamma(a)
@@ -129,6 +132,10 @@ class Dirichlet(_OfGammas):
     def _variance(self) -> Any:
         return self._mean() * (1 - self._mean()) / (1 + self.total_concentration[..., None])
 
+    def _covariance(self) -> Any:
+        scaled = self._mean() / (1 + self.total_concentration[..., None])
+        return tf.matrix_set_diag(-scaled[..., None] * self._mean()[..., None, :], self._variance())
+
     def _mode(self) -> Any:
         excess = self.concentration - 1
         return self._mode_where(
@@ -171,8 +178,15 @@ class Beta(_OfGammas):
     def _cdf(self, x: Any) -> Any:
         return _betainc(self.concentration1, self.concentration0, x)
 
+    def _survival_function(self, x: Any) -> Any:
+        below = self._cdf(x)
+        above = _betainc(self.concentration0, self.concentration1, 1 - x)
+        return tf.where_v2(below < 0.5, 1 - below, above)
+
     def _log_prob(self, x: Any) -> Any:
-        return self._pair._log_prob(tf.stack([x, 1 - x], -1))
+        a, b = self.concentration1, self.concentration0
+        powers = tf.math.xlogy(a - 1, x) + tf.math.multiply_no_nan(tf.log1p(-x), b - 1)
+        return powers - lbeta(self._pair.concentration)
 
     def _entropy(self) -> Any:
         return self._pair._entropy()
@@ -220,9 +234,15 @@ class StudentT(_OfGammas):
     def _log_prob(self, x: Any) -> Any:
         return -(self.df + 1) / 2 * tf.log1p(self._reach(x)) - self._log_normalizer()
 
-    def _cdf(self, x: Any) -> Any:
+    def _side(self, x: Any, is_tail: Any) -> Any:
         tail = _betainc(self.df / 2, 0.5, 1 / (1 + self._reach(x))) / 2
-        return tf.where_v2(x < self.loc, tail, 1 - tail)
+        return tf.where_v2(is_tail, tail, 1 - tail)
+
+    def _cdf(self, x: Any) -> Any:
+        return self._side(x, x < self.loc)
+
+    def _survival_function(self, x: Any) -> Any:
+        return self._side(x, x > self.loc)
 
     def _entropy(self) -> Any:
         power = (self.df + 1) / 2

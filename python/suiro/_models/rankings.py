@@ -27,17 +27,20 @@ def _is_first(classes: Any, exists: Any) -> Any:
     return exists & ~repeats
 
 
-def _label_sets(labels: Any, predictions: Any) -> tuple[Any, Any]:
-    """Each example's labels along the last axis, and which of those count: each label once."""
+def _label_rows(labels: Any, predictions: Any) -> tuple[Any, Any]:
+    """Each example's labels along the last axis, and which places hold one."""
     labels = tf.convert_to_tensor_or_sparse_tensor(labels)
-    counts: Any
+    exists: Any
     if isinstance(labels, tf.SparseTensor):
-        exists = tf.SparseTensor(labels.indices, tf.ones_like(labels.values), labels.dense_shape)
-        labels, counts = tf.sparse.to_dense(labels), tf.sparse.to_dense(exists) > 0
+        ones = tf.SparseTensor(labels.indices, tf.ones_like(labels.values), labels.dense_shape)
+        labels, exists = tf.sparse.to_dense(labels), tf.sparse.to_dense(ones) > 0
     else:
-        labels = tf.reshape(labels, tf.concat([tf.shape(predictions)[:-1], [-1]], 0))
-        counts = tf.ones_like(labels, tf.bool)
-    return tf.cast(labels, tf.int64), _is_first(labels, counts)
+        exists = tf.ones_like(labels, tf.bool)
+    # Labels that lack the last axis have one for each example.
+    sizes = tf.shape(predictions)[:-1]
+    width = tf.reduce_prod(tf.shape(labels)[tf.size(sizes) :])
+    shape = tf.concat([sizes, [width]], 0)
+    return tf.reshape(tf.cast(labels, tf.int64), shape), tf.reshape(exists, shape)
 
 
 def _suffix(k: int | None, class_id: int | None) -> str:
@@ -62,7 +65,8 @@ def _at_top_k(kind: str, rest_name: str) -> Callable[..., Any]:
         suffix = _suffix(k, class_id)
         with tf.name_scope(name, kind + suffix, [predictions_idx]):
             chosen = tf.cast(predictions_idx, tf.int64)
-            labels, counts = _label_sets(labels, chosen)
+            labels, exists = _label_rows(labels, chosen)
+            counts = _is_first(labels, exists)
             is_offered = _is_first(chosen, tf.ones_like(chosen, tf.bool))
             if class_id is not None:
                 counts &= tf.equal(labels, class_id)
@@ -125,17 +129,20 @@ def average_precision_at_k(
     with tf.name_scope(name, f"average_precision_at_{k}", [predictions]):
         chosen = tf.cast(tf.nn.top_k(predictions, k)[1], tf.int64)
         is_sparse = isinstance(labels, (tf.SparseTensor, tf.SparseTensorValue))
-        labels, counts = _label_sets(labels, chosen)
+        labels, exists = _label_rows(labels, chosen)
+        class_count = tf.shape(predictions, out_type=tf.int64)[-1]
+        labels = tf.where_v2(labels < class_count, labels, tf.constant(-1, tf.int64))
+        counts = _is_first(labels, exists)
         matches = tf.equal(chosen[..., None], labels[..., None, :]) & counts[..., None, :]
         hits = tf.to_double(tf.reduce_any(matches, -1))
         ranks = tf.range(1, k + 1, dtype=tf.float64)
-        # As in TensorFlow, a dense row has as many labels as places, though some be equal.
-        wanted = tf.reduce_sum(tf.to_double(counts), -1) if is_sparse else tf.shape(labels)[-1]
+        # As in TensorFlow, a dense row counts equal labels apart, and skips those of no class.
+        wanted = tf.reduce_sum(tf.to_double(counts if is_sparse else labels >= 0), -1)
         each = tf.reduce_sum(hits * tf.cumsum(hits, -1) / ranks, -1)
-        each /= tf.minimum(tf.to_double(wanted), k)
+        each /= tf.minimum(wanted, k)
         weights = tf.ones_like(each) * (1 if weights is None else tf.to_double(weights))
         totals = (
-            _total("max", tf.reduce_sum(weights)),
+            _total("max_1", tf.reduce_sum(weights)),
             _total("total", tf.reduce_sum(each * weights)),
         )
         return _metric(

@@ -160,6 +160,10 @@ class OneHotCategorical(_OfClasses):
     def _variance(self) -> Any:
         return self.probs * (1 - self.probs)
 
+    def _covariance(self) -> Any:
+        products = self.probs[..., None] * self.probs[..., None, :]
+        return tf.matrix_set_diag(-products, self._variance())
+
 
 @RegisterKL(OneHotCategorical, OneHotCategorical)
 def _between_one_hots(a: Any, b: Any, name: str | None = None) -> Any:
@@ -309,9 +313,24 @@ class MixtureSameFamily(Distribution):
         chosen = Categorical(logits + batch).sample(n, seed)
         return self._mixed(tf.one_hot(chosen, tf.shape(logits)[-1], dtype=self.dtype), draws)
 
-    def _log_prob(self, x: Any) -> Any:
-        each = self.components_distribution.log_prob(tf.expand_dims(x, self._axis))
+    def _log_mixed(self, logarithm: Any, x: Any) -> Any:
+        each = logarithm(tf.expand_dims(x, self._axis))
         return tf.reduce_logsumexp(each + tf.nn.log_softmax(self.mixture_distribution.logits), -1)
+
+    def _log_prob(self, x: Any) -> Any:
+        return self._log_mixed(self.components_distribution.log_prob, x)
+
+    def _log_cdf(self, x: Any) -> Any:
+        return self._log_mixed(self.components_distribution.log_cdf, x)
+
+    def _log_survival_function(self, x: Any) -> Any:
+        return self._log_mixed(self.components_distribution.log_survival_function, x)
+
+    def _cdf(self, x: Any) -> Any:
+        return tf.exp(self._log_cdf(x))
+
+    def _survival_function(self, x: Any) -> Any:
+        return tf.exp(self._log_survival_function(x))
 
     def _mean(self) -> Any:
         return self._mixed(self.mixture_distribution.probs, self.components_distribution.mean())
