@@ -77,7 +77,7 @@ def as_python(cell: str, refuse: Callable[[str], None]) -> str:
         if line.startswith("%%") and not "".join(lines).strip():
             name, _, rest = line[1:].strip().partition(" ")
             if name in ("%time", "%timeit", "%capture") and not rest.strip().isidentifier():
-                lines.append(_call("skip", f"%{name}"))
+                lines.append(_call("skip", f"%{name}, but not its cell"))
                 continue
             body, gap = "\n".join(given), "\n" * cell.count("\n")
             if name in ("%bash", "%sh", "%writefile", "%file") and not rest.startswith("-"):
