@@ -10,7 +10,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -109,7 +109,7 @@ class Table:
             is_numbered = words[1:] and words == list(map(str, range(len(words)))) and any(body)
             is_doubtful = is_numbered or (self._has_text and any(map(self._words, lines[:top])))
         else:
-            above = [first, *takewhile(lambda i: not self._is_data(lines[i]), body)]
+            above = [first, *takewhile(lambda i: not self._is_data(lines[i]), islice(body, 99))]
             named = [i for i in above if self._is_named(lines[i])]
             top = named[0] if named else first if self._has_text else above[-1]
             widths = [len(self._words(lines[i])) for i in above if i < top]
