@@ -14,8 +14,15 @@ PEERS ?= $(BUILD)/peers
 TF2_PYTHON ?= $(PEERS)/tf2/bin/python
 JAX_PYTHON ?= $(PEERS)/jax/bin/python
 TORCH_PYTHON ?= $(PEERS)/torch/bin/python
+JAX_CUDA_PYTHON ?= $(PEERS)/jax-cuda/bin/python
 ONNX_PYTHON ?= $(PEERS)/onnx/bin/python
 BENCH_FLAGS ?=
+# `make bench-gpu` installs this extra of suiro; cuda12 is for drivers older than version 580.
+CUDA_EXTRA ?= cuda
+
+# `make gpu-bundle` builds the extension again, here, for the Python of the other machine.
+BUNDLE_PYTHON ?= python3.12
+BUNDLE_BUILD ?= $(BUILD)/bundle
 
 # `make check-kernels` takes the programs that the stand-in for a GPU dumped here.
 KERNELS ?= $(BUILD)/kernels
@@ -36,6 +43,7 @@ CPP_FILES = $(shell find include src plugins python/bindings tests examples tool
 .NOTPARALLEL:
 .PHONY: help demo test interop bench bench-files lint format ops check-ops build configure packages clean
 .PHONY: wheel check-package aarch64 bench-cpp bench-scaling mpi check-kernels
+.PHONY: bench-gpu gpu-bundle
 .PHONY: clang sanitize fuzz build-address build-thread build-fuzzing
 
 help:
@@ -46,8 +54,10 @@ help:
 	@echo "              (make bench-files MODELS=FOLDER times trained models from a folder)"
 	@echo "              (make bench-cpp times a C++ program's start and its warm run)"
 	@echo "              (make bench-scaling times training on one and two MPI ranks)"
+	@echo "              (make bench-gpu times training on a GPU, beside JAX and PyTorch)"
 	@echo "make wheel    Build a self-contained wheel in dist/"
 	@echo "              (make check-package installs and uses it, and the C++ package)"
+	@echo "              (make gpu-bundle packs one with the GPU tests and benchmark)"
 	@echo "make aarch64  Cross-compile for 64-bit ARM, and run the C++ tests under qemu"
 	@echo "make sanitize Run the C++ tests under sanitizers, and fuzz each parser briefly"
 	@echo "make fuzz     Fuzz each parser for ten minutes"
@@ -118,6 +128,14 @@ bench-files: configure $(patsubst %/bin/python,%/installed,\
 	$(BIN)/python bench/model_files.py "$(MODELS)" --tf2 "$(TF2_PYTHON)" --onnx "$(ONNX_PYTHON)" \
 	  --out $(BUILD)/bench/files $(BENCH_FLAGS)
 
+bench-gpu: configure $(patsubst %/bin/python,%/installed,\
+                       $(filter $(PEERS)/%,$(JAX_CUDA_PYTHON) $(TORCH_PYTHON)))
+	$(BIN)/pip install --quiet --disable-pip-version-check 'suiro[$(CUDA_EXTRA)]'
+	cmake --build $(BUILD) -j $(JOBS) --target _engine
+	@$(BIN)/python -m compileall -q python/suiro
+	$(BIN)/python bench/gpu.py --jax "$(JAX_CUDA_PYTHON)" --torch "$(TORCH_PYTHON)" \
+	  --out $(BUILD)/bench $(BENCH_FLAGS)
+
 bench-cpp: configure
 	cmake --build $(BUILD) -j $(JOBS) --target suiro_latency
 	$(BUILD)/bench/suiro_latency
@@ -129,6 +147,16 @@ bench-scaling: mpi configure
 wheel: mpi configure
 	cmake --build $(BUILD) -j $(JOBS) --target python_package
 	$(BIN)/python tools/build_wheel.py $(BUILD) dist
+
+gpu-bundle:
+	@command -v $(BUNDLE_PYTHON) > /dev/null \
+	  || { echo "$(BUNDLE_PYTHON) was not found; give BUNDLE_PYTHON=INTERPRETER"; exit 1; }
+	$(MAKE) configure PYTHON=$(BUNDLE_PYTHON) BUILD=$(BUNDLE_BUILD) VENV=$(BUNDLE_BUILD)/venv \
+	  CMAKE_FLAGS="-DSUIRO_MPI=OFF $(CMAKE_FLAGS)"
+	cmake --build $(BUNDLE_BUILD) -j $(JOBS) --target python_package
+	$(BUNDLE_BUILD)/venv/bin/python tools/build_wheel.py $(BUNDLE_BUILD) $(BUNDLE_BUILD)/wheel
+	$(BUNDLE_BUILD)/venv/bin/python tools/gpu_bundle/pack.py $(BUNDLE_BUILD)/wheel/suiro-*.whl \
+	  dist/suiro-gpu.pyz
 
 check-package: mpi build wheel
 	@tools/install_packages clang git pkg-config
