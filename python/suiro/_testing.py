@@ -8,13 +8,15 @@ import shutil
 import tempfile
 import unittest
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 import suiro as tf
+from suiro import _engine
+from suiro._framework.config import gpu_defaults
 
 __all__ = [
     "TestCase",
@@ -42,18 +44,27 @@ def get_temp_dir() -> str:
 
 
 def is_gpu_available(cuda_only: bool = False, min_cuda_compute_capability: Any = None) -> bool:
-    """Always False."""
-    return False
+    """Whether a Session would have a GPU, of at least this (major, minor). All are CUDA's."""
+    least, gpus = tuple(min_cuda_compute_capability or ()), _engine.list_gpus()
+    devices = _engine.list_devices(gpu_defaults)
+    cards = [gpus[device.card] for device in devices if device.type == "GPU"]
+    return any((card.major, card.minor) >= least for card in cards)
 
 
 def is_built_with_cuda() -> bool:
-    """Always False."""
-    return False
+    """Whether this process can use a GPU, since programs choose their code by it."""
+    return bool(_engine.list_gpus())
 
 
 def gpu_device_name() -> str:
-    """The empty string, as there is no GPU."""
-    return ""
+    """The first GPU's, or the empty string."""
+    return "/device:GPU:0" if is_gpu_available() else ""
+
+
+def _placement(session: Any, use_gpu: bool, force_gpu: bool) -> AbstractContextManager[None]:
+    if len(session.list_devices()) == 1 or (use_gpu and not force_gpu):
+        return nullcontext()
+    return session.graph.device("/device:GPU:0" if force_gpu else "/device:CPU:0")
 
 
 class TestCase(unittest.TestCase):
@@ -77,9 +88,10 @@ class TestCase(unittest.TestCase):
     def session(
         self, graph: Any = None, config: Any = None, use_gpu: bool = False, force_gpu: bool = False
     ) -> Iterator[Any]:
-        """A new default session, closed on leaving."""
+        """A new default session, closed on leaving. New nodes keep to the CPU unless asked."""
         with tf.Session(graph=graph, config=config) as session:
-            yield session
+            with _placement(session, use_gpu, force_gpu):
+                yield session
 
     @contextmanager
     def cached_session(
@@ -92,7 +104,8 @@ class TestCase(unittest.TestCase):
         elif graph not in (None, self._session.graph):
             raise ValueError("the cached session has another graph; use self.session(graph)")
         with self._session.graph.as_default(), self._session.as_default():
-            yield self._session
+            with _placement(self._session, use_gpu, force_gpu):
+                yield self._session
 
     def test_session(self, graph: Any = None, *args: Any, **kwargs: Any) -> Any:
         """`cached_session`, or `session` if a graph is given."""

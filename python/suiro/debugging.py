@@ -5,6 +5,7 @@ import typing as _typing
 from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
+    from suiro._config import get_log_device_placement, set_log_device_placement
     from suiro._diagnose.instruments import *
     from suiro._flow.checks import *
     from suiro._flow.debugging import Assert, check_numerics

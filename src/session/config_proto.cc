@@ -8,6 +8,7 @@
 #include <charconv>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "core/fail.h"
 #include "suiro/horovod.h"
@@ -71,7 +72,7 @@ class WireMessage {
   google::protobuf::UnknownFieldSet fields_;
 };
 
-std::vector<int> parse_card_list(std::string_view text) {
+std::vector<int> parse_card_list(std::string_view text, std::size_t count) {
   std::vector<int> cards;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(',', start), text.size());
@@ -79,20 +80,22 @@ std::vector<int> parse_card_list(std::string_view text) {
     while (item.starts_with(' ')) item.remove_prefix(1);
     while (item.ends_with(' ')) item.remove_suffix(1);
     const char* last = item.data() + item.size();
-    const auto result = std::from_chars(item.data(), last, cards.emplace_back());
-    if (result.ec != std::errc() || result.ptr != last) {
-      fail("visible_device_list is '{}', but must be GPUs' numbers and commas, such as '0,1'",
-           text);
+    int card = -1;
+    if (std::from_chars(item.data(), last, card).ptr != last || card < 0 ||
+        std::cmp_greater_equal(card, count) || std::ranges::count(cards, card) > 0) {
+      fail("visible_device_list is '{}', but must be distinct numbers from 0 to {}, with commas",
+           text, count - 1);
     }
+    cards.push_back(card);
     start = end + 1;
   }
   return cards;
 }
 
 std::vector<int> cards_of(const GpuOptions& options) {
+  if (options.visible) return *options.visible;
   const int count = static_cast<int>(list_gpus().size());
   if (count == 0) return {};
-  if (options.visible) return *options.visible;
   if (horovod::is_initialized() && horovod::local_size() > 1) {
     return {horovod::local_rank() % count};
   }
@@ -125,8 +128,9 @@ SessionOptions parse_config(std::string_view bytes, const GpuOptions& gpu, bool 
   const std::optional<std::size_t> most = gpu_count(config);
   if (most == 0) {
     options.gpu.visible.emplace();
-  } else if (!list_gpus().empty()) {  // With no card, a choice among cards means nothing.
-    if (!visible.empty()) options.gpu.visible = parse_card_list(visible);
+  } else if ((most || !visible.empty()) && !list_gpus().empty()) {
+    // Listing starts the driver, so only a choice does it. With no card, a choice means nothing.
+    if (!visible.empty()) options.gpu.visible = parse_card_list(visible, list_gpus().size());
     std::vector<int> cards = cards_of(options.gpu);
     if (most && *most < cards.size()) cards.resize(*most);
     options.gpu.visible = std::move(cards);
@@ -157,10 +161,7 @@ std::vector<DeviceDescription> list_devices(const GpuOptions& options) {
   const std::vector<Gpu> gpus = list_gpus();
   const double share = options.memory_fraction > 0 ? options.memory_fraction : 1;
   for (const int card : cards_of(options)) {
-    if (card < 0 || card >= std::ssize(gpus)) {
-      fail("visible_device_list has the GPU {}, but the GPUs are 0 to {}", card, gpus.size() - 1);
-    }
-    const Gpu& gpu = gpus[card];
+    const Gpu& gpu = gpus.at(card);
     devices.push_back(
         {fmt::format("/job:localhost/replica:0/task:0/device:GPU:{}", devices.size() - 1), "GPU",
          static_cast<std::int64_t>(share * static_cast<double>(gpu.memory_bytes)),

@@ -50,6 +50,12 @@ def RunConfig(
         raise NotImplementedError("suiro does not support a RunConfig with a master")
     if settings.get("save_checkpoints_steps"):
         settings["save_checkpoints_secs"] = None
+    if (log_device_placement or gpu_memory_fraction != 1) and not settings.get("session_config"):
+        settings["session_config"] = tf.ConfigProto(
+            allow_soft_placement=True,
+            log_device_placement=log_device_placement,
+            gpu_options={"per_process_gpu_memory_fraction": gpu_memory_fraction},
+        )
     return specs.RunConfig(**settings)
 
 

@@ -85,7 +85,7 @@ def ignore_errors() -> Transformation:
 
 
 def prefetch_to_device(device: str, buffer_size: Any = None) -> Transformation:
-    """prefetch, since every device is the CPU."""
+    """prefetch. An element goes to a GPU only when a run needs it there."""
     return lambda dataset: dataset.prefetch(buffer_size)
 
 

@@ -22,22 +22,31 @@ def _notice(text: str) -> None:
     notice(text)
 
 
+def _parsed(config: Any) -> _engine.SessionOptions:
+    if not (config is None or is_message(config, "ConfigProto")):
+        raise TypeError(f"config must be a ConfigProto, not {config!r}")
+    message = b"" if config is None else config.SerializeToString()
+    return _engine.parse_config(message, gpu_defaults, mixed_precision)
+
+
+def gpu_options_of(config: Any) -> _engine.GpuOptions:
+    """What this ConfigProto, or None, and tf.config together ask of the GPUs."""
+    return _parsed(config).gpu
+
+
 def settings_of(config: Any) -> _engine.SessionOptions:
     """The options of a Session that is made now with this ConfigProto, or with None.
 
     Ops run one at a time, which meets any `inter_op_parallelism_threads`, and a GPU's memory is
     always taken as `allow_growth` asks. `opt_level=L0` runs graphs just as they were built.
     """
+    options = _parsed(config)
     if config is None:
-        options = _engine.parse_config(b"", gpu_defaults, mixed_precision)
         options.threads = threads["intra_op"]
-        return options
-    if not is_message(config, "ConfigProto"):
-        raise TypeError(f"config must be a ConfigProto, not {config!r}")
-    options = _engine.parse_config(config.SerializeToString(), gpu_defaults, mixed_precision)
-    optimizer = config.graph_options.optimizer_options
-    options.optimize = optimizer.opt_level != optimizer.L0
-    if options.gpu.log_placement and not options.gpu.visible:
+    else:
+        optimizer = config.graph_options.optimizer_options
+        options.optimize = optimizer.opt_level != optimizer.L0
+    if options.gpu.log_placement and len(_engine.list_devices(options.gpu)) == 1:
         _notice(f"suiro runs every op on {CPU}.")
     return options
 

@@ -219,11 +219,11 @@ class Graph(_engine.Graph):
             scope.close()
 
     def device(self, device_name_or_function: Any) -> AbstractContextManager[None]:
-        """A scope that records a device on new nodes. All of them run on the CPU."""
+        """A scope that asks for a device for new nodes. Those that cannot have it use the CPU."""
         return self._devices.scope(self, device_name_or_function)
 
     def _apply_device_functions(self, op: Any) -> None:
-        """Keras asks by this whether a GPU is in use. None is, so `op` is left as it is."""
+        """Keras asks by this if it must avoid NCHW, which all devices have. So `op` gets none."""
 
     @contextmanager
     def colocate_with(self, op: Any, ignore_existing: bool = False) -> Iterator[None]:

@@ -88,7 +88,7 @@ def init_scope() -> AbstractContextManager[None]:
 
 
 def device(device_name_or_function: Any) -> AbstractContextManager[None]:
-    """A scope that records a device on new nodes. All of them run on the CPU."""
+    """A scope that asks for a device for new nodes. Those that cannot have it run on the CPU."""
     return get_default_graph().device(device_name_or_function)
 
 

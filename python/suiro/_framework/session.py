@@ -9,14 +9,12 @@ from typing import Any
 
 from suiro import _engine
 from suiro._framework import defaults
-from suiro._framework.config import CPU, settings_of
+from suiro._framework.config import settings_of
 from suiro._framework.graph import Graph, get_default_graph
 
 __all__ = ["InteractiveSession", "Session", "get_default_session"]
 
-DeviceAttributes = namedtuple("DeviceAttributes", ["name", "device_type"])
-
-_CPU = DeviceAttributes(CPU, "CPU")
+DeviceAttributes = namedtuple("DeviceAttributes", ["name", "device_type", "memory_limit_bytes"])
 
 
 class BaseSession(_engine.Session):
@@ -45,7 +43,8 @@ class BaseSession(_engine.Session):
 
     def list_devices(self) -> list[DeviceAttributes]:
         """The devices that ops run on."""
-        return [_CPU]
+        devices = _engine.list_devices(_engine.options_of(self._core).gpu)
+        return [DeviceAttributes(each.name, each.type, each.memory_bytes) for each in devices]
 
     def make_callable(
         self, fetches: Any, feed_list: Sequence[Any] | None = None, accept_options: bool = False

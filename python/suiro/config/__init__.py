@@ -1,4 +1,4 @@
-"""The devices, of which there is one."""
+"""The devices, and the threads of a Session."""
 
 import typing as _typing
 

@@ -1,4 +1,4 @@
-"""The devices, under the names of TensorFlow 1.14."""
+"""The devices, and the memory and precision of GPUs."""
 
 import typing as _typing
 
@@ -6,6 +6,9 @@ from suiro import _namespace
 
 if _typing.TYPE_CHECKING:
     from suiro._config import *
-    from suiro._config import set_memory_growth
+    from suiro._config import get_memory_growth, set_memory_growth
+    from suiro._config import VirtualDeviceConfiguration
+    from suiro._config import get_virtual_device_configuration, set_virtual_device_configuration
+    from suiro._config import enable_tensor_float_32_execution, tensor_float_32_execution_enabled
 
 _namespace.fill(globals())

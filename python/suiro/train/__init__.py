@@ -8,6 +8,7 @@ if _typing.TYPE_CHECKING:
     from suiro._training.optimizers import *
     from suiro._training.optimizer import *
     from suiro._training.schedules import *
+    from suiro.train import experimental
     from suiro._training.averages import *
     from suiro._input.threads import *
     from suiro._input.producers import *
