@@ -106,6 +106,11 @@ void bind_graph_handle(nb::module_& module) {
           .def_prop_rw(
               "_seed_offset", [](Self self) { return self.graph.state().seed_offset.load(); },
               [](Self self, std::int64_t offset) { self.graph.state().seed_offset = offset; })
+          .def_prop_rw(
+              "_container", [](Self self) { return self.graph.state().build_state().container; },
+              [](Self self, std::string_view name) {
+                self.graph.state().build_state().container = name;
+              })
           .def("_set_finalized",
                [](Self self, bool value) { self.graph.state().finalized = value; })
           .def("get_operations", [](Self self) { return self.graph.operations(); })

@@ -7,9 +7,12 @@
 
 #include "bridge.h"
 #include "core/fail.h"
+#include "core/fork.h"
+#include "exec/resources.h"
 #include "gil.h"
 #include "handles.h"
 #include "ndarray.h"
+#include "session/session_state.h"
 #include "suiro/profile.h"
 
 namespace suiro::python {
@@ -188,6 +191,11 @@ class FeedList {
   std::vector<Feed> feeds_;
 };
 
+/// What the sessions on one target share.
+struct ServerHandle {
+  std::shared_ptr<Containers> containers = std::make_shared<Containers>();
+};
+
 class SessionHandle {
  public:
   SessionHandle(nb::handle graph, const SessionOptions& options)
@@ -198,6 +206,9 @@ class SessionHandle {
 
   nb::object run(nb::handle fetches, nb::handle feed_dict, nb::handle options,
                  nb::handle run_metadata) {
+    if (reset_code_) [[unlikely]] {
+      fail(*reset_code_, "this Session was closed by Session.reset(); make a new one");
+    }
     if (is_closed_)
       fail(Code::kBadState,
            "this Session is closed; run it inside its `with` block, or before close()");
@@ -223,6 +234,16 @@ class SessionHandle {
 
   void close() {
     is_closed_ = true;
+    reset_code_.reset();
+    const WithoutGil released;
+    session_.close();
+  }
+
+  void join(const ServerHandle& server) { session_.state().join(server.containers); }
+
+  /// Later runs fail with `code`.
+  void close_by_reset(int code) {
+    reset_code_ = static_cast<Code>(code);
     const WithoutGil released;
     session_.close();
   }
@@ -265,6 +286,7 @@ class SessionHandle {
   nb::object graph_;
   Session session_;
   bool is_closed_ = false;
+  std::optional<Code> reset_code_;
 };
 
 PyType_Slot session_slots[] = {{Py_tp_traverse, reinterpret_cast<void*>(SessionHandle::traverse)},
@@ -273,6 +295,18 @@ PyType_Slot session_slots[] = {{Py_tp_traverse, reinterpret_cast<void*>(SessionH
 }  // namespace
 
 void bind_session(nb::module_& module) {
+  module.def("pause_for_fork", [] {
+    const WithoutGil released;
+    LongWork::pause();
+  });
+  module.def("resume_after_fork", &LongWork::resume);
+  nb::class_<ServerHandle>(module, "Server")
+      .def(nb::init<>())
+      .def("clear", [](const ServerHandle& self, std::string_view container) {
+        const WithoutGil released;
+        self.containers->clear(std::string(container));
+      });
+
   // Other bindings take a Session&, for which Python gives `session._core`.
   const nb::class_<Session> core(module, "SessionCore");
   nb::class_<SessionHandle>(module, "Session", nb::type_slots(session_slots))
@@ -280,6 +314,8 @@ void bind_session(nb::module_& module) {
       .def_prop_ro("graph", &SessionHandle::graph)
       .def_prop_ro("_core", &SessionHandle::core)
       .def_prop_ro("_closed", &SessionHandle::is_closed)
+      .def("_join", &SessionHandle::join)
+      .def("_close_by_reset", &SessionHandle::close_by_reset)
       .def(
           "_check_fetches",
           [](const SessionHandle& self, nb::handle fetches) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import suiro as tf
@@ -144,10 +145,15 @@ class StaticHashTable(_Table):
             initializer.value_dtype,
             default_value,
             name or "hash_table",
+            shared_name=self._shared_name(),
         )
         with init_scope():
             self.initializer = self.init = initializer.initialize(self)
         add_to_collection(GraphKeys.TABLE_INITIALIZERS, self.initializer)
+
+    def _shared_name(self) -> str:
+        """The name by which a server's sessions share the table, and no other graph's has it."""
+        return f"hash_table_{os.urandom(16).hex()}"
 
 
 class HashTable(StaticHashTable):
@@ -160,7 +166,11 @@ class HashTable(StaticHashTable):
         shared_name: str | None = None,
         name: str | None = None,
     ) -> None:
+        self._given_name = shared_name or ""
         super().__init__(initializer, default_value, name or shared_name)
+
+    def _shared_name(self) -> str:
+        return self._given_name
 
 
 class StaticVocabularyTable(StaticHashTable):
@@ -208,6 +218,7 @@ class MutableHashTable(_Table):
             default_value,
             name,
             value_shape=shape,
+            use_node_name_sharing=checkpoint,
         )
         if checkpoint:
             from suiro._logging import notice

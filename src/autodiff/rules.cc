@@ -1,9 +1,9 @@
 #include "autodiff/rules.h"
 
-#include <mutex>
 #include <unordered_map>
 
 #include "core/fail.h"
+#include "core/mutex.h"
 #include "graph/add_node.h"
 #include "graph/registry.h"
 
@@ -11,7 +11,7 @@ namespace suiro {
 namespace {
 
 struct UserRules {
-  std::mutex mutex;
+  Mutex mutex;
   std::unordered_map<std::string, GradientRule> by_name;
 };
 

@@ -5,6 +5,7 @@
 
 #include "c_api/boundary.h"
 #include "c_api/signatures.h"
+#include "core/compact.h"
 #include "core/parallel.h"
 #include "exec/current_run.h"
 #include "graph/evaluate.h"
@@ -179,6 +180,7 @@ std::vector<Tensor> EagerRuntime::run_kernel(const Prepared& op, std::span<const
   } else {
     for (int i = 0; i < context.num_outputs(); ++i) context.allocate(i);
   }
+  for (Tensor& result : results) result = compact(result);
   return results;
 }
 

@@ -3,13 +3,13 @@
 
 #include <atomic>
 #include <memory>
-#include <shared_mutex>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "c_api/op_request.h"
+#include "core/mutex.h"
 #include "exec/resources.h"
 #include "suiro/session.h"
 
@@ -50,7 +50,7 @@ class EagerRuntime {
   /// Empty, but kernels that wait expect a run to have some.
   std::shared_ptr<PlanCache> plans_;
   const std::atomic<bool> is_closed_ = false;
-  std::shared_mutex mutex_;
+  SharedMutex mutex_;
   std::unordered_map<std::string, std::shared_ptr<const Prepared>> prepared_;
   std::size_t stateless_count_ = 0;
   /// Those that have shared names.

@@ -1,19 +1,19 @@
 // Graphs and their nodes. A TF_Operation is the engine's Node under another name.
 #pragma once
 
-#include <mutex>
 #include <string_view>
 #include <vector>
 
 #include "c_api/boundary.h"
 #include "core/function_ref.h"
+#include "core/mutex.h"
 #include "formats/proto/graph.pb.h"
 #include "graph/node.h"
 #include "suiro/graph_def.h"
 
 struct TF_Graph {
   /// Held by every call that is given the graph, so that no other sees half an import.
-  mutable std::mutex mutex;
+  mutable suiro::Mutex mutex;
   suiro::Graph graph;
   /// The functions that were imported or copied in.
   suiro::proto::FunctionDefLibrary library;
@@ -59,7 +59,7 @@ class LockedGraph {
 
  private:
   TF_Graph& held_;
-  std::lock_guard<std::mutex> lock_;
+  std::lock_guard<Mutex> lock_;
 };
 
 /// An input of a GraphDef that only an input map can supply.

@@ -38,7 +38,8 @@ class Fuser {
   bool can_join(ValueId input, const Step& step) const {
     if (group_of_[input] == kNoGroup) return false;
     const Step& member = open_.at(group_of_[input]).members.front();
-    return member.guard == step.guard && size_of_result(member) == size_of_result(step);
+    return member.guard == step.guard && member.waits == step.waits &&
+           size_of_result(member) == size_of_result(step);
   }
 
   void visit(Step step) {

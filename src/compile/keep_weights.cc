@@ -8,9 +8,6 @@
 namespace suiro {
 namespace {
 
-// What the prepared weights of one plan may take, in bytes.
-constexpr std::int64_t kBudget = std::int64_t{48} << 20;
-
 /// The steps of one op that read one constant, or one variable by its handle.
 using Key = std::pair<ValueId, const OpDef*>;
 
@@ -44,16 +41,14 @@ void keep_weights(Program& program) {
     found.steps.push_back(&step);
   }
 
-  const auto budget = std::make_shared<std::atomic<std::int64_t>>(kBudget);
   for (const auto& [key, found] : readers) {
     const auto [source, op] = key;
     const bool outlasts_run =
         op->trait<PreparesWeights>()->pays_across_runs && !written.contains(source);
     if (!found.repeat && !outlasts_run) continue;
     const Tensor& value = program.values[source].value;
-    const Tensor variable = value.dtype() == DType::kResource ? value : Tensor();
-    const ValueId kept =
-        program.add_constant(make_handle(std::make_shared<PreparedWeights>(variable, budget)));
+    const ValueId kept = program.add_constant(
+        make_handle(std::make_shared<PreparedWeights>(value, program.weights)));
     for (Step* step : found.steps) step->inputs.push_back(kept);
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "compile/mark_waits.h"
 #include "compile/order.h"
 #include "core/fail.h"
 #include "distributed/split_collectives.h"
@@ -88,6 +89,7 @@ class Lowerer {
     for (const Fetch& fetch : fetches) {
       if (fetch.index() >= 0) add_result({fetch.op(), fetch.index()});
     }
+    mark_waits(subgraph_, program_);
   }
 
   Program take() { return std::move(program_); }
@@ -359,6 +361,7 @@ class Lowerer {
 
 Program lower(std::span<const Fetch> fetches, std::span<const Output> feeds, Resources& resources) {
   Program program = Lowerer(fetches, feeds, resources).take();
+  program.weights = resources.weights();
   split_collectives(program);
   return program;
 }

@@ -101,6 +101,7 @@ class StepMerger {
   bool serves(const Earlier& earlier, const Step& step) const {
     const Step& twin = *earlier.step;
     return twin.op == step.op && twin.inputs == step.inputs && implies(step.guard, twin.guard) &&
+           (twin.waits & ~step.waits) == 0 &&
            std::count(open_loops_.begin(), open_loops_.end(), earlier.loop) > 0 &&
            twin.outputs.size() == step.outputs.size() && twin.attrs == step.attrs &&
            std::equal(twin.outputs.begin(), twin.outputs.end(), step.outputs.begin(),

@@ -27,6 +27,10 @@ void fuse_epilogues(Program& program);
 /// Lets a large product add itself to a sum, as the gradient of a weight does in a loop.
 void fuse_accumulations(Program& program);
 
+/// Keeps one copy of each large folded constant for all the session's plans, and no more than the
+/// slice of one that is a view.
+void share_constants(Program& program);
+
 /// Lets kernels keep the weights that they rearrange, for as long as those stay the same.
 void keep_weights(Program& program);
 

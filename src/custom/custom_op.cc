@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cctype>
-#include <mutex>
 #include <new>
 #include <set>
 
 #include "core/fail.h"
+#include "core/mutex.h"
 #include "core/parallel.h"
 #include "graph/kernel_context.h"
 #include "graph/registry.h"
@@ -201,7 +201,7 @@ void OpCall::parallel_for(std::int64_t count, double nanoseconds_each,
 
 void register_op(CustomOp op) {
   OpDef definition = define_op(op);
-  static std::mutex mutex;
+  static Mutex mutex;
   const std::lock_guard lock(mutex);
   if (registry().find(definition.type) != nullptr) {
     fail(Code::kBadKey, "an op is already registered under the name '{}'", definition.type);

@@ -9,6 +9,17 @@
 
 namespace suiro::data {
 
+/// The error of a cursor that cannot go on, and so gives it again if asked again.
+class LostPlace final : public Error {
+ public:
+  using Error::Error;
+};
+
+[[noreturn]] bool fail_for_memory(Element& /*element*/);
+[[noreturn]] void fail_forked_while_reading();
+/// A thread's first exception allocates, which must not be left until memory has run out.
+void prepare_for_exceptions();
+
 /// One thread at a time may use it, during a run.
 class Cursor {
  public:
@@ -19,11 +30,8 @@ class Cursor {
   Cursor() = default;
   explicit Cursor(Advance advance) : advance_(std::move(advance)) {}
 
-  bool next(Element& element) {
-    CurrentRun::watch().check();
-    if (advance_ && !advance_(element)) advance_ = nullptr;
-    return !has_ended();
-  }
+  /// If memory runs out, it drops what it holds, and throws LostPlace from then on.
+  bool next(Element& element);
   bool has_ended() const { return !advance_; }
 
  private:
@@ -38,9 +46,17 @@ class Dataset final : public Resource {
   /// The dataset behind a handle. Throws if it is something else.
   static Dataset of(const Tensor& handle);
 
+  /// For a dataset that reads this one.
   Cursor open() const { return Cursor((*open_)()); }
+  /// The same for one of several inputs, whose random ops then have streams of their own. `key`
+  /// stands for the reader's node.
+  Cursor open_as_input(const void* key, int index) const;
+  /// For an iterator: the random ops in all the functions start again.
+  Cursor open_afresh() const;
 
  private:
+  Cursor open_with(std::shared_ptr<RandomStreams> streams) const;
+
   std::shared_ptr<const Open> open_;
 };
 
@@ -61,6 +77,11 @@ inline Tensor dataset_of(std::vector<Element> elements) {
   }));
 }
 
+/// Stands for the kernel's node, in its session.
+inline const void* node_key(KernelContext& c) {
+  return &c.node_state<Resource>([] { return std::make_shared<Resource>(); });
+}
+
 /// Sets output 0 to a new dataset.
 void set_dataset(KernelContext& c, Dataset::Open open);
 
@@ -73,7 +94,7 @@ class Function {
 
   Element operator()(Element arguments) const;
   /// For a function whose one result is a dataset.
-  Cursor open(Element arguments) const;
+  Dataset dataset(Element arguments) const;
 
  private:
   /// Weak, since the session owns the iterator that owns this.
@@ -93,5 +114,8 @@ T scalar_result(const Element& results) {
           "the function must return one {} scalar", dtype_of<T>());
   return results[0].item<T>();
 }
+
+void register_cache_ops(Registry& ops);
+void register_prefetch_op(Registry& ops);
 
 }  // namespace suiro::data

@@ -46,9 +46,9 @@ void range_kernel(KernelContext& c) {
 void zip_kernel(KernelContext& c) {
   std::vector<Dataset> inputs;
   for (const Tensor* handle : c.inputs()) inputs.push_back(Dataset::of(*handle));
-  set_dataset(c, [inputs] {
+  set_dataset(c, [inputs, key = node_key(c)] {
     std::vector<Cursor> cursors;
-    for (const Dataset& input : inputs) cursors.push_back(input.open());
+    for (int i = 0; i < std::ssize(inputs); ++i) cursors.push_back(inputs[i].open_as_input(key, i));
     return [cursors = std::move(cursors), part = Element()](Element& element) mutable {
       element.clear();
       for (Cursor& cursor : cursors) {
@@ -61,8 +61,8 @@ void zip_kernel(KernelContext& c) {
 }
 
 void concatenate_kernel(KernelContext& c) {
-  set_dataset(c, [first = input_of(c), second = input_of(c, 1)] {
-    return [first = first.open(), second = second.open()](Element& element) mutable {
+  set_dataset(c, [first = input_of(c), second = input_of(c, 1), key = node_key(c)] {
+    return [first = first.open(), second = second.open_as_input(key, 1)](Element& element) mutable {
       return first.next(element) || second.next(element);
     };
   });
@@ -137,7 +137,7 @@ RandomWords seeded_by_inputs(const KernelContext& c) {
 void shuffle_kernel(KernelContext& c) {
   const std::int64_t size = integer_from(c, 1, "buffer_size", 1);
   const auto seeds = std::make_shared<RandomWords>(seeded_by_inputs(c));
-  set_dataset(c, [input = input_of(c), size, seeds, mutex = std::make_shared<std::mutex>(),
+  set_dataset(c, [input = input_of(c), size, seeds, mutex = std::make_shared<Mutex>(),
                   reshuffles = c.attr<bool>("reshuffle_each_iteration")] {
     if (!reshuffles) return shuffling(input, size, std::make_shared<RandomWords>(*seeds));
     const std::lock_guard lock(*mutex);
@@ -207,36 +207,8 @@ void unbatch_kernel(KernelContext& c) {
         at = 0;
       }
       take_row(rows, at++, element);
+      compact_all(element);
       return true;
-    };
-  });
-}
-
-/// The first pass to reach the end keeps its elements for all later ones.
-void cache_kernel(KernelContext& c) {
-  struct Cache {
-    std::atomic<bool> is_claimed = false;
-    std::atomic<bool> is_complete = false;
-    std::vector<Element> elements;
-  };
-  set_dataset(c, [input = input_of(c), cache = std::make_shared<Cache>()]() -> Cursor::Advance {
-    if (cache->is_complete) {
-      return [cache, at = std::size_t{0}](Element& element) mutable {
-        if (at == cache->elements.size()) return false;
-        element = cache->elements[at++];
-        return true;
-      };
-    }
-    return [cache, input = input.open(), seen = std::vector<Element>()](Element& element) mutable {
-      if (input.next(element)) {
-        seen.push_back(element);
-        return true;
-      }
-      if (!cache->is_claimed.exchange(true)) {
-        cache->elements = std::move(seen);
-        cache->is_complete = true;
-      }
-      return false;
     };
   });
 }
@@ -247,6 +219,8 @@ void ignore_errors_kernel(KernelContext& c) {
       while (true) {
         try {
           return input.next(element);
+        } catch (const LostPlace&) {
+          throw;
         } catch (const Error& error) {
           if (error.code() == Code::kCancelled || error.code() == Code::kDeadlineExceeded) throw;
         }
@@ -291,10 +265,11 @@ struct Interleaver {
       if (!slot && has_input) {
         has_input = input.next(element);
         if (!has_input) continue;
-        slot = function->open(std::move(element));
+        slot = function->dataset(std::move(element)).open();
         ++open_count;
       }
       if (slot && slot->next(element)) {
+        compact_all(element);
         if (++taken == block) pass_turn();
         return true;
       }
@@ -339,8 +314,10 @@ struct Grouper {
       if (group == groups.end()) return false;
       auto window = groups.extract(group);
       current =
-          reduce->open({Tensor::scalar(window.key()), dataset_of(std::move(window.mapped()))});
+          reduce->dataset({Tensor::scalar(window.key()), dataset_of(std::move(window.mapped()))})
+              .open();
     }
+    compact_all(element);
     return true;
   }
 
@@ -407,7 +384,6 @@ void register_dataset_ops(Registry& ops) {
                   " padding_values: T; T: list(type), N: int"),
       padded_batch_kernel);
   add("UnbatchDataset", SUIRO_STAGE(""), unbatch_kernel);
-  add("CacheDataset", SUIRO_STAGE(""), cache_kernel);
   add("IgnoreErrorsDataset", SUIRO_STAGE(""), ignore_errors_kernel);
   add("MapDataset", SUIRO_CALLER(""), map_kernel);
   add("FilterDataset", SUIRO_CALLER(""), filter_kernel);
@@ -417,6 +393,8 @@ void register_dataset_ops(Registry& ops) {
 #undef SUIRO_CALLER
 #undef SUIRO_STAGE
 #undef SUIRO_SOURCE
+  register_cache_ops(ops);
+  register_prefetch_op(ops);
 }
 
 }  // namespace suiro

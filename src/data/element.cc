@@ -3,6 +3,7 @@
 #include <chrono>
 #include <random>
 
+#include "core/compact.h"
 #include "ops/array/movement.h"
 
 namespace suiro::data {
@@ -29,7 +30,7 @@ void copy_into_corner(const Tensor& from, std::int64_t from_at, Tensor& to, std:
 
 Element retained_inputs(const KernelContext& c, int first) {
   Element element;
-  for (const Tensor* input : c.inputs().subspan(first)) element.push_back(retain(*input));
+  for (const Tensor* input : c.inputs().subspan(first)) element.push_back(retain_compact(*input));
   return element;
 }
 
@@ -73,6 +74,12 @@ void take_row(const Element& rows, std::int64_t index, Element& row) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Tensor& all = rows[i];
     row[i] = all.view(all.size() / all.dim(0) * index, all.shape().slice(1, all.rank()));
+  }
+}
+
+void compact_all(Element& element) {
+  for (Tensor& component : element) {
+    if (is_small_view(component)) component = component.clone();
   }
 }
 
@@ -145,11 +152,11 @@ void publish(KernelContext& c, FunctionRef<std::shared_ptr<Resource>()> make) {
   c.set_output(0, c.node_state<Published>(wrap).handle);
 }
 
-void wait_until(std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
+void wait_until(ConditionVariable& changed, std::unique_lock<Mutex>& lock,
                 FunctionRef<bool()> is_ready) {
   if (is_ready()) return;
   const Waiting waiting(CurrentRun::watch());
-  while (!changed.wait_for(lock, kCheckInterval, is_ready)) {
+  for (changed.wait_for(lock, kCheckInterval); !is_ready();) {
     lock.unlock();
     try {
       CurrentRun::watch().check();
@@ -158,18 +165,16 @@ void wait_until(std::condition_variable& changed, std::unique_lock<std::mutex>& 
       throw;
     }
     lock.lock();
+    if (!is_ready()) changed.wait_for(lock, kCheckInterval);
   }
 }
 
-std::unique_lock<std::timed_mutex> take_turn(std::timed_mutex& mutex) {
-  std::unique_lock turn(mutex, std::try_to_lock);
-  if (turn) return turn;
+std::unique_lock<Turn> take_turn(Turn& turn) {
+  std::unique_lock taken(turn, std::try_to_lock);
+  if (taken) return taken;
   const Waiting waiting(CurrentRun::watch());
-  // The system clock, because thread sanitizers do not know the call that waits on the steady one.
-  while (!turn.try_lock_until(std::chrono::system_clock::now() + kCheckInterval)) {
-    CurrentRun::watch().check();
-  }
-  return turn;
+  while (!taken.try_lock_for(kCheckInterval)) CurrentRun::watch().check();
+  return taken;
 }
 
 RandomWords::RandomWords(std::uint64_t seed, std::uint64_t seed2) : start_{seed, seed2} {

@@ -1,11 +1,10 @@
 // What queues, readers and datasets share.
 #pragma once
 
-#include <condition_variable>
-#include <mutex>
 #include <span>
 #include <vector>
 
+#include "core/mutex.h"
 #include "exec/current_run.h"
 #include "kernels/philox.h"
 #include "ops/op.h"
@@ -27,6 +26,9 @@ void set_checked_outputs(KernelContext& c, Element element);
 std::int64_t count_rows(const Element& rows);
 /// Sets `row` to views of each component at `index` of its first axis.
 void take_row(const Element& rows, std::int64_t index, Element& row);
+
+/// Copies the components that are small views, for an element that may outlast its source.
+void compact_all(Element& element);
 
 /// One component of `elements`, which are not none and agree in shape, along a new first axis.
 Tensor stack_component(std::span<const Element> elements, std::size_t component);
@@ -53,11 +55,25 @@ void publish(KernelContext& c, FunctionRef<std::shared_ptr<Resource>()> make);
 
 /// Waits for `is_ready()`, and throws if the run must stop first. `lock` is held again either way,
 /// but not while the run is checked, which may call into Python.
-void wait_until(std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
+void wait_until(ConditionVariable& changed, std::unique_lock<Mutex>& lock,
                 FunctionRef<bool()> is_ready);
 
-/// Locks a mutex whose holder may be waiting, and throws if the run must stop first.
-std::unique_lock<std::timed_mutex> take_turn(std::timed_mutex& mutex);
+/// Takes a turn whose holder may be waiting, and throws if the run must stop first.
+std::unique_lock<Turn> take_turn(Turn& turn);
+
+/// Sets a flag while a turn's holder reads. A fork tries to wait for that; if the next holder finds
+/// the flag set, it did not, and what was being read is half changed.
+class ReadingMark {
+ public:
+  explicit ReadingMark(bool& flag) : flag_(flag) { flag_ = true; }
+  ReadingMark(const ReadingMark&) = delete;
+  ReadingMark& operator=(const ReadingMark&) = delete;
+  ~ReadingMark() { flag_ = false; }
+
+ private:
+  const LongWork work_;
+  bool& flag_;
+};
 
 /// The words of a Philox stream, one at a time.
 class RandomWords {

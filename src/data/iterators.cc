@@ -1,10 +1,8 @@
-// Iterators, the functions that datasets call, and prefetching.
-#include <deque>
-#include <thread>
+// Iterators, and the functions that datasets call.
 #include <unordered_map>
 
-#include "core/parallel.h"
 #include "data/dataset.h"
+#include "ops/flow/host_function.h"
 #include "session/plan_cache.h"
 #include "session/run_plan.h"
 
@@ -46,125 +44,59 @@ Element Function::operator()(Element arguments) const {
             target.shape(), value.dtype(), value.shape());
     feeds.emplace_back(target, std::move(value));
   }
-  const CurrentRun current(CurrentRun::watch(), plans);
+  const CurrentRun current(CurrentRun::watch(), plans, CurrentRun::streams());
   return run_plan({*plans, results_, feeds, CurrentRun::watch(), /*is_function=*/true});
 }
 
-Cursor Function::open(Element arguments) const {
+Dataset Function::dataset(Element arguments) const {
   const Element results = (*this)(std::move(arguments));
   require(results.size() == 1, "the function must return one dataset");
-  return Dataset::of(results[0]).open();
+  return Dataset::of(results[0]);
 }
 
 namespace {
 
-constexpr std::int64_t kAutomaticSize = 4;
-
-/// Reads a cursor ahead of its user, on a thread that starts with the first request.
-class Prefetcher {
- public:
-  Prefetcher(Cursor input, std::int64_t capacity) : shared_(std::make_shared<Shared>()) {
-    shared_->capacity = capacity;
-    std::thread(produce, shared_, std::move(input), thread_count()).detach();
-  }
-  Prefetcher(const Prefetcher&) = delete;
-  Prefetcher& operator=(const Prefetcher&) = delete;
-
-  /// The thread may be in a Python function that never returns, so it is not joined. A run that
-  /// restarts an iterator gives it a moment, to keep two passes from using one generator at once.
-  ~Prefetcher() {
-    std::unique_lock lock(shared_->mutex);
-    shared_->is_cancelled = true;
-    shared_->changed.notify_all();
-    if (!CurrentRun::exists()) return;
-    shared_->changed.wait_for(lock, std::chrono::seconds(1), [&] { return shared_->has_ended; });
-  }
-
-  bool next(Element& element) {
-    Shared& shared = *shared_;
-    std::unique_lock lock(shared.mutex);
-    wait_until(shared.changed, lock, [&] { return !shared.items.empty() || shared.has_ended; });
-    if (shared.items.empty()) return false;
-    Item item = std::move(shared.items.front());
-    shared.items.pop_front();
-    // Refilling in bursts saves waking the thread for each element.
-    const bool is_low = std::ssize(shared.items) <= shared.capacity / 2;
-    lock.unlock();
-    if (is_low) shared.changed.notify_all();
-    if (item.error) std::rethrow_exception(item.error);
-    element = std::move(item.element);
-    return true;
-  }
-
- private:
-  struct Item {
-    Element element;
-    std::exception_ptr error;
-  };
-
-  struct Shared {
-    std::int64_t capacity = 0;
-    std::mutex mutex;
-    std::condition_variable changed;
-    std::deque<Item> items;
-    std::atomic<bool> is_cancelled = false;
-    bool has_ended = false;
-  };
-
-  static void produce(const std::shared_ptr<Shared>& shared, Cursor input, int threads) {
-    const ComputeScope compute(threads);
-    const std::function<void()> no_poll;
-    const std::shared_ptr<PlanCache> no_plans;
-    Watch watch(shared->is_cancelled, {}, no_poll);
-    const CurrentRun current(watch, no_plans);
-    while (!shared->is_cancelled) {
-      Item item;
-      try {
-        if (!input.next(item.element)) break;
-      } catch (const std::exception&) {
-        item.error = std::current_exception();
-      }
-      std::unique_lock lock(shared->mutex);
-      shared->items.push_back(std::move(item));
-      shared->changed.notify_all();
-      shared->changed.wait(lock, [&] {
-        return shared->is_cancelled || std::ssize(shared->items) < shared->capacity;
-      });
-    }
-    input = {};
-    const std::lock_guard lock(shared->mutex);
-    shared->has_ended = true;
-    shared->changed.notify_all();
-  }
-
-  std::shared_ptr<Shared> shared_;
-};
-
-void prefetch_kernel(KernelContext& c) {
-  const std::int64_t size = integer_from(c, 1, "buffer_size", -1);
-  if (size == 0) return c.set_output(0, c.input(0));
-  set_dataset(c, [input = Dataset::of(c.input(0)), size] {
-    return [input, size, ahead = std::shared_ptr<Prefetcher>()](Element& element) mutable {
-      if (!ahead)
-        ahead = std::make_shared<Prefetcher>(input.open(), size < 0 ? kAutomaticSize : size);
-      return ahead->next(element);
-    };
-  });
-}
-
 struct Iterator final : Resource, std::enable_shared_from_this<Iterator> {
-  std::timed_mutex mutex;
+  /// With the turn held.
+  void start(const Dataset& dataset) {
+    // A cursor that a thread of the parent's left half changed must not even be destroyed.
+    if (std::exchange(is_reading, false)) std::construct_at(&cursor);
+    const ReadingMark mark(is_reading);
+    cursor = dataset.open_afresh();
+  }
+
+  /// With the turn held.
+  bool next(Element& element) {
+    if (is_reading) fail_forked_while_reading();
+    const ReadingMark mark(is_reading);
+    return cursor->next(element);
+  }
+
+  ~Iterator() override {
+    if (is_reading) std::construct_at(&cursor);
+  }
+
+  Turn turn;
   std::optional<Cursor> cursor;
+  bool is_reading = false;
   /// For a one-shot iterator, what makes its dataset.
   std::optional<Function> source;
+  /// Set if it has a `shared_name`.
+  std::optional<std::string> container;
 };
 
 Iterator& iterator_at(const KernelContext& c, int i) {
   return resource_at<Iterator>(c, i, "an iterator");
 }
 
-void create_kernel(KernelContext& c) {
-  publish(c, []() -> std::shared_ptr<Resource> { return std::make_shared<Iterator>(); });
+void create_iterator_kernel(KernelContext& c) {
+  publish(c, [&]() -> std::shared_ptr<Resource> {
+    auto iterator = std::make_shared<Iterator>();
+    if (!c.attr<std::string>("shared_name").empty()) {
+      iterator->container = c.attr<std::string>("container");
+    }
+    return iterator;
+  });
 }
 
 void one_shot_kernel(KernelContext& c) {
@@ -177,26 +109,32 @@ void one_shot_kernel(KernelContext& c) {
 
 void initialize_kernel(KernelContext& c) {
   Iterator& iterator = iterator_at(c, 1);
-  const auto turn = take_turn(iterator.mutex);
-  iterator.cursor = Dataset::of(c.input(0)).open();
+  const auto turn = take_turn(iterator.turn);
+  iterator.start(Dataset::of(c.input(0)));
+  // The server's other sessions go on calling this one's functions after it has closed.
+  const std::shared_ptr<PlanCache>& plans = CurrentRun::plans();
+  if (iterator.container && plans->server()) {
+    plans->server()->keep(*iterator.container, &iterator, plans);
+  }
 }
 
 void next_kernel(KernelContext& c) {
   Iterator& iterator = iterator_at(c, 0);
-  const auto turn = take_turn(iterator.mutex);
-  if (!iterator.cursor && iterator.source) iterator.cursor = iterator.source->open({});
+  const auto turn = take_turn(iterator.turn);
+  prepare_for_exceptions();
+  if (!iterator.cursor && iterator.source) iterator.start(iterator.source->dataset({}));
   if (!iterator.cursor) {
     fail(Code::kFailedPrecondition,
          "the iterator has not been initialized; run its initializer first");
   }
   Element element;
-  if (!iterator.cursor->next(element)) fail(Code::kOutOfRange, "End of sequence");
+  if (!iterator.next(element)) fail(Code::kOutOfRange, "End of sequence");
   set_checked_outputs(c, std::move(element));
 }
 
 /// The iterators that have been given a string handle.
 struct Directory {
-  std::mutex mutex;
+  Mutex mutex;
   std::int64_t made = 0;
   std::unordered_map<std::string, std::weak_ptr<Iterator>> by_name;
 };
@@ -240,13 +178,10 @@ namespace suiro {
 
 void register_iterator_ops(Registry& ops) {
   using namespace data;
-  add_stateful(ops, "PrefetchDataset",
-               "(input_dataset: resource, buffer_size: int64) -> handle: resource",
-               prefetch_kernel);
   add_stateful(ops, "IteratorV2",
                "(; shared_name: string = '', container: string = '', output_types: list(type),"
                " output_shapes: list(shape)) -> handle: resource",
-               create_kernel);
+               create_iterator_kernel);
   add_stateful(ops, "OneShotIterator",
                "(; arguments: list(string), results: list(string)) -> handle: resource",
                one_shot_kernel);
@@ -254,7 +189,8 @@ void register_iterator_ops(Registry& ops) {
   add_stateful(ops, "IteratorGetNext",
                "(iterator: resource; output_types: list(type), output_shapes: list(shape))"
                " -> components: output_types",
-               next_kernel, element_shapes);
+               next_kernel, element_shapes)
+      .with_trait(CallsHost{});
   add_stateful(ops, "IteratorToStringHandle",
                "(resource_handle: resource) -> string_handle: string", to_string_kernel);
   add_stateful(ops, "IteratorFromStringHandleV2",

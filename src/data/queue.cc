@@ -4,6 +4,9 @@
 #include <cstdio>
 #include <limits>
 
+#include "exec/overtaker.h"
+#include "ops/waiting_op.h"
+
 namespace suiro::data {
 namespace {
 
@@ -11,6 +14,12 @@ constexpr std::int64_t kMillisecondsBeforeWarning = 5000;
 constexpr const char* kNeverFed =
     "nothing has ever been enqueued on the queue that this run waits for; if it has queue "
     "runners, call tf.train.start_queue_runners(sess) first";
+
+void report_wait(std::unique_lock<Mutex>& lock) {
+  lock.unlock();
+  Overtaker::report_queue_wait();
+  lock.lock();
+}
 
 Queue& queue_of(const KernelContext& c) { return resource_at<Queue>(c, 0, "a queue"); }
 
@@ -98,11 +107,16 @@ void Queue::check(const Element& element) const {
 }
 
 void Queue::enqueue(std::span<Element> elements) {
-  for (const Element& element : elements) check(element);
+  for (Element& element : elements) {
+    check(element);
+    // A row that stays behind in a shuffle would keep all that came with it.
+    if (random_) compact_all(element);
+  }
   std::unique_lock lock(mutex_);
   if (is_closed_) fail(Code::kCancelled, "the queue is closed");
   was_fed_ = true;
-  ++writers_;
+  writers_ = has_writers() ? writers_ + 1 : 1;
+  writers_generation_ = fork_generation();
   const auto leave = [&] {
     if (!lock) lock.lock();
     --writers_;
@@ -113,7 +127,10 @@ void Queue::enqueue(std::span<Element> elements) {
     const auto turn = take_turn(writing_);
     lock.lock();
     for (Element& element : elements) {
-      if (std::ssize(elements_) >= capacity_) has_elements_.notify_all();
+      if (std::ssize(elements_) >= capacity_) {
+        has_elements_.notify_all();
+        report_wait(lock);
+      }
       wait_until(has_room_, lock,
                  [&] { return is_cancelled_ || std::ssize(elements_) < capacity_; });
       if (is_cancelled_) fail(Code::kCancelled, "the queue was closed while this waited for room");
@@ -126,8 +143,9 @@ void Queue::enqueue(std::span<Element> elements) {
   leave();
 }
 
-void Queue::wait_to_take(std::unique_lock<std::mutex>& lock) {
+void Queue::wait_to_take(std::unique_lock<Mutex>& lock) {
   has_room_.notify_all();
+  if (!is_finished()) report_wait(lock);
   const std::int64_t start = coarse_milliseconds();
   try {
     wait_until(has_elements_, lock, [&] {
@@ -206,6 +224,7 @@ namespace suiro {
 
 void register_queue_ops(Registry& ops) {
   using namespace data;
+  using enum UsesQueue;
 #define SUIRO_QUEUE(attrs)                                                               \
   "(; component_types: list(type), shapes: list(shape) = [], capacity: int = -1, " attrs \
   "container: string = '', shared_name: string = '') -> handle: resource"
@@ -225,17 +244,20 @@ void register_queue_ops(Registry& ops) {
     require(c.attr<std::int64_t>("timeout_ms") == -1,
             "timeout_ms is not supported; give the run a timeout");
   };
-  add_stateful(ops, "QueueEnqueueV2", kEnqueue, enqueue_kernel, untimed);
-  add_stateful(ops, "QueueEnqueueManyV2", kEnqueue, enqueue_many_kernel, untimed);
+  add_stateful(ops, "QueueEnqueueV2", kEnqueue, enqueue_kernel, untimed).with_trait(kPuts);
+  add_stateful(ops, "QueueEnqueueManyV2", kEnqueue, enqueue_many_kernel, untimed).with_trait(kPuts);
   add_stateful(ops, "QueueDequeueV2",
                "(handle: resource; component_types: list(type), timeout_ms: int = -1)"
                " -> components: component_types",
-               dequeue_kernel, untimed);
-  add_stateful(ops, "QueueDequeueManyV2", kDequeueMany, dequeue_many_kernel<false>, untimed);
-  add_stateful(ops, "QueueDequeueUpToV2", kDequeueMany, dequeue_many_kernel<true>, untimed);
-  add_stateful(
-      ops, "QueueCloseV2", "(handle: resource; cancel_pending_enqueues: bool = false)",
-      [](KernelContext& c) { queue_of(c).close(c.attr<bool>("cancel_pending_enqueues")); });
+               dequeue_kernel, untimed)
+      .with_trait(kTakes);
+  add_stateful(ops, "QueueDequeueManyV2", kDequeueMany, dequeue_many_kernel<false>, untimed)
+      .with_trait(kTakes);
+  add_stateful(ops, "QueueDequeueUpToV2", kDequeueMany, dequeue_many_kernel<true>, untimed)
+      .with_trait(kTakes);
+  add_stateful(ops, "QueueCloseV2", "(handle: resource; cancel_pending_enqueues: bool = false)",
+               [](KernelContext& c) { queue_of(c).close(c.attr<bool>("cancel_pending_enqueues")); })
+      .with_trait(kCloses);
   add_stateful(ops, "QueueSizeV2", "(handle: resource) -> size: int32", [](KernelContext& c) {
     c.set_output(0, Tensor::scalar(static_cast<std::int32_t>(queue_of(c).size())));
   });

@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "core/mutex.h"
 #include "data/element.h"
 
 namespace suiro::data {
@@ -31,9 +32,10 @@ class Queue final : public Resource {
 
  private:
   void check(const Element& element) const;
-  bool is_finished() const { return is_closed_ && (is_cancelled_ || writers_ == 0); }
+  bool is_finished() const { return is_closed_ && (is_cancelled_ || !has_writers()); }
+  bool has_writers() const { return writers_ > 0 && writers_generation_ == fork_generation(); }
   bool can_take() const { return std::ssize(elements_) > (is_finished() ? 0 : reserve_); }
-  void wait_to_take(std::unique_lock<std::mutex>& lock);
+  void wait_to_take(std::unique_lock<Mutex>& lock);
   Element take();
 
   Kind kind_;
@@ -45,13 +47,15 @@ class Queue final : public Resource {
   std::optional<RandomWords> random_;
 
   /// These keep the elements of one call together.
-  std::timed_mutex writing_;
-  std::timed_mutex reading_;
-  std::mutex mutex_;
-  std::condition_variable has_room_;
-  std::condition_variable has_elements_;
+  Turn writing_;
+  Turn reading_;
+  Mutex mutex_;
+  ConditionVariable has_room_;
+  ConditionVariable has_elements_;
   std::deque<Element> elements_;
   int writers_ = 0;
+  /// A forked child has none of its parent's writers.
+  std::uint64_t writers_generation_ = 0;
   bool was_fed_ = false;
   bool has_warned_ = false;
   bool is_closed_ = false;

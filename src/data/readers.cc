@@ -4,6 +4,7 @@
 #include "data/dataset.h"
 #include "data/queue.h"
 #include "formats/file.h"
+#include "ops/waiting_op.h"
 #include "suiro/records.h"
 
 namespace suiro::data {
@@ -188,7 +189,11 @@ struct Reader final : Resource {
   void read(Queue& names, std::int64_t count, std::vector<std::string>& keys,
             std::vector<std::string>& values) {
     require(names.dtypes() == std::vector{DType::kString}, "a reader needs a queue of strings");
-    const auto turn = take_turn(mutex);
+    const auto taken = take_turn(turn);
+    if (is_reading) {
+      fail(Code::kFailedPrecondition,
+           "the process forked while another thread was reading '{}'; reset the reader", path);
+    }
     std::string record;
     std::int64_t number = 0;
     while (std::ssize(values) < count) {
@@ -200,7 +205,7 @@ struct Reader final : Resource {
         path = name.item<std::string>();
         file = format(path);
       }
-      if (advance(file, record, number)) {
+      if (read_record(record, number)) {
         keys.push_back(number == kNoNumber ? path : fmt::format("{}:{}", path, number));
         values.push_back(std::move(record));
         ++records_produced;
@@ -210,8 +215,14 @@ struct Reader final : Resource {
     }
   }
 
+  bool read_record(std::string& record, std::int64_t& number) {
+    const ReadingMark mark(is_reading);
+    return advance(file, record, number);
+  }
+
   Format format;
-  std::timed_mutex mutex;
+  Turn turn;
+  bool is_reading = false;
   std::string path;
   NextRecord file;
   std::atomic<std::int64_t> records_produced = 0;
@@ -237,7 +248,8 @@ void read_kernel(KernelContext& c) {
 
 void reset_kernel(KernelContext& c) {
   Reader& reader = reader_of(c);
-  const auto turn = take_turn(reader.mutex);
+  const auto turn = take_turn(reader.turn);
+  reader.is_reading = false;
   reader.file = nullptr;
   reader.records_produced = reader.files_completed = 0;
 }
@@ -293,13 +305,16 @@ void add_readers(Registry& ops) {
 
   add_stateful(ops, "ReaderReadV2",
                "(reader_handle: resource, queue_handle: resource) -> key: string, value: string",
-               read_kernel<false>);
+               read_kernel<false>)
+      .with_trait(UsesQueue::kTakes);
   add_stateful(ops, "ReaderReadUpToV2",
                "(reader_handle: resource, queue_handle: resource, num_records: int64)"
                " -> keys: string, values: string",
-               read_kernel<true>, [](ShapeContext& c) {
+               read_kernel<true>,
+               [](ShapeContext& c) {
                  for (int i = 0; i < 2; ++i) c.set_output(i, {kUnknown});
-               });
+               })
+      .with_trait(UsesQueue::kTakes);
   add_stateful(ops, "ReaderNumRecordsProducedV2",
                "(reader_handle: resource) -> records_produced: int64", [](KernelContext& c) {
                  c.set_output(0, Tensor::scalar(reader_of(c).records_produced.load()));

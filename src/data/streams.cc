@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "data/dataset.h"
+#include "ops/flow/host_function.h"
 
 namespace suiro::data {
 namespace {
@@ -89,10 +90,10 @@ void random_words_kernel(KernelContext& c) {
 void directed_kernel(KernelContext& c) {
   std::vector<Dataset> inputs;
   for (int i = 1; i < c.num_inputs(); ++i) inputs.push_back(input_of(c, i));
-  set_dataset(c, [choices = input_of(c), inputs] {
+  set_dataset(c, [choices = input_of(c), inputs, key = node_key(c)] {
     std::vector<Cursor> cursors;
     cursors.reserve(inputs.size());
-    for (const Dataset& input : inputs) cursors.push_back(input.open());
+    for (int i = 0; i < std::ssize(inputs); ++i) cursors.push_back(inputs[i].open_as_input(key, i));
     return [choices = choices.open(), cursors = std::move(cursors)](Element& element) mutable {
       while (!std::ranges::all_of(cursors, &Cursor::has_ended) && choices.next(element)) {
         const auto choice = scalar_result<std::int64_t>(element);
@@ -107,7 +108,8 @@ void directed_kernel(KernelContext& c) {
 
 template <bool kIsOnly>
 void last_element_kernel(KernelContext& c) {
-  Cursor cursor = input_of(c).open();
+  prepare_for_exceptions();
+  Cursor cursor = input_of(c).open_afresh();
   Element last;
   require(cursor.next(last), "the dataset is empty");
   for (Element next; cursor.next(next); last.swap(next)) {
@@ -142,8 +144,10 @@ void register_stream_ops(Registry& ops) {
   constexpr std::string_view kReading =
       "(dataset: resource; output_types: list(type), output_shapes: list(shape))"
       " -> components: output_types";
-  add_stateful(ops, "DatasetToSingleElement", kReading, last_element_kernel<true>, element_shapes);
-  add_stateful(ops, "DatasetToLastElement", kReading, last_element_kernel<false>, element_shapes);
+  add_stateful(ops, "DatasetToSingleElement", kReading, last_element_kernel<true>, element_shapes)
+      .with_trait(CallsHost{});
+  add_stateful(ops, "DatasetToLastElement", kReading, last_element_kernel<false>, element_shapes)
+      .with_trait(CallsHost{});
 }
 
 }  // namespace suiro

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "core/fail.h"
+#include "core/mutex.h"
 #include "core/parallel.h"
 #include "distributed/plugin_loader.h"
 
@@ -16,8 +17,8 @@ namespace {
 constexpr std::chrono::milliseconds kPollInterval{20};
 
 struct Membership {
-  std::mutex changing;  ///< Held while joining or leaving, which wait for other ranks.
-  std::mutex mutex;
+  Turn changing;  ///< Held while joining or leaving, which wait for other ranks.
+  Mutex mutex;
   std::shared_ptr<World> world;
   const SuiroMpi* mpi = nullptr;
   pid_t process = 0;

@@ -3,7 +3,9 @@
 #include <new>
 #include <stdexcept>
 
+#include "core/compact.h"
 #include "core/fail.h"
+#include "exec/overtaker.h"
 #include "graph/evaluate.h"
 #include "graph/user_ops.h"
 
@@ -87,6 +89,8 @@ Executor::Executor(std::shared_ptr<const Plan> plan)
     inputs = inputs.subspan(step.inputs.size());
     first_output += step.outputs.size();
     if (step.kind != StepKind::kKernel) continue;
+    instruction.is_watched = Overtaker::must_watch(*plan_, instructions_.size() - 1);
+    if (instruction.is_watched && !overtaker_) overtaker_ = std::make_unique<Overtaker>(*plan_);
     instruction.kernel = step.op->kernel_function;
     instruction.shapes = step.op->takes_handles ? Shapes::kByKernel
                          : step.is_checked      ? Shapes::kFixed
@@ -94,6 +98,8 @@ Executor::Executor(std::shared_ptr<const Plan> plan)
     instruction.has_work = instruction.shapes != Shapes::kFixed || needs_kernel(*step.op, infos);
   }
 }
+
+Executor::~Executor() = default;
 
 const Tensor& Executor::value(ValueId id) const {
   return plan_->is_computed[id] ? slots_[id] : plan_->program.values[id].value;
@@ -115,7 +121,9 @@ Tensor Executor::take(const Instruction& instruction, std::size_t input) {
 void Executor::release(std::span<const ValueId> ids) {
   for (const ValueId id : ids) {
     Tensor& slot = slots_[id];
-    if (slot.size() > kMaxKeptSize || !is_plain(slot.dtype()) || !slot.is_unique()) slot.reset();
+    if (!slot.is_unique() || slot.buffer()->count > kMaxKeptSize || !is_plain(slot.dtype())) {
+      slot.reset();
+    }
   }
 }
 
@@ -207,55 +215,89 @@ std::size_t Executor::leave_loop(std::size_t at) {
   return step.loop_end;
 }
 
+template <bool kInOrder, class Observer>
+[[gnu::always_inline]] inline std::size_t Executor::take_step(std::size_t at,
+                                                              std::vector<Tensor>& results,
+                                                              Observer& observer) {
+  const std::vector<Step>& steps = plan_->program.steps;
+  const Instruction& instruction = instructions_[at];
+  const auto leave = [&]() -> std::size_t {
+    return kInOrder ? leave_loop(at) : plan_->steps[at].loop_end;
+  };
+  if (instruction.is_guarded && !holds(steps[at].guard, steps[at])) {
+    if (instruction.kind == StepKind::kResult) {
+      blame(steps[at], Code::kInvalidArgument,
+            "it has no value, because it is in a branch that was not taken");
+    }
+    if (instruction.kind == StepKind::kLoopEnd || instruction.kind == StepKind::kLoopTest) {
+      blame(steps[at], Code::kInvalidArgument, "the loop needs a value of an untaken branch");
+    }
+    if (kInOrder) release(instruction.releases);
+    return instruction.kind == StepKind::kLoopBegin ? leave() : at;
+  }
+  std::size_t last = at;
+  observer.before(steps[at], instruction.call);
+  switch (instruction.kind) {
+    case StepKind::kKernel:
+      run_kernel(at);
+      break;
+    case StepKind::kMerge:
+      merge(at);
+      break;
+    case StepKind::kLoopBegin:
+      for (std::size_t i = 0; i < instruction.call.inputs.size(); ++i) {
+        *instruction.call.outputs[i] = take(instruction, i);
+      }
+      break;
+    case StepKind::kLoopTest:
+      if (!is_true(*instruction.call.inputs[0], steps[at])) last = leave();
+      break;
+    case StepKind::kLoopEnd:
+      carry_variables(at);
+      last = plan_->steps[at].loop_begin;
+      break;
+    case StepKind::kResult: {
+      Tensor result = take(instruction, 0);
+      const bool is_own = result.is_unique() && !is_small_view(result);
+      results.push_back(is_own ? std::move(result) : result.clone());
+      break;
+    }
+  }
+  observer.after(steps[at], instruction.call);
+  if (kInOrder) release(instruction.releases);
+  return last;
+}
+
+template <class Observer>
+[[gnu::noinline]] bool Executor::take_watched_step(std::size_t at, std::vector<Tensor>& results,
+                                                   Observer& observer) {
+  const auto take_any = [&](std::size_t step, std::uint64_t dying_inputs, bool is_caller) {
+    instructions_[step].call.dying_inputs = dying_inputs;
+    // Observers belong to the caller's thread, and count on seeing loops whole and one at a time.
+    NoObserver none;
+    const std::size_t last = is_caller && plan_->steps[step].loop_begin < 0
+                                 ? take_step<false>(step, results, observer)
+                                 : take_step<false>(step, results, none);
+    instructions_[step].call.dying_inputs = plan_->steps[step].dying_inputs;
+    return last;
+  };
+  const auto release_any = [&](std::span<const ValueId> ids) { release(ids); };
+  if (overtaker_->take(at, {take_any, release_any})) return true;
+  release(instructions_[at].releases);
+  return false;
+}
+
 template <class Observer>
 void Executor::run_steps(Watch& watch, std::vector<Tensor>& results, Observer& observer) {
-  const std::vector<Step>& steps = plan_->program.steps;
   release(plan_->unread_feeds);
   for (std::size_t at = 0; at < instructions_.size(); ++at) {
-    const Instruction& instruction = instructions_[at];
     if (at % kStepsPerCheck == kStepsPerCheck - 1) watch.check();
-    if (instruction.is_guarded && !holds(steps[at].guard, steps[at])) {
-      if (instruction.kind == StepKind::kResult) {
-        blame(steps[at], Code::kInvalidArgument,
-              "it has no value, because it is in a branch that was not taken");
-      }
-      if (instruction.kind == StepKind::kLoopEnd || instruction.kind == StepKind::kLoopTest) {
-        blame(steps[at], Code::kInvalidArgument, "the loop needs a value of an untaken branch");
-      }
-      release(instruction.releases);
-      if (instruction.kind == StepKind::kLoopBegin) at = leave_loop(at);
+    if (instructions_[at].is_watched) [[unlikely]] {
+      if (take_watched_step(at, results, observer)) return;
       continue;
     }
-    std::size_t last = at;
-    observer.before(steps[at], instruction.call);
-    switch (instruction.kind) {
-      case StepKind::kKernel:
-        run_kernel(at);
-        break;
-      case StepKind::kMerge:
-        merge(at);
-        break;
-      case StepKind::kLoopBegin:
-        for (std::size_t i = 0; i < instruction.call.inputs.size(); ++i) {
-          *instruction.call.outputs[i] = take(instruction, i);
-        }
-        break;
-      case StepKind::kLoopTest:
-        if (!is_true(*instruction.call.inputs[0], steps[at])) last = leave_loop(at);
-        break;
-      case StepKind::kLoopEnd:
-        carry_variables(at);
-        watch.check();
-        last = plan_->steps[at].loop_begin;
-        break;
-      case StepKind::kResult: {
-        Tensor result = take(instruction, 0);
-        results.push_back(result.is_unique() ? std::move(result) : result.clone());
-        break;
-      }
-    }
-    observer.after(steps[at], instruction.call);
-    release(instruction.releases);
+    const std::size_t last = take_step<true>(at, results, observer);
+    if (last < at) watch.check();
     at = last;
   }
 }

@@ -9,6 +9,8 @@
 
 namespace suiro {
 
+class Overtaker;
+
 /// Sees each step that a run takes. It may stop the run by throwing.
 class StepObserver {
  public:
@@ -25,6 +27,7 @@ class StepObserver {
 class Executor {
  public:
   explicit Executor(std::shared_ptr<const Plan> plan);
+  ~Executor();
 
   const std::shared_ptr<const Plan>& plan() const { return plan_; }
 
@@ -49,6 +52,7 @@ class Executor {
     Shapes shapes;
     bool is_guarded;
     bool has_work;
+    bool is_watched;
     Kernel kernel;
     KernelContext::Call call;
     std::span<const ValueId> releases;
@@ -58,6 +62,12 @@ class Executor {
 
   template <class Observer>
   void run_steps(Watch& watch, std::vector<Tensor>& results, Observer& observer);
+  /// Returns the step that the next one follows. Out of order, it releases nothing.
+  template <bool kInOrder, class Observer>
+  std::size_t take_step(std::size_t at, std::vector<Tensor>& results, Observer& observer);
+  /// Takes a step that may wait, and returns whether the rest of the run was done meanwhile.
+  template <class Observer>
+  bool take_watched_step(std::size_t at, std::vector<Tensor>& results, Observer& observer);
 
   bool holds(const Guard& guard, const Step& step) const;
   const Tensor& value(ValueId id) const;
@@ -78,6 +88,8 @@ class Executor {
   std::vector<Tensor*> outputs_;
   std::vector<ValueInfo> output_infos_;
   std::vector<Tensor> in_transit_;
+  /// Null unless a step is watched.
+  std::unique_ptr<Overtaker> overtaker_;
 };
 
 }  // namespace suiro

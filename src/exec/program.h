@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@
 #include "graph/node.h"
 
 namespace suiro {
+
+class WeightStore;
 
 using ValueId = int;
 
@@ -74,6 +77,9 @@ struct Step {
   bool is_checked = false;
   /// For an op on a stack or TensorArray all of whose users are known, the handle that made it.
   ValueId container = -1;
+  /// A bit for each waiting op that it comes after and that some effect of the run does not. Work
+  /// that is shared with such a step is held up with it.
+  std::uint64_t waits = 0;
   /// The calls that fusion made this step of, in order; empty if it is just one.
   std::vector<StepPart> parts;
 
@@ -105,6 +111,8 @@ struct Program {
   std::vector<ValueId> feeds;
   /// The nodes of the feeds, and of the graph's own constants and variables, by increasing value.
   std::vector<std::pair<ValueId, const detail::Node*>> sources;
+  /// What the session's plans share.
+  std::shared_ptr<WeightStore> weights;
 
   ValueId add_value(ValueInfo info) {
     values.push_back(std::move(info));

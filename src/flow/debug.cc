@@ -1,45 +1,12 @@
 #include "suiro/debug.h"
 
-#include <map>
-
+#include "flow/collector.h"
 #include "graph/flow_context.h"
 #include "suiro/build.h"
 #include "suiro/scope.h"
 
 namespace suiro {
 namespace {
-
-using detail::ContextScope;
-using detail::LoopContext;
-
-/// Gathers nodes from any branch or loop into one node outside them all.
-class Collector {
- public:
-  /// Finishes after everything that was collected within `loop`, whether or not that ran.
-  Operation barrier(LoopContext* loop) {
-    if (const auto found = barriers_.find(loop); found != barriers_.end()) return found->second;
-    const ContextScope inside(loop);
-    const Operation trigger = barriers_[loop] = create_op("ControlTrigger", {}, {}, "checked");
-    if (loop == nullptr) return trigger;
-    const ContextScope outside(loop->outer());
-    const int index = loop->add_variable(constant(true), {});
-    {
-      const ContextScope body(loop);
-      const ControlDependencies after({trigger});
-      loop->close_variable(index, identity(loop->variables()[index].current));
-    }
-    collect(loop->variables()[index].result.op());
-    return trigger;
-  }
-
-  void collect(Operation op) {
-    detail::Node& node = op.node();
-    node.graph->add_control_input(barrier(loop_of(node.context)).node(), node);
-  }
-
- private:
-  std::map<LoopContext*, Operation> barriers_;
-};
 
 bool brings_new_values(const detail::Node& node) {
   const Role role = node.op->role;
@@ -60,11 +27,11 @@ Operation assert_that(const Input& condition, const std::vector<Input>& data, in
 Operation add_check_numerics_ops(const Graph& graph) {
   const GraphScope in_graph(graph);
   const std::vector<Operation> operations = graph.operations();
-  const ContextScope outside(nullptr);
-  Collector collector;
+  const detail::ContextScope outside(nullptr);
+  Collector collector("checked");
   for (const Operation op : operations) {
     if (!brings_new_values(op.node())) continue;
-    const ContextScope beside(op.node().context);
+    const detail::ContextScope beside(op.node().context);
     for (const Output output : op.outputs()) {
       if (!is_floating(output.dtype())) continue;
       const std::string message = describe(op.node());

@@ -127,27 +127,38 @@ void write_tensor(PendingFile& file, const Tensor& value, proto::BundleEntryProt
   entry.set_crc32c(masked(checksum));
 }
 
-void write_files(const std::string& prefix, std::span<const TensorToSave> tensors) {
-  PendingFile data(data_path(prefix, 0, 1));
+}  // namespace
+
+struct BundleWriter::State {
+  explicit State(const std::string& prefix) : prefix(prefix), data(data_path(prefix, 0, 1)) {}
+
+  std::string prefix;
+  PendingFile data;
   BundleIndex index;
   std::int64_t offset = 0;
-  for (const TensorToSave& tensor : tensors) {
-    const bool is_part = tensor.slice && !tensor.slice->is_whole();
-    if (is_part) {
-      proto::BundleEntryProto& whole = index.entries[tensor.key];
-      describe(whole, tensor.value.dtype(), tensor.slice->full_shape());
-      tensor.slice->write_to(*whole.add_slices());
-    }
-    auto& entry = index.entries[is_part ? tensor.slice->table_key(tensor.key) : tensor.key];
-    describe(entry, tensor.value.dtype(), tensor.value.shape());
-    entry.set_offset(offset);
-    write_tensor(data, tensor.value, entry);
-    offset += entry.size();
+};
+
+BundleWriter::BundleWriter(const std::string& prefix) : state_(std::make_unique<State>(prefix)) {}
+BundleWriter::~BundleWriter() = default;
+
+void BundleWriter::add(const TensorToSave& tensor) {
+  auto& entries = state_->index.entries;
+  const bool is_part = tensor.slice && !tensor.slice->is_whole();
+  if (is_part) {
+    proto::BundleEntryProto& whole = entries[tensor.key];
+    describe(whole, tensor.value.dtype(), tensor.slice->full_shape());
+    tensor.slice->write_to(*whole.add_slices());
   }
-  publish(prefix, {&data.finish(), 1}, std::move(index));
+  auto& entry = entries[is_part ? tensor.slice->table_key(tensor.key) : tensor.key];
+  describe(entry, tensor.value.dtype(), tensor.value.shape());
+  entry.set_offset(state_->offset);
+  write_tensor(state_->data, tensor.value, entry);
+  state_->offset += entry.size();
 }
 
-}  // namespace
+void BundleWriter::finish() {
+  publish(state_->prefix, {&state_->data.finish(), 1}, std::move(state_->index));
+}
 
 std::string BundleIndex::to_bytes() const {
   proto::BundleHeaderProto header;
@@ -166,7 +177,9 @@ void write_bundle(const std::string& prefix, std::span<const TensorToSave> tenso
   make_folders(folder);
   remove_abandoned_files(folder);
   try {
-    write_files(prefix, tensors);
+    BundleWriter writer(prefix);
+    for (const TensorToSave& tensor : tensors) writer.add(tensor);
+    writer.finish();
   } catch (const Error&) {
     if (is_new_folder) ::rmdir(folder.c_str());
     throw;

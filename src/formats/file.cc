@@ -124,6 +124,7 @@ File File::to_write(const std::string& path, bool append) {
 File& File::operator=(File&& other) noexcept {
   std::swap(descriptor_, other.descriptor_);
   std::swap(path_, other.path_);
+  std::swap(position_, other.position_);
   return *this;
 }
 
@@ -143,10 +144,14 @@ bool File::was_replaced() const {
   return !named || ::fstat(descriptor_, &held) != 0 || held.st_ino != named->st_ino;
 }
 
-std::size_t File::read_some(char* out, std::size_t count) {  // NOLINT: it moves the position
+std::size_t File::read_some(char* out, std::size_t count) {
   while (true) {
-    const ssize_t done = ::read(descriptor_, out, count);
-    if (done >= 0) return done;
+    ssize_t done = ::pread(descriptor_, out, count, position_);
+    if (done < 0 && errno == ESPIPE) done = ::read(descriptor_, out, count);
+    if (done >= 0) {
+      position_ += done;
+      return done;
+    }
     if (errno != EINTR) fail_on_file("read", path_);
   }
 }

@@ -24,7 +24,9 @@ class File {
 
   File(int descriptor, std::string path) : descriptor_(descriptor), path_(std::move(path)) {}
   File(File&& other) noexcept
-      : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
+      : descriptor_(std::exchange(other.descriptor_, -1)),
+        path_(std::move(other.path_)),
+        position_(other.position_) {}
   File& operator=(File&& other) noexcept;
   ~File();
 
@@ -50,6 +52,8 @@ class File {
  private:
   int descriptor_;
   std::string path_;
+  /// Of read_some(). The descriptor's own would be shared with a forked child.
+  std::int64_t position_ = 0;
 };
 
 /// A file that appears under its name whole or not at all. Dropping it leaves nothing behind.

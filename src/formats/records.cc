@@ -4,9 +4,9 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <mutex>
 
 #include "core/fail.h"
+#include "core/mutex.h"
 #include "formats/coding.h"
 #include "formats/crc32c.h"
 #include "formats/file.h"
@@ -221,7 +221,7 @@ class RecordWriter::Stream {
     } while (!rest.empty());
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   formats::File file_;
   bool is_compressed_;
   z_stream zlib_{};

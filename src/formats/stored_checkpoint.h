@@ -104,6 +104,19 @@ std::string index_path(std::string_view prefix);
 std::string data_path(std::string_view prefix, int shard, int shard_count);
 std::unique_ptr<StoredCheckpoint> open_bundle(const std::string& prefix);
 void write_bundle(const std::string& prefix, std::span<const TensorToSave> tensors);
+/// Writes a bundle a tensor at a time, into a folder that exists. Nothing appears until finish().
+class BundleWriter {
+ public:
+  explicit BundleWriter(const std::string& prefix);
+  ~BundleWriter();
+
+  void add(const TensorToSave& tensor);
+  void finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 /// Makes one bundle of `parts`, which it consumes.
 void merge_bundles(std::span<const std::string> parts, const std::string& prefix);
 

@@ -115,8 +115,13 @@ Node draft_node(const OpDef& op) {
 
 Operation add_node(Node&& node) {
   GraphState& graph = *node.graph;
-  for (const auto& [op_type, rule] : graph.build_state().gradient_overrides) {
+  const BuildState& state = graph.build_state();
+  for (const auto& [op_type, rule] : state.gradient_overrides) {
     if (op_type == node.op->type) node.attrs.set(kGradientRuleAttr, rule);
+  }
+  if (!state.container.empty() && node.op->find_attr("container") != nullptr) {
+    const Attr* given = node.attrs.find("container");
+    if (given == nullptr || *given == Attr("")) node.attrs.set("container", state.container);
   }
   auto& controls = node.control_inputs;
   std::sort(controls.begin(), controls.end(), [](Node* a, Node* b) { return a->id < b->id; });

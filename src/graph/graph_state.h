@@ -4,14 +4,13 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <optional>
-#include <shared_mutex>
 #include <string>
 #include <thread>
 #include <unordered_map>
 #include <vector>
 
+#include "core/mutex.h"
 #include "graph/node.h"
 #include "suiro/input.h"
 
@@ -21,6 +20,8 @@ namespace suiro::detail {
 struct BuildState {
   std::string name_scope;
   std::string device;
+  /// For the nodes that have state and name none.
+  std::string container;
   std::vector<std::vector<Operation>> dependencies;
   std::vector<std::pair<std::string, std::string>> gradient_overrides;
   FlowContext* context = nullptr;
@@ -56,7 +57,7 @@ class GraphState : public std::enable_shared_from_this<GraphState> {
   std::uint64_t edit_count() const { return edit_count_.load(std::memory_order_acquire); }
 
   /// Hold this to read nodes' edges while another thread may be adding or editing nodes.
-  std::unique_lock<std::recursive_mutex> lock() const { return std::unique_lock(mutex_); }
+  std::unique_lock<RecursiveMutex> lock() const { return std::unique_lock(mutex_); }
 
   BuildState& build_state();
 
@@ -85,7 +86,7 @@ class GraphState : public std::enable_shared_from_this<GraphState> {
  private:
   void note_edit(const Node& node);
 
-  mutable std::recursive_mutex mutex_;
+  mutable RecursiveMutex mutex_;
   std::deque<Node> nodes_;
   std::unordered_map<std::string_view, Node*> by_name_;
   std::unordered_map<std::string, int> name_uses_;

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/fail.h"
+#include "core/mutex.h"
 #include "graph/graph_state.h"
 
 namespace suiro {
@@ -15,7 +16,7 @@ thread_local SourceLocation scope_location;
 SourceLocation (*location_provider)() = nullptr;
 
 struct ProcessGraph {
-  std::mutex mutex;
+  Mutex mutex;
   Graph graph;
 };
 
@@ -87,7 +88,7 @@ SourceLocation detail::user_location() {
 }
 
 const char* detail::intern(std::string_view text) {
-  static auto* const mutex = new std::mutex;
+  static auto* const mutex = new Mutex;
   static auto* const texts = new std::unordered_set<std::string>;
   const std::lock_guard lock(*mutex);
   return texts->emplace(text).first->c_str();

@@ -4,10 +4,10 @@
 #include <cerrno>
 #include <chrono>
 #include <filesystem>
-#include <mutex>
 #include <optional>
 
 #include "core/fail.h"
+#include "core/mutex.h"
 #include "formats/file.h"
 #include "formats/proto/event.pb.h"
 #include "suiro/graph_def.h"
@@ -65,7 +65,7 @@ struct FileWriter::State {
     }
   }
 
-  std::mutex mutex;
+  Mutex mutex;
   std::string folder;
   std::string suffix;
   std::string path;

@@ -6,7 +6,6 @@
 #include "compile/lower.h"
 #include "compile/optimize.h"
 #include "graph/graph_state.h"
-#include "session/forking.h"
 
 namespace suiro {
 namespace {
@@ -78,15 +77,8 @@ struct PlanCache::Entry {
   int runs_before_optimizing = 1;
 };
 
-PlanCache::PlanCache(Graph graph, bool optimize) : graph_(std::move(graph)), optimize_(optimize) {
-  guard_from_forks(*this);
-}
-PlanCache::~PlanCache() { stop_guarding_from_forks(*this); }
-
-void PlanCache::lock_all(std::vector<std::unique_lock<std::mutex>>& locks) {
-  locks.emplace_back(mutex_);
-  resources_.lock_variables(locks);
-}
+PlanCache::PlanCache(Graph graph, bool optimize) : graph_(std::move(graph)), optimize_(optimize) {}
+PlanCache::~PlanCache() = default;
 
 Tensor PlanCache::variable(const detail::Node& node) {
   const std::lock_guard lock(mutex_);

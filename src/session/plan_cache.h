@@ -3,12 +3,12 @@
 #include <cstdint>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "core/mutex.h"
 #include "exec/executor.h"
 #include "exec/resources.h"
 #include "suiro/session.h"
@@ -41,8 +41,10 @@ class PlanCache {
   void give_back(Lease lease);
   /// The handle of the variable that `node` declares.
   Tensor variable(const detail::Node& node);
-  /// Waits until no run is planning or using a variable, and adds the locks that keep it so.
-  void lock_all(std::vector<std::unique_lock<std::mutex>>& locks);
+  /// Call it before any run. Variables and other named state are then the server's.
+  void join(const std::shared_ptr<Containers>& server) { resources_.join(server); }
+  /// Null unless it has joined one.
+  const std::shared_ptr<Containers>& server() const { return resources_.server(); }
 
  private:
   struct Entry;
@@ -54,7 +56,7 @@ class PlanCache {
 
   Graph graph_;
   bool optimize_;
-  std::mutex mutex_;
+  Mutex mutex_;
   Resources resources_;
   std::uint64_t graph_edits_ = 0;
   std::uint64_t shape_changes_ = 0;

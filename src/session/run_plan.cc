@@ -1,7 +1,5 @@
 #include "session/run_plan.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 
@@ -77,12 +75,8 @@ class Observers final : public StepObserver {
 
 }  // namespace
 
-std::unique_lock<std::mutex> lock_instruments() {
-  static std::mutex* const mutex = [] {
-    static auto& made = *new std::mutex;
-    pthread_atfork([] { made.lock(); }, [] { made.unlock(); }, [] { made.unlock(); });
-    return &made;
-  }();
+std::unique_lock<Mutex> lock_instruments() {
+  static auto* const mutex = new Mutex;
   return std::unique_lock(*mutex);
 }
 

@@ -3,10 +3,10 @@
 
 #include <chrono>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
+#include "core/mutex.h"
 #include "exec/executor.h"
 #include "suiro/session.h"
 
@@ -41,9 +41,9 @@ class Instrument {
 void install(std::shared_ptr<Instrument> instrument);
 void uninstall(const Instrument& instrument);
 
-/// Guards what instruments share between threads, and is held over a fork. Its holder must take no
-/// other lock, and so must not make or free a tensor.
-std::unique_lock<std::mutex> lock_instruments();
+/// Guards what instruments share between threads. Its holder must take no other lock, and so must
+/// not make or free a tensor.
+std::unique_lock<Mutex> lock_instruments();
 
 /// The values of the fetches that have one. `instrument`, if any, observes this run alone.
 std::vector<Tensor> run_plan(const RunRequest& run, Instrument* instrument = nullptr);

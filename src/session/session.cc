@@ -120,6 +120,10 @@ Tensor detail::SessionState::variable(Operation node) {
   return admit({}, {})->variable(node.node());
 }
 
+void detail::SessionState::join(const std::shared_ptr<Containers>& server) {
+  admit({}, {})->join(server);
+}
+
 void detail::SessionState::close() {
   closed_ = true;
   std::unique_lock lock(mutex_);

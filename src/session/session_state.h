@@ -2,14 +2,15 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 
+#include "core/mutex.h"
 #include "suiro/session.h"
 
 namespace suiro {
 
+class Containers;
 class Instrument;
 class PlanCache;
 
@@ -23,6 +24,8 @@ class detail::SessionState {
   std::string describe_plan(std::span<const Fetch> fetches, std::span<const Feed> feeds);
   /// The handle of the variable that `node`, which is in this graph, declares.
   Tensor variable(Operation node);
+  /// Call it before any run. Variables and other named state are then the server's.
+  void join(const std::shared_ptr<Containers>& server);
   void close();
 
   const SessionOptions& options() const { return options_; }
@@ -39,7 +42,7 @@ class detail::SessionState {
   Graph graph_;
   SessionOptions options_;
   std::atomic<bool> closed_ = false;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::shared_ptr<PlanCache> plans_;
 };
 

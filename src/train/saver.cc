@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
-#include <mutex>
 
 #include "core/fail.h"
+#include "core/mutex.h"
 #include "formats/file.h"
 #include "formats/stored_checkpoint.h"
 #include "suiro/scope.h"
@@ -162,7 +162,7 @@ void check_graph(const Session& session, Operation op) {
 }
 
 struct Saver::History {
-  std::mutex mutex;
+  Mutex mutex;
   Checkpoints checkpoints;
   /// A checkpoint made after this time is kept for good.
   double next_preserved = 0;

@@ -15,8 +15,8 @@ def import_tensorflow():
     warnings.simplefilter("ignore")
     import tensorflow as tf
 
-    if not hasattr(tf, "pywrap_tensorflow") or not tf.__version__.startswith("1.14."):
-        sys.exit("record.py needs a Python with TensorFlow 1.14 installed")
+    if not hasattr(tf, "pywrap_tensorflow") or not tf.__version__.startswith(("1.14.", "1.15.")):
+        sys.exit("record.py needs a Python with TensorFlow 1.14 or 1.15 installed")
     tf.compat.v1.logging.set_verbosity("ERROR")
     return tf
 

@@ -1,5 +1,6 @@
 """Waiting, threads and exits: what recordings cannot show of queues and datasets."""
 
+import gc
 import signal
 import subprocess
 import sys
@@ -195,3 +196,55 @@ def test_join_waits_for_a_thread_that_starts_late(is_listed):
     first.start()
     coord.join([first, late, never] if is_listed else [first])
     assert ended
+
+
+def test_prefetching_keeps_its_buffer_full(sess):
+    made = threading.Semaphore(0)
+    numbers = tf.data.Dataset.from_generator(lambda: iter(lambda: made.release() or 1, 0), tf.int32)
+    element = numbers.prefetch(8).make_one_shot_iterator().get_next()
+    for wanted in (9, 1, 1, 1):
+        sess.run(element)
+        assert all(made.acquire(timeout=30) for _ in range(wanted))
+        assert not made.acquire(timeout=0.02)
+
+
+def test_a_cache_of_other_elements_is_refused(sess, tmp_path):
+    def first_of(dataset):
+        return dataset.cache(tmp_path / "kept").batch(9).make_one_shot_iterator().get_next()
+
+    numbers = tf.data.Dataset.range(4)
+    sess.run(first_of(numbers.map(lambda i: (i, i))))
+    for other in (numbers, numbers.map(lambda i: (i, 1.0)), numbers.map(lambda i: (i, i, i))):
+        with pytest.raises(tf.errors.InvalidArgumentError, match="delete it"):
+            sess.run(first_of(other))
+
+
+def test_an_unfinished_cache_leaves_nothing_at_exit(tmp_path):
+    program = """
+import suiro as tf
+sess = tf.Session()
+sess.run(tf.data.Dataset.range(10**9).cache("kept").prefetch(9).make_one_shot_iterator().get_next())
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, timeout=120, check=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_function_does_not_initialize_its_own_variables(sess):
+    def count(_):
+        return tf.Variable(0, use_resource=True).assign_add(1)
+
+    iterator = tf.data.Dataset.range(3).map(count).batch(3).make_initializable_iterator()
+    sess.run([iterator.initializer, tf.global_variables_initializer()])
+    assert list(sess.run(iterator.get_next())) == [1, 2, 3]
+
+
+def test_a_servers_variable_outlives_its_graph():
+    target = tf.train.Server.create_local_server().target
+    for expected in (1, 2):
+        with tf.Graph().as_default(), tf.Session(target) as session:
+            v = tf.Variable(0, name="v")
+            if expected == 1:
+                session.run(v.initializer)
+            assert session.run(v.assign_add(1)) == expected
+        del v, session
+        gc.collect()

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NoReturn
 
 import suiro as tf
-from suiro import _logging
 from suiro._data.functions import constants_for, counted_as, nodes_for_seeds, trace
 from suiro._data.generators import Passes
 from suiro._data.iterator import Iterator
@@ -16,6 +16,7 @@ from suiro._data.structure import (
     Spec,
     Structured,
     assemble,
+    flat_parts,
     has_sparse,
     leaves,
     map_leaves,
@@ -224,11 +225,13 @@ class Dataset(Structured):
         return Dataset.zip((Dataset.range(start, tf.int64.max), self))
 
     def cache(self, filename: Any = "") -> Dataset:
-        """The same elements, kept in memory once a pass has been completed."""
-        if tf.is_tensor(filename) or filename:
-            _logging.notice("suiro caches datasets in memory, so cache() writes no file.")
+        """The same elements, kept once a pass has been completed: in memory, or in files."""
         with counted_as(1 + constants_for(filename)):
-            return self._then(raw.CacheDataset)
+            if not tf.is_tensor(filename) and not filename:
+                return self._then(raw.CacheDataset)
+            dtypes = [dtype for dtype, _ in flat_parts(self._structure)]
+            name = os.fspath(filename) if isinstance(filename, os.PathLike) else filename
+            return self._then(raw.FileCacheDataset, name, output_types=dtypes)
 
     def prefetch(self, buffer_size: Any) -> Dataset:
         """The same elements, with up to `buffer_size` made ahead on another thread."""

@@ -7,10 +7,15 @@ from contextlib import contextmanager
 from typing import Any
 
 import suiro as tf
+from suiro import _engine
 from suiro._data.structure import assemble, flat_parts
-from suiro._framework import Graph, GraphKeys, Tensor
+from suiro._framework import Graph, GraphKeys, Operation, Tensor, raw
 
 _NEVER_CAPTURED = frozenset(["Const", "Variable", "VariableV2"])
+# The engine treats these as having state, but they change nothing.
+_WITHOUT_EFFECT = frozenset(
+    ["IteratorToStringHandle", "MatchingFiles", "PyFuncStateless", "ReadFile"]
+)
 
 
 @contextmanager
@@ -70,6 +75,32 @@ def _captures(results: list[Tensor], first_node: int) -> list[Tensor]:
     return list(captured)
 
 
+@contextmanager
+def _noting_lifted(graph: Graph) -> Iterator[list[range]]:
+    outer, graph._lifted = graph._lifted, []
+    try:
+        yield graph._lifted
+    finally:
+        graph._lifted = outer
+
+
+def _effects(graph: Graph, first_node: int, lifted: list[range]) -> list[Operation]:
+    """The function's ops that must run whether or not its results need them."""
+    excluded = {index for indices in lifted for index in indices}
+    ops = [graph._operation_at(index) for index in range(first_node, graph.version)]
+    uninitialized = {op for op in ops if op.type in ("Variable", "VariableV2", "VarHandleOp")}
+    effects = []
+    for op in ops:
+        if op.type in _WITHOUT_EFFECT or not _engine.has_side_effect(op):
+            continue
+        # The first write to a variable that the function makes is its initializer.
+        if op.type in ("Assign", "AssignVariableOp") and op.inputs[0].op in uninitialized:
+            uninitialized.remove(op.inputs[0].op)
+        elif op._index not in excluded:
+            effects.append(op)
+    return effects
+
+
 def trace(
     graph: Graph, name: str, structure: Any, body: Callable[..., list[Tensor]]
 ) -> dict[str, Any]:
@@ -78,7 +109,11 @@ def trace(
     with _function_scope(graph, name):
         arguments = [tf.placeholder(*part, name="element") for part in flat_parts(structure)]
         element = assemble(structure, arguments)
-        results = body(*element) if type(element) is tuple else body(element)
+        with _noting_lifted(graph) as lifted:
+            results = body(*element) if type(element) is tuple else body(element)
+        if effects := _effects(graph, first_node, lifted):
+            with graph.control_dependencies([_engine.after_all(effects)]):
+                results = [raw.Identity(result) for result in results]
     captured = _captures(results, first_node)
     return {
         "other_arguments": captured,

@@ -36,7 +36,8 @@ class Graph(_engine.Graph):
     def _set_up(self) -> None:
         self._collections: dict[Any, list[Any]] = {}
         self._devices = DeviceStack()
-        self._container = ""
+        # While a dataset's function is traced, the indices of the nodes that are no part of it.
+        self._lifted: list[range] | None = None
         # Functions that the engine calls. It holds no reference, so that cycles can be collected.
         self._callbacks: list[Any] = []
 
@@ -235,7 +236,7 @@ class Graph(_engine.Graph):
 
     @contextmanager
     def container(self, container_name: str) -> Iterator[str]:
-        """A scope that names a resource container. State is kept for each Session regardless."""
+        """A scope that names the container of new variables, queues and tables."""
         outer, self._container = self._container, container_name
         try:
             yield container_name

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, ContextDecorator
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, ContextDecorator, contextmanager
 from typing import Any
 
 from suiro import _engine
@@ -82,9 +82,17 @@ def control_dependencies(control_inputs: Iterable[Any] | None) -> AbstractContex
     return get_default_graph().control_dependencies(control_inputs)
 
 
-def init_scope() -> AbstractContextManager[None]:
-    """A scope that lifts new nodes out of control dependencies, conds and loops."""
-    return control_dependencies(None)
+@contextmanager
+def init_scope() -> Iterator[None]:
+    """A scope that lifts new nodes out of control dependencies, conds, loops and functions."""
+    graph = get_default_graph()
+    first = graph.version
+    try:
+        with graph.control_dependencies(None):
+            yield
+    finally:
+        if graph._lifted is not None:
+            graph._lifted.append(range(first, graph.version))
 
 
 def device(device_name_or_function: Any) -> AbstractContextManager[None]:
@@ -98,5 +106,5 @@ def colocate_with(op: Any, ignore_existing: bool = False) -> AbstractContextMana
 
 
 def container(container_name: str) -> AbstractContextManager[str]:
-    """A scope that names a resource container. State is kept for each Session regardless."""
+    """A scope that names the container of new variables, queues and tables."""
     return get_default_graph().container(container_name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import namedtuple
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
@@ -11,21 +12,24 @@ from suiro import _engine
 from suiro._framework import defaults
 from suiro._framework.config import settings_of
 from suiro._framework.graph import Graph, get_default_graph
+from suiro._framework.targets import find_target
 
 __all__ = ["InteractiveSession", "Session", "get_default_session"]
 
 DeviceAttributes = namedtuple("DeviceAttributes", ["name", "device_type", "memory_limit_bytes"])
+
+# A dataset may need the GIL to finish its element, and a fork's own handlers cannot release that.
+os.register_at_fork(before=_engine.pause_for_fork, after_in_parent=_engine.resume_after_fork)
 
 
 class BaseSession(_engine.Session):
     """What Session and InteractiveSession share. `run`, `close` and `graph` are the engine's."""
 
     def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
-        if target is not None and not isinstance(target, (str, bytes)):
-            raise TypeError(f"target must be a string, not {target!r}; use graph= or config=")
-        if target:
-            raise NotImplementedError(f"suiro does not support a Session's target: {target!r}")
+        self._target = find_target(target)
+        config = self._target.config if config is None else config
         super().__init__(get_default_graph() if graph is None else graph, settings_of(config))
+        self._target.admit(self, is_isolated=config is not None and config.isolate_session_state)
 
     @property
     def graph_def(self) -> Any:
@@ -34,8 +38,8 @@ class BaseSession(_engine.Session):
 
     @property
     def sess_str(self) -> str:
-        """The target, which is always this process."""
-        return ""
+        """The target, which is always in this process."""
+        return self._target.name
 
     def as_default(self) -> AbstractContextManager[Any]:
         """A scope in which `eval` and `Operation.run` use this Session. It stays open after."""
@@ -83,6 +87,11 @@ class Session(BaseSession):
             self._scopes.close()
             self._scopes = None
         self.close()
+
+    @staticmethod
+    def reset(target: str, containers: Sequence[str] | None = None, config: Any = None) -> None:
+        """Closes the sessions on `target`, and empties its `containers`, or the default one."""
+        find_target(target).reset(containers or [""])
 
 
 class InteractiveSession(BaseSession):

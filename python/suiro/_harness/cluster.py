@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from suiro._framework.devices import DeviceSpec
+from suiro._framework.targets import add_server
 
 __all__ = ["ClusterSpec", "Server", "replica_device_setter"]
 
@@ -70,9 +71,7 @@ class ClusterSpec:
 
 
 class Server:
-    """Stands for this process. It opens no port, and each Session on `target` has its own state."""
-
-    target = ""
+    """Stands for this process. It opens no port. Sessions on `target` share named state."""
 
     def __init__(
         self,
@@ -91,11 +90,13 @@ class Server:
                 "train.py` (docs/distributed.md), or in one process, with "
                 "tf.train.Server.create_local_server()"
             )
+        (address,) = (each for job in cluster.jobs for each in cluster.job_tasks(job) if each)
+        self.target = add_server(address, config)
 
     @staticmethod
     def create_local_server(config: Any = None, start: bool = True) -> Server:
         """The Server of a cluster that is just this process."""
-        return Server({"local": ["localhost:0"]})
+        return Server({"local": ["localhost:0"]}, config=config)
 
     def start(self) -> None:
         """Does nothing, as there is nothing to serve."""

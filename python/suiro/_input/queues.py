@@ -25,7 +25,8 @@ __all__ = ["FIFOQueue", "PaddingFIFOQueue", "QueueBase", "RandomShuffleQueue"]
 
 def shared_handle(make: Any, shared_name: str | None, name: str | None, **attrs: Any) -> Tensor:
     """The handle that the op `make` gives; the same one again for the same `shared_name`."""
-    made = get_default_graph().get_collection_ref(("shared_handles", make, shared_name))
+    graph = get_default_graph()
+    made = graph.get_collection_ref(("shared_handles", make, graph._container, shared_name))
     if made and made[1] != attrs:
         raise ValueError(f"'{shared_name}' is shared, but was made with {made[1]}, not {attrs}")
     if made:

@@ -1,9 +1,9 @@
 // Ops that call back into the program that runs the graph.
 #include "ops/flow/host_function.h"
 
-#include <mutex>
 #include <unordered_map>
 
+#include "core/mutex.h"
 #include "graph/graph_state.h"
 #include "ops/op.h"
 
@@ -11,7 +11,7 @@ namespace suiro {
 namespace {
 
 struct Functions {
-  std::mutex mutex;
+  Mutex mutex;
   std::int64_t made = 0;
   std::unordered_map<std::string, std::weak_ptr<HostFunction>> by_token;
 };

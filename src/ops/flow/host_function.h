@@ -14,7 +14,7 @@ namespace suiro {
 using HostFunction =
     std::function<std::vector<Tensor>(std::span<const Tensor* const>, std::span<const DType>)>;
 
-/// A trait: the op runs code of the user's, which may change any variable.
+/// A trait: the op runs code of the user's, which may change any variable and may wait.
 struct CallsHost {};
 
 /// Returns the token by which a node names `function`, for as long as `graph` lives.

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "core/compact.h"
 #include "ops/array/movement.h"
 #include "ops/op.h"
 
@@ -180,7 +181,7 @@ void reserve_kernel(KernelContext& c) {
 void scatter(List& list, const Tensor& rows, const std::vector<int64_t>& indices) {
   require(rows.rank() > 0 && rows.dim(0) == std::ssize(indices),
           "cannot set {} items from a tensor of shape {}", indices.size(), rows.shape());
-  const Tensor kept = retain(rows);
+  const Tensor kept = retain_compact(rows);
   const Shape shape = rows.shape().slice(1, rows.rank());
   for (int64_t row = 0; row < rows.dim(0); ++row) {
     list.size = std::max(list.size, indices[row] + 1);
@@ -218,7 +219,7 @@ void scatter_into_kernel(KernelContext& c) {
 }
 
 void list_split_kernel(KernelContext& c) {
-  const Tensor whole = retain(c.input(0));
+  const Tensor whole = retain_compact(c.input(0));
   require_min_rank(whole.shape(), 1, "the tensor");
   const Shape row = whole.shape().slice(1, whole.rank());
   List list(whole.dtype(), shape_from(c.input(1)), c.input(2).size());
@@ -238,7 +239,7 @@ void set_item_kernel(KernelContext& c) {
   List list = input_list(c);
   const int64_t index = scalar_at(c, 1);
   if (index >= list.size && c.attr<bool>("resize_if_index_out_of_bounds")) list.size = index + 1;
-  list.set(index, c.input(2));
+  list.set(index, compact(c.input(2)));
   set_list(c, list);
 }
 
@@ -246,7 +247,7 @@ void push_kernel(KernelContext& c) {
   List list = input_list(c);
   require(list.size != list.max_size, "the list is full, with {} items", list.size);
   ++list.size;
-  list.set(list.size - 1, c.input(1));
+  list.set(list.size - 1, compact(c.input(1)));
   set_list(c, list);
 }
 

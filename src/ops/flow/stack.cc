@@ -1,6 +1,7 @@
 // Stacks, on which a loop keeps values for its gradient. A stack lasts as long as its handle.
 #include <vector>
 
+#include "core/compact.h"
 #include "ops/op.h"
 #include "ops/state/container.h"
 
@@ -31,7 +32,7 @@ void stack_push_kernel(KernelContext& c) {
   Stack& stack = stack_of(c, c.input(1).dtype());
   require(std::ssize(stack.elements) != stack.limit, "the stack is full at {} elements",
           stack.limit);
-  stack.elements.push_back(c.input(1));
+  stack.elements.push_back(compact(c.input(1)));
   c.set_output(0, c.input(1));
 }
 

@@ -2,6 +2,7 @@
 // flow scalar carries no number, only the order.
 #include <algorithm>
 
+#include "core/compact.h"
 #include "graph/graph_state.h"
 #include "ops/flow/array_resource.h"
 #include "ops/op.h"
@@ -75,7 +76,7 @@ void write_shape(ShapeContext& c) {
 }
 
 void write_kernel(KernelContext& c) {
-  ArrayResource::of(c.input(0)).write(index_of(c.input(1)), c.input(2));
+  ArrayResource::of(c.input(0)).write(index_of(c.input(1)), compact(c.input(2)));
   pass_flow(c);
 }
 
@@ -129,7 +130,7 @@ void scatter_shape(ShapeContext& c) {
 
 void scatter_kernel(KernelContext& c) {
   ArrayResource& array = ArrayResource::of(c.input(0));
-  const Tensor& value = c.input(2);
+  const Tensor value = compact(c.input(2));
   check_scatter(c.input(1).shape(), value.shape());
   const Shape row = value.shape().slice(1, value.rank());
   for (std::int64_t i = 0; i < value.dim(0); ++i) {
@@ -164,7 +165,7 @@ void concat_kernel(KernelContext& c) {
 
 void split_kernel(KernelContext& c) {
   ArrayResource& array = ArrayResource::of(c.input(0));
-  const Tensor& value = c.input(1);
+  const Tensor value = compact(c.input(1));
   const Tensor& lengths = c.input(2);
   require_min_rank(value.shape(), 1, "the value");
   with_rank(lengths.shape(), 1, "the lengths");

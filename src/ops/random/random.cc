@@ -3,9 +3,9 @@
 #include "kernels/random.h"
 
 #include <atomic>
-#include <mutex>
 #include <random>
 
+#include "core/mutex.h"
 #include "ops/array/movement.h"
 #include "ops/integer_input.h"
 #include "ops/op.h"
@@ -35,7 +35,7 @@ class Stream final : public Resource {
   }
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   std::shared_ptr<Resource> distribution_;
   Philox start_;
   std::atomic<std::uint64_t> taken_ = 0;

@@ -2,10 +2,9 @@
 #include <algorithm>
 #include <charconv>
 #include <fstream>
-#include <mutex>
-#include <shared_mutex>
 #include <unordered_map>
 
+#include "core/mutex.h"
 #include "ops/op.h"
 
 namespace suiro {
@@ -163,7 +162,7 @@ class Table final : public Resource, public std::enable_shared_from_this<Table> 
   int64_t width_;
   bool is_mutable_;
   bool is_ready_;
-  mutable std::shared_mutex mutex_;
+  mutable SharedMutex mutex_;
   std::unordered_map<string, int64_t> rows_;  ///< From the bytes of a key to its row below.
   Tensor keys_;
   Tensor values_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <typeinfo>
 
+#include "core/compact.h"
 #include "core/fail.h"
 #include "graph/node.h"
 
@@ -51,7 +52,7 @@ std::optional<std::uint64_t> VariableCell::version_of(const Tensor& value) const
 void VariableCell::assign(const Tensor& value, bool keep_shape) {
   require(value.dtype() == dtype_, "cannot assign a {} value to the {} variable '{}'",
           value.dtype(), dtype_, name());
-  Tensor kept = retain(value);
+  Tensor kept = retain_compact(value);
   const std::lock_guard lock(mutex_);
   if (!value_ || value_.shape() != value.shape()) {
     const Shape& expected = value_ ? value_.shape() : declared_shape();

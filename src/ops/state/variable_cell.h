@@ -3,13 +3,13 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/elements.h"
+#include "core/mutex.h"
 
 namespace suiro {
 
@@ -42,8 +42,6 @@ class VariableCell final : public Resource {
   std::optional<std::uint64_t> version_of(const Tensor& value) const;
   /// With `keep_shape`, throws if the variable has, or is declared with, another shape.
   void assign(const Tensor& value, bool keep_shape);
-  /// Keeps every other thread from using the variable.
-  std::unique_lock<std::mutex> lock() const { return std::unique_lock(mutex_); }
 
  private:
   friend class VariableUpdate;
@@ -53,7 +51,7 @@ class VariableCell final : public Resource {
   const detail::Node& node_;
   DType dtype_;
   std::shared_ptr<std::atomic<std::uint64_t>> shape_changes_;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   Tensor value_;
   std::uint64_t version_ = 0;
 };
@@ -71,7 +69,7 @@ class VariableUpdate {
 
  private:
   VariableCell* cells_[kMaxVariables] = {};
-  std::unique_lock<std::mutex> locks_[kMaxVariables];
+  std::unique_lock<Mutex> locks_[kMaxVariables];
 };
 
 }  // namespace suiro
