@@ -6,8 +6,8 @@
 #include <ctime>
 #include <filesystem>
 #include <set>
-#include <thread>
 
+#include "data/cache_layout.h"
 #include "data/dataset.h"
 #include "formats/file.h"
 #include "formats/stored_checkpoint.h"
@@ -104,16 +104,11 @@ class LockFile {
   std::string path_;
 };
 
-/// A cache is a V2 checkpoint, whose keys TensorFlow pads so that they sort in order.
-std::string cache_key(std::int64_t element, std::size_t component, std::size_t components) {
-  return fmt::format("{:7}_{:{}}", element, component, std::to_string(components - 1).size());
-}
-
 /// Writes the elements as they pass. The cache appears, whole, when the input ends.
 class CacheWriter {
  public:
-  CacheWriter(Cursor input, std::string prefix)
-      : input_(std::move(input)), prefix_(std::move(prefix)) {}
+  CacheWriter(Cursor input, std::string prefix, CacheLayout layout)
+      : input_(std::move(input)), prefix_(std::move(prefix)), layout_(std::move(layout)) {}
   CacheWriter(const CacheWriter&) = delete;
   CacheWriter& operator=(const CacheWriter&) = delete;
   ~CacheWriter() { leave_to_parent(); }
@@ -128,7 +123,7 @@ class CacheWriter {
     const bool has_element = input_.next(element);
     leave_to_parent();
     try {
-      if (files_ && has_element) add(element);
+      if (files_ && has_element) layout_.write(files_->bundle, count_++, element);
       if (files_ && !has_element) std::exchange(files_, nullptr)->bundle.finish();
     } catch (const Error& error) {
       files_.reset();
@@ -154,45 +149,22 @@ class CacheWriter {
     if (generation_ != fork_generation()) std::ignore = files_.release();
   }
 
-  void add(const Element& element) {
-    for (std::size_t i = 0; i < element.size(); ++i) {
-      require(element[i].dtype() != DType::kResource, "a window cannot be cached in a file");
-      files_->bundle.add({cache_key(count_, i, element.size()), {}, element[i]});
-    }
-    ++count_;
-  }
-
   Cursor input_;
   std::string prefix_;
+  CacheLayout layout_;
   std::unique_ptr<Files> files_;
   std::uint64_t generation_ = 0;
   std::int64_t count_ = 0;
   std::exception_ptr failure_;
 };
 
-Cursor::Advance reading_cache(const std::string& prefix, const std::vector<DType>& dtypes) {
+Cursor::Advance reading_cache(const std::string& prefix, const CacheLayout& layout) {
   const std::shared_ptr<const formats::StoredCheckpoint> stored = formats::open_bundle(prefix);
-  return [stored, dtypes, at = std::int64_t{0}](Element& element) mutable {
-    const std::size_t count = dtypes.size();
-    if (at * count == stored->entries().size()) return false;
-    element.resize(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::string key = cache_key(at, i, count);
-      const auto entry = stored->entries().find(key);
-      if (entry == stored->entries().end() ||
-          entry->second.type_number != static_cast<int>(dtypes[i]) ||
-          stored->entries().contains(cache_key(at, count, count))) {
-        throw LostPlace(
-            Code::kInvalidArgument,
-            fmt::format("'{}' is not a cache of elements of the types {}; delete it, "
-                        "or give cache() another file",
-                        formats::index_path(stored->prefix()), Attr(dtypes).to_string()));
-      }
-      try {
-        element[i] = stored->read({key, {}, dtypes[i]});
-      } catch (const Error& error) {
-        throw LostPlace(error.code(), error.what());
-      }
+  return [stored, layout, at = std::int64_t{0}](Element& element) mutable {
+    try {
+      if (!layout.read(*stored, at, element)) return false;
+    } catch (const Error& error) {
+      throw LostPlace(error.code(), error.what());
     }
     ++at;
     return true;
@@ -207,13 +179,12 @@ void file_cache_kernel(KernelContext& c) {
   const std::string prefix = name.find("://") != std::string::npos
                                  ? name
                                  : std::filesystem::absolute(name, ignored).string();
-  const auto& dtypes = c.attr<std::vector<DType>>("output_types");
-  require(!dtypes.empty(), "there must be at least one component");
-  set_dataset(c, [input = input_of(c), prefix, dtypes]() -> Cursor::Advance {
-    if (formats::is_file(formats::index_path(prefix))) return reading_cache(prefix, dtypes);
-    return [writer = std::make_shared<CacheWriter>(input.open(), prefix)](Element& element) {
-      return writer->next(element);
-    };
+  const CacheLayout layout(c.attr<std::vector<DType>>("output_types"),
+                           c.attr<std::vector<std::int64_t>>("sparse_starts"));
+  set_dataset(c, [input = input_of(c), prefix, layout]() -> Cursor::Advance {
+    if (formats::is_file(formats::index_path(prefix))) return reading_cache(prefix, layout);
+    return [writer = std::make_shared<CacheWriter>(input.open(), prefix, layout)](
+               Element& element) { return writer->next(element); };
   });
 }
 
@@ -223,8 +194,8 @@ void register_cache_ops(Registry& ops) {
   add_stateful(ops, "CacheDataset", "(input_dataset: resource) -> handle: resource",
                memory_cache_kernel);
   add_stateful(ops, "FileCacheDataset",
-               "(input_dataset: resource, filename: string; output_types: list(type))"
-               " -> handle: resource",
+               "(input_dataset: resource, filename: string; output_types: list(type),"
+               " sparse_starts: list(int) = []) -> handle: resource",
                file_cache_kernel);
 }
 

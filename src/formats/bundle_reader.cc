@@ -7,6 +7,7 @@
 #include "formats/coding.h"
 #include "formats/crc32c.h"
 #include "formats/stored_checkpoint.h"
+#include "formats/variants.h"
 
 namespace suiro::formats {
 namespace {
@@ -32,6 +33,21 @@ class Bundle final : public StoredCheckpoint {
     } catch (const Error& error) {
       fail(Code::kDataLoss, "'{}' is corrupt: {}", table.file().path(), error.what());
     }
+  }
+
+  std::vector<Tensor> read_variants(std::string_view key) const override {
+    const Entry& entry = at(key);
+    const Piece& piece = entry.pieces.front();
+    std::optional<File> spare;
+    const File& file = shard(piece.shard, spare);
+    std::optional<std::vector<Tensor>> tensors;
+    if (static_cast<std::uint64_t>(piece.offset) + piece.size <= file.size()) {
+      tensors = decode_variants({file.read_at(piece.offset, piece.size), piece.checksum});
+    }
+    if (!tensors || std::ssize(*tensors) != entry.shape.size()) {
+      fail(Code::kDataLoss, "'{}' in '{}' is corrupt, or does not hold tensors", key, file.path());
+    }
+    return std::move(*tensors);
   }
 
  private:

@@ -10,6 +10,7 @@
 #include "formats/coding.h"
 #include "formats/crc32c.h"
 #include "formats/stored_checkpoint.h"
+#include "formats/variants.h"
 
 namespace suiro::formats {
 namespace {
@@ -153,6 +154,17 @@ void BundleWriter::add(const TensorToSave& tensor) {
   describe(entry, tensor.value.dtype(), tensor.value.shape());
   entry.set_offset(state_->offset);
   write_tensor(state_->data, tensor.value, entry);
+  state_->offset += entry.size();
+}
+
+void BundleWriter::add_variants(const std::string& key, std::span<const Tensor> tensors) {
+  const EncodedVariants encoded = encode_variants(tensors);
+  auto& entry = state_->index.entries[key];
+  describe(entry, static_cast<DType>(kVariantTypeNumber), {std::ssize(tensors)});
+  entry.set_offset(state_->offset);
+  entry.set_size(std::ssize(encoded.bytes));
+  entry.set_crc32c(encoded.checksum);
+  state_->data.write(encoded.bytes);
   state_->offset += entry.size();
 }
 

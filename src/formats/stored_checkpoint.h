@@ -75,6 +75,9 @@ class StoredCheckpoint {
   /// Throws whatever reading would, but keeps nothing.
   void verify(const TensorRequest& request) const;
 
+  /// The tensors that the elements of the variant tensor `key` wrap. Only V2 has such.
+  virtual std::vector<Tensor> read_variants(std::string_view /*key*/) const { return {}; }
+
  protected:
   explicit StoredCheckpoint(std::string prefix) : prefix_(std::move(prefix)) {}
 
@@ -111,6 +114,8 @@ class BundleWriter {
   ~BundleWriter();
 
   void add(const TensorToSave& tensor);
+  /// A vector of variants, each of which wraps one of `tensors`.
+  void add_variants(const std::string& key, std::span<const Tensor> tensors);
   void finish();
 
  private:

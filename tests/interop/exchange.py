@@ -8,6 +8,7 @@ import os
 import sys
 import traceback
 
+import caches
 import functions
 import numpy as np
 from models import MODELS
@@ -132,6 +133,8 @@ def main():
     for name, model in MODELS.items() if args.write else ():
         os.makedirs(os.path.join(args.write, name))
         write(tf, model, os.path.join(args.write, name))
+    if args.write:
+        caches.write(tf, os.path.join(args.write, "caches"))
     if not args.check:
         return 0
     results = [
@@ -139,6 +142,7 @@ def main():
         for name in MODELS
         for check in CHECKS
     ]
+    results.append(passes("caches", caches.check, tf, os.path.join(args.check, "caches")))
     if os.path.isdir(os.path.join(args.check, "functions")):
         results.append(passes("functions", functions.check, tf, args.check + "/functions"))
     engine = "suiro" if hasattr(tf, "suiro_version") else "TensorFlow " + tensorflow.__version__

@@ -248,3 +248,13 @@ def test_a_servers_variable_outlives_its_graph():
             assert session.run(v.assign_add(1)) == expected
         del v, session
         gc.collect()
+
+
+def test_a_cache_holds_sparse_tensors(sess, tmp_path):
+    def first_batch(count):
+        rows = tf.data.Dataset.range(count).map(lambda i: tf.SparseTensor([[i]], [i + 5], [4]))
+        return rows.cache(tmp_path / "kept").batch(9).make_one_shot_iterator().get_next()
+
+    for count in (2, 0):
+        expected = [[0, 0], [1, 1]], [5, 6], [2, 4]
+        np.testing.assert_equal(tuple(sess.run(first_batch(count))), expected)

@@ -16,7 +16,6 @@ from suiro._data.structure import (
     Spec,
     Structured,
     assemble,
-    flat_parts,
     has_sparse,
     leaves,
     map_leaves,
@@ -229,9 +228,14 @@ class Dataset(Structured):
         with counted_as(1 + constants_for(filename)):
             if not tf.is_tensor(filename) and not filename:
                 return self._then(raw.CacheDataset)
-            dtypes = [dtype for dtype, _ in flat_parts(self._structure)]
+            dtypes: list[Any] = []
+            starts = []
+            for spec in leaves(self._structure):
+                if spec.is_sparse:
+                    starts.append(len(dtypes))
+                dtypes += [dtype for dtype, _ in spec.parts()]
             name = os.fspath(filename) if isinstance(filename, os.PathLike) else filename
-            return self._then(raw.FileCacheDataset, name, output_types=dtypes)
+            return self._then(raw.FileCacheDataset, name, output_types=dtypes, sparse_starts=starts)
 
     def prefetch(self, buffer_size: Any) -> Dataset:
         """The same elements, with up to `buffer_size` made ahead on another thread."""

@@ -12,9 +12,16 @@ from suiro._data.structure import assemble, flat_parts
 from suiro._framework import Graph, GraphKeys, Operation, Tensor, raw
 
 _NEVER_CAPTURED = frozenset(["Const", "Variable", "VariableV2"])
-# The engine treats these as having state, but they change nothing.
+# The engine treats these as having state, but only their results matter.
 _WITHOUT_EFFECT = frozenset(
-    ["IteratorToStringHandle", "MatchingFiles", "PyFuncStateless", "ReadFile"]
+    [
+        "IteratorToStringHandle",
+        "MatchingFiles",
+        "PyFuncStateless",
+        "ReadFile",
+        "TensorArrayConcatV3",
+        "TensorArraySizeV3",
+    ]
 )
 
 
