@@ -3,36 +3,19 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <ctime>
-#include <fstream>
-#include <string>
 #include <thread>
 
+#include "core/cgroup.h"
+
 namespace suiro {
-namespace {
-
-/// The cgroup's CPU quota in cores, rounded up; 0 if there is none.
-int quota_cores() {
-  std::string quota;
-  long period = 0;
-  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
-  }
-  const long allowed = std::strtol(quota.c_str(), nullptr, 10);
-  return allowed > 0 && period > 0 ? static_cast<int>((allowed + period - 1) / period) : 0;
-}
-
-}  // namespace
-
 int usable_cores() {
   int cores = static_cast<int>(std::thread::hardware_concurrency());
 #ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
 #endif
-  if (const int quota = quota_cores(); quota > 0) cores = std::min(cores, quota);
+  if (const int quota = cgroup_quota_cores(); quota > 0) cores = std::min(cores, quota);
   return std::max(cores, 1);
 }
 
