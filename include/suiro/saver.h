@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -19,18 +20,32 @@
 
 namespace suiro::train {
 
-/// A variable and its key in a checkpoint.
+/// One of the tensors that stand for a state in a checkpoint.
+struct SavedTensor {
+  std::string key;
+  Output value;
+  /// As a Saveable's.
+  std::string slice = {};
+};
+
+/// A variable or another state, and its key in a checkpoint.
 struct Saveable {
   /// The key is the variable's name.
   Saveable(const Variable& variable) : key(variable.name()), variable(variable) {}
   Saveable(std::string key, Input variable, std::string slice = {})
       : key(std::move(key)), variable(std::move(variable)), slice(std::move(slice)) {}
+  /// A state of any other kind. `restore` adds the op that sets it, given the stored `tensors`.
+  Saveable(std::string key, std::vector<SavedTensor> tensors,
+           std::function<Operation(const std::vector<Output>&)> restore)
+      : key(std::move(key)), tensors(std::move(tensors)), restore(std::move(restore)) {}
 
   std::string key;
-  /// A Variable, or its ref output or handle.
+  /// A Variable, its ref output or handle, or a mutable table's handle.
   Input variable;
   /// Where it lies in a larger tensor: "4 2 0,2:-" is rows 0 and 1 of a [4,2]. Empty for all of it.
   std::string slice;
+  std::vector<SavedTensor> tensors;
+  std::function<Operation(const std::vector<Output>&)> restore;
 };
 
 struct SaverOptions {
@@ -91,8 +106,10 @@ class Saver {
   void record(const std::string& prefix, std::string_view state_file = "checkpoint",
               std::string_view meta_graph_suffix = "meta") const;
 
-  /// Sets the variables, which need not be initialised. If it throws, none has changed.
-  void restore(Session& session, const std::string& prefix) const;
+  /// Sets the variables, which need not be initialised. If it throws, none has changed. A
+  /// checkpoint that has the variables may lack tables: those stay as they are, and it gives their
+  /// names.
+  std::vector<std::string> restore(Session& session, const std::string& prefix) const;
 
   /// The checkpoints that may yet be removed, oldest first, each with its time in seconds since
   /// 1970.

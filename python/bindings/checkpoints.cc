@@ -1,5 +1,6 @@
 // Checkpoints and the Saver.
 
+#include "formats/file.h"
 #include "formats/stored_checkpoint.h"
 #include "gil.h"
 #include "paths.h"
@@ -21,11 +22,27 @@ std::vector<std::string> to_paths(nb::handle values) {
   return paths;
 }
 
-/// From tuples of a key, a variable and a slice.
+/// From a SaveableObject, whose `restore` gives one op. It must not outlive the call.
+train::Saveable to_saveable_object(std::string key, nb::handle object) {
+  std::vector<train::SavedTensor> tensors;
+  for (const nb::handle spec : object.attr("specs")) {
+    tensors.push_back({to_path(spec.attr("name")), to_output(spec.attr("tensor")),
+                       to_path(spec.attr("slice_spec"))});
+  }
+  return {std::move(key), std::move(tensors), [object](const std::vector<Output>& restored) {
+            return nb::cast<Operation>(object.attr("restore")(restored, nb::none()));
+          }};
+}
+
+/// From tuples of a key, a variable or a table's handle or a SaveableObject, and a slice.
 std::vector<train::Saveable> to_saveables(nb::handle values) {
   std::vector<train::Saveable> saveables;
   for (const nb::handle value : values) {
-    saveables.emplace_back(to_path(value[0]), to_input(value[1]), to_path(value[2]));
+    if (nb::hasattr(value[1], "specs")) {
+      saveables.push_back(to_saveable_object(to_path(value[0]), value[1]));
+    } else {
+      saveables.emplace_back(to_path(value[0]), to_input(value[1]), to_path(value[2]));
+    }
   }
   return saveables;
 }
@@ -63,7 +80,7 @@ void bind_saver(nb::module_& module) {
       .def("restore",
            [](const Saver& self, Session& session, const Path& prefix) {
              const WithoutGil released;
-             self.restore(session, prefix);
+             return self.restore(session, prefix);
            })
       .def("last_checkpoints",
            [](const Saver& self) {
@@ -104,6 +121,14 @@ void bind_state(nb::module_& module) {
   });
   module.def("checkpoint_files", [](const Path& prefix) {
     return to_python(as_paths(formats::checkpoint_files(prefix)));
+  });
+  module.def("sync_checkpoint", [](const Path& prefix) {
+    const WithoutGil released;
+    formats::sync_checkpoint(prefix, "meta");
+  });
+  module.def("sync_folder", [](const Path& folder) {
+    const WithoutGil released;
+    formats::sync_folder(folder);
   });
   module.def("checkpoint_exists",
              [](const Path& prefix) { return train::checkpoint_exists(prefix); });

@@ -32,14 +32,30 @@ auto finder(const std::string& prefix) {
   };
 }
 
+void check_returned(const ImportedGraph& nodes, const std::string& name) {
+  try {
+    if (name.find(':') == std::string::npos) {
+      nodes.operation(name);
+    } else {
+      nodes.output(name);
+    }
+  } catch (const Error& error) {
+    fail(Code::kBadValue, "return_elements: {}", error.what());
+  }
+}
+
 void bind_graph_defs(nb::module_& module) {
   nb::class_<ImportedGraph>(module, "ImportedGraph")
       .def("output", &ImportedGraph::output)
       .def("operation", &ImportedGraph::operation);
   module.def("import_graph_def",
-             [](const nb::bytes& bytes, std::string scope, const nb::dict& input_map) {
-               return import_graph_def(GraphDef::from_bytes(to_text(bytes)),
-                                       options_of(std::move(scope), input_map, false));
+             [](const nb::bytes& bytes, std::string scope, const nb::dict& input_map,
+                const std::vector<std::string>& returned) {
+               const auto check = [&](const ImportedGraph& nodes) {
+                 for (const std::string& name : returned) check_returned(nodes, name);
+               };
+               return io::import_graph(GraphDef::from_bytes(to_text(bytes)),
+                                       options_of(std::move(scope), input_map, false), check);
              });
   module.def("graph_def_bytes", [](const Graph& graph, bool add_shapes) {
     return to_bytes(GraphDef(graph, add_shapes).to_bytes());
@@ -62,9 +78,10 @@ void bind_graph_defs(nb::module_& module) {
 }
 
 void bind_meta_graphs(nb::module_& module) {
-  module.def("import_meta_graph", [](const nb::bytes& bytes, std::string scope,
+  module.def("import_meta_graph", [](const nb::bytes& bytes, const std::string& scope,
                                      const nb::dict& input_map, bool clear_devices) {
-    return io::import_nodes(to_text(bytes), options_of(std::move(scope), input_map, clear_devices));
+    return io::import_nodes(to_text(bytes), options_of(scope, input_map, clear_devices),
+                            finder(scope));
   });
   module.def("meta_graph_bytes", [](const Graph& graph, bool strip_default_attrs) {
     return to_bytes(io::meta_graph_bytes(graph, strip_default_attrs));

@@ -92,9 +92,10 @@ void bind_records(nb::module_& module) {
       .def("flush", &RecordWriter::flush)
       .def("close", &RecordWriter::close);
   module.def("matching_files", [](const Path& pattern) {
-    const std::vector<std::string> paths = formats::matching_files(pattern);
+    const std::vector<std::string> paths = formats::glob_files(pattern);
     return to_python(std::vector<Path>(paths.begin(), paths.end()));
   });
+  module.def("local_path", [](const Path& path) { return Path(formats::system_path(path)); });
   module.def("fail_on_file", [](int error, std::string_view action, const Path& path) {
     errno = error;
     formats::fail_on_file(action, path);

@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 import suiro as tf
+from suiro._files.saveables import SavedTable
 from suiro._framework import (
     GraphKeys,
     Operation,
@@ -110,6 +111,9 @@ class _Table:
             )
         self.name = self.resource_handle.op.name.rpartition("/")[2]
 
+    def _tracked(self) -> dict[str, Any]:
+        return {}
+
     def _find(self, keys: Tensor) -> Tensor:
         return raw.LookupTableFindV2(self.resource_handle, keys, self.default_value)
 
@@ -200,7 +204,10 @@ class StaticVocabularyTable(StaticHashTable):
 
 
 class MutableHashTable(_Table):
-    """A table that starts empty and can change. Its values have the default's shape."""
+    """A table that starts empty and can change. Its values have the default's shape.
+
+    A Saver stores it unless `checkpoint` is false.
+    """
 
     def __init__(
         self,
@@ -210,20 +217,23 @@ class MutableHashTable(_Table):
         name: str = "MutableHashTable",
         checkpoint: bool = True,
     ) -> None:
-        shape = convert_to_tensor(default_value, value_dtype).shape
+        with init_scope():
+            default = convert_to_tensor(default_value, value_dtype)
+        is_scalar = default.shape.ndims == 0
         super().__init__(
-            raw.MutableHashTableOfTensorsV2,
+            raw.MutableHashTableV2 if is_scalar else raw.MutableHashTableOfTensorsV2,
             key_dtype,
             value_dtype,
-            default_value,
+            default,
             name,
-            value_shape=shape,
-            use_node_name_sharing=checkpoint,
+            use_node_name_sharing=bool(checkpoint),
+            **({} if is_scalar else {"value_shape": default.shape}),
         )
+        self._saved_table = SavedTable(name or self.name, self.resource_handle)
         if checkpoint:
-            from suiro._logging import notice
-
-            notice("suiro's Saver does not save a MutableHashTable; use its export() and insert().")
+            with init_scope(), name_scope(f"{self.name}_lookup_table_export_values"):
+                self.export()
+            add_to_collection(GraphKeys.SAVEABLE_OBJECTS, self._saved_table)
 
     def insert(self, keys: Any, values: Any, name: str | None = None) -> Operation:
         """An op that sets the values of `keys`."""

@@ -11,6 +11,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 import suiro as tf
+from suiro._engine import local_path
 
 __all__ = [
     "DEFAULT_SOURCE_URL",
@@ -140,7 +141,7 @@ def read_data_sets(
     """Reads the four IDX files in `train_dir`, gzipped or not, downloading any that is absent."""
     if fake_data:
         return Datasets(*(DataSet([], [], True, one_hot, dtype, seed=seed) for _ in range(3)))
-    paths = _find_files(train_dir, source_url or DEFAULT_SOURCE_URL)
+    paths = _find_files(local_path(train_dir), source_url or DEFAULT_SOURCE_URL)
     arrays = []
     for index, path in enumerate(paths):
         with open(path, "rb") as file:
@@ -185,6 +186,7 @@ def dense_to_one_hot(labels_dense: np.ndarray, num_classes: int) -> np.ndarray:
 
 def maybe_download(filename: str, work_directory: str, source_url: str) -> str:
     """The path of `filename` in `work_directory`, downloaded from `source_url` if it is absent."""
+    work_directory = local_path(work_directory)
     path = os.path.join(work_directory, filename)
     if not os.path.exists(path):
         from urllib.request import urlopen

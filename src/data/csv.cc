@@ -1,7 +1,7 @@
 // Comma-separated values, as RFC 4180 has them.
-#include <charconv>
-#include <cstdlib>
+#include <cstdint>
 
+#include "formats/numbers.h"
 #include "ops/op.h"
 
 namespace suiro {
@@ -23,11 +23,12 @@ std::string quoted_field(std::string_view record, std::size_t& at, char delimite
   return field;
 }
 
-void split_record(std::string_view record, char delimiter, bool has_quotes,
+/// What follows the first `most` fields is not looked at.
+void split_record(std::string_view record, char delimiter, bool has_quotes, std::size_t most,
                   std::vector<std::string>& fields) {
   fields.clear();
   if (record.empty()) return;
-  for (std::size_t at = 0; at <= record.size(); ++at) {
+  for (std::size_t at = 0; at <= record.size() && fields.size() < most; ++at) {
     while (at < record.size() && (record[at] == '\n' || record[at] == '\r')) {
       if (++at == record.size()) return;
     }
@@ -41,21 +42,6 @@ void split_record(std::string_view record, char delimiter, bool has_quotes,
     fields.emplace_back(field);
     at += field.size();
   }
-}
-
-template <class T>
-bool parse_number(std::string_view text, T& value) {
-  constexpr std::string_view kSpaces = " \t\v\f\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
-  text = text.substr(0, text.find_last_not_of(kSpaces) + 1);
-  if (std::is_floating_point_v<T> && text.starts_with('+')) text.remove_prefix(1);
-  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (end != text.data() + text.size()) return false;
-  if (std::is_floating_point_v<T> && status == std::errc::result_out_of_range) {
-    value = static_cast<T>(std::strtod(std::string(text).c_str(), nullptr));
-    return true;
-  }
-  return status == std::errc();
 }
 
 void decode_shape(ShapeContext& c) {
@@ -86,7 +72,8 @@ void decode_kernel(KernelContext& c) {
   std::vector<std::string> fields;
   for (std::int64_t row = 0; row < c.input(0).size(); ++row) {
     const std::string& record = c.input(0).data<std::string>()[row];
-    split_record(record, delimiter, has_quotes, fields);
+    split_record(record, delimiter, has_quotes,
+                 columns.empty() ? SIZE_MAX : columns.back() + std::size_t{1}, fields);
     require(columns.empty() ? fields.size() == outputs.size() : std::ssize(fields) > columns.back(),
             "expected {} fields, but record {} has {}: '{}'",
             columns.empty() ? c.num_outputs() : columns.back() + 1, row, fields.size(), record);
@@ -101,7 +88,7 @@ void decode_kernel(KernelContext& c) {
         out.data<std::string>()[row] = std::move(field);
       } else {
         dispatch<float, double, std::int32_t, std::int64_t>(out.dtype(), [&]<class T>() {
-          require(parse_number(field, out.data<T>()[row]),
+          require(formats::parse_number(field, out.data<T>()[row]),
                   "field {} in record {} is not a valid {}: '{}'", i, row, out.dtype(), field);
         });
       }

@@ -179,7 +179,7 @@ namespace suiro {
 void register_iterator_ops(Registry& ops) {
   using namespace data;
   add_stateful(ops, "IteratorV2",
-               "(; shared_name: string = '', container: string = '', output_types: list(type),"
+               "(; shared_name: string, container: string, output_types: list(type),"
                " output_shapes: list(shape)) -> handle: resource",
                create_iterator_kernel);
   add_stateful(ops, "OneShotIterator",

@@ -10,6 +10,7 @@
 #include "core/mutex.h"
 #include "core/parallel.h"
 #include "distributed/plugin_loader.h"
+#include "formats/numbers.h"
 
 namespace suiro::distributed {
 namespace {
@@ -53,6 +54,7 @@ bool should_overlap(const Channel& channel, const Placement& placement) {
 
 std::chrono::duration<double> patience() {
   const char* seconds = std::getenv("HOROVOD_STALL_CHECK_TIME_SECONDS");
+  const formats::ClassicLocale classic;
   return std::chrono::duration<double>(seconds != nullptr ? std::atof(seconds) : 60);
 }
 

@@ -23,7 +23,7 @@ constexpr std::size_t kWriteChunkBytes = std::size_t{1} << 20;
 class FolderLock {
  public:
   explicit FolderLock(const std::string& folder)
-      : folder_(::open(join_path(folder, ".").c_str(), O_RDONLY | O_CLOEXEC), folder) {
+      : folder_(::open(system_path(join_path(folder, ".")), O_RDONLY | O_CLOEXEC), folder) {
     for (int milliseconds = 0; milliseconds < 10000; ++milliseconds) {
       if (::flock(folder_.descriptor(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
       ::usleep(1000);
@@ -80,14 +80,18 @@ void publish(const std::string& prefix, std::span<const std::string> shards, Bun
       PendingFile interim_index(index_path(prefix));
       index.shard_count = count + 1;
       interim_index.write(index.to_bytes());
+      sync_folder(folder_of(prefix));
       interim_index.commit();
+      sync_folder(folder_of(prefix));
     } catch (const Error&) {
       remove_shards(prefix, count + 1);
       throw;
     }
   }
   for (int i = 0; i < count; ++i) rename_file(shards[i], data_path(prefix, i, count));
+  if (old_count > 0) sync_folder(folder_of(prefix));
   final_index.commit();
+  if (old_count > 0) sync_folder(folder_of(prefix));
   remove_shards(prefix, count + 1);
   if (old_count != count) remove_shards(prefix, old_count);
 }
@@ -193,7 +197,7 @@ void write_bundle(const std::string& prefix, std::span<const TensorToSave> tenso
     for (const TensorToSave& tensor : tensors) writer.add(tensor);
     writer.finish();
   } catch (const Error&) {
-    if (is_new_folder) ::rmdir(folder.c_str());
+    if (is_new_folder) ::rmdir(system_path(folder));
     throw;
   }
 }

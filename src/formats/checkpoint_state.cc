@@ -75,7 +75,7 @@ std::string locate(const std::string& folder, const std::string& written) {
 std::string relative_to(const std::string& folder, const std::string& path) {
   std::error_code ignored;
   const auto full = [&](const std::string& part) {
-    return std::filesystem::absolute(part, ignored).lexically_normal();
+    return std::filesystem::absolute(formats::system_path(part), ignored).lexically_normal();
   };
   // A prefix may end in a slash or a dot, so only its folder is treated as a path.
   const std::string between = full(join_path(formats::folder_of(path), "."))
@@ -97,11 +97,16 @@ std::optional<CheckpointState> get_checkpoint_state(const std::string& folder,
          "'{}' names no checkpoint; it needs a line such as model_checkpoint_path: \"model-100\"",
          path);
   }
-  CheckpointState state{locate(folder, stored.model_checkpoint_path())};
+  const auto without_scheme = [](const std::string& written) -> std::string {
+    return written.starts_with("file:///") ? formats::system_path(written) : written;
+  };
+  const std::string latest = without_scheme(stored.model_checkpoint_path());
+  CheckpointState state{locate(folder, latest)};
   // The latest's neighbours have moved with it, even those that the copy lacks: a Saver that takes
   // them on must not remove the original's.
-  const std::string written_folder = formats::folder_of(stored.model_checkpoint_path());
-  for (const std::string& written : stored.all_model_checkpoint_paths()) {
+  const std::string written_folder = formats::folder_of(latest);
+  for (const std::string& listed : stored.all_model_checkpoint_paths()) {
+    const std::string written = without_scheme(listed);
     const bool is_neighbour =
         written.starts_with('/') && formats::folder_of(written) == written_folder;
     state.all.push_back(

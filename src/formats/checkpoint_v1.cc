@@ -157,6 +157,8 @@ void write_v1(const std::string& path, std::span<const TensorToSave> tensors) {
   write_file(path, std::move(table).finish());
   // A V2 checkpoint of the same name would hide this one.
   if (!is_file(index_path(path))) return;
+  File::to_read(path).sync();
+  sync_folder(folder_of(path));
   for (const std::string& hiding : checkpoint_files(path)) remove_file(hiding);
 }
 

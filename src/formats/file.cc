@@ -52,15 +52,24 @@ Code code_of(int error) {
   }
 }
 
-const char* system_path(const std::string& path) {
-  require(path.find('\0') == std::string::npos, "the path '{}...' contains a NUL byte",
-          path.c_str());
-  for (const std::string_view scheme : {"gs://", "s3://", "hdfs://", "http://", "https://"}) {
-    if (path.starts_with(scheme)) {
-      fail(Code::kUnimplemented, "suiro opens only local files, not '{}'", path);
-    }
-  }
-  return path.c_str();
+/// Such as "gs"; empty unless `path` is a URL.
+std::string_view scheme_of(std::string_view path) {
+  constexpr std::string_view kLetters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.";
+  const std::size_t end = std::min(path.find_first_not_of(kLetters), path.size());
+  return path.substr(0, path.substr(end).starts_with("://") && path[0] >= 'A' ? end : 0);
+}
+
+/// The length of what comes before the path in a URL, such as "file://localhost"; otherwise 0.
+std::size_t url_head_size(std::string_view path) {
+  const std::size_t scheme = scheme_of(path).size();
+  return scheme == 0 ? 0 : std::min(path.find('/', scheme + 3), path.size());
+}
+
+bool is_this_host(std::string_view host) {
+  char own[256] = {};
+  return host.empty() || host == "localhost" ||
+         (::gethostname(own, sizeof own - 1) == 0 && host == &own[0]);
 }
 
 std::optional<struct stat> status_of(const std::string& path) {
@@ -94,6 +103,24 @@ int open_nameless([[maybe_unused]] const std::string& path) {
 }
 
 }  // namespace
+
+const char* system_path(const std::string& path) {
+  require(path.find('\0') == std::string::npos, "the path '{}...' contains a NUL byte",
+          path.c_str());
+  const std::size_t head = url_head_size(path);
+  if (head == 0) return path.c_str();
+  constexpr std::string_view kLocal = "file://";
+  if (!path.starts_with(kLocal)) {
+    fail(Code::kUnimplemented,
+         "File system scheme '{}' not implemented: suiro opens only local files, not '{}'",
+         scheme_of(path), path);
+  }
+  const std::string host = path.substr(kLocal.size(), head - kLocal.size());
+  require(is_this_host(host),
+          "'{}' is on the host '{}'; a local file's URL is file:// and an absolute path", path,
+          host);
+  return path.c_str() + head;
+}
 
 void fail_on_file(std::string_view action, const std::string& path) {
   const int error = errno;
@@ -206,7 +233,8 @@ void File::close() {
 PendingFile::PendingFile(const std::string& path) : file_(open_nameless(path), path) {
   if (file_) return;
   temporary_ = temporary_beside(path);
-  const int descriptor = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  const int descriptor =
+      ::open(system_path(temporary_), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor < 0) fail_on_file("create", path);
   file_ = File(descriptor, path);
 }
@@ -245,7 +273,7 @@ const std::string& PendingFile::finish() {
   if (temporary_.empty()) {
     temporary_ = temporary_beside(file_.path());
     if (::linkat(AT_FDCWD, path_through_descriptor(file_.descriptor()).c_str(), AT_FDCWD,
-                 temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+                 system_path(temporary_), AT_SYMLINK_FOLLOW) != 0) {
       fail_on_file("create", file_.path());
     }
   }
@@ -279,13 +307,13 @@ void write_file(const std::string& path, std::string_view contents) {
     return file.close();
   }
   // Saving under one name rewrites the same MetaGraph and list each time; that needs no sync.
-  if (existing && existing->st_size == contents.size() && ::access(path.c_str(), R_OK) == 0 &&
-      read_file(path) == contents && ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0) == 0) {
+  if (existing && existing->st_size == contents.size() && ::access(system_path(path), R_OK) == 0 &&
+      read_file(path) == contents && ::utimensat(AT_FDCWD, system_path(path), nullptr, 0) == 0) {
     return;
   }
   char resolved[PATH_MAX];
-  const bool is_link = existing && ::readlink(path.c_str(), resolved, sizeof resolved) > 0;
-  PendingFile file(is_link && ::realpath(path.c_str(), resolved) != nullptr ? resolved : path);
+  const bool is_link = existing && ::readlink(system_path(path), resolved, sizeof resolved) > 0;
+  PendingFile file(is_link && ::realpath(system_path(path), resolved) != nullptr ? resolved : path);
   file.write(contents);
   file.commit();
 }
@@ -308,10 +336,10 @@ bool is_same_folder(const std::string& a, const std::string& b) {
 
 void make_folders(const std::string& folder) {
   if (folder.empty() || is_folder(folder)) return;
-  for (std::size_t end = 0; end != std::string::npos;) {
+  for (std::size_t end = url_head_size(folder); end != std::string::npos;) {
     end = folder.find('/', end + 1);
     const std::string part = folder.substr(0, end);
-    if (is_folder(part) || ::mkdir(part.c_str(), 0777) == 0) continue;
+    if (is_folder(part) || ::mkdir(system_path(part), 0777) == 0) continue;
     if (errno == EEXIST && is_folder(part)) continue;
     if (errno == EEXIST) errno = ENOTDIR;
     fail_on_file("make the folder", part);
@@ -324,8 +352,8 @@ void rename_file(const std::string& from, const std::string& to) {
 
 void duplicate_file(const std::string& from, const std::string& to) {
   const std::string link = temporary_beside(to);
-  if (::link(system_path(from), link.c_str()) == 0) {
-    const int error = ::rename(link.c_str(), system_path(to)) == 0 ? 0 : errno;
+  if (::link(system_path(from), system_path(link)) == 0) {
+    const int error = ::rename(system_path(link), system_path(to)) == 0 ? 0 : errno;
     remove_file(link);
     errno = error;
     if (error != 0) fail_on_file("write", to);
@@ -340,7 +368,15 @@ void duplicate_file(const std::string& from, const std::string& to) {
   copy.commit();
 }
 
-void remove_file(const std::string& path) noexcept { ::unlink(path.c_str()); }
+void remove_file(const std::string& path) noexcept {
+  ::unlink(path.c_str() + (path.starts_with("file://") ? url_head_size(path) : 0));
+}
+
+void sync_folder(const std::string& folder) {
+  // A folder that cannot be listed cannot be synced either.
+  const File file(::open(system_path(join_path(folder, ".")), O_RDONLY | O_CLOEXEC), folder);
+  if (file) file.sync();
+}
 
 void remove_abandoned_files(const std::string& folder) {
   constexpr std::time_t kIdleSeconds = 3600;
@@ -385,7 +421,8 @@ std::vector<std::string> matching_files(const std::string& pattern) {
 #endif
   const auto dots = [](std::string_view path) {
     int count = 0;
-    for (std::string rest(path); !rest.empty() && rest != "/"; rest = folder_of(rest)) {
+    for (std::string rest(path.substr(url_head_size(path))); !rest.empty() && rest != "/";
+         rest = folder_of(rest)) {
       count += static_cast<int>(base_name(rest) == "." || base_name(rest) == "..");
     }
     return count;
@@ -396,6 +433,7 @@ std::vector<std::string> matching_files(const std::string& pattern) {
     paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   }
   ::globfree(&found);
+  for (std::string& path : paths) path.insert(0, pattern, 0, url_head_size(pattern));
   // A wildcard must not stand for "." or "..".
   std::erase_if(paths, [&](const std::string& path) { return dots(path) != dots(pattern); });
   // Brackets in a name are more often just that than a pattern.
@@ -404,10 +442,21 @@ std::vector<std::string> matching_files(const std::string& pattern) {
   return paths;
 }
 
+std::vector<std::string> glob_files(const std::string& pattern) {
+  if (pattern.empty()) return {};
+  const std::string folder = folder_of(pattern.substr(0, pattern.find_first_of("*?[\\")));
+  if (folder.empty()) return matching_files("./" + pattern);
+  if (!is_folder(folder)) {
+    errno = is_file(folder) ? ENOTDIR : errno;
+    fail_on_file("list", folder);
+  }
+  return matching_files(pattern);
+}
+
 std::string folder_of(std::string_view path) {
   const std::size_t slash = path.rfind('/');
   if (slash == std::string_view::npos) return {};
-  return std::string(path.substr(0, std::max<std::size_t>(slash, 1)));
+  return std::string(path.substr(0, std::max(slash, url_head_size(path) + 1)));
 }
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }

@@ -13,6 +13,10 @@ namespace suiro::formats {
 /// Throws the Error that stands for `errno`: "cannot <action> '<path>': <cause>".
 [[noreturn]] void fail_on_file(std::string_view action, const std::string& path);
 
+/// `path` for the system's calls: that of a file:// URL, which every function here takes too.
+/// Throws kUnimplemented for any other URL.
+const char* system_path(const std::string& path);
+
 /// An open file.
 class File {
  public:
@@ -93,6 +97,8 @@ void rename_file(const std::string& from, const std::string& to);
 void duplicate_file(const std::string& from, const std::string& to);
 /// Does nothing if it cannot.
 void remove_file(const std::string& path) noexcept;
+/// Waits until the names in `folder` would survive a power cut.
+void sync_folder(const std::string& folder);
 /// Removes what PendingFiles left in `folder` when their processes were killed, a while ago.
 void remove_abandoned_files(const std::string& folder);
 /// Seconds since 1970.
@@ -101,6 +107,9 @@ std::optional<double> modification_time(const std::string& path);
 std::vector<std::string> list_folder(const std::string& folder);
 /// The sorted paths that match a shell pattern, hidden files included.
 std::vector<std::string> matching_files(const std::string& pattern);
+/// The same as TensorFlow has it: the folder before the first wildcard must exist, and if the
+/// pattern names none, the paths start with "./".
+std::vector<std::string> glob_files(const std::string& pattern);
 
 /// What comes before the last slash: empty for a bare name, and "/" at the root.
 std::string folder_of(std::string_view path);

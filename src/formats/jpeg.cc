@@ -6,7 +6,9 @@
 #include <jerror.h>
 // clang-format on
 
+#include <algorithm>
 #include <array>
+#include <span>
 #include <vector>
 
 #include "core/fail.h"
@@ -64,7 +66,7 @@ struct Destination : jpeg_destination_mgr {
 };
 
 /// Adobe's files store the inks inverted.
-void inks_to_rgb(const std::vector<JSAMPLE>& inks, bool is_inverted, std::uint8_t* rgb) {
+void inks_to_rgb(std::span<const JSAMPLE> inks, bool is_inverted, std::uint8_t* rgb) {
   for (std::size_t at = 0; at < inks.size(); at += 4) {
     const auto light = [&](int i) { return is_inverted ? inks[at + i] : 255 - inks[at + i]; };
     for (int i = 0; i < 3; ++i) *rgb++ = light(i) * light(3) / 255;
@@ -79,11 +81,17 @@ void read_jpeg_header(jpeg_decompress_struct& state, std::string_view bytes) {
 
 }  // namespace
 
+void JpegWindow::check_within(std::int64_t rows, std::int64_t columns) const {
+  require(y >= 0 && x >= 0 && height > 0 && width > 0 && height <= rows - y && width <= columns - x,
+          "crop_window is [{}, {}, {}, {}], which is empty or not within the image of {} by {}", y,
+          x, height, width, rows, columns);
+}
+
 Shape jpeg_shape(std::string_view bytes) {
   Coder<jpeg_decompress_struct> coder;
   jpeg_decompress_struct& state = coder.state;
   read_jpeg_header(state, bytes);
-  return {state.image_height, state.image_width, std::min(state.num_components, 3)};
+  return {state.image_height, state.image_width, state.num_components};
 }
 
 Tensor decode_jpeg(std::string_view bytes, const JpegReading& options) {
@@ -98,13 +106,38 @@ Tensor decode_jpeg(std::string_view bytes, const JpegReading& options) {
   state.scale_denom = options.ratio;
   state.dct_method = options.accurate ? JDCT_ISLOW : JDCT_IFAST;
   jpeg_start_decompress(&state);
-  Tensor image(uint8, {state.output_height, state.output_width, channels});
-  std::vector<JSAMPLE> inks(has_inks ? std::size_t{4} * state.output_width : 0);
-  for (std::int64_t y = 0; y < image.dim(0); ++y) {
-    std::uint8_t* line = image.data<std::uint8_t>() + y * image.dim(1) * channels;
-    JSAMPROW target = has_inks ? inks.data() : line;
-    jpeg_read_scanlines(&state, &target, 1);
-    if (has_inks) inks_to_rgb(inks, state.saw_Adobe_marker != 0, line);
+  const JpegWindow window = options.window.value_or(JpegWindow{
+      0, 0, static_cast<int>(state.output_height), static_cast<int>(state.output_width)});
+  // libjpeg moves the window's left edge to that of a block.
+  auto left = static_cast<JDIMENSION>(window.x);
+  if (options.window) {
+    window.check_within(state.output_height, state.output_width);
+    auto width = static_cast<JDIMENSION>(window.width);
+    jpeg_crop_scanline(&state, &left, &width);
+    jpeg_skip_scanlines(&state, window.y);
+  }
+  Tensor image(uint8, {window.height, window.width, channels});
+  const std::size_t row_bytes = image.dim(1) * channels;
+  const std::size_t depth = state.output_components;
+  std::vector<JSAMPLE> wide(has_inks || options.window ? depth * state.output_width : 0);
+  for (int y = 0; y < window.height; ++y) {
+    std::uint8_t* line = image.data<std::uint8_t>() + y * row_bytes;
+    JSAMPROW target = wide.empty() ? line : wide.data();
+    try {
+      jpeg_read_scanlines(&state, &target, 1);
+    } catch (const Error&) {
+      const float fraction = static_cast<float>(y) / static_cast<float>(window.height);
+      if (state.err->msg_code != JWRN_JPEG_EOF || fraction < options.least_fraction) throw;
+      std::fill_n(line, (window.height - y) * row_bytes, 0);
+      break;
+    }
+    if (wide.empty()) continue;
+    const auto pixels = std::span(wide).subspan((window.x - left) * depth, window.width * depth);
+    if (has_inks) {
+      inks_to_rgb(pixels, state.saw_Adobe_marker != 0, line);
+    } else {
+      std::copy(pixels.begin(), pixels.end(), line);
+    }
   }
   return image;
 }
@@ -132,6 +165,12 @@ std::string encode_jpeg(const Tensor& image, const JpegWriting& options) {
   if (!options.downsample_chroma)
     state.comp_info->h_samp_factor = state.comp_info->v_samp_factor = 1;
   jpeg_start_compress(&state, TRUE);
+  if (!options.xmp_metadata.empty()) {
+    const std::string marker =
+        std::string("http://ns.adobe.com/xap/1.0/") + '\0' + options.xmp_metadata;
+    jpeg_write_marker(&state, JPEG_APP0 + 1, reinterpret_cast<const JOCTET*>(marker.data()),
+                      marker.size());
+  }
   for (std::int64_t y = 0; y < image.dim(0); ++y) {
     auto* line = const_cast<JSAMPLE*>(image.data<std::uint8_t>() + y * image.dim(1) * image.dim(2));
     jpeg_write_scanlines(&state, &line, 1);

@@ -116,7 +116,7 @@ std::string bytes_to_text(std::string_view type, std::string_view bytes) {
   pb::TextFormat::Printer printer;
   printer.SetHideUnknownFields(true);
   std::string text;
-  printer.PrintToString(*message, &text);
+  require(printer.PrintToString(*message, &text), "the {} cannot be printed", type);
   return text;
 }
 

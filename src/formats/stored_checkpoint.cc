@@ -74,6 +74,14 @@ std::vector<std::string> checkpoint_files(const std::string& prefix) {
   return paths;
 }
 
+void sync_checkpoint(const std::string& prefix, std::string_view meta_graph_suffix) {
+  for (const std::string& path : checkpoint_files(prefix)) File::to_read(path).sync();
+  const std::string stem = prefix.substr(0, prefix.rfind("-????\?-of-"));
+  const auto meta_graph = File::to_read_if_present(fmt::format("{}.{}", stem, meta_graph_suffix));
+  if (meta_graph) meta_graph->sync();
+  sync_folder(folder_of(prefix));
+}
+
 std::string describe_absence(const std::string& prefix) {
   std::string message = fmt::format("there is no checkpoint '{}'", prefix);
   const bool is_a_folder = is_folder(prefix);

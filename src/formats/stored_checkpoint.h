@@ -132,6 +132,8 @@ void write_v1(const std::string& path, std::span<const TensorToSave> tensors);
 
 /// The files that exist of the checkpoint, the index first; none if it has no index or V1 file.
 std::vector<std::string> checkpoint_files(const std::string& prefix);
+/// Waits until the checkpoint and its MetaGraph, if it has one, would survive a power cut.
+void sync_checkpoint(const std::string& prefix, std::string_view meta_graph_suffix);
 /// Says that there is no checkpoint `prefix`, and what may have been meant.
 std::string describe_absence(const std::string& prefix);
 

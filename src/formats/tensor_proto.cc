@@ -219,11 +219,20 @@ void tensor_to_proto(const Tensor& tensor, proto::TensorProto& message) {
   if (tensor.dtype() == DType::kString) {
     const std::string* strings = tensor.data<std::string>();
     for (std::int64_t i = 0; i < tensor.size(); ++i) message.add_string_val(strings[i]);
-  } else if (is_uniform(tensor) && tensor.byte_size() <= kMaxExpandedBytes) {
-    list_first(tensor, message);
   } else {
     message.set_tensor_content(tensor.raw(), tensor.byte_size());
   }
+}
+
+void tensor_to_brief_proto(const Tensor& tensor, proto::TensorProto& message) {
+  if (!tensor || !is_plain(tensor.dtype()) || tensor.size() == 0 ||
+      tensor.byte_size() > kMaxExpandedBytes || !is_uniform(tensor)) {
+    return tensor_to_proto(tensor, message);
+  }
+  message.Clear();
+  message.set_dtype(static_cast<proto::DataType>(tensor.dtype()));
+  shape_to_proto(tensor.shape(), *message.mutable_tensor_shape());
+  list_first(tensor, message);
 }
 
 }  // namespace suiro

@@ -29,7 +29,9 @@ void shape_to_proto(const Shape& shape, proto::TensorShapeProto& message);
 Tensor tensor_from_proto(const proto::TensorProto& message);
 /// For a message whose type and shape are stored elsewhere.
 Tensor tensor_from_proto(const proto::TensorProto& message, DType dtype, const Shape& shape);
-/// A tensor whose elements are all the same is stored as one value.
+/// Numbers are stored as `tensor_content`.
 void tensor_to_proto(const Tensor& tensor, proto::TensorProto& message);
+/// The same, but numbers that are all the same are stored as one value.
+void tensor_to_brief_proto(const Tensor& tensor, proto::TensorProto& message);
 
 }  // namespace suiro

@@ -5,6 +5,7 @@
 #include "core/elements.h"
 #include "core/fail.h"
 #include "graph/add_node.h"
+#include "graph/empty_lists.h"
 #include "graph/flow_context.h"
 #include "graph/literal.h"
 #include "graph/registry.h"
@@ -140,7 +141,8 @@ class ArgumentBinder {
 
   void bind_list(const ArgDef& arg, const std::vector<Input>& items) {
     // A count that has a default may be zero.
-    require(arg.is_type_list || !items.empty() || op_.find_attr(arg.count_attr)->default_value,
+    require(arg.is_type_list || !items.empty() || op_.find_attr(arg.count_attr)->default_value ||
+                op_.trait<TakesEmptyLists>() != nullptr,
             "{} must hold at least one tensor", arg.name);
     const Attr* given = arg.is_type_list ? node_.attrs.find(arg.type_attr) : nullptr;
     const auto given_types = given ? given->as<std::vector<DType>>() : std::vector<DType>{};
@@ -255,8 +257,10 @@ Output constant(const Input& value, std::optional<DType> dtype, const std::optio
       fail(Code::kBadType, "a constant cannot be made of tensors; use convert_to_tensor or stack");
     }
     Tensor tensor = typed_literal(value, dtype);
+    const std::int64_t given = tensor.size();
     if (shape) tensor = padded(tensor, *shape);
     node.attrs = {{"value", tensor}, {"dtype", tensor.dtype()}};
+    if (given <= 1 && tensor.size() > 1) node.attrs.set(kFilledAttr, true);
     detail::admit(node);
   } catch (const Error& error) {
     detail::rethrow_for(node, error);

@@ -33,6 +33,18 @@ Node& GraphState::add(Node node) {
   return added;
 }
 
+void GraphState::remove_from(int first_id) {
+  const auto held = lock();
+  for (auto node = nodes_.begin() + first_id; node != nodes_.end(); ++node) {
+    by_name_.erase(node->name);
+    for (const Output input : node->inputs) {
+      std::vector<Node*>& consumers = input.op().node().consumers;
+      while (!consumers.empty() && consumers.back()->id >= first_id) consumers.pop_back();
+    }
+  }
+  while (std::ssize(nodes_) > first_id) nodes_.pop_back();
+}
+
 int GraphState::size() const {
   const auto held = lock();
   return static_cast<int>(nodes_.size());

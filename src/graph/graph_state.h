@@ -43,6 +43,9 @@ class GraphState : public std::enable_shared_from_this<GraphState> {
 
   /// Adds a checked node, and gives it its id.
   Node& add(Node node);
+  /// Undoes the adding of the nodes from `first_id` on. Hold the lock from before the first is
+  /// added, and keep no pointer to any.
+  void remove_from(int first_id);
   int size() const;
   Node* at(int id);
   Node* find(std::string_view name);

@@ -5,6 +5,9 @@
 
 namespace suiro {
 
+/// Marks a Const that was given as one value and a shape, which is how it is exported.
+inline constexpr std::string_view kFilledAttr = "_is_filled";
+
 /// A literal, or a list of nothing but literals, as one literal. Throws if the list is ragged.
 Input flatten_literal(const Input& input);
 

@@ -36,7 +36,9 @@ struct AttrWriter {
   void operator()(const std::string& text) const { value.set_s(text); }
   void operator()(DType dtype) const { value.set_type(static_cast<proto::DataType>(dtype)); }
   void operator()(const Shape& shape) const { shape_to_proto(shape, *value.mutable_shape()); }
-  void operator()(const Tensor& tensor) const { tensor_to_proto(tensor, *value.mutable_tensor()); }
+  void operator()(const Tensor& tensor) const {
+    (tensor.size() == 1 ? tensor_to_brief_proto : tensor_to_proto)(tensor, *value.mutable_tensor());
+  }
   template <class T>
   void operator()(const std::vector<T>& items) const {
     proto::AttrValue::ListValue& list = *value.mutable_list();

@@ -35,7 +35,9 @@ std::string claim_path(const std::string& folder, const std::string& suffix) {
   for (auto time = static_cast<std::int64_t>(event_at(0).wall_time());; ++time) {
     std::string path = formats::join_path(
         folder, fmt::format("events.out.tfevents.{:010}.{}{}", time, &host[0], suffix));
-    if (formats::File(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path)) {
+    if (formats::File(
+            ::open(formats::system_path(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666),
+            path)) {
       return path;
     }
     if (errno != EEXIST) formats::fail_on_file("create", path);
@@ -74,7 +76,7 @@ struct FileWriter::State {
 
 FileWriter::FileWriter(const std::string& folder, std::string filename_suffix)
     : state_(std::make_unique<State>()) {
-  // The program may change its folder later. A URL is left to be refused.
+  // The program may change its folder later.
   std::error_code ignored;
   const bool is_url = folder.find("://") != std::string::npos;
   state_->folder =

@@ -7,6 +7,7 @@
 #include "core/fail.h"
 #include "formats/tensor_proto.h"
 #include "graph/registry.h"
+#include "io/function_gradient.h"
 #include "io/tensor_name.h"
 
 namespace suiro::io {
@@ -138,9 +139,13 @@ class BodyNames {
 
 class Flattener {
  public:
-  explicit Flattener(const proto::GraphDef& graph) : limit_(graph.node_size() + kMaxInlinedNodes) {
+  explicit Flattener(const proto::GraphDef& graph)
+      : limit_(graph.node_size() + kMaxInlinedNodes), library_(graph.library()) {
     for (const auto& function : graph.library().function()) {
       functions_[function.signature().name()] = &function;
+    }
+    for (const auto& gradient : library_.gradient()) {
+      gradients_[gradient.function_name()] = gradient.gradient_func();
     }
     flat_.nodes.reserve(graph.node_size());
     for (const proto::NodeDef& node : graph.node()) {
@@ -182,6 +187,10 @@ class Flattener {
     const std::string_view op = kind_of(def);
     if (op == "PartitionedCall") {
       note(attr("f").func());
+    } else if (op == "SymbolicGradient") {
+      const auto gradient = gradients_.find(attr("f").func().name());
+      if (gradient != gradients_.end())
+        all.push_back(callee(gradient->second, attr("f").func().attr()));
     } else if (op == "While") {
       note(attr("cond").func());
       note(attr("body").func());
@@ -214,7 +223,7 @@ class Flattener {
     const Body body = kind == "While" ? add_loop(node, called[0], called[1])
                       : kind == "If" || kind == "Case"
                           ? add_branches(node, called)
-                          : add_body(called[0], node.name + "/_call/", node.inputs);
+                          : add_call(called[0], node.name + "/_call/", node.inputs);
     proto::NodeDef& whole =
         add_gate(node.name, called.back().output_types(), joined(body.results, body.effects));
     if (const auto shapes = node.def->attr().find("_output_shapes");
@@ -308,6 +317,27 @@ class Flattener {
       body.results.push_back(names.translate(result_name(function, i)));
     }
     for (const std::string& name : effects_of(function)) body.effects.push_back('^' + scope + name);
+    return body;
+  }
+
+  /// The body, which takes its gradient from the library if that gives it one.
+  Body add_call(Callee callee, const std::string& scope, const Names& inputs) {
+    Body body = add_body(callee, scope, inputs);
+    const auto gradient = gradients_.find(callee.function->signature().name());
+    if (gradient == gradients_.end() || body.results.empty()) return body;
+    const Types arguments = callee.input_types();
+    Types types = callee.output_types();
+    types.insert(types.end(), arguments.begin(), arguments.end());
+    proto::NodeDef call;
+    call.set_op(gradient->second);
+    for (const auto& [name, value] : *callee.attrs) {
+      if (!name.starts_with('_')) (*call.mutable_attr())[name] = value;
+    }
+    const std::string gate = scope + "_outputs";
+    const Names passed = joined(body.results, outputs_of(scope + "_inputs", arguments.size()));
+    attach_gradient(add_gate(gate, types, passed), static_cast<int>(body.results.size()),
+                    std::move(call), library_);
+    body.results = outputs_of(gate, body.results.size());
     return body;
   }
 
@@ -420,6 +450,8 @@ class Flattener {
   }
 
   std::size_t limit_;
+  const proto::FunctionDefLibrary& library_;
+  std::unordered_map<std::string_view, std::string> gradients_;
   std::unordered_map<std::string_view, const proto::FunctionDef*> functions_;
   std::vector<const proto::FunctionDef*> calls_;
   FlatGraph flat_;

@@ -7,6 +7,7 @@
 #include "formats/proto/graph.pb.h"
 #include "formats/tensor_proto.h"
 #include "graph/registry.h"
+#include "io/attr_value.h"
 #include "io/graph_message.h"
 #include "io/tensor_name.h"
 
@@ -65,7 +66,7 @@ void make_constant(const Tensor& value, proto::NodeDef& node) {
   node.clear_input();
   node.clear_attr();
   (*node.mutable_attr())["dtype"].set_type(static_cast<proto::DataType>(value.dtype()));
-  tensor_to_proto(value, *(*node.mutable_attr())["value"].mutable_tensor());
+  io::attr_to_proto(value, (*node.mutable_attr())["value"]);
 }
 
 /// Makes the users of frozen variables take values in place of refs and handles.

@@ -6,6 +6,8 @@
 #include "formats/message_file.h"
 #include "formats/tensor_proto.h"
 #include "graph/graph_state.h"
+#include "graph/unsupported.h"
+#include "io/dilated_filters.h"
 #include "io/graph_message.h"
 #include "io/node_def.h"
 
@@ -17,9 +19,10 @@ constexpr int kProducerVersion = 38;
 
 /// The gradient of nested loops keeps the inner loop's stacks on a stack. TensorFlow's optimiser
 /// would take such a stack for one that is never popped, but it does not see through a Merge.
-void shield_stack(const detail::Node& push, proto::GraphDef& message) {
+void shield_stack(const detail::Node& push, proto::NodeDef& def,
+                  std::vector<proto::NodeDef>& shields) {
   if (push.op->type != "StackPushV2" || push.inputs[1].op().type() != "StackV2") return;
-  proto::NodeDef& merge = *message.add_node();
+  proto::NodeDef& merge = shields.emplace_back();
   merge.set_name(push.name + "/_handle");
   merge.set_op("Merge");
   merge.set_device(push.device);
@@ -27,7 +30,7 @@ void shield_stack(const detail::Node& push, proto::GraphDef& message) {
   merge.add_input(push.inputs[1].op().name());
   (*merge.mutable_attr())["N"].set_i(2);
   (*merge.mutable_attr())["T"].set_type(proto::DT_RESOURCE);
-  message.mutable_node(push.id)->set_input(1, merge.name());
+  def.set_input(1, merge.name());
 }
 
 }  // namespace
@@ -37,17 +40,27 @@ void io::graph_to_proto(const Graph& graph, bool add_shapes, proto::GraphDef& me
   const auto lock = state.lock();
   std::set<const proto::FunctionDefLibrary*> libraries = {nullptr};
   std::set<std::string> functions;
+  std::vector<proto::NodeDef> shields;
   for (int id = 0; id < state.size(); ++id) {
-    node_to_proto(*state.at(id), add_shapes, *message.add_node());
-    const proto::FunctionDefLibrary* library = library_of(*state.at(id));
+    const detail::Node& node = *state.at(id);
+    proto::NodeDef& def = *message.add_node();
+    node_to_proto(node, add_shapes, def);
+    shield_stack(node, def, shields);
+    if (node.op->trait<Unsupported>() == nullptr) {
+      spell_out_dilation(message, node.context != nullptr);
+    }
+    const proto::FunctionDefLibrary* library = library_of(node);
     if (!libraries.insert(library).second) continue;
     for (const proto::FunctionDef& function : library->function()) {
-      if (functions.insert(function.signature().name()).second) {
-        *message.mutable_library()->add_function() = function;
+      const std::string& name = function.signature().name();
+      if (!functions.insert(name).second) continue;
+      *message.mutable_library()->add_function() = function;
+      for (const proto::GradientDef& gradient : library->gradient()) {
+        if (gradient.function_name() == name) *message.mutable_library()->add_gradient() = gradient;
       }
     }
   }
-  for (int id = 0; id < state.size(); ++id) shield_stack(*state.at(id), message);
+  for (proto::NodeDef& shield : shields) *message.add_node() = std::move(shield);
   message.mutable_versions()->set_producer(kProducerVersion);
 }
 

@@ -1,6 +1,7 @@
 // What MetaGraphs and the bindings need of GraphDefs, beyond their public face.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -15,9 +16,15 @@ class OpList;
 
 namespace io {
 
-/// `signatures` describes the ops that the graph uses.
+/// The last step of an import. It must keep no handle to a node if it throws.
+using ImportStep = std::function<void(const ImportedGraph&)>;
+
+/// `signatures` describes the ops that the graph uses. If it throws, or `finish` does, none of the
+/// nodes stays.
 ImportedGraph import_graph(const proto::GraphDef& graph, const proto::OpList& signatures,
-                           const ImportOptions& options);
+                           const ImportOptions& options, const ImportStep& finish = {});
+ImportedGraph import_graph(const GraphDef& graph, const ImportOptions& options,
+                           const ImportStep& finish);
 
 void graph_to_proto(const Graph& graph, bool add_shapes, proto::GraphDef& message);
 /// The bytes of the NodeDef.

@@ -9,6 +9,7 @@
 #include "graph/flow_context.h"
 #include "graph/registry.h"
 #include "io/flat_graph.h"
+#include "io/function_gradient.h"
 #include "io/graph_message.h"
 #include "io/node_def.h"
 #include "io/tensor_name.h"
@@ -82,20 +83,24 @@ class Importer {
     draft_.control_inputs.clear();
   }
 
-  ImportedGraph run() && {
+  ImportedGraph run(const ImportStep& finish) && {
+    const auto lock = graph_.lock();
     index_names();
     read_input_map();
     link();
     const std::vector<int> order = sorted();
+    capture_replacements();
     choose_names();
-    std::vector<Node*> in_order;
-    in_order.reserve(order.size());
-    for (const int i : order) in_order.push_back(added_[i] = &add(i));
-    for (const int i : order) close_loop(i);
-    if (has_control_flow_) detail::recover_contexts(in_order, draft_.context);
-    table_->nodes.reserve(order.size());
-    for (const int i : order) table_->nodes.emplace(nodes_[i].name, added_[i]);
-    return ImportedGraph(std::move(table_));
+    const int first_id = graph_.size();
+    try {
+      ImportedGraph imported = add_all(order);
+      if (finish) finish(imported);
+      if (!are_names_reserved_) reserve_names();
+      return imported;
+    } catch (...) {
+      graph_.remove_from(first_id);
+      throw;
+    }
   }
 
  private:
@@ -187,16 +192,56 @@ class Importer {
     return order;
   }
 
+  /// A branch or loop remembers the nodes that bring values into it, so those must come before any
+  /// that may be removed again.
+  void capture_replacements() {
+    if (draft_.context == nullptr) return;
+    draft_.context->pivot();
+    for (std::vector<Edge>& edges : edges_) {
+      for (Edge& edge : edges) {
+        if (!edge.replacement) continue;
+        if (edge.index != TensorName::kControl) {
+          edge.replacement = detail::import_into(draft_.context, edge.replacement);
+          continue;
+        }
+        Node user = draft_;
+        user.control_inputs = {&edge.replacement.op().node()};
+        detail::admit(user);
+        edge.replacement = Output(Operation(user.control_inputs[0]), 0);
+      }
+    }
+  }
+
   void choose_names() {
     if (!options_.scope.empty()) prefix_ = NameScope(options_.scope).prefix();
     names_.reserve(nodes_.size());
-    for (const FlatNode& node : nodes_) {
-      names_.push_back(prefix_ + node.name);
-      if (graph_.find(names_.back()) == nullptr) graph_.unique_name(names_.back(), true);
-    }
+    for (const FlatNode& node : nodes_) names_.push_back(prefix_ + node.name);
+    std::vector<std::string*> taken;
     for (std::string& name : names_) {
-      if (graph_.find(name) != nullptr) name = graph_.unique_name(name, true);
+      if (graph_.find(name) != nullptr) taken.push_back(&name);
     }
+    // If none is taken, the names stay free until the import has succeeded.
+    if (taken.empty()) return;
+    for (const std::string& name : names_) {
+      if (graph_.find(name) == nullptr) graph_.unique_name(name, true);
+    }
+    for (std::string* name : taken) *name = graph_.unique_name(*name, true);
+    are_names_reserved_ = true;
+  }
+
+  void reserve_names() {
+    for (const std::string& name : names_) graph_.unique_name(name, true);
+  }
+
+  ImportedGraph add_all(const std::vector<int>& order) {
+    std::vector<Node*> in_order;
+    in_order.reserve(order.size());
+    for (const int i : order) in_order.push_back(added_[i] = &add(i));
+    for (const int i : order) close_loop(i);
+    if (has_control_flow_) detail::recover_contexts(in_order, draft_.context);
+    table_->nodes.reserve(order.size());
+    for (const int i : order) table_->nodes.emplace(nodes_[i].name, added_[i]);
+    return ImportedGraph(std::move(table_));
   }
 
   /// Sets the attrs that name other things, which have been renamed.
@@ -325,20 +370,27 @@ class Importer {
   std::vector<std::string> names_;
   std::unordered_map<std::string, std::string> frames_;
   bool has_control_flow_ = false;
+  bool are_names_reserved_ = false;
   std::shared_ptr<ImportedGraph::Table> table_ = std::make_shared<ImportedGraph::Table>();
 };
 
 }  // namespace
 
 ImportedGraph import_graph(const proto::GraphDef& graph, const proto::OpList& signatures,
-                           const ImportOptions& options) {
-  return Importer(graph, signatures, options).run();
+                           const ImportOptions& options, const ImportStep& finish) {
+  register_function_gradient();
+  return Importer(graph, signatures, options).run(finish);
+}
+
+ImportedGraph import_graph(const GraphDef& graph, const ImportOptions& options,
+                           const ImportStep& finish) {
+  return import_graph(graph.message(), proto::OpList::default_instance(), options, finish);
 }
 
 }  // namespace io
 
 ImportedGraph import_graph_def(const GraphDef& graph_def, const ImportOptions& options) {
-  return io::import_graph(graph_def.message(), proto::OpList::default_instance(), options);
+  return io::import_graph(graph_def, options, {});
 }
 
 }  // namespace suiro

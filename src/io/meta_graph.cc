@@ -31,7 +31,21 @@ void block_gradients(const proto::WhileContextDef& loop, const ImportedGraph& no
   }
 }
 
-/// Types stay, since they cost little and TensorFlow's defaults for them need not be ours.
+/// Throws unless the nodes of all variables are there.
+void check_variables(const proto::MetaGraphDef& meta, NodeFinder find) {
+  for (const char* key : {"variables", "trainable_variables", "local_variables"}) {
+    for (const std::string& bytes : entries_of(meta, key)) {
+      proto::VariableDef def;
+      formats::parse_message(bytes, def);
+      for (const std::string& name : {def.variable_name(), def.initializer_name(),
+                                      def.initial_value_name(), def.snapshot_name()}) {
+        if (!name.empty()) find(TensorName(name).node);
+      }
+    }
+  }
+}
+
+/// Types stay, since they cost little and some of their defaults came after TensorFlow 1.14.
 void strip_defaults(const detail::Node& node, proto::NodeDef& def) {
   for (const AttrDef& attr : node.op->attrs) {
     const bool is_type = attr.kind == AttrKind::kType || attr.kind == AttrKind::kTypes;
@@ -85,21 +99,30 @@ std::string variable_bytes(const Variable& variable) {
   return formats::message_bytes(def);
 }
 
-ImportedGraph import_nodes(const proto::MetaGraphDef& meta, const ImportOptions& options) {
-  ImportedGraph nodes =
-      import_graph(meta.graph_def(), meta.meta_info_def().stripped_op_list(), options);
-  for (const std::string& bytes : entries_of(meta, "while_context")) {
-    proto::WhileContextDef loop;
-    formats::parse_message(bytes, loop);
-    block_gradients(loop, nodes);
-  }
-  return nodes;
+ImportedGraph import_nodes(const proto::MetaGraphDef& meta, const ImportOptions& options,
+                           const ImportStep& finish) {
+  return import_graph(meta.graph_def(), meta.meta_info_def().stripped_op_list(), options,
+                      [&](const ImportedGraph& nodes) {
+                        for (const std::string& bytes : entries_of(meta, "while_context")) {
+                          proto::WhileContextDef loop;
+                          formats::parse_message(bytes, loop);
+                          block_gradients(loop, nodes);
+                        }
+                        if (finish) finish(nodes);
+                      });
 }
 
-ImportedGraph import_nodes(std::string_view bytes, const ImportOptions& options) {
+ImportedGraph import_nodes(std::string_view bytes, const ImportOptions& options, NodeFinder find) {
   proto::MetaGraphDef meta;
   formats::parse_message(bytes, meta);
-  return import_nodes(meta, options);
+  return import_nodes(meta, options, [&](const ImportedGraph& /*nodes*/) {
+    check_variables(meta, find);
+    for (const auto& [key, collection] : meta.collection_def()) {
+      // TensorFlow lists these by their keys in a checkpoint, which need not be nodes' names.
+      if (key == "saveable_objects") continue;
+      for (const std::string& name : collection.node_list().value()) find(TensorName(name).node);
+    }
+  });
 }
 
 std::optional<train::Saver> saver_of(const proto::MetaGraphDef& meta, NodeFinder find) {
@@ -115,7 +138,11 @@ std::optional<train::Saver> saver_of(const proto::MetaGraphDef& meta, NodeFinder
 }
 
 MetaGraph import_meta_graph(const proto::MetaGraphDef& meta, const ImportOptions& options) {
-  MetaGraph result{import_nodes(meta, options)};
+  MetaGraph result{import_nodes(meta, options, [&](const ImportedGraph& nodes) {
+    const auto find = [&](std::string_view name) { return nodes.operation(name); };
+    check_variables(meta, find);
+    saver_of(meta, find);
+  })};
   const auto find = [&](std::string_view name) { return result.nodes.operation(name); };
   const auto& listed = entries_of(meta, "trainable_variables");
   const std::set<std::string_view> trainable(listed.begin(), listed.end());
@@ -138,8 +165,9 @@ void nodes_to_proto(const Graph& graph, bool strip_default_attrs, proto::MetaGra
   meta.mutable_meta_info_def()->set_tensorflow_version("1.14.0");
   meta.mutable_meta_info_def()->set_tensorflow_git_version("suiro");
   meta.mutable_meta_info_def()->set_stripped_default_attrs(strip_default_attrs);
-  for (int id = 0; strip_default_attrs && id < graph.num_operations(); ++id) {
-    strip_defaults(*graph.state().at(id), *meta.mutable_graph_def()->mutable_node(id));
+  if (!strip_default_attrs) return;
+  for (proto::NodeDef& def : *meta.mutable_graph_def()->mutable_node()) {
+    if (const detail::Node* node = graph.state().find(def.name())) strip_defaults(*node, def);
   }
 }
 

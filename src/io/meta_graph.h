@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/function_ref.h"
+#include "io/graph_message.h"
 #include "suiro/saved_model.h"
 
 namespace suiro {
@@ -27,8 +28,10 @@ Variable variable_from_bytes(std::string_view bytes, bool is_trainable, NodeFind
 std::string variable_bytes(const Variable& variable);
 
 /// Just the nodes.
-ImportedGraph import_nodes(const proto::MetaGraphDef& meta, const ImportOptions& options);
-ImportedGraph import_nodes(std::string_view bytes, const ImportOptions& options);
+ImportedGraph import_nodes(const proto::MetaGraphDef& meta, const ImportOptions& options,
+                           const ImportStep& finish);
+/// It adds none unless `find` then finds all that the collections name.
+ImportedGraph import_nodes(std::string_view bytes, const ImportOptions& options, NodeFinder find);
 MetaGraph import_meta_graph(const proto::MetaGraphDef& meta, const ImportOptions& options);
 /// Nothing if `meta` names none.
 std::optional<train::Saver> saver_of(const proto::MetaGraphDef& meta, NodeFinder find);

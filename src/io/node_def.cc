@@ -7,6 +7,7 @@
 #include "core/shape_math.h"
 #include "formats/tensor_proto.h"
 #include "graph/add_node.h"
+#include "graph/literal.h"
 #include "graph/registry.h"
 #include "graph/unsupported.h"
 #include "io/attr_value.h"
@@ -74,6 +75,11 @@ void note_variants(const std::string& name, const proto::AttrValue& value, Attrs
   attrs.set(std::string(kDeclaredPrefix) + name, std::move(types));
 }
 
+bool is_filled(const proto::AttrValue& value, const Attr& attr) {
+  return value.has_tensor() && value.tensor().tensor_content().empty() &&
+         attr.as<Tensor>().size() > 1;
+}
+
 /// Copies the attrs that the engine can hold. Returns what keeps `op` from running, or nothing.
 std::string read_attrs(const proto::NodeDef& def, const OpDef* op, Attrs& attrs) {
   std::string obstacle;
@@ -90,6 +96,7 @@ std::string read_attrs(const proto::NodeDef& def, const OpDef* op, Attrs& attrs)
                              : attr             ? attr->to_string()
                                                 : "a function");
     }
+    if (attr && def.op() == "Const" && is_filled(value, *attr)) attrs.set(kFilledAttr, true);
     if (attr) attrs.set(name, *std::move(attr));
     note_variants(name, value, attrs);
   }
@@ -257,6 +264,20 @@ void upgrade_placeholder(int producer, Node& node) {
   }
 }
 
+/// suiro 0.1.0 had defaults for these required attrs, so its exports may lack them.
+void add_stripped_attrs(Node& node) {
+  const auto add = [&](std::string_view type, std::string_view name, Attr value) {
+    if (node.op->type == type && node.attrs.find(name) == nullptr) {
+      node.attrs.set(name, std::move(value));
+    }
+  };
+  add("ParseExample", "Nsparse", 0);
+  add("ParseExample", "Ndense", 0);
+  add("SparseCross", "N", 0);
+  add("IteratorV2", "container", "");
+  add("IteratorV2", "shared_name", "");
+}
+
 void check_attrs(Node& node) {
   for (const AttrDef& def : node.op->attrs) {
     const Attr* given = node.attrs.find(def.name);
@@ -298,6 +319,7 @@ Node& add_node_from(const proto::NodeDef& def, Node node, std::int64_t outputs_u
     std::string obstacle = read_attrs(def, node.op, node.attrs);
     if (node.op != nullptr && obstacle.empty()) {
       infer_absent_types(node);
+      add_stripped_attrs(node);
       check_attrs(node);
       upgrade_placeholder(source.producer, node);
       obstacle = check_inputs(node);
@@ -358,8 +380,16 @@ void node_to_proto(const Node& node, bool add_shapes, proto::NodeDef& def) {
     }
   } else {
     for (const auto& [name, attr] : node.attrs) {
-      if (name.starts_with(kDeclaredPrefix) || is_needless_addition(*node.op, name, attr)) continue;
-      attr_to_proto(attr, attrs[name]);
+      if (name.starts_with(kDeclaredPrefix) || name == kFilledAttr ||
+          is_needless_addition(*node.op, name, attr)) {
+        continue;
+      }
+      if (node.op->role == Role::kConstant && name == "value" &&
+          node.attrs.find(kFilledAttr) != nullptr) {
+        tensor_to_brief_proto(attr.as<Tensor>(), *attrs[name].mutable_tensor());
+      } else {
+        attr_to_proto(attr, attrs[name]);
+      }
     }
     for (const auto& [name, attr] : node.attrs) {
       if (!name.starts_with(kDeclaredPrefix)) continue;

@@ -9,6 +9,7 @@
 #include "graph/node.h"
 #include "ops/state/variable_cell.h"
 #include "session/session_state.h"
+#include "train/saved_tables.h"
 
 namespace suiro::train {
 namespace {
@@ -23,6 +24,13 @@ struct Assignment {
   Operation variable;
   bool keeps_shape = true;
   std::optional<Shape> reshaped;
+};
+
+/// An op that fills a table from two tensors of the checkpoint.
+struct TableFill {
+  Operation op;
+  formats::TensorRequest keys;
+  formats::TensorRequest values;
 };
 
 /// What a restore op does, as far as its nodes tell.
@@ -43,13 +51,15 @@ class RestoreNodes {
     }
     for (const Operation op : found) {
       const bool assigns = op.type() == "Assign" || op.type() == "AssignVariableOp";
-      if (!(assigns ? add_assignment(op) : is_read(op) || is_inert(op))) only_assigns = false;
+      if (!(assigns ? add_assignment(op) : is_read(op) || is_inert(op) || add_fill(op)))
+        only_assigns = false;
     }
   }
 
   std::vector<formats::TensorRequest> requests;
   std::vector<Assignment> assignments;
-  /// Whether `assignments` is all that it does.
+  std::vector<TableFill> fills;
+  /// Whether `assignments` and `fills` are all that it does.
   bool only_assigns = true;
 
  private:
@@ -60,7 +70,7 @@ class RestoreNodes {
   static bool is_inert(Operation op) {
     const Role role = op.node().op->role;
     return role == Role::kConstant || role == Role::kIdentity || role == Role::kNoOp ||
-           role == Role::kVariable || op.type() == "Reshape";
+           role == Role::kVariable || op.type() == "Reshape" || is_mutable_table(op);
   }
 
   bool add_requests(Operation op) {
@@ -95,6 +105,18 @@ class RestoreNodes {
     }
     assignment.request = first->second + value.index();
     assignments.push_back(std::move(assignment));
+    return true;
+  }
+
+  bool add_fill(Operation op) {
+    if (!op.type().starts_with("LookupTableImport") || !is_mutable_table(op.input(0).op())) {
+      return false;
+    }
+    const auto keys = first_request_.find(op.input(1).op().id());
+    const auto values = first_request_.find(op.input(2).op().id());
+    if (keys == first_request_.end() || values == first_request_.end()) return false;
+    fills.push_back({op, requests[keys->second + op.input(1).index()],
+                     requests[values->second + op.input(2).index()]});
     return true;
   }
 
@@ -143,18 +165,8 @@ std::vector<Transfer> plan_transfers(Session& session, const RestoreNodes& nodes
   return transfers;
 }
 
-}  // namespace
-
-void restore_all_or_nothing(Session& session, const SaverNodes& nodes, const std::string& prefix) {
-  const RestoreNodes restore(nodes);
-  const auto checkpoint = formats::StoredCheckpoint::open(prefix);
-  checkpoint->check(restore.requests);
-  std::vector<Transfer> transfers = plan_transfers(session, restore, *checkpoint);
-  if (!restore.only_assigns) {
-    for (const formats::TensorRequest& request : restore.requests) checkpoint->verify(request);
-    session.run(nodes.restore, {{nodes.filename, Tensor::scalar(prefix)}});
-    return;
-  }
+void transfer_all(Session& session, std::vector<Transfer>& transfers,
+                  const formats::StoredCheckpoint& checkpoint) {
   const ComputeScope compute(session.state().options().threads);
   const auto count = std::ssize(transfers);
   double elements = 0;
@@ -162,8 +174,8 @@ void restore_all_or_nothing(Session& session, const SaverNodes& nodes, const std
   const double nanos_each = elements / static_cast<double>(count + 1);
   parallel_tasks(count, nanos_each, [&](std::int64_t i) {
     Transfer& transfer = transfers[i];
-    if (transfer.is_in_place) return checkpoint->verify(*transfer.request);
-    transfer.staged = checkpoint->read(*transfer.request).reshaped(transfer.shape);
+    if (transfer.is_in_place) return checkpoint.verify(*transfer.request);
+    transfer.staged = checkpoint.read(*transfer.request).reshaped(transfer.shape);
   });
   parallel_tasks(count, nanos_each, [&](std::int64_t i) {
     const Transfer& transfer = transfers[i];
@@ -171,8 +183,70 @@ void restore_all_or_nothing(Session& session, const SaverNodes& nodes, const std
       return VariableCell::of(transfer.handle).assign(transfer.staged, false);
     const Tensor* const handles[] = {&transfer.handle};
     VariableUpdate update(handles, transfer.request->dtype);
-    checkpoint->read_into(*transfer.request, update[0]);
+    checkpoint.read_into(*transfer.request, update[0]);
   });
+}
+
+/// Takes out the tables that the checkpoint has nothing of, and gives their names.
+std::vector<std::string> drop_absent_tables(RestoreNodes& nodes,
+                                            const formats::StoredCheckpoint& checkpoint) {
+  std::vector<std::string> names;
+  if (!nodes.only_assigns || nodes.assignments.empty()) return names;
+  std::erase_if(nodes.fills, [&](const TableFill& fill) {
+    const bool is_absent = !checkpoint.entries().contains(fill.keys.key) &&
+                           !checkpoint.entries().contains(fill.values.key);
+    if (is_absent) names.push_back(fill.op.input(0).op().name());
+    return is_absent;
+  });
+  return names;
+}
+
+void check_requests(const RestoreNodes& nodes, const formats::StoredCheckpoint& checkpoint) {
+  if (!nodes.only_assigns) return checkpoint.check(nodes.requests);
+  std::vector<formats::TensorRequest> used;
+  used.reserve(nodes.requests.size());
+  for (const Assignment& each : nodes.assignments) used.push_back(nodes.requests[each.request]);
+  for (const TableFill& fill : nodes.fills) used.insert(used.end(), {fill.keys, fill.values});
+  checkpoint.check(used);
+}
+
+void check_fill(const TableFill& fill, const formats::StoredCheckpoint& checkpoint) {
+  const Operation table = fill.op.input(0).op();
+  const Attr* declared = table.attrs().find("value_shape");
+  const Shape value_shape = declared != nullptr ? declared->as<Shape>() : Shape{};
+  const Shape keys = checkpoint.shape_of(fill.keys);
+  require(checkpoint.shape_of(fill.values) == keys.concat(value_shape),
+          "the checkpoint '{}' does not match the graph: {} has shape {} there, for keys of shape "
+          "{}, but each value of the table '{}' has shape {}",
+          checkpoint.prefix(), fill.values.key, checkpoint.shape_of(fill.values), keys,
+          table.name(), value_shape);
+}
+
+}  // namespace
+
+std::vector<std::string> restore_all_or_nothing(Session& session, const SaverNodes& nodes,
+                                                const std::string& prefix) {
+  RestoreNodes restore(nodes);
+  const auto checkpoint = formats::StoredCheckpoint::open(prefix);
+  std::vector<std::string> absent_tables = drop_absent_tables(restore, *checkpoint);
+  check_requests(restore, *checkpoint);
+  for (const TableFill& fill : restore.fills) check_fill(fill, *checkpoint);
+  std::vector<Transfer> transfers = plan_transfers(session, restore, *checkpoint);
+  if (!restore.only_assigns) {
+    for (const formats::TensorRequest& request : restore.requests) checkpoint->verify(request);
+    session.run(nodes.restore, {{nodes.filename, Tensor::scalar(prefix)}});
+    return {};
+  }
+  std::vector<Fetch> fills;
+  std::vector<Feed> contents;
+  for (const TableFill& fill : restore.fills) {
+    fills.emplace_back(fill.op);
+    contents.emplace_back(fill.op.input(1), checkpoint->read(fill.keys));
+    contents.emplace_back(fill.op.input(2), checkpoint->read(fill.values));
+  }
+  transfer_all(session, transfers, *checkpoint);
+  if (!fills.empty()) session.run(fills, contents);
+  return absent_tables;
 }
 
 }  // namespace suiro::train

@@ -10,6 +10,7 @@
 #include "formats/stored_checkpoint.h"
 #include "suiro/scope.h"
 #include "train/restore.h"
+#include "train/saved_tables.h"
 #include "train/variable_source.h"
 
 namespace suiro::train {
@@ -50,22 +51,36 @@ Output value_of(const Saveable& saveable) {
   return call("ReadVariableOp", {reference}, {{"dtype", held_dtype(reference)}});
 }
 
-Tensor column(const std::vector<Saveable>& saveables, std::string Saveable::*member) {
+/// The keys or the slices of all that is saved.
+template <class Text>
+Tensor column(const std::vector<Saveable>& saveables, const Text& text_of) {
   std::vector<std::string> texts;
   texts.reserve(saveables.size());
-  for (const Saveable& saveable : saveables) texts.push_back(saveable.*member);
+  for (const Saveable& saveable : saveables) {
+    if (!saveable.restore) texts.push_back(text_of(saveable));
+    for (const SavedTensor& tensor : saveable.tensors) texts.push_back(text_of(tensor));
+  }
   return Tensor::of(texts);
+}
+
+Tensor key_column(const std::vector<Saveable>& saveables) {
+  return column(saveables, [](const auto& saved) { return saved.key; });
+}
+
+Tensor slice_column(const std::vector<Saveable>& saveables) {
+  return column(saveables, [](const auto& saved) { return saved.slice; });
 }
 
 Operation add_read(const Input& filename, const std::vector<Saveable>& saveables,
                    const Name& name = {}) {
   std::vector<DType> dtypes;
   dtypes.reserve(saveables.size());
-  for (const Saveable& saveable : saveables) dtypes.push_back(held_dtype(reference_of(saveable)));
-  return create_op(
-      "RestoreV2",
-      {filename, column(saveables, &Saveable::key), column(saveables, &Saveable::slice)},
-      {{"dtypes", dtypes}}, name);
+  for (const Saveable& saveable : saveables) {
+    if (!saveable.restore) dtypes.push_back(held_dtype(reference_of(saveable)));
+    for (const SavedTensor& tensor : saveable.tensors) dtypes.push_back(tensor.value.dtype());
+  }
+  return create_op("RestoreV2", {filename, key_column(saveables), slice_column(saveables)},
+                   {{"dtypes", dtypes}}, name);
 }
 
 Operation add_assignment(Output reference, Output value, bool reshape) {
@@ -88,11 +103,14 @@ Output after(const std::vector<Operation>& operations, Output value, const Name&
 Output add_save(Output filename, const std::vector<Saveable>& saveables, int version) {
   std::vector<Output> values;
   values.reserve(saveables.size());
-  for (const Saveable& saveable : saveables) values.push_back(value_of(saveable));
-  const Operation save = create_op(
-      version == 1 ? "SaveSlices" : "SaveV2",
-      {filename, column(saveables, &Saveable::key), column(saveables, &Saveable::slice), values},
-      {}, version == 1 ? "save" : "");
+  for (const Saveable& saveable : saveables) {
+    if (!saveable.restore) values.push_back(value_of(saveable));
+    for (const SavedTensor& tensor : saveable.tensors) values.push_back(tensor.value);
+  }
+  const Operation save =
+      create_op(version == 1 ? "SaveSlices" : "SaveV2",
+                {filename, key_column(saveables), slice_column(saveables), values}, {},
+                version == 1 ? "save" : "");
   return after({save}, filename, "control_dependency");
 }
 
@@ -119,6 +137,10 @@ void check_distinct(const std::vector<Saveable>& sorted) {
         (saveable.slice.empty() || sorted[i - 1].slice.empty())) {
       fail(Code::kBadValue, "At least two variables have the same name: {}", saveable.key);
     }
+    if (saveable.restore) {
+      if (saveable.tensors.empty()) fail(Code::kBadValue, "'{}' saves no tensor", saveable.key);
+      continue;
+    }
     const auto [place, is_new] = keys.emplace(reference_of(saveable).op().id(), saveable.key);
     if (!is_new) {
       fail(Code::kBadValue, "one variable cannot be restored from both '{}' and '{}'",
@@ -134,10 +156,17 @@ SaverNodes Saver::add_nodes(std::vector<Saveable> saveables, const SaverOptions&
   if (options.version != 1 && options.version != 2) {
     fail(Code::kBadValue, "a checkpoint's version is 1 or 2, not {}", options.version);
   }
+  for (Saveable& saveable : saveables) {
+    const Input& state = saveable.variable;
+    if (state.kind() == Input::Kind::kOutput && is_mutable_table(state.output().op())) {
+      saveable = table_saveable(saveable.key, state.output());
+    }
+  }
   std::stable_sort(saveables.begin(), saveables.end(),
                    [](const Saveable& a, const Saveable& b) { return a.key < b.key; });
   check_distinct(saveables);
-  const OpScope scope(name, "save", {reference_of(saveables.front())});
+  const Saveable& first = saveables.front();
+  const OpScope scope(name, "save", {first.restore ? first.tensors[0].value : reference_of(first)});
   const Attrs scalar = {{"shape", Shape{}}};
   const Output usual = call("PlaceholderWithDefault", {options.filename}, scalar, "filename");
   SaverNodes nodes{call("PlaceholderWithDefault", {usual}, scalar, "Const")};
@@ -146,8 +175,13 @@ SaverNodes Saver::add_nodes(std::vector<Saveable> saveables, const SaverOptions&
   const Operation read = add_read(nodes.filename, saveables);
   std::vector<Operation> writes;
   writes.reserve(saveables.size());
-  for (int i = 0; i < read.num_outputs(); ++i) {
-    writes.push_back(add_assignment(reference_of(saveables[i]), read.output(i), options.reshape));
+  int next = 0;
+  for (const Saveable& saveable : saveables) {
+    std::vector<Output> restored(saveable.restore ? saveable.tensors.size() : 1);
+    for (Output& value : restored) value = read.output(next++);
+    writes.push_back(saveable.restore
+                         ? saveable.restore(restored)
+                         : add_assignment(reference_of(saveable), restored[0], options.reshape));
   }
   if (options.sharded) writes = {group(writes, "restore_shard")};
   nodes.restore = group(writes, "restore_all");
@@ -195,7 +229,6 @@ std::string Saver::write(Session& session, const std::string& path,
 void Saver::record(const std::string& prefix, std::string_view state_file,
                    std::string_view meta_graph_suffix) const {
   const std::lock_guard lock(history_->mutex);
-  const std::vector<std::string> files = formats::checkpoint_files(prefix);
   // Another spelling of the same path must not count as an older checkpoint, to be removed.
   const auto is_this_one = [&](const auto& earlier) {
     return formats::base_name(earlier.first) == formats::base_name(prefix) &&
@@ -209,7 +242,7 @@ void Saver::record(const std::string& prefix, std::string_view state_file,
     oldest = kept.front();
     kept.erase(kept.begin());
     // Not even a power cut may take the new checkpoint once an old one is gone.
-    for (const std::string& path : files) formats::File::to_read(path).sync();
+    formats::sync_checkpoint(prefix, meta_graph_suffix);
   }
   CheckpointState state{prefix};
   for (const auto& checkpoint : kept) state.all.push_back(checkpoint.first);
@@ -221,14 +254,15 @@ void Saver::record(const std::string& prefix, std::string_view state_file,
   if (oldest->second > history_->next_preserved) {
     history_->next_preserved += period;
   } else {
+    formats::sync_folder(formats::folder_of(prefix));
     remove_checkpoint(oldest->first, meta_graph_suffix);
   }
 }
 
-void Saver::restore(Session& session, const std::string& prefix) const {
+std::vector<std::string> Saver::restore(Session& session, const std::string& prefix) const {
   check_graph(session, nodes_.restore);
   if (!checkpoint_exists(prefix)) fail(Code::kBadValue, "{}", formats::describe_absence(prefix));
-  restore_all_or_nothing(session, nodes_, prefix);
+  return restore_all_or_nothing(session, nodes_, prefix);
 }
 
 Saver::Checkpoints Saver::last_checkpoints() const {

@@ -54,3 +54,16 @@ def test_a_file_that_is_cut_anywhere_is_refused(kind):
         for length in range(len(contents)):
             with pytest.raises(tf.errors.InvalidArgumentError, match=kind):
                 session.run(image, {given: contents[:length]})
+
+
+def test_a_jpeg_in_inks_has_four_channels_and_decodes_to_three():
+    contents = saved(Image.fromarray(NOISE[..., :3]).convert("CMYK"), "JPEG")
+    assert decoded(tf.image.extract_jpeg_shape, contents).tolist() == [37, 23, 4]
+    window = decoded(tf.image.decode_and_crop_jpeg, contents, [3, 9, 20, 5])
+    np.testing.assert_array_equal(window, decoded(tf.image.decode_jpeg, contents)[3:23, 9:14])
+
+
+def test_a_window_is_also_cut_from_another_format():
+    contents = saved(Image.fromarray(NOISE), "PNG")
+    window = decoded(tf.image.decode_and_crop_jpeg, contents, [3, 9, 20, 5])
+    np.testing.assert_array_equal(window, NOISE[3:23, 9:14])

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from suiro._engine import local_path
+
 __all__ = ["Dataset", "load_csv_with_header", "load_csv_without_header", "maybe_download"]
 
 
@@ -24,7 +26,7 @@ def _table(rows: list[list[str]], target_dtype: Any, features_dtype: Any, column
 
 
 def _rows(filename: Any) -> list[list[str]]:
-    with open(filename, newline="") as file:
+    with open(local_path(filename), newline="") as file:
         return [row for row in csv.reader(file) if row]
 
 
@@ -44,6 +46,7 @@ def load_csv_without_header(
 
 def maybe_download(filename: str, work_directory: Any, source_url: str) -> str:
     """The path of a file in a folder, to which it is first downloaded if it is absent."""
+    work_directory = local_path(work_directory)
     path = os.path.join(work_directory, filename)
     if not os.path.exists(path):
         from urllib.request import urlretrieve

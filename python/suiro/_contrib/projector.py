@@ -7,6 +7,8 @@ from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
 
+from suiro._engine import local_path
+
 __all__ = ["EmbeddingInfo", "ProjectorConfig", "SpriteMetadata", "visualize_embeddings"]
 
 # Each message's fields in the order of their numbers. A star marks a repeated one.
@@ -42,5 +44,5 @@ SpriteMetadata, EmbeddingInfo, ProjectorConfig = _message_classes()
 def visualize_embeddings(summary_writer: Any, config: Any) -> None:
     """Writes `config` where the projector looks for it, in the writer's folder."""
     path = os.path.join(summary_writer.get_logdir(), "projector_config.pbtxt")
-    with open(path, "w", encoding="utf-8") as file:
+    with open(local_path(path), "w", encoding="utf-8") as file:
         file.write(text_format.MessageToString(config))

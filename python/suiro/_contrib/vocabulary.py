@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from suiro._engine import local_path
+
 __all__ = ["CategoricalVocabulary", "VocabularyProcessor", "tokenizer"]
 
 # Acronyms, the capitalised parts of a run-together name, and other words.
@@ -109,11 +111,11 @@ class VocabularyProcessor:
 
     def save(self, filename: str) -> None:
         """Pickles the processor."""
-        with open(filename, "wb") as file:
+        with open(local_path(filename), "wb") as file:
             pickle.dump(self, file)
 
     @classmethod
     def restore(cls, filename: str) -> VocabularyProcessor:
         """The processor that `save` wrote. As with any pickle, the file must be trusted."""
-        with open(filename, "rb") as file:
+        with open(local_path(filename), "rb") as file:
             return pickle.load(file)

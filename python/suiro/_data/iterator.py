@@ -48,7 +48,7 @@ class Iterator(Structured):
     ) -> Iterator:
         """An iterator that `make_initializer` can point at any dataset of this structure."""
         attrs = flat_attrs(structure_of(output_types, output_shapes, output_classes))
-        handle = shared_handle(raw.IteratorV2, shared_name, None, **attrs)
+        handle = shared_handle(raw.IteratorV2, shared_name or "", None, container="", **attrs)
         return Iterator(handle, None, output_types, output_shapes, output_classes)
 
     @staticmethod

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import suiro as tf
+from suiro._engine import local_path
 
 __all__ = ["ProfileOptionBuilder", "profile"]
 
@@ -170,5 +171,5 @@ def profile(
     if output == "stdout":
         print(table, end="")
     elif output != "none":
-        Path(output.removeprefix("file:outfile=")).write_text(table, encoding="utf-8")
+        Path(local_path(output.removeprefix("file:outfile="))).write_text(table, encoding="utf-8")
     return root

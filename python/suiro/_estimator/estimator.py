@@ -17,6 +17,7 @@ import numpy as np
 
 import suiro as tf
 from suiro import _logging
+from suiro._engine import local_path
 from suiro._estimator.specs import (
     EstimatorSpec,
     EvalSpec,
@@ -326,20 +327,20 @@ class Estimator:
             for name, source in (assets_extra or {}).items():
                 target = os.path.join(draft, "assets.extra", name)
                 os.makedirs(os.path.dirname(target), exist_ok=True)
-                shutil.copyfile(source, target)
+                shutil.copyfile(local_path(source), target)
         return os.fsencode(final)
 
 
 @contextmanager
 def _new_export(base: str) -> Iterator[tuple[str, str]]:
     """A folder to write in, and the name that it takes once it is whole."""
-    stamp = int(time.time())
+    stamp, given, base = int(time.time()), base, local_path(base)
     if os.path.isdir(base):
         stamp = max([stamp, *(int(name) + 1 for name in os.listdir(base) if name.isdecimal())])
     draft, final = os.path.join(base, f"temp-{stamp}"), os.path.join(base, str(stamp))
     os.makedirs(draft)
     try:
-        yield draft, final
+        yield draft, os.path.join(given, str(stamp))
         os.rename(draft, final)
     finally:
         shutil.rmtree(draft, ignore_errors=True)

@@ -8,9 +8,20 @@ import shutil
 from collections.abc import Callable
 from typing import Any
 
+from suiro._engine import local_path, sync_folder
 from suiro._estimator.stopping import evaluations_in
 
 __all__ = ["BestExporter", "Exporter", "FinalExporter", "LatestExporter"]
+
+
+def _sync_export(export: str) -> None:
+    """Not even a power cut may take the new export once an old one is gone."""
+    for folder, _, names in os.walk(export):
+        for name in names:
+            with open(os.path.join(folder, name), "rb") as file:
+                os.fsync(file.fileno())
+        sync_folder(folder)
+    sync_folder(os.path.dirname(export))
 
 
 class Exporter:
@@ -60,9 +71,12 @@ class LatestExporter(Exporter):
             return None
         written = estimator.export_saved_model(export_path, *self._arguments, checkpoint_path)
         if self._kept is not None:
-            stamps = sorted(n for n in os.listdir(export_path) if len(n) == 10 and n.isdigit())
+            base = local_path(export_path)
+            stamps = sorted(n for n in os.listdir(base) if len(n) == 10 and n.isdigit())
+            if len(stamps) > self._kept:
+                _sync_export(local_path(written))
             for stamp in stamps[: -self._kept]:
-                shutil.rmtree(os.path.join(export_path, stamp))
+                shutil.rmtree(os.path.join(base, stamp))
         return written
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import suiro as tf
+from suiro._engine import local_path
 from suiro._harness.hook import SecondOrStepTimer, SessionRunArgs, SessionRunHook
 
 __all__ = [
@@ -23,7 +24,7 @@ __all__ = [
 def evaluations_in(pattern: str) -> dict[int, dict[str, float]]:
     """The numbers in the matching event files, by rising step and by tag."""
     found: dict[int, dict[str, float]] = {}
-    for path in sorted(glob.glob(pattern)):
+    for path in sorted(glob.glob(local_path(pattern))):
         for event in tf.train.summary_iterator(path):
             for value in event.summary.value:
                 if value.HasField("simple_value"):

@@ -10,6 +10,7 @@ import numpy as np
 
 import suiro as tf
 from suiro import _lookup
+from suiro._engine import local_path
 from suiro._features.base import CategoricalColumn, Inputs, require_key
 
 __all__ = [
@@ -259,7 +260,7 @@ def categorical_column_with_vocabulary_file(
     if not vocabulary_file or (vocabulary_size is None and not tf.gfile.Exists(vocabulary_file)):
         raise ValueError(f"the vocabulary of '{key}' is not at {vocabulary_file!r}")
     if vocabulary_size is None:
-        with open(vocabulary_file, "rb") as file:
+        with open(local_path(vocabulary_file), "rb") as file:
             vocabulary_size = sum(1 for _ in file)
     _require_count("vocabulary_size", vocabulary_size, key)
     default = -1 if default_value is None else default_value

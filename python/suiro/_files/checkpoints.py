@@ -75,7 +75,7 @@ def checkpoint_exists(checkpoint_prefix: Any) -> bool:
 def get_checkpoint_mtimes(checkpoint_prefixes: Iterable[Any]) -> list[float]:
     """When each of the checkpoints that exist was written, in seconds since 1970."""
     found = map(_engine.checkpoint_files, checkpoint_prefixes)
-    return [os.path.getmtime(files[0]) for files in found if files]
+    return [os.path.getmtime(_engine.local_path(files[0])) for files in found if files]
 
 
 def remove_checkpoint(
@@ -140,7 +140,9 @@ class NewCheckpointReader:
 
 
 def _prefix_of(ckpt_dir_or_file: Any) -> Any:
-    if not os.path.isdir(ckpt_dir_or_file) or checkpoint_exists(ckpt_dir_or_file):
+    if not os.path.isdir(_engine.local_path(ckpt_dir_or_file)) or checkpoint_exists(
+        ckpt_dir_or_file
+    ):
         return ckpt_dir_or_file
     prefix = latest_checkpoint(ckpt_dir_or_file)
     if prefix is None:
@@ -165,7 +167,7 @@ def list_variables(ckpt_dir_or_file: Any) -> list[tuple[str, list[int]]]:
 
 def init_from_checkpoint(ckpt_dir_or_file: Any, assignment_map: Mapping[str, Any]) -> None:
     """Makes initializers read a checkpoint. Keys map to variables or names; scopes to scopes."""
-    from suiro._files.saver import saveables_of
+    from suiro._files.saveables import saveables_of
     from suiro._variables.variable import Variable
 
     by_name: dict[str, list[Any]] = {}

@@ -6,6 +6,7 @@ import numbers
 from typing import Any
 
 from suiro import _engine, _proto
+from suiro._files.saveables import SaveableObject, SavedTable, imported_table
 from suiro._framework import Graph, GraphKeys, Operation, Tensor
 from suiro._text import as_bytes
 from suiro._variables import state
@@ -74,6 +75,15 @@ def _from_bytes(graph: Graph, key: str, contents: bytes, prefix: str) -> Any:
     return contents
 
 
+def _saved_tables(meta_graph: Any, graph: Graph, prefix: str) -> list[SavedTable]:
+    """TensorFlow's collection does not name their nodes, but they have an attr of their own."""
+    return [
+        imported_table(graph.get_operation_by_name(prefix + node.name))
+        for node in meta_graph.graph_def.node
+        if node.op.startswith("MutableHashTable") and node.attr["use_node_name_sharing"].b
+    ]
+
+
 def import_collections(meta_graph: Any, graph: Graph, prefix: str) -> None:
     """Adds to the collections of `graph`, whose new nodes' names start with `prefix`."""
     for key in sorted(meta_graph.collection_def, key=lambda k: (k != _VARIABLE_KEYS[0], k)):
@@ -82,7 +92,9 @@ def import_collections(meta_graph: Any, graph: Graph, prefix: str) -> None:
         if kind is None or key in FLOW_KEYS or key == "unbound_inputs":
             continue
         values = list(getattr(collection, kind).value)
-        if kind == "node_list":
+        if key == GraphKeys.SAVEABLE_OBJECTS:
+            values = _saved_tables(meta_graph, graph, prefix)
+        elif kind == "node_list":
             values = [graph.as_graph_element(prefix + name) for name in values]
         elif kind == "bytes_list":
             values = [_from_bytes(graph, key, contents, prefix) for contents in values]
@@ -92,11 +104,15 @@ def import_collections(meta_graph: Any, graph: Graph, prefix: str) -> None:
 
 
 def _entry(key: str, item: Any, scope: str | None) -> tuple[str, Any]:
-    """The kind of list that holds `item`, and its value there; None if it is outside `scope`."""
+    """The kind of list that holds `item`, and its value there; None if it is left out."""
     has_message = key in (*_VARIABLE_KEYS, GraphKeys.SAVERS, GraphKeys.QUEUE_RUNNERS)
     if has_message and hasattr(item, "to_proto"):
         message = item.to_proto(scope)
         return "bytes_list", None if message is None else message.SerializeToString()
+    if isinstance(item, SaveableObject):
+        return "node_list", None
+    if isinstance(item, SavedTable):
+        item = item.handle.op
     if isinstance(item, (Tensor, Operation, Variable)):
         prefix = prefix_of(scope)
         return "node_list", item.name.removeprefix(prefix) if item.name.startswith(prefix) else None

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from suiro import _engine
+from suiro._engine import local_path
 from suiro._framework.errors import InvalidArgumentError, OpError, PermissionDeniedError
 
 FileStatistics = namedtuple("FileStatistics", "length mtime_nsec is_directory")
@@ -20,8 +21,6 @@ FileStatistics = namedtuple("FileStatistics", "length mtime_nsec is_directory")
 def _as_op_error(action: str, path: Any) -> Iterator[None]:
     failure = None
     try:
-        if os.fsdecode(path).startswith(("gs://", "s3://", "hdfs://")):
-            raise NotImplementedError(f"suiro opens only local files, not '{path}'")
         yield
     except OSError as error:
         failure = error.errno or errno.EINVAL, action, error.filename or path
@@ -45,7 +44,7 @@ class GFile:
             raise PermissionDeniedError(None, None, f"'{self.name}' is not open for {use}")
         if self._file is None:
             with _as_op_error("open", self.name):
-                self._file = open(self.name, self._access + "b")  # noqa: SIM115
+                self._file = open(local_path(self.name), self._access + "b")  # noqa: SIM115
         return self._file
 
     def _decoded(self, data: bytes) -> Any:
@@ -121,24 +120,23 @@ class GFile:
 
 def exists(path: Any) -> bool:
     """Whether there is such a file or folder."""
-    with _as_op_error("examine", path):
-        return os.path.exists(path)
+    return os.path.exists(local_path(path))
 
 
 def isdir(path: Any) -> bool:
     """Whether there is such a folder."""
-    return os.path.isdir(path)
+    return os.path.isdir(local_path(path))
 
 
 def stat(path: Any) -> FileStatistics:
     """The length, the time of the last change, and whether it is a folder."""
     with _as_op_error("examine", path):
-        status = os.stat(path)
+        status = os.stat(local_path(path))
     return FileStatistics(status.st_size, status.st_mtime_ns, isdir(path))
 
 
 def glob(pattern: str | bytes | os.PathLike[str] | Iterable[Any]) -> list[str]:
-    """The paths that match a shell pattern, or any of several."""
+    """The paths that match a shell pattern, or any of several, whose folder must exist."""
     patterns = [pattern] if isinstance(pattern, (str, bytes, os.PathLike)) else pattern
     return [path for one in patterns for path in _engine.matching_files(one)]
 
@@ -146,7 +144,7 @@ def glob(pattern: str | bytes | os.PathLike[str] | Iterable[Any]) -> list[str]:
 def listdir(path: Any) -> list[str]:
     """The names in a folder."""
     with _as_op_error("list", path):
-        return os.listdir(os.fsdecode(path))
+        return os.listdir(local_path(path))
 
 
 def walk(
@@ -161,30 +159,34 @@ def walk(
             if onerror is not None:
                 onerror(translated)
 
-    return os.walk(os.fsdecode(top), topdown, report, followlinks=True)
+    local = local_path(top)
+    head = os.fsdecode(top).removesuffix(local)
+    steps = os.walk(local, topdown, report, followlinks=True)
+    return ((head + folder, folders, files) for folder, folders, files in steps)
 
 
 def mkdir(path: Any) -> None:
     """Makes a folder in one that exists, unless it is there."""
     with _as_op_error("make the folder", path):
         if not isdir(path):
-            os.mkdir(path)
+            os.mkdir(local_path(path))
 
 
 def makedirs(path: Any) -> None:
     """Makes a folder and those above it, unless they are there."""
     with _as_op_error("make the folder", path):
-        os.makedirs(path or ".", exist_ok=True)
+        os.makedirs(local_path(path or "."), exist_ok=True)
 
 
 def remove(path: Any) -> None:
     """Removes a file."""
     with _as_op_error("remove", path):
-        os.remove(path)
+        os.remove(local_path(path))
 
 
 def rmtree(path: Any) -> None:
     """Removes a folder with all that it holds, or a file."""
+    path = local_path(path)
     with _as_op_error("remove", path):
         if isdir(path) and not os.path.islink(path):
             shutil.rmtree(path)
@@ -201,11 +203,11 @@ def copy(src: Any, dst: Any, overwrite: bool = False) -> None:
     """Copies a file."""
     _refuse_to_replace(dst, overwrite)
     with _as_op_error("copy", src):
-        shutil.copyfile(src, dst)
+        shutil.copyfile(local_path(src), local_path(dst))
 
 
 def rename(src: Any, dst: Any, overwrite: bool = False) -> None:
     """Moves a file or a folder."""
     _refuse_to_replace(dst, overwrite)
     with _as_op_error("rename", src):
-        os.replace(src, dst)
+        os.replace(local_path(src), local_path(dst))

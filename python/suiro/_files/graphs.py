@@ -49,14 +49,6 @@ def checked_names(names: Any, argument: str) -> list[str]:
     return [as_str(name) for name in listed]
 
 
-def elements_of(imported: Any, names: list[str]) -> list[Any]:
-    """The imported tensors and operations with those names."""
-    try:
-        return [imported.output(n) if ":" in n else imported.operation(n) for n in names]
-    except KeyError as error:
-        raise ValueError(f"return_elements: {error.args[0]}") from None
-
-
 def import_graph_def(
     graph_def: Any,
     input_map: Any = None,
@@ -70,8 +62,10 @@ def import_graph_def(
     wanted = None if return_elements is None else checked_names(return_elements, "return_elements")
     with get_default_graph().name_scope("import" if name is None else name) as prefix:
         inputs = converted_inputs(input_map)
-    imported = _engine.import_graph_def(contents, prefix, inputs)
-    return None if wanted is None else elements_of(imported, wanted)
+    imported = _engine.import_graph_def(contents, prefix, inputs, wanted or [])
+    if wanted is None:
+        return None
+    return [imported.output(n) if ":" in n else imported.operation(n) for n in wanted]
 
 
 def write_graph(graph_or_graph_def: Any, logdir: Any, name: Any, as_text: bool = True) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from suiro import _engine, _proto
 from suiro._files import collection_defs, graphs
 from suiro._files.saver import Saver
-from suiro._framework import Graph, GraphKeys, get_default_graph
+from suiro._framework import Graph, GraphKeys, Operation, Tensor, get_default_graph
 
 __all__ = ["export_meta_graph", "import_meta_graph"]
 
@@ -41,15 +41,14 @@ def _cut_to_scope(meta_graph: Any, prefix: str) -> None:
         )
 
 
-def _drop_other_savers(meta_graph: Any) -> None:
-    def scope_of(name: str) -> str:
-        return name.partition("/")[0] + "/"
+def _drop_other_savers(meta_graph: Any, graph: Graph, keys: list[Any]) -> None:
+    from suiro._files.other_savers import nodes_of_other_savers
 
-    nodes = meta_graph.graph_def.node
-    others = {scope_of(node.name) for node in nodes if node.op in ("SaveV2", "SaveSlices")}
-    others.discard(scope_of(meta_graph.saver_def.restore_op_name))
-    _keep_nodes(meta_graph.graph_def, lambda name: scope_of(name) not in others)
-    meta_graph.collection_def.pop(GraphKeys.SAVERS, None)
+    items = (item for key in keys for item in graph.get_collection(key))
+    needed = [item.name for item in items if isinstance(item, (Tensor, Operation))]
+    needed += [meta_graph.saver_def.save_tensor_name, meta_graph.saver_def.restore_op_name]
+    others = nodes_of_other_savers(meta_graph.graph_def, needed)
+    _keep_nodes(meta_graph.graph_def, lambda name: name not in others)
 
 
 def export_meta_graph(
@@ -82,12 +81,13 @@ def export_meta_graph(
     if collection_list is not None or graph_def is not None:
         for key in set(collection_defs.FLOW_KEYS).difference(keys):
             meta_graph.collection_def.pop(key, None)
+    if clear_extraneous_savers:
+        keys = [key for key in keys if key != GraphKeys.SAVERS]
+        _drop_other_savers(meta_graph, graph, keys)
     if export_scope:
         _cut_to_scope(meta_graph, collection_defs.prefix_of(export_scope))
     for key in keys:
         collection_defs.export_collection(meta_graph, graph, key, export_scope)
-    if clear_extraneous_savers:
-        _drop_other_savers(meta_graph)
     if clear_devices:
         for node in meta_graph.graph_def.node:
             node.device = ""
@@ -125,4 +125,5 @@ def import_meta_graph(
     prefix = import_into_default_graph(meta_graph, import_scope, input_map, clear_devices)
     if meta_graph.HasField("saver_def"):
         return Saver.from_proto(meta_graph.saver_def, prefix)
-    return Saver() if get_default_graph().get_collection(GraphKeys.GLOBAL_VARIABLES) else None
+    keys = GraphKeys.GLOBAL_VARIABLES, GraphKeys.SAVEABLE_OBJECTS
+    return Saver() if any(map(get_default_graph().get_collection, keys)) else None

@@ -21,7 +21,8 @@ _FILENAMES = names.SAVED_MODEL_FILENAME_PB, names.SAVED_MODEL_FILENAME_PBTXT
 
 def contains_saved_model(export_dir: Any) -> bool:
     """Whether the folder has a SavedModel's main file."""
-    return any(os.path.isfile(os.path.join(os.fsdecode(export_dir), name)) for name in _FILENAMES)
+    folder = _engine.local_path(export_dir)
+    return any(os.path.isfile(os.path.join(folder, name)) for name in _FILENAMES)
 
 
 maybe_saved_model_directory = contains_saved_model
@@ -71,7 +72,7 @@ class SavedModelBuilder:
     """Writes a SavedModel to `export_dir`, which must be new or empty."""
 
     def __init__(self, export_dir: Any) -> None:
-        self._folder = os.fsdecode(export_dir)
+        self._given, self._folder = os.fsdecode(export_dir), _engine.local_path(export_dir)
         if os.path.exists(self._folder) and os.listdir(self._folder):
             raise AssertionError(
                 f"Export directory already exists, and is not empty: '{self._folder}'; "
@@ -149,7 +150,7 @@ class SavedModelBuilder:
         """Copies an asset, and returns its name, with a number if another file has taken that."""
         if asset.op.type != "Const" or asset.dtype.name != "string" or asset.shape != []:
             raise TypeError(f"an asset must be a constant path, not {asset!r}")
-        source = os.fsdecode(asset._static_value().item())
+        source = _engine.local_path(asset._static_value().item())
         folder = os.path.join(self._folder, names.ASSETS_DIRECTORY)
         os.makedirs(folder, exist_ok=True)
         name, number = os.path.basename(source), 0
@@ -163,7 +164,7 @@ class SavedModelBuilder:
 
     def save(self, as_text: bool = False) -> bytes:
         """Writes the main file, and returns its path."""
-        path = os.path.join(self._folder, _FILENAMES[bool(as_text)])
+        path = os.path.join(self._given, _FILENAMES[bool(as_text)])
         graphs.write_message(self._model, path, as_text)
         return os.fsencode(path)
 

@@ -6,10 +6,11 @@ import os
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, ValuesView
+from collections.abc import Iterable
 from typing import Any
 
 from suiro import _engine, _proto
+from suiro._files.saveables import all_saveables, is_table
 from suiro._framework import Graph, GraphKeys, Tensor, errors, get_collection, get_default_graph
 from suiro._framework.session import BaseSession
 from suiro._variables.variable import Variable
@@ -18,39 +19,9 @@ __all__ = ["Saver"]
 
 _V1, _V2 = 1, 2
 
-Saveable = tuple[str, Any, str]
-
-
-def saveables_of(key: str | None, value: Any) -> list[Saveable]:
-    """A key, a variable and a slice for `value`, or for each part of a partitioned variable."""
-    if not isinstance(value, (Variable, Tensor)):
-        if not isinstance(value, Iterable) or isinstance(value, (str, bytes)):
-            raise TypeError(f"a Saver takes variables, not {value!r}")
-        parts = [entry for part in value for entry in saveables_of(key, part)]
-        if len(parts) > 1 and not all(piece for _, _, piece in parts):
-            raise ValueError(f"{value!r} are not the slices of one variable; flatten var_list")
-        return parts
-    info = getattr(value, "_save_slice_info", None)
-    if info is None:
-        return [(key or value.op.name, value, "")]
-    extents = ":".join(f"{start},{size}" for start, size in zip(info.var_offset, info.var_shape))
-    return [(key or info.full_name, value, " ".join([*map(str, info.full_shape), extents]))]
-
-
-def _saveables(var_list: Any) -> list[Saveable]:
-    if isinstance(var_list, Mapping):
-        for key in var_list:
-            if not isinstance(key, (str, bytes)):
-                raise TypeError(f"the keys of var_list must be strings, not {key!r}")
-        return [entry for key, value in var_list.items() for entry in saveables_of(key, value)]
-    if not isinstance(var_list, (list, tuple, set, ValuesView)):
-        raise TypeError(f"var_list must be a list or a dict of variables, not {var_list!r}")
-    entries = (entry for value in var_list for entry in saveables_of(None, value))
-    return list({id(entry[1]): entry for entry in entries}.values())
-
 
 class Saver:
-    """Saves variables to checkpoints and restores them: all global variables, or `var_list`."""
+    """Saves variables to checkpoints and restores them: `var_list`, or all with the tables."""
 
     def __init__(
         self,
@@ -114,7 +85,7 @@ class Saver:
             if self._var_list is None:
                 keys = GraphKeys.GLOBAL_VARIABLES, GraphKeys.SAVEABLE_OBJECTS
                 self._var_list = [item for key in keys for item in get_collection(key)]
-            saveables = _saveables(self._var_list)
+            saveables = all_saveables(self._var_list)
             if saveables or not self._allow_empty:
                 engine = _engine.Saver.create(saveables, self._options(), self._name)
                 filename, save, restore = engine.nodes()
@@ -275,7 +246,7 @@ class Saver:
             logging.get_logger().info("Restoring parameters from %s", save_path)
         try:
             if isinstance(sess, BaseSession):
-                engine.restore(sess._core, save_path)
+                _report_lacking(engine.restore(sess._core, save_path), save_path)
             else:
                 filename, _, restore = engine.nodes()
                 sess.run(restore, {filename: os.fsencode(save_path)})
@@ -294,10 +265,22 @@ class Saver:
         keys = defaultdict(list)
         for key, name in graph.stored_keys(nodes).items():
             keys[name].append(key)
-        wanted = _saveables(self._var_list)
-        if any(len(keys[name]) != 1 or keys[name] == [name] for name, _, _ in wanted):
+        wanted = all_saveables(self._var_list)
+        found = {name: keys[name][0] for name in keys if len(keys[name]) == 1}
+        lacking = [state for name, state, _ in wanted if found.get(name, name) == name]
+        if len(lacking) == len(wanted) or not all(map(is_table, lacking)):
             return None
-        return {keys[name][0]: variable for name, variable, _ in wanted}
+        _report_lacking([table.op.name for table in lacking], save_path)
+        return {found[name]: state for name, state, _ in wanted if found.get(name, name) != name}
+
+
+def _report_lacking(tables: list[str], save_path: Any) -> None:
+    if tables:
+        from suiro._logging import warning
+
+        warning(
+            "The checkpoint '%s' lacks the tables %s; they stay as they are.", save_path, tables
+        )
 
 
 def _renamed(saver_def: Any, rename: Any) -> Any:

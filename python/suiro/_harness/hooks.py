@@ -11,6 +11,7 @@ import numpy as np
 import suiro as tf
 from suiro import _logging
 from suiro._diagnose.timeline import Timeline
+from suiro._engine import local_path
 from suiro._harness.hook import (
     SecondOrStepTimer,
     SessionRunArgs,
@@ -242,7 +243,7 @@ class ProfilerHook(_WritingHook):
             self._timer.update_last_triggered_step(step)
             trace = Timeline(run_values.run_metadata.step_stats)
             path = os.path.join(self._folder, f"timeline-{step}.json")
-            with open(path, "w", encoding="utf-8") as file:
+            with open(local_path(path), "w", encoding="utf-8") as file:
                 file.write(trace.generate_chrome_trace_format(*self._format))
             self._writer.add_run_metadata(run_values.run_metadata, f"step_{step}")
 

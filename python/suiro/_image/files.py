@@ -38,18 +38,18 @@ def decode_jpeg(
 
 
 def decode_and_crop_jpeg(
-    contents: Any, crop_window: Any, *args: Any, name: str | None = None, **kwargs: Any
+    contents: Any,
+    crop_window: Any,
+    channels: int = 0,
+    ratio: int = 1,
+    fancy_upscaling: bool = True,
+    try_recover_truncated: bool = False,
+    acceptable_fraction: float = 1,
+    dct_method: str = "",
+    name: str | None = None,
 ) -> Tensor:
-    """The window [y, x, height, width] of what `decode_jpeg` gives for the other arguments."""
-    with name_scope(name, "DecodeAndCropJpeg", [contents, crop_window]) as scope:
-        given = tf.convert_to_tensor(crop_window, tf.int32)
-        has_area = tf.Assert(tf.reduce_all(given[2:] > 0), ["crop_window is empty:", given])
-        with tf.control_dependencies([has_area]):
-            y, x, height, width = tf.unstack(given, 4)
-        image = decode_jpeg(contents, *args, **kwargs)
-        window = tf.slice(image, [y, x, 0], [height, width, -1], scope)
-        window.set_shape([None, None, image.shape[2]])
-        return window
+    """Decodes only the window [y, x, height, width]. Its edges may differ from `decode_jpeg`'s."""
+    return raw.DecodeAndCropJpeg(**locals())
 
 
 def extract_jpeg_shape(

@@ -10,6 +10,7 @@ from typing import Any
 import keras
 
 import suiro as tf
+from suiro._engine import local_path
 from suiro._objects import storage
 
 _HDF5_SUFFIXES = (".h5", ".hdf5", ".keras")
@@ -63,7 +64,7 @@ def save_weights(
     path = os.fsdecode(filepath)
     chosen = (save_format or ("h5" if path.endswith(_HDF5_SUFFIXES) else "tf")).strip().lower()
     if chosen in ("h5", "hdf5", "keras"):
-        return keras.Model.save_weights(model, path, overwrite)
+        return keras.Model.save_weights(model, local_path(path), overwrite)
     if chosen not in ("tf", "tensorflow"):
         raise ValueError(f"save_format must be 'tf' or 'h5', not {save_format!r}")
     if path.endswith(_HDF5_SUFFIXES):
@@ -116,8 +117,10 @@ def add_to_keras() -> None:
         model: Any, filepath: Any, by_name: bool = False, *args: Any, **kwargs: Any
     ) -> Any:
         is_path = isinstance(filepath, (str, os.PathLike))
-        if not (is_path and os.path.exists(f"{os.fspath(filepath)}.index")):
-            return usual_load(model, filepath, by_name, *args, **kwargs)
+        if not (is_path and os.path.exists(f"{local_path(filepath)}.index")):
+            return usual_load(
+                model, local_path(filepath) if is_path else filepath, by_name, *args, **kwargs
+            )
         if by_name or any((*args, *kwargs.values())):
             raise NotImplementedError(
                 f"'{filepath}' is a checkpoint; by_name and reshape are for HDF5 files alone"

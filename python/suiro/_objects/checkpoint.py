@@ -25,7 +25,7 @@ class Checkpoint:
             if not graph.is_trackable(value):
                 raise ValueError(
                     f"a Checkpoint cannot hold {name}={value!r}; it takes variables, layers, "
-                    "models, modules, templates, optimizers, and lists and dicts of them"
+                    "models, modules, templates, optimizers, tables, and lists and dicts of them"
                 )
             setattr(self, name, value)
 
@@ -72,7 +72,9 @@ class Checkpoint:
     def restore(self, save_path: Any) -> storage.Restoration:
         """Changes no variable: call `run_restore_ops` or `initialize_or_restore` on the result."""
         variables = list(graph.ObjectGraph(self).variables().values())
-        self._counter(variables[0].graph if variables else tf.get_default_graph())
+        self._counter(
+            storage.handle_of(variables[0]).graph if variables else tf.get_default_graph()
+        )
         return storage.Restoration(self, self._storage, save_path)
 
 
@@ -120,13 +122,15 @@ class CheckpointManager:
             is_tensor = isinstance(checkpoint_number, (tf.Variable, tf.Tensor))
             number = int(session.run(checkpoint_number) if is_tensor else checkpoint_number)
         prefix = self._latest = self._checkpoint.write(f"{self._stem}-{number}", session)
-        place = os.path.realpath(prefix)
-        self._times = {old: at for old, at in self._times.items() if os.path.realpath(old) != place}
+        self._times = {old: at for old, at in self._times.items() if _place(old) != _place(prefix)}
         self._times[prefix] = time.time()
         expired = self._expire()
         if expired:
-            _sync(prefix)
+            # Not even a power cut may take the new checkpoint once an old one is gone.
+            _engine.sync_checkpoint(prefix)
         storage.record(prefix, self._times, self._preserved)
+        if expired:
+            _engine.sync_folder(os.path.dirname(prefix))
         for old in expired:
             tf.train.remove_checkpoint(old)
         return prefix
@@ -143,8 +147,5 @@ class CheckpointManager:
         return expired
 
 
-def _sync(prefix: str) -> None:
-    """Not even a power cut may take the new checkpoint once an old one is gone."""
-    for path in _engine.checkpoint_files(prefix):
-        with open(path, "rb") as file:
-            os.fsync(file.fileno())
+def _place(prefix: str) -> str:
+    return os.path.realpath(_engine.local_path(prefix))

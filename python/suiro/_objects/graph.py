@@ -17,7 +17,23 @@ from suiro._framework.errors import DataLossError
 from suiro._variables.variable import Variable
 
 KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
-_VALUE = "VARIABLE_VALUE"
+
+
+def saved_table(value: Any) -> Any:
+    """The SavedTable of a mutable table; otherwise None."""
+    return vars(value).get("_saved_table") if hasattr(value, "__dict__") else None
+
+
+def plain_name(state: Any) -> str:
+    """The name of a variable or a mutable table in a checkpoint that is not of objects."""
+    return state.op.name if isinstance(state, Variable) else saved_table(state).name
+
+
+def _attribute_of(value: Any) -> str | None:
+    """What its state is called in a checkpoint; None if it has none."""
+    if isinstance(value, Variable):
+        return "VARIABLE_VALUE"
+    return "table" if saved_table(value) else None
 
 
 def is_trackable(value: Any) -> bool:
@@ -89,11 +105,14 @@ class ObjectGraph:
         return ((n, each) for n, each in enumerate(self._objects) if isinstance(each, Variable))
 
     def _key(self, number: int) -> str:
-        return f"{self._paths[number]}/.ATTRIBUTES/{_VALUE}"
+        return f"{self._paths[number]}/.ATTRIBUTES/{_attribute_of(self._objects[number])}"
 
-    def variables(self) -> dict[str, Variable]:
-        """By the keys under which they are saved."""
-        return {self._key(number): variable for number, variable in self._numbered_variables()}
+    def _numbered_states(self) -> Iterator[tuple[int, Any]]:
+        return ((n, each) for n, each in enumerate(self._objects) if _attribute_of(each))
+
+    def variables(self) -> dict[str, Any]:
+        """The variables and mutable tables, by the keys under which they are saved."""
+        return {self._key(number): state for number, state in self._numbered_states()}
 
     def serialized(self) -> bytes:
         """The TrackableObjectGraph."""
@@ -106,13 +125,15 @@ class ObjectGraph:
                 node.slot_variables.add(
                     original_variable_node_id=primary, slot_name=name, slot_variable_node_id=number
                 )
-        for number, variable in self._numbered_variables():
+        for number, state in self._numbered_states():
             message.nodes[number].attributes.add(
-                name=_VALUE, full_name=variable.op.name, checkpoint_key=self._key(number)
+                name=_attribute_of(state),
+                full_name=plain_name(state),
+                checkpoint_key=self._key(number),
             )
         return message.SerializeToString()
 
-    def match(self, nodes: Any) -> dict[str, Variable]:
+    def match(self, nodes: Any) -> dict[str, Any]:
         """The variables that the same names lead to in the stored `nodes`, by their keys there."""
         own: dict[int, int] = {}
         taken: set[int] = set()
@@ -142,7 +163,7 @@ class ObjectGraph:
             attribute.checkpoint_key: self._objects[number]
             for stored, number in own.items()
             for attribute in nodes[stored].attributes
-            if attribute.name == _VALUE and isinstance(self._objects[number], Variable)
+            if attribute.name == _attribute_of(self._objects[number])
         }
 
 

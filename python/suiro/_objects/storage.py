@@ -39,8 +39,23 @@ def record(prefix: str, kept: Mapping[str, float] | None = None, preserved: floa
     )
 
 
+def handle_of(state: Any) -> Any:
+    """That of a variable or of a mutable table."""
+    return state.resource_handle if graph.saved_table(state) else state._ref()
+
+
+def _stored_tensors(variables: Mapping[str, Any]) -> dict[str, Any]:
+    tensors = {}
+    for key, state in variables.items():
+        if graph.saved_table(state):
+            tensors[f"{key}-keys"], tensors[f"{key}-values"] = state.export()
+        else:
+            tensors[key] = state
+    return tensors
+
+
 def _identity(variables: Mapping[str, Any]) -> tuple[Any, ...]:
-    return tuple((key, variable._ref()) for key, variable in variables.items())
+    return tuple((key, handle_of(state)) for key, state in variables.items())
 
 
 class Storage:
@@ -58,7 +73,8 @@ class Storage:
         if identity not in self._writers:
             with outside_scopes(session.graph), tf.name_scope("save_objects"):
                 path, described = (tf.placeholder_with_default("", []) for _ in range(2))
-                keys, values = [*variables, graph.KEY], [*variables.values(), described]
+                tensors = _stored_tensors(variables)
+                keys, values = [*tensors, graph.KEY], [*tensors.values(), described]
                 save = tf.raw_ops.SaveV2(
                     prefix=path,
                     tensor_names=keys,
@@ -67,7 +83,6 @@ class Storage:
                 )
             self._writers[identity] = save, path, described
         save, path, described = self._writers[identity]
-        os.makedirs(os.path.dirname(prefix) or ".", exist_ok=True)
         session.run(save, {path: os.fsencode(prefix), described: objects.serialized()})
 
     def saver(self, variables: Mapping[str, Any]) -> Any:
@@ -101,7 +116,9 @@ class Restoration:
             return {}, variables
         if self._nodes is None:
             counter = getattr(self._root, "_save_counter", None)
-            found = {each.op.name: each for each in variables.values() if each is not counter}
+            found = {
+                graph.plain_name(each): each for each in variables.values() if each is not counter
+            }
         else:
             found = objects.match(self._nodes)
         matched = set(found.values())
@@ -122,7 +139,11 @@ class Restoration:
         found, lacking = self._sorted()
         if self._nodes is None:
             reader = tf.train.NewCheckpointReader(self._prefix)
-            lacking = {name: each for name, each in found.items() if not reader.has_tensor(name)}
+            lacking = {
+                name: each
+                for name, each in found.items()
+                if not reader.has_tensor(f"{name}-keys" if graph.saved_table(each) else name)
+            }
         if lacking:
             raise AssertionError(f"the checkpoint '{self._prefix}' lacks:{_listed(lacking)}")
         return self
@@ -167,4 +188,5 @@ class Restoration:
         session = session_or_default(session)
         if self._prefix is not None:
             self.run_restore_ops(session)
-        session.run([variable.initializer for variable in self._sorted()[1].values()])
+        lacking = self._sorted()[1].values()
+        session.run([each.initializer for each in lacking if not graph.saved_table(each)])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import suiro as tf
-from suiro._files.saver import saveables_of
+from suiro._files.saveables import saveables_of
 
 __all__ = ["warm_start"]
 

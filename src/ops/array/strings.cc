@@ -3,11 +3,11 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <charconv>
 #include <complex>
 #include <cstdio>
 #include <cstring>
 
+#include "formats/numbers.h"
 #include "ops/integer_input.h"
 #include "ops/op.h"
 #include "ops/sparse/sparse_rows.h"
@@ -145,6 +145,7 @@ string printed(const string& format, T value) {
 void as_string_kernel(KernelContext& c) {
   const DType dtype = c.input(0).dtype();
   if (dtype == DType::kString) return c.set_output(0, c.input(0));
+  const formats::ClassicLocale classic;
   const string format = number_format(c.attrs(), dtype);
   const DType wide = is_complex(dtype) ? complex128 : is_floating(dtype) ? float64 : int64;
   const Tensor input = c.input(0).cast(wide);
@@ -165,19 +166,8 @@ void as_string_kernel(KernelContext& c) {
 
 template <class T>
 T parsed(const string& text) {
-  string_view digits = stripped(text);
   T value{};
-  bool is_valid = !digits.empty();
-  if constexpr (std::is_floating_point_v<T>) {
-    // Unlike from_chars, these round a number that is out of range to zero or infinity.
-    char* end = nullptr;
-    value = sizeof(T) == 4 ? std::strtof(digits.data(), &end) : std::strtod(digits.data(), &end);
-    is_valid &= end == digits.data() + digits.size();
-  } else {
-    const auto result = std::from_chars(digits.begin(), digits.end(), value);
-    is_valid &= result.ec == std::errc() && result.ptr == digits.end();
-  }
-  require(is_valid, "cannot read '{}' as {}", text, dtype_of<T>());
+  require(formats::parse_number(text, value), "cannot read '{}' as {}", text, dtype_of<T>());
   return value;
 }
 

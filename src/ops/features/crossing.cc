@@ -5,6 +5,7 @@
 #include <numeric>
 #include <string>
 
+#include "graph/empty_lists.h"
 #include "ops/sparse/sparse_rows.h"
 
 namespace suiro {
@@ -150,10 +151,11 @@ void cross_features_kernel(KernelContext& c) {
 void register_crossing_ops(Registry& ops) {
   ops.add(
          "SparseCross(indices: N*int64, values: sparse_types, shapes: N*int64,"
-         " dense_inputs: dense_types; N: int = 0, hashed_output: bool, num_buckets: int,"
-         " hash_key: int, sparse_types: list(type) = [], dense_types: list(type) = [],"
+         " dense_inputs: dense_types; N: int, hashed_output: bool, num_buckets: int,"
+         " hash_key: int, sparse_types: list(type), dense_types: list(type),"
          " out_type: int64|string, internal_type: int64|string)"
          " -> output_indices: int64, output_values: out_type, output_shape: int64")
+      .with_trait(TakesEmptyLists{})
       .shape(cross_features_shape)
       .kernel(cross_features_kernel)
       .no_gradient();

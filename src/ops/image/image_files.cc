@@ -32,9 +32,8 @@ formats::JpegReading jpeg_reading(const Attrs& attrs, int channels) {
   require(std::has_single_bit<unsigned>(options.ratio), "ratio must be 1, 2, 4 or 8");
   options.smooth_upscaling = attrs.get<bool>("fancy_upscaling");
   options.accurate = attrs.get<string>("dct_method") == "INTEGER_ACCURATE";
-  if (attrs.get<bool>("try_recover_truncated")) {
-    options.allow_truncation = attrs.get<float>("acceptable_fraction") < 1;
-  }
+  options.allow_truncation = attrs.get<bool>("try_recover_truncated");
+  options.least_fraction = std::min(attrs.get<float>("acceptable_fraction"), 1.0F);
   return options;
 }
 
@@ -53,14 +52,44 @@ Tensor decode_any(const KernelContext& c, int channels) {
   return formats::decode_gif(bytes);
 }
 
-void decode_kernel(KernelContext& c) {
+Tensor decode_still(const KernelContext& c) {
   Tensor image = decode_any(c, bounded(c.attrs(), "channels", 0, 4));
-  if (image.rank() == 4) {
-    require(image.dim(0) == 1, "the GIF image has {} frames; read it with decode_gif",
-            image.dim(0));
-    image = image.reshaped({image.dim(1), image.dim(2), 3});
+  if (image.rank() == 3) return image;
+  require(image.dim(0) == 1, "the GIF image has {} frames; read it with decode_gif", image.dim(0));
+  return image.reshaped({image.dim(1), image.dim(2), 3});
+}
+
+void decode_kernel(KernelContext& c) { c.set_output(0, decode_still(c)); }
+
+void decode_window_shape(ShapeContext& c) {
+  with_rank(c.input(0), 0, "the contents");
+  require(c.input(1).is_compatible_with({4}), "crop_window must have shape [4], not {}",
+          c.input(1));
+  const int channels = bounded(c.attrs(), "channels", 0, 4);
+  const Tensor* window = c.value(1);
+  const auto size = [&](int i) -> int64_t {
+    return window != nullptr && window->data<int>()[i] > 0 ? window->data<int>()[i] : kUnknown;
+  };
+  c.set_output({size(2), size(3), channels == 0 ? kUnknown : channels});
+}
+
+void decode_window_kernel(KernelContext& c) {
+  const int* given = c.input(1).data<int>();
+  const formats::JpegWindow window{given[0], given[1], given[2], given[3]};
+  const string& bytes = *c.input(0).data<string>();
+  if (bytes.starts_with("\xFF\xD8")) {
+    formats::JpegReading options = jpeg_reading(c.attrs(), bounded(c.attrs(), "channels", 0, 4));
+    options.window = window;
+    return c.set_output(0, formats::decode_jpeg(bytes, options));
   }
-  c.set_output(0, std::move(image));
+  const Tensor image = decode_still(c);
+  window.check_within(image.dim(0), image.dim(1));
+  const int64_t channels = image.dim(2);
+  Tensor& out = c.allocate(0, {window.height, window.width, channels});
+  for (int64_t y = 0; y < window.height; ++y) {
+    copy_elements(image, ((window.y + y) * image.dim(1) + window.x) * channels, out,
+                  y * window.width * channels, window.width * channels);
+  }
 }
 
 void frames_shape(ShapeContext& c) {
@@ -92,16 +121,14 @@ void encode_jpeg_kernel(KernelContext& c) {
   const auto& format = c.attr<string>("format");
   require(format.empty() || c.input(0).dim(2) == (format == "rgb" ? 3 : 1),
           "an image of shape {} is not {}", c.input(0).shape(), format);
-  if (!c.attr<string>("xmp_metadata").empty()) {
-    fail(Code::kUnimplemented, "suiro does not support xmp_metadata");
-  }
   const formats::JpegWriting options{bounded(c.attrs(), "quality", 0, 100),
                                      c.attr<bool>("progressive"),
                                      c.attr<bool>("optimize_size"),
                                      c.attr<bool>("chroma_downsampling"),
                                      c.attr<string>("density_unit") == "in",
                                      bounded(c.attrs(), "x_density", 0, 65535),
-                                     bounded(c.attrs(), "y_density", 0, 65535)};
+                                     bounded(c.attrs(), "y_density", 0, 65535),
+                                     c.attr<string>("xmp_metadata")};
   c.set_output(0, Tensor::scalar(formats::encode_jpeg(c.input(0), options)));
 }
 
@@ -116,11 +143,13 @@ void register_image_file_ops(Registry& ops) {
   const auto add = [&](std::string_view signature, ShapeRule rule, Kernel kernel) {
     ops.add(signature).shape(rule).kernel(kernel).no_gradient();
   };
-  add("DecodeJpeg(contents: string; channels: int = 0, ratio: int = 1, fancy_upscaling: bool = "
-      "true,"
+  const string jpeg_attrs =
+      "; channels: int = 0, ratio: int = 1, fancy_upscaling: bool = true,"
       " try_recover_truncated: bool = false, acceptable_fraction: float = 1,"
-      " dct_method: ''|'INTEGER_FAST'|'INTEGER_ACCURATE' = '') -> image: uint8",
-      decode_shape, decode_kernel);
+      " dct_method: ''|'INTEGER_FAST'|'INTEGER_ACCURATE' = '') -> image: uint8";
+  add("DecodeJpeg(contents: string" + jpeg_attrs, decode_shape, decode_kernel);
+  add("DecodeAndCropJpeg(contents: string, crop_window: int32" + jpeg_attrs, decode_window_shape,
+      decode_window_kernel);
   add("DecodePng(contents: string; channels: int = 0, dtype: uint8|uint16 = uint8) -> image: dtype",
       decode_shape, decode_kernel);
   add("DecodeBmp(contents: string; channels: int = 0) -> image: uint8", decode_shape,

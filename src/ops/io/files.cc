@@ -72,7 +72,7 @@ void merge_kernel(KernelContext& c) {
   formats::merge_bundles(parts, text_at(c, 1));
   if (!c.attr<bool>("delete_old_dirs")) return;
   // Only a folder that is now empty goes.
-  for (const std::string& part : parts) ::rmdir(formats::folder_of(part).c_str());
+  for (const std::string& part : parts) ::rmdir(formats::system_path(formats::folder_of(part)));
 }
 
 void set_text(KernelContext& c, std::string text) {
@@ -96,7 +96,7 @@ void write_file_kernel(KernelContext& c) {
 void matching_files_kernel(KernelContext& c) {
   std::vector<std::string> paths;
   for (std::int64_t i = 0; i < c.input(0).size(); ++i) {
-    for (std::string& path : formats::matching_files(text_at(c, 0, i))) {
+    for (std::string& path : formats::glob_files(text_at(c, 0, i))) {
       paths.push_back(std::move(path));
     }
   }

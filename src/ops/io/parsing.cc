@@ -8,6 +8,7 @@
 #include "formats/proto/example.pb.h"
 #include "formats/proto/tensor.pb.h"
 #include "formats/tensor_proto.h"
+#include "graph/empty_lists.h"
 #include "ops/op.h"
 
 namespace suiro {
@@ -318,13 +319,13 @@ void register_parsing_ops(Registry& ops) {
   const std::string features =
       "sparse_types: $, Tdense: $, dense_shapes: list(shape)) -> sparse_indices: num_sparse*int64,"
       " sparse_values: sparse_types, sparse_shapes: num_sparse*int64, dense_values: Tdense";
-  add_parser(
-      ops,
-      "ParseExample(serialized: string, names: string, sparse_keys: Nsparse*string,"
-      " dense_keys: Ndense*string, dense_defaults: Tdense; Nsparse: int = 0, Ndense: int = 0,"
-      " sparse_types: $, Tdense: $, dense_shapes: list(shape)) -> sparse_indices:"
-      " Nsparse*int64, sparse_values: sparse_types, sparse_shapes: Nsparse*int64,"
-      " dense_values: Tdense")
+  add_parser(ops,
+             "ParseExample(serialized: string, names: string, sparse_keys: Nsparse*string,"
+             " dense_keys: Ndense*string, dense_defaults: Tdense; Nsparse: int, Ndense: int,"
+             " sparse_types: $, Tdense: $, dense_shapes: list(shape)) -> sparse_indices:"
+             " Nsparse*int64, sparse_values: sparse_types, sparse_shapes: Nsparse*int64,"
+             " dense_values: Tdense")
+      .with_trait(TakesEmptyLists{})
       .shape(example_shape<1>)
       .kernel(example_kernel);
   add_parser(ops,

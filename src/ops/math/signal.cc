@@ -258,12 +258,18 @@ std::string bytes_of(const T& value) {
 std::string_view wav_chunk(std::string_view file, std::string_view name) {
   require(file.size() >= 12 && file.starts_with("RIFF") && file.substr(8, 4) == "WAVE",
           "the contents are not a WAV file");
-  for (std::size_t at = 12; at + 8 <= file.size();) {
-    const std::size_t size = read_as<std::uint32_t>(file.substr(at + 4));
-    require(size <= file.size() - at - 8, "the WAV file is cut short");
-    if (file.substr(at, 4) == name) return file.substr(at + 8, size);
-    at += 8 + size + size % 2;
+  bool is_cut = false;
+  // A chunk of odd size should be padded, but not every writer does that.
+  for (const std::size_t padding : {1, 0}) {
+    for (std::size_t at = 12; at + 8 <= file.size();) {
+      const std::size_t size = read_as<std::uint32_t>(file.substr(at + 4));
+      const bool is_whole = size - size % 2 <= file.size() - at - 8;
+      if (is_whole && file.substr(at, 4) == name) return file.substr(at + 8, size);
+      is_cut |= !is_whole;
+      at += 8 + size + size % 2 * padding;
+    }
   }
+  require(!is_cut, "the WAV file is cut short");
   fail("the WAV file has no '{}' chunk", name);
 }
 

@@ -101,7 +101,8 @@ void register_pooling_ops(Registry& ops) {
       ", ksize: list(int), strides: list(int), padding: 'SAME'|'VALID',"
       " data_format: 'NHWC'|'NCHW' = 'NHWC') -> output: T";
   // A double holds each of these types exactly.
-  const std::string ordered = "; T: floating|int8|int16|int32|uint8|uint16 = float32" + rest;
+  const std::string types = "; T: floating|int8|int16|int32|uint8|uint16";
+  const std::string ordered = types + " = float32" + rest;
   ops.add("MaxPool", "(input: T" + ordered)
       .shape(pool_shape)
       .kernel(pool_kernel<Pooling::kMax>)
@@ -110,7 +111,7 @@ void register_pooling_ops(Registry& ops) {
       .shape(max_gradient_shape)
       .kernel(pool_kernel<Pooling::kMaxGradient>)
       .gradient(routing_gradient);
-  ops.add("MaxPoolGradGrad", "(orig_input: T, orig_output: T, grad: T" + ordered)
+  ops.add("MaxPoolGradGrad", "(orig_input: T, orig_output: T, grad: T" + types + rest)
       .shape(at_max_shape)
       .kernel(pool_kernel<Pooling::kAtMax>)
       .gradient(routing_gradient);

@@ -256,7 +256,8 @@ void register_volume_ops(Registry& ops) {
   register_convolution<kFilter>(ops, "Conv3DBackpropFilterV2",
                                 "input: T, filter_sizes: int32, out_backprop: T; T: floating",
                                 attrs);
-  const std::string pooling = "T: floating = float32, ksize: list(int), " + attrs;
+  const std::string window = "ksize: list(int), " + attrs;
+  const std::string pooling = "T: floating, " + window;
   ops.add("MaxPool3D", "(input: T; " + pooling)
       .shape(volume_pool_shape)
       .kernel(pool_kernel<true>)
@@ -264,8 +265,9 @@ void register_volume_ops(Registry& ops) {
         g.set(0, call("MaxPool3DGrad", {g.input(0), g.output(), g.grad()}, g.op().attrs()));
       });
   ops.add("MaxPool3DGrad",
-          "(orig_input: TInput, orig_output: TInput, grad: T; TInput: floating = float32, " +
-              pooling)
+          "(orig_input: TInput, orig_output: TInput, grad: T; TInput: floating = float32,"
+          " T: floating = float32, " +
+              window)
       .shape(volume_pool_shape)
       .kernel(pool_grad_kernel);
   ops.add("AvgPool3D", "(input: T; " + pooling)

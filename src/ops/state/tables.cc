@@ -1,10 +1,11 @@
 // Lookup tables, which a session keeps from one run to the next.
 #include <algorithm>
-#include <charconv>
-#include <fstream>
+#include <sstream>
 #include <unordered_map>
 
 #include "core/mutex.h"
+#include "formats/file.h"
+#include "formats/numbers.h"
 #include "ops/op.h"
 
 namespace suiro {
@@ -234,10 +235,8 @@ Tensor column_of(const KernelContext& c, const std::vector<string>& lines, const
       if constexpr (std::is_same_v<T, string>) {
         column.data<T>()[i] = text;
       } else {
-        const char* end = text.data() + text.size();
-        const auto result = std::from_chars(text.data(), end, column.data<T>()[i]);
-        require(result.ec == std::errc() && result.ptr == end, "cannot read '{}' in line {} as {}",
-                text, i + 1, dtype);
+        require(formats::parse_number(text, column.data<T>()[i]),
+                "cannot read '{}' in line {} as {}", text, i + 1, dtype);
       }
     }
   });
@@ -249,8 +248,7 @@ void text_file_kernel(KernelContext& c) {
   with_rank(c.input(1).shape(), 0, "the filename");
   const auto path = c.input(1).item<string>();
   const auto wanted = c.attr<int64_t>("vocab_size");
-  std::ifstream file(path);
-  if (!file) fail(Code::kNotFound, "cannot open the vocabulary '{}'", path);
+  std::istringstream file(formats::read_file(path));
   std::vector<string> lines;
   for (string line; std::ssize(lines) != wanted && std::getline(file, line);) {
     std::erase(line, '\r');
