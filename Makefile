@@ -76,7 +76,7 @@ demo: configure
 	$(BIN)/suiro run examples/fashion_cnn.py
 
 test: mpi build
-	@tools/install_packages graphviz fonts-liberation
+	@tools/install_packages graphviz fonts-liberation locales
 	ctest --test-dir $(BUILD) --output-on-failure
 	$(BIN)/pytest
 
@@ -90,7 +90,7 @@ check-kernels: configure
 	$(BUILD)/compile_kernels $(KERNELS)
 
 interop: build $(patsubst %/bin/python,%/installed,$(filter $(PEERS)/%,$(TF2_PYTHON)))
-	tests/interop/run $(BIN)/python "$(TF2_PYTHON)"
+	tests/interop/run $(BIN)/python "$(TF2_PYTHON)" $(BUILD)/tensorflow/libtensorflow.so
 
 # Unoptimised, the emulated vectors and EveryOp would take a quarter of an hour; `make fuzz` has them.
 sanitize: build-address build-thread

@@ -16,3 +16,9 @@ add_test(NAME c_api_from_c COMMAND c_client)
 
 add_test(NAME c_api_exports COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_exports"
          $<TARGET_FILE:suiro_tensorflow> "${PROJECT_SOURCE_DIR}/include/tensorflow")
+
+if(SUIRO_PYTHON)
+  add_test(NAME c_api_shares_a_process
+           COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/share_process.py"
+                   $<TARGET_FILE:suiro> $<TARGET_FILE:suiro_tensorflow>)
+endif()

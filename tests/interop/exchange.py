@@ -9,6 +9,7 @@ import sys
 import traceback
 
 import caches
+import exports
 import functions
 import numpy as np
 from models import MODELS
@@ -135,6 +136,9 @@ def main():
         write(tf, model, os.path.join(args.write, name))
     if args.write:
         caches.write(tf, os.path.join(args.write, "caches"))
+    # TensorFlow 2 has no Estimators to write with.
+    if args.write and hasattr(tensorflow, "contrib"):
+        exports.write(tensorflow, os.path.join(args.write, "exports"))
     if not args.check:
         return 0
     results = [
@@ -145,6 +149,8 @@ def main():
     results.append(passes("caches", caches.check, tf, os.path.join(args.check, "caches")))
     if os.path.isdir(os.path.join(args.check, "functions")):
         results.append(passes("functions", functions.check, tf, args.check + "/functions"))
+    if os.path.isdir(os.path.join(args.check, "exports")):
+        results.append(passes("exports", exports.check, tf, args.check + "/exports"))
     engine = "suiro" if hasattr(tf, "suiro_version") else "TensorFlow " + tensorflow.__version__
     print(f"{engine} passed {sum(results)} of {len(results)} checks")
     return 0 if all(results) else 1

@@ -24,6 +24,16 @@ def convolution(tf, x):
     return tf.reduce_mean(tf.nn.max_pool(images, [1, 2, 2, 1], [1, 1, 1, 1], "VALID"), [1, 2])
 
 
+def dilated_depthwise(tf, x):
+    images, taps = tf.tile(x[..., None], [1, 2, 2, 1]), weights(tf, "filter", [2, 2, 1, 2])
+    # TensorFlow's own op would ignore the attr.
+    if hasattr(tf, "suiro_version"):
+        images = tf.nn.depthwise_conv2d_native(images, taps, [1] * 4, "SAME", "NHWC", [1, 3, 2, 1])
+    else:
+        images = tf.nn.depthwise_conv2d(images, taps, [1] * 4, "SAME", [3, 2])
+    return tf.reduce_mean(tf.tanh(images), [1, 2])
+
+
 def embedding(tf, x):
     rows = tf.cast(tf.abs(x[:, :, 0]) * 4, tf.int32)
     return tf.reduce_sum(tf.gather(weights(tf, "table", [5, 2]), rows) * x, 1)
@@ -69,6 +79,7 @@ MODELS = {
         dense,
         resource_variables,
         convolution,
+        dilated_depthwise,
         embedding,
         branches,
         recurrent,
