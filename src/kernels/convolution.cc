@@ -2,6 +2,7 @@
 #include "kernels/convolution.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "core/memory.h"
@@ -273,6 +274,34 @@ bool starts_finite(const Window& w, const T* input_grad) {
   return true;
 }
 
+/// The filter's gradient with the two sides exchanged, which reverses the taps. That suits few
+/// filters, and an input that is mostly zeros. Returns whether it gave the result.
+template <class T>
+bool exchanged_filter_gradient(const Window& w, int64_t filters, const T* input,
+                               const T* output_grad, T* filter_grad) {
+  const int64_t size = w.channels * filters;
+  const Window back = reversed(w, filters);
+  Workspace<T> exchanged(w.taps() * size);
+  if (is_too_narrow<T>(w, filters, w.channels)) {
+    convolve_filter_gradient(back, w.channels, output_grad, input, exchanged.data());
+  } else if constexpr (std::is_same_v<T, float>) {
+    if (!sparse_filter_gradient(back, w.channels, output_grad, input, exchanged.data()))
+      return false;
+  } else {
+    return false;
+  }
+  // The padding can make NaN of an infinite input, at taps that do not read it.
+  std::atomic<bool> is_finite = true;
+  parallel_for(w.taps(), 0.7 * static_cast<double>(size), [&](int64_t begin, int64_t end) {
+    for (int64_t tap = begin; tap < end; ++tap) {
+      transpose_matrix(exchanged.data() + (w.taps() - 1 - tap) * size, w.channels, filters,
+                       w.channels, filter_grad + tap * size, filters);
+      if (!are_finite(filter_grad + tap * size, size)) is_finite = false;
+    }
+  });
+  return is_finite;
+}
+
 }  // namespace
 
 template <class T>
@@ -295,18 +324,9 @@ void convolve_filter_gradient(const Window& w, int64_t filters, const T* input,
   if constexpr (std::is_same_v<T, float>) {
     if (sparse_filter_gradient(w, filters, input, output_grad, filter_grad)) return;
   }
-  if (has_unit_strides(w) && is_too_narrow<T>(w, filters, w.channels)) {
-    // The same sums with the two sides exchanged, which reverses the taps.
-    const int64_t size = w.channels * filters;
-    Workspace<T> exchanged(w.taps() * size);
-    convolve_filter_gradient(reversed(w, filters), w.channels, output_grad, input,
-                             exchanged.data());
-    for (int64_t tap = 0; tap < w.taps(); ++tap) {
-      transpose_matrix(exchanged.data() + (w.taps() - 1 - tap) * size, w.channels, filters,
-                       w.channels, filter_grad + tap * size, filters);
-    }
-    // Otherwise the padding may have made NaN of an input, at taps that do not read it.
-    if (are_finite(filter_grad, w.taps() * size)) return;
+  if (has_unit_strides(w) && w.taps() > 1 &&
+      exchanged_filter_gradient(w, filters, input, output_grad, filter_grad)) {
+    return;
   }
   const PaddedImages<T> images(input, w);
   Product<T> product = images.patches(w);

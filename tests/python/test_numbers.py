@@ -59,6 +59,18 @@ def test_a_masked_filter_is_causal(session, taps, column):
     assert not dx.reshape(4, -1, 32)[:, past:].any()
 
 
+@pytest.mark.parametrize("taps", [3, 5])
+@pytest.mark.parametrize("sparse", [0, 2])
+def test_the_filter_gradient_where_one_operand_is_mostly_zeros(session, taps, sparse):
+    operands = _operands(taps)
+    operands[sparse][operands[sparse] < 1.5] = 0
+    x, _, grad = operands
+    padded = np.pad(x, [[0, 0], [taps // 2] * 2, [taps // 2] * 2, [0, 0]])
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (16, 16), (1, 2))
+    expected = np.einsum("nijcyx,nyxf->ijcf", windows, grad.astype(float), optimize=True)
+    np.testing.assert_allclose(_passes(session, *operands)[2], expected, atol=2e-4)
+
+
 @pytest.mark.parametrize("source", ["fed", "constant", "py_func", "variable", "raw", "proto"])
 @pytest.mark.parametrize("size", [5, 67])
 def test_any_byte_but_zero_is_true(session, source, size):

@@ -64,9 +64,14 @@ bool hides_sizes(const ShapeContext& c, int first, int count) {
   return !has_ranks && (c.input_dtype(first) == int32 || c.input_dtype(first) == int64);
 }
 
-void stack_sizes(ShapeContext& c) {
-  std::vector<std::int64_t> sizes(c.num_inputs());
-  for (int i = 0; i < c.num_inputs(); ++i) sizes[i] = c.integer(i).value_or(kUnknown);
+/// Each input has `each` elements.
+void stack_sizes(ShapeContext& c, std::int64_t each) {
+  std::vector<std::int64_t> sizes(c.num_inputs() * each, kUnknown);
+  for (int i = 0; i < c.num_inputs(); ++i) {
+    const auto part = c.partial_integers(i);
+    if (!part || std::ssize(*part) != each) continue;
+    for (std::int64_t k = 0; k < each; ++k) sizes[i * each + k] = (*part)[k].value_or(kUnknown);
+  }
   c.set_elements(0, sizes);
 }
 
@@ -96,7 +101,10 @@ void pack_shape(ShapeContext& c) {
     whole.push_back(c.num_inputs());
     c.set_output(whole.concat(part.slice(axis, part.rank())));
   }
-  if (part.rank() <= 0 && hides_sizes(c, 0, c.num_inputs())) stack_sizes(c);
+  if (!hides_sizes(c, 0, c.num_inputs())) return;
+  if (part.rank() <= 0) stack_sizes(c, 1);
+  // The rows of a table of paddings.
+  if (part == Shape{2} && c.attr<std::int64_t>("axis") == 0) stack_sizes(c, 2);
 }
 
 void pack_kernel(KernelContext& c) {

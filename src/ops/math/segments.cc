@@ -26,13 +26,20 @@ Tensor extreme(DType dtype, bool is_least) {
   return Tensor::scalar(is_least ? ~most : most).cast(dtype);
 }
 
+/// Unless `starts_infinite`, maxima and minima start from a finite value, which empty segments
+/// keep.
 void fold_rows(Elementwise fold, const Tensor& data, std::span<const std::int64_t> ids,
-               int leading_axes, DType result_type, Tensor& out) {
+               int leading_axes, DType result_type, Tensor& out, bool starts_infinite = false) {
   if (out.size() == 0) return;
   const kernels::SpanKernel& kernel = kernels::span_kernel(fold, out.dtype());
   if (kernel.function == nullptr) fail(Code::kUnimplemented, "{} is not supported", result_type);
   if (fold == Elementwise::kAdd) {
     fill_with_zeros(out);
+  } else if (starts_infinite && fold != Elementwise::kMul && is_floating(result_type)) {
+    const double infinity = std::numeric_limits<double>::infinity();
+    fill_with(
+        Tensor::scalar(fold == Elementwise::kMaximum ? -infinity : infinity).cast(out.dtype()),
+        out);
   } else {
     const Tensor neutral = fold == Elementwise::kMul
                                ? Tensor::scalar(1)
@@ -76,7 +83,7 @@ void sorted_kernel(KernelContext& c) {
   }
   const Shape shape = with_dim(c.input(0).shape(), 0, ids.empty() ? 0 : ids.back() + 1);
   Tensor out(kernels::computing_dtype(c.output_dtype()), shape);
-  fold_rows(kFold, c.input(0), ids, 1, c.output_dtype(), out);
+  fold_rows(kFold, c.input(0), ids, 1, c.output_dtype(), out, true);
 
   const std::int64_t width = size_from(shape, 1);
   auto next = ids.begin();

@@ -36,6 +36,13 @@ void differentiate_again(GradientContext& g, Output (*slope)(Output y)) {
   if (g.needs(1)) g.set(1, call(g.op().type(), {conj(g.input(0)), g.grad()}));
 }
 
+/// It divides by `y` twice, since the square of `y` may be out of range.
+void sqrt_second_gradient(GradientContext& g) {
+  const Output to_dy = call("SqrtGrad", {conj(g.input(0)), g.grad()});
+  if (g.needs(0)) g.set(0, -2 * conj(to_dy) * g.output());
+  if (g.needs(1)) g.set(1, to_dy);
+}
+
 void register_powers(Registry& ops) {
   constexpr std::string_view kOfNumber = "(x: T; T: number) -> y: T";
   constexpr std::string_view kOfInexact = "(x: T; T: floating|complex) -> y: T";
@@ -59,9 +66,7 @@ void register_powers(Registry& ops) {
       .exported("sqrt");
   add_elementwise(ops, "SqrtGrad", kGradient, kSqrtGrad)
       .shape(equal_shapes)
-      .gradient([](GradientContext& g) {
-        differentiate_again(g, [](Output y) { return -0.5 / square(y); });
-      });
+      .gradient(sqrt_second_gradient);
   add_elementwise(ops, "Rsqrt", kOfInexact, kRsqrt)
       .gradient([](GradientContext& g) { apply_to_result(g, "RsqrtGrad"); })
       .exported("rsqrt");
