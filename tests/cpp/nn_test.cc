@@ -296,7 +296,7 @@ TEST_P(NnKernels, WinogradConvolutionAndItsGradients) {
       const int64_t padding = between(0, taps);
       return WindowAxis{input, input + padding + between(0, 2) - taps + 1, taps, 1, 1, padding};
     };
-    const Window w = {i < 2 ? 12 : 2, axis(), axis(), i < 2 ? 32 : one_of({32, 43, 48})};
+    const Window w = {i < 2 ? 9 : 2, axis(), axis(), i < 2 ? 32 : one_of({32, 43, 48})};
     check_convolution<float>(w, i < 2 ? 32 : one_of({32, 35, 64}), false, kWinogradError);
   }
 }
@@ -317,7 +317,7 @@ TEST_P(NnKernels, AnInfinityReachesOnlyItsOwnOutputs) {
 }
 
 TEST_P(NnKernels, APixelChangesNoBitOutsideItsWindows) {
-  constexpr int64_t kChannels = 32;
+  constexpr int64_t kChannels = 64;
   for (const int64_t taps : {3, 5}) {
     const WindowAxis axis = {17, 17, taps, 1, 1, taps / 2};
     const Window w = {2, axis, axis, kChannels};

@@ -26,6 +26,11 @@ def _unnamed_layers(count):
         tf.layers.dense(tf.zeros([1, 2]), 2)
 
 
+def _templates(count):
+    for _ in range(count):
+        tf.make_template("part", lambda: tf.get_variable("w", [2]))()
+
+
 def _calls(build, count):
     events = []
     with tf.Graph().as_default():
@@ -37,7 +42,7 @@ def _calls(build, count):
     return len(events)
 
 
-@pytest.mark.parametrize("build", [_slots, _debiased_averages, _unnamed_layers])
+@pytest.mark.parametrize("build", [_slots, _debiased_averages, _unnamed_layers, _templates])
 def test_calls_grow_linearly(build):
     _calls(build, 1)
     assert _calls(build, 160) < 4.1 * _calls(build, 40)

@@ -21,7 +21,8 @@ class Template:
         self.variable_scope: Any = None
         self._new_scope = partial(tf.variable_scope, unique_name, name, custom_getter=getter)
         self._called = False
-        self._made: list[Any] = []
+        # The collections of variables, each with its length after the first call.
+        self._made: list[tuple[list[Any], int]] = []
         if now:
             with self._new_scope(auxiliary_name_scope=False) as self.variable_scope:
                 pass
@@ -42,12 +43,14 @@ class Template:
             )
         if not self._called:
             self._called = True
-            self._made = self.variables
+            keys = tf.GraphKeys.GLOBAL_VARIABLES, tf.GraphKeys.LOCAL_VARIABLES
+            self._made = [(held, len(held)) for held in map(tf.get_collection_ref, keys)]
         return result
 
     def _tracked(self) -> dict[str, Any]:
         scope = self.variable_scope_name or ""
-        return {each.op.name.removeprefix(scope): each for each in self._made}
+        made = [each for held, count in self._made for each in held[:count]]
+        return {v.op.name.removeprefix(scope): v for v in made if v.op.name.startswith(scope)}
 
     def _collection(self, key: str) -> list[Any]:
         return self.variable_scope.get_collection(key) if self._called else []
