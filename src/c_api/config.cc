@@ -17,7 +17,7 @@ using Fields = google::protobuf::UnknownFieldSet;
 
 std::string bytes_of(const Fields& fields) {
   std::string bytes;
-  fields.SerializeToString(&bytes);
+  require(fields.SerializeToString(&bytes), "the options are over 2 GiB");
   return bytes;
 }
 

@@ -42,7 +42,7 @@ std::string key_of(const OpRequest& request, std::span<const Tensor> inputs) {
   for (const auto* entry : attrs) {
     key.append(entry->first.c_str(), entry->first.size() + 1);
     append_number(key, entry->second.ByteSizeLong());
-    entry->second.AppendToString(&key);
+    require(entry->second.AppendToString(&key), "the attr {} is over 2 GiB", entry->first);
   }
   return key;
 }

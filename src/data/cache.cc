@@ -56,7 +56,8 @@ class LockFile {
     while (held().paths.contains({getpid(), path_}) && coarse_milliseconds() < deadline) {
       held().changed.wait_for(lock, std::chrono::milliseconds(100));
     }
-    formats::File file(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path_);
+    formats::File file(
+        ::open(formats::system_path(path_), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path_);
     if (!file && errno == EEXIST) {
       fail(Code::kAlreadyExists,
            "There appears to be a concurrent caching iterator running - cache lockfile already "

@@ -65,6 +65,12 @@ def records(session, place):
     assert session.run(rows.make_one_shot_iterator().get_next()) == b"row"
 
 
+def cache(session, place):
+    rows = tf.data.Dataset.range(3).cache(place + "/cache").batch(4)
+    assert session.run(rows.make_one_shot_iterator().get_next()).tolist() == [0, 1, 2]
+    assert tf.gfile.Exists(place + "/cache.index")
+
+
 def events(session, place):
     tf.summary.FileWriter(place + "/log", session.graph).close()
     assert len(list(tf.train.summary_iterator(*tf.gfile.Glob(place + "/log/*")))) == 2
@@ -109,6 +115,7 @@ USES = [
     manager,
     saved_model,
     records,
+    cache,
     events,
     vocabulary,
     gfile,
