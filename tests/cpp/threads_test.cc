@@ -153,5 +153,29 @@ TEST_F(Threads, ClosingEndsLoopsAndWaits) {
   });
 }
 
+TEST_F(Threads, ALoopThatWaitsLetsAnotherGoOn) {
+  const std::vector<DType> types = {int32};
+  const Output queue =
+      call("FIFOQueueV2", {}, {{"component_types", types}, {"capacity", std::int64_t{2}}});
+  const auto more = [](const Outputs& values) { return values[0] < 10; };
+  const auto take = [&](const Outputs& values) -> std::vector<Input> {
+    const Output taken = call("QueueDequeueV2", {queue}, {{"component_types", types}});
+    const ControlDependencies after({taken.op()});
+    return {values[0] + 1, values[1] + reshape(taken, std::vector<int>{})};
+  };
+  const auto put = [&](const Outputs& values) -> std::vector<Input> {
+    const ControlDependencies after({create_op("QueueEnqueueV2", {queue, Outputs{values[0]}})});
+    return {values[0] + 1};
+  };
+  const Output total = while_loop(more, take, {0, 0})[1];
+  const Output count = while_loop(more, put, {0})[0];
+  Session session;
+  std::atomic<int> sum = 0;
+  on_threads([&](int /*thread*/, int /*round*/) {
+    sum += session.run({total, count})[0].item<int>();
+  });
+  EXPECT_EQ(sum, 45 * kThreadCount * kRounds);
+}
+
 }  // namespace
 }  // namespace suiro
