@@ -237,7 +237,8 @@ class Graph(_engine.Graph):
     @contextmanager
     def container(self, container_name: str) -> Iterator[str]:
         """A scope that names the container of new variables, queues and tables."""
-        outer, self._container = self._container, container_name
+        outer: str = self._container
+        self._container: str = container_name
         try:
             yield container_name
         finally:
