@@ -253,7 +253,7 @@ def test_a_servers_variable_outlives_its_graph():
 def test_a_cache_holds_sparse_tensors(sess, tmp_path):
     def first_batch(count):
         rows = tf.data.Dataset.range(count).map(lambda i: tf.SparseTensor([[i]], [i + 5], [4]))
-        return rows.cache(tmp_path / "kept").batch(9).make_one_shot_iterator().get_next()
+        return rows.cache(f"file://{tmp_path}/a").batch(9).make_one_shot_iterator().get_next()
 
     for count in (2, 0):
         expected = [[0, 0], [1, 1]], [5, 6], [2, 4]
