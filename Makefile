@@ -43,12 +43,13 @@ CPP_FILES = $(shell find include src plugins python/bindings tests examples tool
 .NOTPARALLEL:
 .PHONY: help demo test interop bench bench-files lint format ops check-ops build configure packages clean
 .PHONY: wheel check-package aarch64 bench-cpp bench-scaling mpi check-kernels
-.PHONY: bench-gpu gpu-bundle
+.PHONY: test-gpu bench-gpu gpu-bundle
 .PHONY: clang sanitize fuzz build-address build-thread build-fuzzing
 
 help:
 	@echo "make demo     Build and run the examples"
 	@echo "make test     Build and run every test"
+	@echo "make test-gpu Test the GPU back end, on a card or else on a stand-in for one"
 	@echo "make interop  Exchange models with TensorFlow 2, installed in an environment of its own"
 	@echo "make bench    Time suiro beside TensorFlow 2, JAX, PyTorch and ONNX Runtime"
 	@echo "              (make bench-files MODELS=FOLDER times trained models from a folder)"
@@ -79,6 +80,10 @@ test: mpi build
 	@tools/install_packages graphviz fonts-liberation locales
 	ctest --test-dir $(BUILD) --output-on-failure
 	$(BIN)/pytest
+
+test-gpu: mpi build
+	SUIRO_BUILD=$(BUILD) tests/gpu/run $(BIN)/python
+	if [ -d $(KERNELS) ]; then $(MAKE) check-kernels; fi
 
 # The real NVRTC needs no card. It comes from NVIDIA's wheel if the machine has none.
 check-kernels: configure

@@ -74,7 +74,9 @@ void require_runnable_alone(const OpDef& op) {
 }  // namespace
 
 EagerRuntime::EagerRuntime(const SessionOptions& options)
-    : options_(options), plans_(std::make_shared<PlanCache>(Graph(), false)) {}
+    : options_(options),
+      plans_(
+          std::make_shared<PlanCache>(Graph(), false, GpuOptions{.visible = std::vector<int>()})) {}
 
 std::shared_ptr<EagerRuntime::Prepared> EagerRuntime::build(const OpRequest& request,
                                                             std::span<const Tensor> inputs) {

@@ -32,7 +32,7 @@ class PlanAnnouncer final : public Instrument {
  private:
   /// The generic plan stands for the session, the fetches and the feeds.
   bool is_new(const RunRequest& run) {
-    PlanCache::Lease lease = run.plans.acquire(run.fetches, run.feeds, /*generic=*/true);
+    PlanCache::Lease lease = run.plans.acquire(run.fetches, run.feeds, PlanCache::Kind::kGeneric);
     const std::weak_ptr<const Plan> generic = lease.executor->plan();
     run.plans.give_back(std::move(lease));
     const auto lock = lock_instruments();

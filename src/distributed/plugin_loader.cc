@@ -6,22 +6,13 @@
 #include <string>
 
 #include "core/fail.h"
+#include "core/plugin.h"
 
 namespace suiro::distributed {
-namespace {
-
-std::string plugin_path() {
-  if (const char* named = std::getenv("SUIRO_MPI_PLUGIN")) return named;
-  Dl_info own{};
-  const bool is_known = dladdr(reinterpret_cast<void*>(&load_mpi), &own) != 0;
-  const std::string library = is_known ? own.dli_fname : "";
-  return library.substr(0, library.rfind('/') + 1) + "libsuiro.mpi.so";
-}
-
-}  // namespace
 
 const SuiroMpi& load_mpi() {
-  const std::string path = plugin_path();
+  const char* named = std::getenv("SUIRO_MPI_PLUGIN");
+  const std::string path = named != nullptr ? named : plugin_path("libsuiro.mpi.so");
   // Global, since MPI's own plugins may expect to find it so.
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   if (library == nullptr) {

@@ -6,6 +6,7 @@
 #include "core/compact.h"
 #include "core/fail.h"
 #include "exec/overtaker.h"
+#include "exec/precedence.h"
 #include "graph/evaluate.h"
 #include "graph/user_ops.h"
 
@@ -168,6 +169,7 @@ void Executor::run_kernel(std::size_t at) {
     }
     if (instruction.shapes == Shapes::kByKernel) check_outputs(plan_->program.steps[at]);
   } catch (const Error& error) {
+    if (instruction.call.op->trait<HoldsSteps>() != nullptr && !error.node().empty()) throw;
     blame(plan_->program.steps[at], error.code(), error.what());
   } catch (const std::bad_alloc&) {
     blame(plan_->program.steps[at], Code::kResourceExhausted, "there is not enough memory");

@@ -54,10 +54,11 @@ class PrecedenceFinder {
   }
 
  private:
-  /// A variable by its cell, a table or a queue by its handle's value, or one of the two below.
+  /// A variable by its cell, a table or a queue by its handle's value, or one of those below.
   using State = std::pair<const Resource*, ValueId>;
   static constexpr State kAnyVariable = {nullptr, -1};
   static constexpr State kOtherRanks = {nullptr, -2};
+  static constexpr State kAllEffects = {nullptr, -3};
 
   struct Accesses {
     int write = kNoVertex;
@@ -150,6 +151,7 @@ class PrecedenceFinder {
     const Step& step = steps_[at];
     if (!has_effect(step)) return;
     const OpDef& op = *step.op;
+    access(at, kAllEffects, op.trait<HoldsSteps>() != nullptr);
     if (op.effect != Effect::kStateful) {
       for (const ValueId id : step.inputs) {
         if (plan_.program.values[id].dtype != DType::kResource) continue;

@@ -9,6 +9,10 @@
 
 namespace suiro {
 
+/// A trait: the op runs steps of its own. It keeps its place among all other effects, and its
+/// errors name their own nodes.
+struct HoldsSteps {};
+
 /// Whether the step may wait for something that a later step of its own run would bring about.
 bool may_wait(const Step& step);
 

@@ -75,9 +75,15 @@ struct PlanCache::Entry {
   /// Doubles whenever an optimised plan is dropped, so that ever-changing shapes stop paying for
   /// plans that they never use.
   int runs_before_optimizing = 1;
+  std::shared_ptr<Variant> on_gpu;
+  /// When a GPU was last found not worth it: the elements fed, and the session's plans that had
+  /// one.
+  std::int64_t declined_size = -1;
+  int declined_gpu_plans = 0;
 };
 
-PlanCache::PlanCache(Graph graph, bool optimize) : graph_(std::move(graph)), optimize_(optimize) {}
+PlanCache::PlanCache(Graph graph, bool optimize, const GpuOptions& gpu)
+    : graph_(std::move(graph)), optimize_(optimize), gpu_(gpu) {}
 PlanCache::~PlanCache() = default;
 
 Tensor PlanCache::variable(const detail::Node& node) {
@@ -144,6 +150,32 @@ const std::shared_ptr<PlanCache::Variant>& PlanCache::variant_for(Entry& entry,
   return variants.front();
 }
 
+std::optional<Program> PlanCache::plan_for_gpu(const Entry& entry, std::span<const Feed> feeds) {
+  if (!gpu_.is_enabled()) return std::nullopt;
+  auto lock = graph_.state().lock();
+  Program program = lower(entry.fetches, entry.feeds, resources_);
+  if (!gpu_.plan(program, feeds)) return std::nullopt;
+  return program;
+}
+
+bool PlanCache::uses_gpu(Entry& entry, std::span<const Feed> feeds) {
+  if (!gpu_.is_enabled() || entry.on_gpu) return entry.on_gpu != nullptr;
+  std::int64_t size = 0;
+  for (const Feed& feed : feeds) size += feed.value.size();
+  if (size <= 2 * entry.declined_size && entry.declined_gpu_plans == gpu_plans_) return false;
+  std::optional<Program> program = plan_for_gpu(entry, feeds);
+  if (!program) {
+    entry.declined_size = std::max(entry.declined_size, size);
+    entry.declined_gpu_plans = gpu_plans_;
+    return false;
+  }
+  entry.on_gpu =
+      std::make_shared<Variant>(Variant{.plan = std::make_shared<const Plan>(std::move(*program))});
+  entry.specialised.clear();
+  ++gpu_plans_;
+  return true;
+}
+
 void PlanCache::drop_outdated_plans() {
   if (const auto edits = graph_.state().edit_count(); std::exchange(graph_edits_, edits) != edits) {
     by_hash_.clear();
@@ -155,11 +187,13 @@ void PlanCache::drop_outdated_plans() {
 }
 
 PlanCache::Lease PlanCache::acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds,
-                                    bool generic) try {
+                                    Kind kind) try {
   const std::lock_guard lock(mutex_);
   drop_outdated_plans();
   Entry& entry = entry_for(fetches, feeds);
-  Lease lease{optimize_ && !generic ? variant_for(entry, feeds) : entry.generic};
+  Lease lease{kind == Kind::kFastest && uses_gpu(entry, feeds) ? entry.on_gpu
+              : optimize_ && kind != Kind::kGeneric            ? variant_for(entry, feeds)
+                                                               : entry.generic};
   auto& idle = lease.variant->idle;
   if (idle.empty()) {
     lease.executor = std::make_unique<Executor>(lease.variant->plan);
@@ -176,6 +210,7 @@ std::string PlanCache::describe(std::span<const Fetch> fetches, std::span<const 
   Entry entry{0, {fetches.begin(), fetches.end()}};
   for (const Feed& feed : feeds) entry.feeds.push_back(feed.target);
   const std::lock_guard lock(mutex_);
+  if (auto on_gpu = plan_for_gpu(entry, feeds)) return Plan(std::move(*on_gpu)).program.to_string();
   Program program = lower_entry(entry);
   if (optimize_) program = optimize(std::move(program), traits_of(feeds));
   return Plan(std::move(program)).program.to_string();

@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "core/mutex.h"
+#include "device/planner.h"
 #include "exec/executor.h"
 #include "exec/resources.h"
 #include "suiro/session.h"
@@ -17,7 +19,8 @@ namespace suiro {
 
 /// The plans of one session, and the resources that they point to. A set of fetches and feeds
 /// first gets a generic plan; once it repeats with the same feed shapes and flags, it gets a plan
-/// optimised for those. The least recently used plans are dropped. Thread-safe.
+/// optimised for those. One that is worth a GPU gets one plan for all shapes instead. The least
+/// recently used plans are dropped. Thread-safe.
 class PlanCache {
   struct Variant;
 
@@ -28,13 +31,20 @@ class PlanCache {
     std::unique_ptr<Executor> executor;
   };
 
-  PlanCache(Graph graph, bool optimize);
+  enum class Kind : std::uint8_t {
+    kFastest,
+    /// For a dataset's function, whose results go on to other work of the CPU's.
+    kOnCpu,
+    /// On the CPU, with a step for each node, however often the run has repeated.
+    kGeneric,
+  };
+
+  PlanCache(Graph graph, bool optimize, const GpuOptions& gpu);
   ~PlanCache();
 
   const Graph& graph() const { return graph_; }
 
-  /// With `generic`, the plan has a step for each node, however often the run has repeated.
-  Lease acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds, bool generic = false);
+  Lease acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds, Kind kind);
   /// The plan that such a run gets once it has repeated, as text. No later run is affected.
   std::string describe(std::span<const Fetch> fetches, std::span<const Feed> feeds);
   /// Keeps the executor of a run that succeeded for the next.
@@ -53,9 +63,13 @@ class PlanCache {
   Entry& entry_for(std::span<const Fetch> fetches, std::span<const Feed> feeds);
   Program lower_entry(const Entry& entry);
   const std::shared_ptr<Variant>& variant_for(Entry& entry, std::span<const Feed> feeds);
+  bool uses_gpu(Entry& entry, std::span<const Feed> feeds);
+  std::optional<Program> plan_for_gpu(const Entry& entry, std::span<const Feed> feeds);
 
   Graph graph_;
   bool optimize_;
+  device::Planner gpu_;
+  int gpu_plans_ = 0;
   Mutex mutex_;
   Resources resources_;
   std::uint64_t graph_edits_ = 0;

@@ -34,6 +34,10 @@ void feed_all(Executor& executor, std::span<const Feed> feeds) {
   }
 }
 
+PlanCache::Kind kind_for(const RunRequest& run) {
+  return run.is_function ? PlanCache::Kind::kOnCpu : PlanCache::Kind::kFastest;
+}
+
 /// Each observer is inside those that were added before it.
 class Observers final : public StepObserver {
  public:
@@ -61,7 +65,8 @@ class Observers final : public StepObserver {
   }();
   const bool generic = std::any_of(instruments.begin(), instruments.end(),
                                    [](const auto& each) { return each->needs_generic_plan(); });
-  PlanCache::Lease lease = run.plans.acquire(run.fetches, run.feeds, generic);
+  PlanCache::Lease lease = run.plans.acquire(run.fetches, run.feeds,
+                                             generic ? PlanCache::Kind::kGeneric : kind_for(run));
   {
     const std::shared_ptr<const Plan>& plan = lease.executor->plan();
     Observers observers;
@@ -99,7 +104,7 @@ std::vector<Tensor> run_plan(const RunRequest& run, Instrument* instrument) {
     run_observed(run, instrument, results);
     return results;
   }
-  PlanCache::Lease lease = run.plans.acquire(run.fetches, run.feeds);
+  PlanCache::Lease lease = run.plans.acquire(run.fetches, run.feeds, kind_for(run));
   feed_all(*lease.executor, run.feeds);
   lease.executor->run(run.watch, results);
   run.plans.give_back(std::move(lease));

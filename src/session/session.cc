@@ -75,8 +75,8 @@ void check_feed(const Feed& feed, bool checks_shape) {
 detail::SessionState::SessionState(Graph graph, const SessionOptions& options)
     : graph_(std::move(graph)),
       options_(options),
-      plans_(std::make_shared<PlanCache>(graph_,
-                                         options.optimize && environment_allows_optimizing())) {}
+      plans_(std::make_shared<PlanCache>(
+          graph_, options.optimize && environment_allows_optimizing(), options.gpu)) {}
 
 std::shared_ptr<PlanCache> detail::SessionState::admit(std::span<const Fetch> fetches,
                                                        std::span<const Feed> feeds) {

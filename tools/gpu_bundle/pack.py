@@ -14,7 +14,14 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parent.parent
-FILES = ["LICENSE", "pyproject.toml", "bench/*.py", "tests/gpu/run", "tests/gpu/*.py"]
+FILES = [
+    "LICENSE",
+    "pyproject.toml",
+    "bench/*.py",
+    "docs/gpu.md",
+    "tests/gpu/run",
+    "tests/gpu/*.py",
+]
 MOST_MIB = 40
 
 

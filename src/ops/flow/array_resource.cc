@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/device.h"
 #include "core/fail.h"
 #include "core/shape_math.h"
 #include "graph/kernel_context.h"
@@ -13,6 +14,10 @@ namespace {
 Tensor sum_of(const Tensor& a, const Tensor& b) {
   static const OpDef& add = registry().at("Add");
   require(a.shape() == b.shape(), "cannot add gradients of shapes {} and {}", a.shape(), b.shape());
+  if (Device* device = a.device() != nullptr ? a.device() : b.device()) {
+    const Tensor sum = device->add(a, b);
+    return sum ? sum : sum_of(to_host(a), to_host(b));
+  }
   Tensor sum;
   const Attrs attrs = {{"T", a.dtype()}};
   const ValueInfo info{.dtype = a.dtype(), .shape = a.shape()};

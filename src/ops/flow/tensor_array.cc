@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/compact.h"
+#include "core/device.h"
 #include "graph/graph_state.h"
 #include "ops/flow/array_resource.h"
 #include "ops/op.h"
@@ -82,6 +83,9 @@ void write_kernel(KernelContext& c) {
 
 /// Joins `pieces`, which are all of `shape` but for their first sizes.
 void join(const std::vector<Tensor>& pieces, const Shape& shape, KernelContext& c) {
+  for (const Tensor& piece : pieces) {
+    if (piece.device() != nullptr) return c.set_output(0, piece.device()->join(pieces, shape));
+  }
   Tensor& whole = c.allocate(0, shape);
   std::int64_t offset = 0;
   for (const Tensor& piece : pieces) {

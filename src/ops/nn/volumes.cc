@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "kernels/convolution.h"
 #include "ops/array/array_op.h"
+#include "ops/nn/volume_window.h"
 #include "ops/widening.h"
 
 namespace suiro {
@@ -12,41 +13,9 @@ namespace {
 
 using kernels::WindowAxis;
 using std::int64_t;
-using Axes = std::array<WindowAxis, 3>;
-
-Shape sizes_attr(const Attrs& attrs, std::string_view name) {
-  const Attr* attr = attrs.find(name);
-  if (attr == nullptr) return {1, 1, 1, 1, 1};
-  const auto& sizes = attr->as<std::vector<int64_t>>();
-  require(sizes.size() == 5 && sizes[0] == 1 && sizes[4] == 1 &&
-              std::all_of(sizes.begin(), sizes.end(), [](auto n) { return n > 0 && n < 1 << 30; }),
-          "{} must be [1, planes, rows, columns, 1], all positive", name);
-  return sizes;
-}
-
-/// `taps` starts with the window's three sizes. An output is unknown if its input or window is.
-Axes axes_of(const Attrs& attrs, const Shape& input, const Shape& taps) {
-  const Shape strides = sizes_attr(attrs, "strides");
-  const Shape dilations = sizes_attr(attrs, "dilations");
-  const bool is_padded = attrs.get<std::string>("padding") == "SAME";
-  Axes axes;
-  for (int i = 0; i < 3; ++i) {
-    WindowAxis& axis =
-        axes[i] = {input[i + 1], kUnknown, taps[i], strides[i + 1], dilations[i + 1]};
-    require(axis.taps != 0, "the window is empty");
-    if (axis.input == kUnknown || axis.taps == kUnknown) continue;
-    const int64_t span = multiply_dims(axis.taps - 1, axis.dilation) + 1;
-    require(is_padded || span <= axis.input, "a window of {} does not fit axis {} of {}", span,
-            i + 1, input);
-    axis.output =
-        add_dims(is_padded ? axis.input : axis.input - span + 1, axis.stride - 1) / axis.stride;
-    if (is_padded) axis.padding = std::max<int64_t>(axis.reach().end - axis.input, 0) / 2;
-  }
-  return axes;
-}
 
 Shape result_shape(const Attrs& attrs, const Shape& input, const Shape& taps, int64_t channels) {
-  const Axes axes = axes_of(attrs, input, taps);
+  const VolumeAxes axes = volume_axes(attrs, input, taps);
   return {input[0], axes[0].output, axes[1].output, axes[2].output, channels};
 }
 
@@ -97,7 +66,7 @@ void convolution_kernel(KernelContext& c) {
   const Shape& input = kWanted == kInput ? c.output_shape() : c.input(0).shape();
   const Shape& filter = kWanted == kFilter ? c.output_shape() : c.input(1).shape();
   if (input.size() == 0 || filter.size() == 0) return fill_with_zeros(c.allocate());
-  const Axes axes = axes_of(c.attrs(), input, filter);
+  const VolumeAxes axes = volume_axes(c.attrs(), input, filter);
   const WindowAxis& z = axes[0];
   const int64_t channels = input[4];
   const kernels::Window window{input[0] * z.output, axes[1], axes[2], z.taps * channels};
@@ -154,7 +123,7 @@ void convolution_gradient(GradientContext& g) {
   }
 }
 
-Shape pool_window(const Attrs& attrs) { return sizes_attr(attrs, "ksize").slice(1, 4); }
+Shape pool_window(const Attrs& attrs) { return volume_sizes(attrs, "ksize").slice(1, 4); }
 
 /// With more than one input, the op is a gradient. The average's is given only the input's shape.
 void volume_pool_shape(ShapeContext& c) {
@@ -167,7 +136,7 @@ void volume_pool_shape(ShapeContext& c) {
 /// Calls `visit(output_offset, input_offsets)` for the channels of each window.
 void for_each_window(const KernelContext& c, const Shape& input,
                      FunctionRef<void(int64_t, const std::vector<int64_t>&)> visit) {
-  const Axes axes = axes_of(c.attrs(), input, pool_window(c.attrs()));
+  const VolumeAxes axes = volume_axes(c.attrs(), input, pool_window(c.attrs()));
   const int64_t windows = axes[0].output * axes[1].output * axes[2].output;
   parallel_tasks(input[0], static_cast<double>(size_from(input, 1)), [&](int64_t volume) {
     std::vector<int64_t> offsets;

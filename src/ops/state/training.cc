@@ -13,16 +13,7 @@ namespace {
 
 using kernels::UpdateRule;
 using kernels::UpdateSettings;
-using Setting = double UpdateSettings::*;
-
-/// Where a step finds its inputs. The variable and its slots come first.
-struct StepLayout {
-  UpdateRule rule;
-  int states = 0;
-  int gradient = 0;
-  bool is_sparse = false;  ///< The indices follow the gradient.
-  std::vector<std::pair<int, Setting>> settings;
-};
+using Setting = StepLayout::Setting;
 
 void check_shapes(const OpDef& op, const StepLayout& layout,
                   FunctionRef<const Shape&(int)> shape_of) {

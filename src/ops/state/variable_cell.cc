@@ -5,6 +5,7 @@
 #include <typeinfo>
 
 #include "core/compact.h"
+#include "core/device.h"
 #include "core/fail.h"
 #include "graph/node.h"
 
@@ -40,12 +41,23 @@ Shape VariableCell::shape() const {
 Tensor VariableCell::read() const {
   const std::lock_guard lock(mutex_);
   if (!value_) fail_uninitialized();
-  return value_;
+  return host_value();
+}
+
+const Tensor& VariableCell::host_value() const {
+  if (value_.device() == nullptr) return value_;
+  if (!host_copy_) host_copy_ = to_host(value_);
+  return host_copy_;
+}
+
+bool VariableCell::is_on_device() const {
+  const std::lock_guard lock(mutex_);
+  return value_.device() != nullptr;
 }
 
 std::optional<std::uint64_t> VariableCell::version_of(const Tensor& value) const {
   const std::lock_guard lock(mutex_);
-  if (!value_ || value_.raw() != value.raw()) return std::nullopt;
+  if (!value_ || (host_copy_ ? host_copy_ : value_).raw() != value.raw()) return std::nullopt;
   return version_;
 }
 
@@ -65,6 +77,7 @@ void VariableCell::assign(const Tensor& value, bool keep_shape) {
     }
   }
   std::swap(value_, kept);
+  host_copy_.reset();
   ++version_;
 }
 
@@ -98,9 +111,54 @@ VariableUpdate::VariableUpdate(std::span<const Tensor* const> handles, DType dty
   for (int i = 0; i < count; ++i) {
     Tensor& value = cells_[i]->value_;
     if (!value) cells_[i]->fail_uninitialized();
-    if (!value.is_unique()) value = value.clone();
+    if (!value.is_unique()) {
+      value = cells_[i]->host_value();
+      cells_[i]->host_copy_.reset();
+      if (!value.is_unique()) value = value.clone();
+    }
     ++cells_[i]->version_;
   }
+}
+
+ResidentVariables::ResidentVariables(std::span<VariableCell* const> cells, const Device& device)
+    : cells_(cells) {
+  for (VariableCell* cell : cells_) cell->mutex_.lock();
+  try {
+    for (VariableCell* cell : cells_) {
+      if (cell->value_.device() == nullptr || cell->value_.device() == &device) continue;
+      cell->value_ = cell->host_value();
+      cell->host_copy_.reset();
+    }
+  } catch (...) {
+    unlock_all();
+    throw;
+  }
+}
+
+ResidentVariables::~ResidentVariables() { unlock_all(); }
+
+void ResidentVariables::unlock_all() const {
+  for (VariableCell* cell : cells_) cell->mutex_.unlock();
+}
+
+Shape ResidentVariables::shape(const VariableCell& cell) const {
+  return cell.value_ ? cell.value_.shape() : Shape::unknown();
+}
+
+const void* ResidentVariables::bring(VariableCell& cell, bool is_written,
+                                     FunctionRef<Tensor(const Tensor&)> upload) const {
+  if (cell.value_.device() == nullptr)
+    cell.host_copy_ = std::exchange(cell.value_, upload(cell.value_));
+  if (is_written) {
+    cell.host_copy_.reset();
+    ++cell.version_;
+  }
+  return cell.value_.raw();
+}
+
+void ResidentVariables::initialize(VariableCell& cell, Tensor value) const {
+  cell.value_ = std::move(value);
+  ++cell.version_;
 }
 
 }  // namespace suiro

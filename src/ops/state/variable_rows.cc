@@ -14,13 +14,6 @@ namespace {
 
 using kernels::UpdateRule;
 
-struct Scatter {
-  /// How an update is combined with its row; it replaces the row if there is no rule.
-  std::optional<UpdateRule> rule;
-  /// The last axis of the indices holds coordinates, as in ScatterNd.
-  bool by_coordinates = false;
-};
-
 void check_row_shapes(const Shape& variable, const Shape& indices, const Shape& updates) {
   require_min_rank(variable, 1, "the variable");
   if (!variable.has_rank() || updates.rank() == 0) return;
@@ -52,7 +45,7 @@ void check_coordinate_shapes(const Shape& variable, const Shape& indices, const 
           updates, indices, variable, wanted);
 }
 
-void check_shapes(const Scatter& scatter, const Shape& variable, const Shape& indices,
+void check_shapes(const VariableScatter& scatter, const Shape& variable, const Shape& indices,
                   const Shape& updates) {
   // Empty lists say nothing of the shape of their items.
   if (indices == Shape{0} && updates == Shape{0}) return;
@@ -60,7 +53,7 @@ void check_shapes(const Scatter& scatter, const Shape& variable, const Shape& in
 }
 
 void scatter_shape(ShapeContext& c) {
-  check_shapes(*c.op().trait<Scatter>(), c.held_shape(0), c.input(1), c.input(2));
+  check_shapes(*c.op().trait<VariableScatter>(), c.held_shape(0), c.input(1), c.input(2));
   set_reference_shape(c, c.held_shape(0));
 }
 
@@ -71,8 +64,8 @@ void check_divisors(const Tensor& divisors) {
   }
 }
 
-void write_rows(const Scatter& scatter, std::span<const std::int64_t> rows, std::int64_t row_size,
-                const Tensor& updates, Tensor& target) {
+void write_rows(const VariableScatter& scatter, std::span<const std::int64_t> rows,
+                std::int64_t row_size, const Tensor& updates, Tensor& target) {
   const bool is_scalar = updates.rank() == 0;
   Tensor operand = is_scalar ? Tensor(updates.dtype(), {row_size}) : updates;
   if (is_scalar) fill_with(updates, operand);
@@ -90,7 +83,7 @@ void write_rows(const Scatter& scatter, std::span<const std::int64_t> rows, std:
 
 // Every index is checked before any row is written, so a bad one leaves the variable as it was.
 void scatter_kernel(KernelContext& c) {
-  const Scatter& scatter = *c.op().trait<Scatter>();
+  const VariableScatter& scatter = *c.op().trait<VariableScatter>();
   const Tensor& indices = c.input(1);
   const Tensor& updates = c.input(2);
   VariableUpdate variables(c.inputs().first(1), updates.dtype());
@@ -136,7 +129,8 @@ void gather_gradient(GradientContext& g) {
   g.set(0, IndexedSlices{reshape(g.grad(), rows), indices, whole});
 }
 
-void add_scatter(Registry& ops, const std::string& verb, Scatter scatter, std::string_view types) {
+void add_scatter(Registry& ops, const std::string& verb, VariableScatter scatter,
+                 std::string_view types) {
   const auto add = [&](const std::string& type, const std::string& signature) {
     ops.add(type, signature)
         .with_effect(Effect::kWrites)
