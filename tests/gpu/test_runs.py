@@ -35,7 +35,12 @@ def run_program(program, *flags, tmp_path, **environment):
     script.write_text("import numpy as np, tensorflow as tf\n" + textwrap.dedent(program))
     command = [sys.executable, "-m", "suiro", "run", *flags, script]
     return subprocess.run(
-        command, env={**os.environ, **environment}, capture_output=True, text=True, timeout=120
+        command,
+        cwd=tmp_path,
+        env={**os.environ, **environment},
+        capture_output=True,
+        text=True,
+        timeout=120,
     )
 
 
