@@ -79,7 +79,7 @@ struct SaverNodes {
 /// Copies share their list of checkpoints. Threads may share a Saver.
 class Saver {
  public:
-  /// For all the variables that the default graph has now.
+  /// For all the variables that the default graph has now, and its imported mutable tables.
   explicit Saver(const SaverOptions& options = {}, const Name& name = {});
   /// For these alone: `Saver({w, b})`, `Saver({{"weights", w}})`, or a vector of either kind.
   explicit Saver(std::initializer_list<Saveable> variables, const SaverOptions& options = {},

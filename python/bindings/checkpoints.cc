@@ -5,6 +5,7 @@
 #include "gil.h"
 #include "paths.h"
 #include "suiro/saver.h"
+#include "train/saved_tables.h"
 
 namespace suiro::python {
 namespace {
@@ -101,6 +102,7 @@ void bind_saver(nb::module_& module) {
       .def("recover_last_checkpoints", [](const Saver& self, nb::handle prefixes) {
         self.recover_last_checkpoints(to_paths(prefixes));
       });
+  module.def("table_key", [](Operation table) { return Path(train::table_key(table)); });
   module.def("init_from_checkpoint", [](const Path& prefix, nb::handle saveables) {
     train::init_from_checkpoint(prefix, to_saveables(saveables));
   });

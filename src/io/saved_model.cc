@@ -11,6 +11,7 @@
 #include "io/meta_graph.h"
 #include "io/tensor_name.h"
 #include "suiro/scope.h"
+#include "train/saved_tables.h"
 
 namespace suiro {
 namespace {
@@ -109,7 +110,7 @@ void start(const proto::MetaGraphDef& meta, const std::string& folder, NodeFinde
   const std::vector<Feed> assets = asset_feeds(meta, folder, find);
   std::optional<train::Saver> saver = io::saver_of(meta, find);
   if (!saver && meta.collection_def().contains("variables")) {
-    saver.emplace(global_variables(session.graph()));
+    saver.emplace(train::global_saveables(session.graph()));
   }
   const std::string prefix = join_path(folder, kVariablesPrefix);
   const auto& nodes = meta.graph_def().node();
@@ -226,9 +227,9 @@ void write_saved_model(const std::string& folder, Session& session,
     def.set_method_name(signature.method);
   }
   std::optional<train::Saver> saver;
-  if (const std::vector<Variable> variables = global_variables(graph); !variables.empty()) {
+  if (const auto saveables = train::global_saveables(graph); !saveables.empty()) {
     const GraphScope scope(graph);
-    saver.emplace(variables).write(session, join_path(folder, kVariablesPrefix));
+    saver.emplace(saveables).write(session, join_path(folder, kVariablesPrefix));
   }
   io::meta_graph_to_proto(graph, saver ? &*saver : nullptr, meta);
   for (const std::string& tag : tags) meta.mutable_meta_info_def()->add_tags(tag);

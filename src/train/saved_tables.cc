@@ -1,5 +1,8 @@
 #include "train/saved_tables.h"
 
+#include <map>
+
+#include "graph/graph_state.h"
 #include "suiro/scope.h"
 
 namespace suiro::train {
@@ -18,10 +21,6 @@ Operation export_of(Output handle) {
 
 std::string unscoped_name(Operation op) { return op.name().substr(op.name().rfind('/') + 1); }
 
-}  // namespace
-
-bool is_mutable_table(Operation op) { return op.type().starts_with("MutableHashTable"); }
-
 Saveable table_saveable(const std::string& key, Output handle) {
   const GraphScope graph(handle.graph());
   const Operation contents = export_of(handle);
@@ -30,6 +29,53 @@ Saveable table_saveable(const std::string& key, Output handle) {
     return create_op("LookupTableImportV2", {handle, restored[0], restored[1]});
   };
   return {key, {{key + "-keys", contents.output(0)}, {key + "-values", contents.output(1)}}, fill};
+}
+
+}  // namespace
+
+bool is_mutable_table(Operation op) { return op.type().starts_with("MutableHashTable"); }
+
+std::string table_key(Operation table) {
+  constexpr std::string_view kSuffix = "-keys";
+  for (const Operation user : table.output().consumers()) {
+    if (!user.type().starts_with("LookupTableImport")) continue;
+    const Output keys = user.input(1);
+    if (keys.op().type() != "RestoreV2") continue;
+    const Tensor names = keys.op().input(1).static_value();
+    if (!names || keys.index() >= names.size()) continue;
+    const std::string& name = names.data<std::string>()[keys.index()];
+    if (name.ends_with(kSuffix)) return name.substr(0, name.size() - kSuffix.size());
+  }
+  return unscoped_name(table);
+}
+
+std::vector<Saveable> global_saveables(const Graph& graph) {
+  const std::vector<Variable> variables = global_variables(graph);
+  std::vector<Saveable> saveables(variables.begin(), variables.end());
+  for (int id = 0; id < graph.num_operations(); ++id) {
+    const Operation op(graph.state().at(id));
+    const Attr* is_shared = op.attrs().find("use_node_name_sharing");
+    if (is_mutable_table(op) && is_shared != nullptr && is_shared->as<bool>()) {
+      saveables.emplace_back(table_key(op), op.output());
+    }
+  }
+  return saveables;
+}
+
+void expand_tables(std::vector<Saveable>& saveables) {
+  std::map<std::string, std::vector<Saveable*>> by_key;
+  for (Saveable& saveable : saveables) {
+    const Input& state = saveable.variable;
+    if (state.kind() == Input::Kind::kOutput && is_mutable_table(state.output().op())) {
+      by_key[saveable.key].push_back(&saveable);
+    }
+  }
+  for (const auto& [key, tables] : by_key) {
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+      const std::string own = i + 1 == tables.size() ? key : key + "/" + std::to_string(i + 1);
+      *tables[i] = table_saveable(own, tables[i]->variable.output());
+    }
+  }
 }
 
 }  // namespace suiro::train

@@ -2,13 +2,19 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "suiro/saver.h"
 
 namespace suiro::train {
 
 bool is_mutable_table(Operation op);
-/// The table's keys and values, under TensorFlow's names: "<key>-keys" and "<key>-values".
-Saveable table_saveable(const std::string& key, Output handle);
+/// The key that an imported Saver has for the table, or else its name with no scope.
+std::string table_key(Operation table);
+/// The graph's variables, and those of its mutable tables that were made to be saved.
+std::vector<Saveable> global_saveables(const Graph& graph);
+/// Replaces each table's handle by its keys and values, as "<key>-keys" and "<key>-values". Of
+/// tables with one key TensorFlow saves only the last, so the others get numbers.
+void expand_tables(std::vector<Saveable>& saveables);
 
 }  // namespace suiro::train

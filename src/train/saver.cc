@@ -156,12 +156,7 @@ SaverNodes Saver::add_nodes(std::vector<Saveable> saveables, const SaverOptions&
   if (options.version != 1 && options.version != 2) {
     fail(Code::kBadValue, "a checkpoint's version is 1 or 2, not {}", options.version);
   }
-  for (Saveable& saveable : saveables) {
-    const Input& state = saveable.variable;
-    if (state.kind() == Input::Kind::kOutput && is_mutable_table(state.output().op())) {
-      saveable = table_saveable(saveable.key, state.output());
-    }
-  }
+  expand_tables(saveables);
   std::stable_sort(saveables.begin(), saveables.end(),
                    [](const Saveable& a, const Saveable& b) { return a.key < b.key; });
   check_distinct(saveables);
@@ -203,7 +198,7 @@ struct Saver::History {
 };
 
 Saver::Saver(const SaverOptions& options, const Name& name)
-    : Saver(global_variables(), options, name) {}
+    : Saver(global_saveables(default_graph()), options, name) {}
 
 Saver::Saver(const SaverNodes& nodes, const SaverOptions& options)
     : nodes_(nodes), options_(options), history_(std::make_shared<History>()) {

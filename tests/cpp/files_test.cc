@@ -103,6 +103,20 @@ TEST(Png, RoundTripsAndConverts) {
   EXPECT_EQ(formats::decode_png(grey, 4).to_string(), "[[[9 9 9 255]]]");
 }
 
+TEST_F(Files, ASaverOfEverythingStoresTables) {
+  const Output table = call(
+      "MutableHashTableV2", {},
+      {{"key_dtype", int64}, {"value_dtype", int64}, {"use_node_name_sharing", true}}, "table");
+  const Output keys = constant({4, 5}, int64);
+  const train::Saver saver;
+  Session first;
+  first.run(create_op("LookupTableInsertV2", {table, keys, keys}));
+  Session second;
+  EXPECT_TRUE(saver.restore(second, saver.save(first, prefix)).empty());
+  EXPECT_EQ(second.run(call("LookupTableSizeV2", {table})).item<std::int64_t>(), 2);
+  EXPECT_EQ(train::CheckpointReader(prefix).keys(), (std::vector{"table-keys"s, "table-values"s}));
+}
+
 TEST_F(Files, ASaverRestoresItsLatestCheckpoint) {
   const Variable count(0, "count");
   const Output increment = count.assign_add(1);

@@ -6,7 +6,7 @@ import numbers
 from typing import Any
 
 from suiro import _engine, _proto
-from suiro._files.saveables import SaveableObject, SavedTable, imported_table
+from suiro._files.saveables import SaveableObject, SavedTable
 from suiro._framework import Graph, GraphKeys, Operation, Tensor
 from suiro._text import as_bytes
 from suiro._variables import state
@@ -77,11 +77,12 @@ def _from_bytes(graph: Graph, key: str, contents: bytes, prefix: str) -> Any:
 
 def _saved_tables(meta_graph: Any, graph: Graph, prefix: str) -> list[SavedTable]:
     """TensorFlow's collection does not name their nodes, but they have an attr of their own."""
-    return [
-        imported_table(graph.get_operation_by_name(prefix + node.name))
+    tables = [
+        graph.get_operation_by_name(prefix + node.name)
         for node in meta_graph.graph_def.node
         if node.op.startswith("MutableHashTable") and node.attr["use_node_name_sharing"].b
     ]
+    return [SavedTable(_engine.table_key(table), table.outputs[0]) for table in tables]
 
 
 def import_collections(meta_graph: Any, graph: Graph, prefix: str) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, ValuesView
 from typing import Any, NamedTuple
 
@@ -95,28 +94,4 @@ def all_saveables(var_list: Any) -> list[Saveable]:
         raise TypeError(f"var_list must be a list or a dict of variables, not {var_list!r}")
     entries = (entry for value in var_list for entry in saveables_of(None, value))
     distinct = {id(getattr(entry[1], "source", None) or entry[1]): entry for entry in entries}
-    return _with_tables_apart(list(distinct.values()))
-
-
-def _with_tables_apart(saveables: list[Saveable]) -> list[Saveable]:
-    """Of tables with one name TensorFlow saves only the last, so the others get numbers."""
-    tables = [place for place, (_, state, _) in enumerate(saveables) if is_table(state)]
-    left = Counter(saveables[place][0] for place in tables)
-    seen: Counter[str] = Counter()
-    for place in tables:
-        key, handle, _ = saveables[place]
-        seen[key] += 1
-        if seen[key] < left[key]:
-            saveables[place] = f"{key}/{seen[key]}", handle, ""
-    return saveables
-
-
-def imported_table(table: Operation) -> SavedTable:
-    """Under the name that an imported Saver has for it, if there is one."""
-    handle = table.outputs[0]
-    for user in handle.consumers():
-        if user.type.startswith("LookupTableImport") and user.inputs[1].op.type == "RestoreV2":
-            keys = user.inputs[1]
-            key = keys.op.inputs[1]._static_value()[keys.value_index].decode()
-            return SavedTable(key.removesuffix("-keys"), handle)
-    return SavedTable(table.name.rpartition("/")[2], handle)
+    return list(distinct.values())

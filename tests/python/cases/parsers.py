@@ -81,7 +81,7 @@ def jpeg_window_outside(tf, window):
 def cut_jpeg(tf, recover, fraction):
     cut = _value(tf, tf.image.encode_jpeg(PIXELS))[:-200]
     image = tf.image.decode_jpeg(cut, try_recover_truncated=recover, acceptable_fraction=fraction)
-    # What is made of the damaged blocks depends on libjpeg's version.
+    # The missing blocks are noise in TensorFlow, and grey in suiro.
     return tf.shape(image), image[:, :30] if recover else image
 
 
