@@ -21,6 +21,15 @@ if(SUIRO_INSTALL)
   install(TARGETS suiro_cuda LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 endif()
 
+if(TARGET suiro_tensorflow)
+  add_dependencies(suiro_tensorflow suiro_cuda)
+  file(CREATE_LINK ../libsuiro.cuda.so "${PROJECT_BINARY_DIR}/tensorflow/libsuiro.cuda.so" SYMBOLIC)
+  if(SUIRO_INSTALL)
+    install(TARGETS suiro_cuda LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/suiro/tensorflow"
+            COMPONENT tensorflow)
+  endif()
+endif()
+
 if(TARGET _engine)
   add_dependencies(_engine suiro_cuda)
   install(TARGETS suiro_cuda LIBRARY DESTINATION suiro COMPONENT python EXCLUDE_FROM_ALL)

@@ -1,5 +1,6 @@
 // GPUs, and the options that give them to a session.
 #include "casters.h"
+#include "device/cards.h"
 #include "session/config_proto.h"
 #include "session/session_state.h"
 #include "suiro/gpu.h"
@@ -13,6 +14,7 @@ void bind_devices(nb::module_& module) {
       .def_ro("minor", &Gpu::minor)
       .def_ro("memory_bytes", &Gpu::memory_bytes)
       .def_ro("pci_bus_id", &Gpu::pci_bus_id);
+  module.def("may_use_gpus", [] { return device::gpu_use() != device::GpuUse::kNever; });
   module.def("list_gpus", &list_gpus);
   module.def(
       "gpu_counters",

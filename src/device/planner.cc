@@ -5,6 +5,7 @@
 #include "compile/passes.h"
 #include "device/cards.h"
 #include "device/placement.h"
+#include "suiro/horovod.h"
 
 namespace suiro::device {
 namespace {
@@ -74,6 +75,19 @@ bool wants_gpu(const Program& program, std::span<const Feed> feeds) {
 
 }  // namespace
 
+std::vector<int> visible_cards(const GpuOptions& options) {
+  if (options.visible && options.visible->empty()) return {};
+  const int count = has_lost_gpus() ? 0 : static_cast<int>(list_gpus().size());
+  if (count == 0) return {};
+  if (options.visible) return *options.visible;
+  if (horovod::is_initialized() && horovod::local_size() > 1) {
+    return {horovod::local_rank() % count};
+  }
+  std::vector<int> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
 Planner::Planner(GpuOptions options)
     : options_(std::move(options)), is_enabled_(gpu_use() != GpuUse::kNever) {
   if (!is_enabled_ || !options_.visible) return;
@@ -87,14 +101,9 @@ Planner::Planner(GpuOptions options)
   }
 }
 
-std::vector<int> Planner::cards() const {
-  std::vector<int> all(has_lost_gpus() ? 0 : list_gpus().size());
-  std::iota(all.begin(), all.end(), 0);
-  return all.empty() ? all : options_.visible.value_or(all);
-}
-
 bool Planner::plan(Program& program, std::span<const Feed> feeds) const {
-  const std::vector<int> visible = wants_gpu(program, feeds) ? cards() : std::vector<int>();
+  const std::vector<int> visible =
+      wants_gpu(program, feeds) ? visible_cards(options_) : std::vector<int>();
   if (visible.empty()) {
     for (const Step& step : program.steps) {
       if (options_.log_placement) log_placement(step, "CPU:0");

@@ -7,6 +7,10 @@
 
 namespace suiro::device {
 
+/// The places in list_gpus() of a session's /gpu:0, /gpu:1 and so on. Unless `options` chooses,
+/// Horovod's ranks on one host take a card each, and any other process has all.
+std::vector<int> visible_cards(const GpuOptions& options);
+
 /// Decides which of a session's runs use its GPUs.
 class Planner {
  public:
@@ -20,8 +24,6 @@ class Planner {
   bool plan(Program& program, std::span<const Feed> feeds) const;
 
  private:
-  std::vector<int> cards() const;
-
   GpuOptions options_;
   bool is_enabled_;
 };

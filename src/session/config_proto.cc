@@ -7,11 +7,10 @@
 #include <bit>
 #include <charconv>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 #include "core/fail.h"
-#include "suiro/horovod.h"
+#include "device/planner.h"
 
 namespace suiro {
 namespace {
@@ -92,18 +91,6 @@ std::vector<int> parse_card_list(std::string_view text, std::size_t count) {
   return cards;
 }
 
-std::vector<int> cards_of(const GpuOptions& options) {
-  if (options.visible) return *options.visible;
-  const int count = static_cast<int>(list_gpus().size());
-  if (count == 0) return {};
-  if (horovod::is_initialized() && horovod::local_size() > 1) {
-    return {horovod::local_rank() % count};
-  }
-  std::vector<int> cards(count);
-  std::iota(cards.begin(), cards.end(), 0);
-  return cards;
-}
-
 std::optional<std::size_t> gpu_count(const WireMessage& config) {
   std::optional<std::size_t> count;
   for (const std::string& bytes : config.texts(config_fields::kDeviceCount)) {
@@ -131,7 +118,7 @@ SessionOptions parse_config(std::string_view bytes, const GpuOptions& gpu, bool 
   } else if ((most || !visible.empty()) && !list_gpus().empty()) {
     // Listing starts the driver, so only a choice does it. With no card, a choice means nothing.
     if (!visible.empty()) options.gpu.visible = parse_card_list(visible, list_gpus().size());
-    std::vector<int> cards = cards_of(options.gpu);
+    std::vector<int> cards = device::visible_cards(options.gpu);
     if (most && *most < cards.size()) cards.resize(*most);
     options.gpu.visible = std::move(cards);
   }
@@ -158,10 +145,9 @@ RunOptions parse_run_options(std::string_view bytes) {
 std::vector<DeviceDescription> list_devices(const GpuOptions& options) {
   std::vector<DeviceDescription> devices = {
       {kCpuName, "CPU", std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE)}};
-  const std::vector<Gpu> gpus = list_gpus();
   const double share = options.memory_fraction > 0 ? options.memory_fraction : 1;
-  for (const int card : cards_of(options)) {
-    const Gpu& gpu = gpus.at(card);
+  for (const int card : device::visible_cards(options)) {
+    const Gpu gpu = list_gpus().at(card);
     devices.push_back(
         {fmt::format("/job:localhost/replica:0/task:0/device:GPU:{}", devices.size() - 1), "GPU",
          static_cast<std::int64_t>(share * static_cast<double>(gpu.memory_bytes)),

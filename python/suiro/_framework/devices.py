@@ -1,4 +1,4 @@
-"""Device names. They are recorded on nodes, and every node runs on the CPU."""
+"""Device names. They are recorded on nodes, where the engine reads them."""
 
 from __future__ import annotations
 
@@ -70,7 +70,9 @@ class DeviceSpec:
 
 def _parsed(device: str | DeviceSpec | None) -> DeviceSpec:
     spec = device if isinstance(device, DeviceSpec) else DeviceSpec.from_string(device or "")
-    if spec.device_type not in (None, "CPU"):
+    # Listing the cards now would be too soon: a program may yet set CUDA_VISIBLE_DEVICES, or fork.
+    is_served = spec.device_type == "GPU" and _engine.may_use_gpus()
+    if spec.device_type not in (None, "CPU") and not is_served:
         from suiro._logging import notice
 
         notice(f"suiro runs the ops placed on a {spec.device_type} on the CPU.")
