@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kLeastBlock = 256;
 /// The card copies one stretch while the host's threads fill the next.
 constexpr std::size_t kStretch = std::size_t{4} << 20;
+/// A larger variable or constant is not worth pinning memory for.
+constexpr std::size_t kMostStaged = 64 * kStretch;
 /// The driver takes a copy of less than this at once, so that nothing need be waited for.
 constexpr std::size_t kLeastStagedUpload = std::size_t{32} << 10;
 
@@ -155,8 +157,9 @@ std::byte* Card::staging(std::size_t bytes) {
 void Card::send(Address to, std::span<const Piece> pieces) {
   if (pieces.empty()) return;
   const std::size_t total = pieces.back().offset + pieces.back().bytes;
-  std::byte* const staged = staging(total);
-  is_staging_in_use_ = true;
+  std::vector<std::byte> pageable(total < kLeastStagedUpload ? total : 0);
+  std::byte* const staged = pageable.empty() ? staging(total) : pageable.data();
+  is_staging_in_use_ = is_staging_in_use_ || pageable.empty();
   std::size_t sent = 0;
   const auto send_up_to = [&](std::size_t end) {
     if (end > sent) backend_->upload(to + sent, staged + sent, end - sent);
@@ -215,7 +218,7 @@ Tensor Card::join(std::span<const Tensor> pieces, const Shape& shape) {
     if (bytes == 0) continue;
     if (piece.device() == this) {
       backend_->copy(to, address_of(piece), bytes);
-    } else if (bytes >= kLeastStagedUpload && bytes <= 64 * kStretch) {
+    } else if (bytes <= kMostStaged) {
       send(to, std::array{Piece{piece.raw(), bytes, 0}});
     } else {
       backend_->upload(to, piece.raw(), bytes);

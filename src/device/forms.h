@@ -45,6 +45,7 @@ class FormContext {
   void set_output(const Array& value) const { set_output(0, value); }
   void set_shaped_output(int i, const Array& value) const;
   void set_zeros(int i) const;
+  void forward(const Tensor& value) const { kernel_.set_output(0, value); }
   /// Applies the shape rule of an op on variables, gives its ref output, and returns the shape of
   /// its first output, if it has one. It may write to `states` variables.
   Shape accept_variables(int states) const;

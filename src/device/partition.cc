@@ -127,7 +127,8 @@ void log_placement(const Step& step, std::string_view device) {
 
 void partition(Program& program, const PartitionOptions& options) {
   absorb_row_sums(program, [&](const Step& step) {
-    return form_of(step, program) != nullptr && pin_of(step, program).kind != Pin::Kind::kCpu;
+    return form_of(step, program) != nullptr &&
+           pin_within_gpu_run(step, program).kind != Pin::Kind::kCpu;
   });
   Placement placement(program, options);
   for (;;) {

@@ -15,6 +15,10 @@ namespace {
 
 using Kind = Form::Kind;
 
+/// Programs put variables on the CPU to share them among towers, which a card does better, or
+/// because they are too large for one.
+constexpr std::int64_t kLeastBytesKeptOnCpu = std::int64_t{1} << 30;
+
 Pin parse_pin(const detail::Node* node) {
   static const RE2& pattern = *new RE2(R"((?i)(?:^|[/:])([cg])pu(?::(\d{1,6})|:\*)?(?:/|$))");
   std::string letter;
@@ -43,11 +47,24 @@ std::size_t place_among(const std::vector<ValueId>& ids, ValueId id) {
 
 }  // namespace
 
-Pin pin_of(const Step& step, const Program& program) {
-  const Pin own = parse_pin(step.node);
-  const bool has_variable = step.op != nullptr && step.op->takes_handles && !step.inputs.empty();
-  const Pin variable = has_variable ? parse_pin(program.source_of(step.inputs[0])) : Pin{};
-  return own.kind == Pin::Kind::kNone || variable.kind == Pin::Kind::kCpu ? variable : own;
+Pin pin_of(const Step& step) { return parse_pin(step.node); }
+
+Pin pin_within_gpu_run(const Step& step, const Program& program) {
+  const Pin own = pin_of(step);
+  const bool takes_handle = step.op != nullptr && step.op->takes_handles && !step.inputs.empty();
+  const auto* cell =
+      takes_handle
+          ? dynamic_cast<const VariableCell*>(resource_of(program.values[step.inputs[0]].value))
+          : nullptr;
+  if (cell == nullptr) return own;
+  const Pin variable = parse_pin(program.source_of(step.inputs[0]));
+  const std::int64_t bytes = cell->declared_shape().size() * std::int64_t(size_of(cell->dtype()));
+  if (variable.kind == Pin::Kind::kCpu && bytes >= kLeastBytesKeptOnCpu) return variable;
+  return own.kind == Pin::Kind::kGpu ? own : variable.kind == Pin::Kind::kGpu ? variable : Pin{};
+}
+
+bool only_assigns(const Step& step) {
+  return step.op->type == "Assign" || step.op->type == "AssignVariableOp";
 }
 
 Placement::Placement(const Program& program, const PartitionOptions& options)
@@ -148,12 +165,11 @@ void Placement::survey() {
   for (int at = 0; at < std::ssize(steps_); ++at) {
     const Step& step = steps_[at];
     forms_.push_back(form_of(step, program_));
-    pins_.push_back(pin_of(step, program_));
-    // TensorFlow looks rows up where their variable is.
+    pins_.push_back(pin_within_gpu_run(step, program_));
+    // Rows are looked up where their variable is.
     const int source = step.inputs.empty() ? kNone : producers_[step.inputs[0]];
     if (source != kNone && step.op != nullptr && step.op->type.starts_with("Gather") &&
-        steps_[source].op != nullptr && steps_[source].op->effect == Effect::kReads &&
-        pins_[source].kind == Pin::Kind::kCpu) {
+        steps_[source].op != nullptr && steps_[source].op->effect == Effect::kReads) {
       pins_.back() = pins_[source];
     }
     outer_loops_.push_back(open.back());
@@ -242,7 +258,11 @@ void Placement::find_needed() {
     }
     const bool is_shape_arithmetic = !step.outputs.empty() && is_fixed_[step.outputs[0]] &&
                                      !is_floating(program_.values[step.outputs[0]].dtype);
-    const bool lacks_form = step.kind == StepKind::kKernel && forms_[at] == nullptr;
+    // A real that a card has computed is better copied than computed again.
+    const bool lacks_form = step.kind == StepKind::kKernel && forms_[at] == nullptr &&
+                            std::ranges::all_of(step.inputs, [&](ValueId id) {
+                              return is_fixed_[id] || !is_floating(program_.values[id].dtype);
+                            });
     if ((is_shape_arithmetic || lacks_form) && can_evaluate(at)) evaluate_on_host(at);
   }
   while (!pending_needs_.empty()) {
@@ -263,10 +283,11 @@ void Placement::spread_from_anchors(std::vector<bool>& from_card) const {
           (step.kind == StepKind::kKernel && forms_[at] == nullptr))
         continue;
       const bool holds = has_kind(at, Kind::kHolds);
-      const bool is_anchor = options_.takes_all || pins_[at].kind == Pin::Kind::kGpu ||
-                             has_kind(at, Kind::kMultiplies) ||
-                             (holds ? containers.contains(container_at(at))
-                                    : step.op != nullptr && step.op->takes_handles);
+      const bool is_anchor =
+          options_.takes_all || pins_[at].kind == Pin::Kind::kGpu ||
+          has_kind(at, Kind::kMultiplies) ||
+          (holds ? containers.contains(container_at(at))
+                 : step.op != nullptr && step.op->takes_handles && !only_assigns(step));
       from_card[at] =
           from_card[at] || is_anchor || std::ranges::any_of(step.inputs, [&](ValueId id) {
             return producers_[id] != kNone && from_card[producers_[id]];

@@ -18,8 +18,12 @@ struct Pin {
   Kind kind = Kind::kNone;
   int index = 0;
 };
-/// A step on a variable that is pinned to the CPU is too.
-Pin pin_of(const Step& step, const Program& program);
+Pin pin_of(const Step& step);
+/// A step on a variable runs where that is best kept, so that it does not go to and fro.
+Pin pin_within_gpu_run(const Step& step, const Program& program);
+
+/// Whether the step replaces a variable's value, which it can do anywhere.
+bool only_assigns(const Step& step);
 
 enum class Site : std::uint8_t {
   kHost,

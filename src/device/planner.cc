@@ -19,7 +19,7 @@ constexpr double kUsualIterations = 16;
 
 bool computes_on_card(const Step& step, const Program& program) {
   const Form* form = form_of(step, program);
-  return form != nullptr && form->traced && pin_of(step, program).kind != Pin::Kind::kCpu;
+  return form != nullptr && form->traced && pin_of(step).kind != Pin::Kind::kCpu;
 }
 
 bool multiplies(const Step& step, const Program& program) {
@@ -57,19 +57,20 @@ double operations_of(Program program, std::span<const Feed> feeds) {
 
 bool wants_gpu(const Program& program, std::span<const Feed> feeds) {
   bool has_product = false;
-  bool computes = false;
+  bool writes = false;
   bool has_variable_on_card = false;
   for (const Step& step : program.steps) {
     if (!computes_on_card(step, program)) continue;
-    if (gpu_use() == GpuUse::kAlways || pin_of(step, program).kind == Pin::Kind::kGpu) return true;
+    if (gpu_use() == GpuUse::kAlways || pin_of(step).kind == Pin::Kind::kGpu) return true;
     has_product = has_product || multiplies(step, program);
     const auto* cell =
         step.op->takes_handles ? &VariableCell::of(program.values[step.inputs[0]].value) : nullptr;
-    computes = computes || (cell != nullptr && step.op->effect == Effect::kWrites);
-    has_variable_on_card = has_variable_on_card || (cell != nullptr && cell->is_on_device());
+    writes = writes || (cell != nullptr && step.op->effect == Effect::kWrites);
+    has_variable_on_card =
+        has_variable_on_card || (cell != nullptr && !only_assigns(step) && cell->is_on_device());
   }
   // Variables that are being trained on a card would otherwise go to and fro.
-  if (has_variable_on_card && (has_product || computes)) return true;
+  if (has_variable_on_card && (has_product || writes)) return true;
   return has_product && operations_of(program, feeds) >= kLeastOperations;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/fail.h"
 #include "core/memory.h"
+#include "device/forms/products.h"
 
 namespace suiro::device {
 namespace {
@@ -48,13 +49,29 @@ Tensor Tracer::tensor_of(const Array& array) {
   return Tensor::adopt(buffer, std::bit_cast<void*>(kTracedStart), array.shape);
 }
 
+Array Tracer::whole_of(const Tensor& traced) {
+  const auto& buffer = static_cast<const TracedBuffer&>(*traced.buffer());
+  return {&computation, buffer.node, {buffer.count}};
+}
+
+Array Tracer::sum_of(const Tensor& a, const Tensor& b) {
+  const auto as_it_is = [&](const Tensor& x) {
+    return x.device() == this && x.size() == x.buffer()->count ? whole_of(x).as(x.shape())
+                                                               : array_of(x);
+  };
+  if (const std::optional<Array> sum = product_sums_.add(as_it_is(a), as_it_is(b))) return *sum;
+  const DType wide = kernels::computing_dtype(a.dtype());
+  return convert(array_of(a), wide) + convert(array_of(b), wide);
+}
+
 Array Tracer::array_of(const Tensor& tensor) {
   if (tensor.device() == this) {
-    const auto& buffer = static_cast<const TracedBuffer&>(*tensor.buffer());
+    const Array whole = product_sums_.settled(
+        whole_of(tensor),
+        [&](const Array& a, const Array& b) { return multiply(*this, a, true, b, false); });
     const auto first =
         static_cast<std::int64_t>((address_of(tensor) - kTracedStart) / size_of(tensor.dtype()));
-    return view({&computation, buffer.node, {buffer.count}}, Layout{first}.wrap(tensor.size(), 1),
-                tensor.shape());
+    return view(whole, Layout{first}.wrap(tensor.size(), 1), tensor.shape());
   }
   if (tensor.size() == 0)
     return broadcast(literal(computation, Tensor::zeros(tensor.dtype(), {})), tensor.shape());
@@ -151,8 +168,7 @@ Tensor Tracer::join(std::span<const Tensor> pieces, const Shape& shape) {
 }
 
 Tensor Tracer::add(const Tensor& a, const Tensor& b) {
-  const DType wide = kernels::computing_dtype(a.dtype());
-  return tensor_of(convert(convert(array_of(a), wide) + convert(array_of(b), wide), a.dtype()));
+  return tensor_of(convert(sum_of(a, b), a.dtype()));
 }
 
 void Tracer::before(const Step& step, const KernelContext::Call& call) {

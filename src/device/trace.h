@@ -8,6 +8,7 @@
 
 #include "device/card.h"
 #include "device/fusion/array.h"
+#include "device/product_sums.h"
 #include "exec/executor.h"
 #include "ops/state/variable_cell.h"
 
@@ -56,6 +57,8 @@ class Tracer final : public Device, public StepObserver {
   Tensor tensor_of(const Array& array);
   /// A tensor in the host's memory becomes a constant.
   Array array_of(const Tensor& tensor);
+  /// The sum of two tensors, in the type that arithmetic on them is done in.
+  Array sum_of(const Tensor& a, const Tensor& b);
 
   /// Unknown if it has no value yet.
   Shape variable_shape(VariableCell& cell);
@@ -81,12 +84,14 @@ class Tracer final : public Device, public StepObserver {
   Interface interface;
 
  private:
+  Array whole_of(const Tensor& traced);
   std::size_t variable_index(VariableCell& cell);
 
   Card& card_;
   GpuPrecision precision_;
   std::function<Shape(const VariableCell&)> shape_of_;
   Tracer* outer_;
+  ProductSums product_sums_;
   const Step* step_ = nullptr;
   int open_loops_ = 0;
   std::size_t nodes_before_loop_ = 0;

@@ -88,6 +88,37 @@ def test_pins_are_obeyed_and_preparing_input_stays_on_the_host(where_faster):
     assert_close(session.run(z, feeds), started(cpu_session()).run(z, feeds), 1e-6)
 
 
+def test_variables_that_are_shared_from_the_cpu_stay_on_the_card(where_faster):
+    words = tf.placeholder(tf.int32, [None])
+    with tf.device("/cpu:0"):
+        table, w = tf.Variable(normal(50, 4)), tf.Variable(normal(4, 4))
+        rows = tf.nn.embedding_lookup(table, words)
+    with tf.device("/gpu:0"):
+        loss = tf.reduce_sum(tf.tanh(tf.matmul(rows, w)))
+    train = tf.train.AdamOptimizer().minimize(loss)
+    assert host_steps(started(), train, {words: [1, 2]}) == ["Gpu"]
+
+
+def test_restoring_and_reading_variables_compile_nothing(where_faster, tmp_path):
+    x, w, _, train = regression(256)
+    session, saver = started(), tf.train.Saver()
+    session.run(train, {x: normal(256, 256)})
+    with counting() as counts:
+        saver.restore(session, saver.save(session, str(tmp_path / "model")))
+        session.run(tf.reduce_sum(w))
+    assert counts["compilations"] == 0
+
+
+def test_a_sum_of_shallow_products_is_one_product():
+    def build(x, y):
+        terms = [tf.matmul(a, b, True) for a, b in zip(tf.unstack(x), tf.unstack(y))]
+        return tf.identity(tf.add_n(terms))
+
+    with counting() as counts:
+        compare(build, normal(9, 2, 8), normal(9, 2, 12, seed=1))
+    assert counts["library_calls"] == 1
+
+
 def test_the_profile_shows_each_copy_with_its_cause(tmp_path):
     program = """
         x = tf.placeholder(tf.float32, [4, 4])

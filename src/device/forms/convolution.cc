@@ -67,10 +67,11 @@ Array by_patches(const Convolving& all) {
   if (all.pass != Pass::kToInput) {
     const Array patches =
         as_rows(is_pointwise(windows) ? all.x : permute(windows.patches(all.x, 0), {1, 0, 2}));
-    return all.pass == Pass::kForward ? multiply(all.c, patches, false, weights(), false)
-                                      : multiply(all.c, patches, true, as_rows(all.y), false);
+    return all.pass == Pass::kForward
+               ? multiply(all.c.tracer(), patches, false, weights(), false)
+               : multiply(all.c.tracer(), patches, true, as_rows(all.y), false);
   }
-  Array spread = multiply(all.c, as_rows(all.y), false, weights(), true);
+  Array spread = multiply(all.c.tracer(), as_rows(all.y), false, weights(), true);
   if (is_pointwise(windows)) return spread;
   const auto [output, tap] = windows.holders(all.c.owner());
   const Array rows = convert(output, int64) * windows.taps() + convert(tap, int64);
@@ -105,14 +106,15 @@ bool should_split(const Convolving& all) {
   const auto fits = [](std::int64_t depth) {
     return depth >= kLeastSplitChannels && depth % 4 == 0;
   };
-  return narrowing_for(all.c, all.dtype(), operations) == Narrowing::kSplit &&
+  return narrowing_for(all.c.tracer(), all.dtype(), operations) == Narrowing::kSplit &&
          all.pass != Pass::kToFilter && fits(all.windows.channels) && fits(all.filters()) &&
          all.windows.taps() * summed <= kMaxSplitTerms;
 }
 
 std::optional<Array> by_library(const Convolving& all, bool splits) {
   Convolution problem = problem_of(all);
-  problem.operands = splits ? Operands::kTensorFloat32 : plain_operands(all.c, all.dtype());
+  problem.operands =
+      splits ? Operands::kTensorFloat32 : plain_operands(all.c.tracer(), all.dtype());
   if (splits) (all.pass == Pass::kForward ? problem.channels : problem.filters) *= 3;
   std::shared_ptr<ConvolutionPlan> plan = all.c.tracer().card().backend().plan(problem);
   if (!plan) return std::nullopt;

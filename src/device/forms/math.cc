@@ -13,20 +13,19 @@ using enum Elementwise;
 
 void elementwise_form(const FormContext& c) {
   const ElementwiseOp& op = *c.op().trait<ElementwiseOp>();
-  Array result = c.input(0);
-  if (kernels::is_unary(op.function)) return c.set_output(apply(op.function, result));
+  const Array x = c.input(0);
+  if (kernels::is_unary(op.function)) return c.set_output(apply(op.function, x));
   if (op.operand_attr != nullptr) {
-    return c.set_output(apply(op.function, result, c.attr<float>(op.operand_attr)));
+    return c.set_output(apply(op.function, x, c.attr<float>(op.operand_attr)));
   }
   const bool divides = op.function >= kDiv && op.function <= kFloorMod;
-  if (divides && is_integer(result.dtype())) {
+  if (divides && is_integer(x.dtype())) {
     const Array divisor = c.input(1);
     if (divisor.node().kind != NodeKind::kScalar || divisor.node().bits == 0) {
       c.check(equals(divisor, 0), divisor, [](auto...) { return "integer division by zero"; });
     }
   }
-  for (int i = 1; i < c.num_inputs(); ++i) result = apply(op.function, result, c.input(i));
-  c.set_output(result);
+  c.set_output(apply(op.function, x, c.input(1)));
 }
 
 bool has_expression(const Step& step, const Program& program) {
@@ -35,9 +34,9 @@ bool has_expression(const Step& step, const Program& program) {
 }
 
 void sum_form(const FormContext& c) {
-  Array sum = c.input(0);
-  for (int i = 1; i < c.num_inputs(); ++i) sum = sum + c.input(i);
-  c.set_output(sum);
+  Tensor sum = c.kernel().input(0);
+  for (int i = 1; i < c.num_inputs(); ++i) sum = c.tracer().add(sum, c.kernel().input(i));
+  c.forward(sum);
 }
 
 void select_form(const FormContext& c) {
@@ -117,7 +116,8 @@ void add_math_forms(Forms& forms) {
   for (const OpDef* op : registry().all()) {
     const auto* elementwise = op->trait<ElementwiseOp>();
     if (elementwise != nullptr && elementwise->applies == nullptr) {
-      forms.add(op->type, elementwise_form).only_if(has_expression);
+      forms.add(op->type, elementwise->function == kAdd ? sum_form : elementwise_form)
+          .only_if(has_expression);
     }
     if (op->trait<SelectsElements>() != nullptr) forms.add(op->type, select_form);
   }

@@ -69,24 +69,24 @@ void matmul_form(const FormContext& c) {
   const Array b = stack(1);
   // A stack of matrices times one matrix is one tall product.
   if (b.dim(0) == 1 && !transpose_a) a = a.as({1, a.dim(0) * a.dim(1), a.dim(2)});
-  c.set_output(multiply(c, a, transpose_a, b, transpose_b));
+  c.set_output(multiply(c.tracer(), a, transpose_a, b, transpose_b));
 }
 
 }  // namespace
 
-Narrowing narrowing_for(const FormContext& c, DType dtype, double operations) {
-  const GpuPrecision precision = c.tracer().precision();
-  if (dtype != float32 || c.tracer().card().gpu().major < kAmpere ||
+Narrowing narrowing_for(const Tracer& tracer, DType dtype, double operations) {
+  const GpuPrecision precision = tracer.precision();
+  if (dtype != float32 || tracer.card().gpu().major < kAmpere ||
       operations < kLeastNarrowedOperations || precision == GpuPrecision::kTensorFloat32) {
     return Narrowing::kNone;
   }
   return precision == GpuPrecision::kMixed ? Narrowing::kRounded : Narrowing::kSplit;
 }
 
-Operands plain_operands(const FormContext& c, DType dtype) {
+Operands plain_operands(const Tracer& tracer, DType dtype) {
   if (dtype == float64) return Operands::kFloat64;
   const bool may_round =
-      c.tracer().precision() != GpuPrecision::kFloat32 && c.tracer().card().gpu().major >= kAmpere;
+      tracer.precision() != GpuPrecision::kFloat32 && tracer.card().gpu().major >= kAmpere;
   return may_round ? Operands::kTensorFloat32 : Operands::kFloat32;
 }
 
@@ -95,7 +95,7 @@ Array part_numbers(Computation& owner, bool is_left) {
   return is_left ? place : choose(place < 2, 1 - place, place);
 }
 
-Array multiply(const FormContext& c, Array a, bool transpose_a, Array b, bool transpose_b) {
+Array multiply(const Tracer& tracer, Array a, bool transpose_a, Array b, bool transpose_b) {
   undo_transposition(a, transpose_a);
   undo_transposition(b, transpose_b);
   const auto stored = [](const Array& x, bool is_transposed) {
@@ -121,8 +121,9 @@ Array multiply(const FormContext& c, Array a, bool transpose_a, Array b, bool tr
                             static_cast<double>(std::min(p.depth, kMaxSplitDepth));
   const bool is_broad =
       std::min(p.rows, p.columns) >= kLeastNarrowedSide && p.depth >= kLeastNarrowedSide / 2;
-  const Narrowing narrowing = is_broad ? narrowing_for(c, dtype, operations) : Narrowing::kNone;
-  p.operands = narrowing == Narrowing::kNone ? plain_operands(c, dtype) : Operands::kBfloat16;
+  const Narrowing narrowing =
+      is_broad ? narrowing_for(tracer, dtype, operations) : Narrowing::kNone;
+  p.operands = narrowing == Narrowing::kNone ? plain_operands(tracer, dtype) : Operands::kBfloat16;
   if (narrowing != Narrowing::kNone) {
     const bool is_split = narrowing == Narrowing::kSplit;
     call.pieces = is_split ? (p.depth + kMaxSplitDepth - 1) / kMaxSplitDepth : 1;
