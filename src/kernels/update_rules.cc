@@ -117,7 +117,7 @@ struct Step {
       const V scale = power(squares, -k.lr_power);
       linear = linear + (g + all(2 * k.l2_shrinkage) * w - (scale - old_scale) / lr * w);
       const V solution = (hn::CopySign(all(k.l1), linear) - linear) / (scale / lr + all(2 * k.l2));
-      w = hn::IfThenZeroElse(hn::Abs(linear) <= all(k.l1), solution);
+      w = hn::IfThenElseZero(hn::Abs(linear) > all(k.l1), solution);
     } else if constexpr (kRule == R::kProximalGradientDescent) {
       w = proximal(k, w, g, lr);
     } else {

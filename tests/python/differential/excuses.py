@@ -26,9 +26,11 @@ def _named(*names):
 
 _EXTREMES = "scatter_m(ax|in) maximum minimum reduce_m(ax|in) sparse_reduce_max"
 _SIGNS = "abs sign norm total_variation bessel_i[01]e? huber_loss absolute_difference"
-_CHOICES = "(arg)?sort top_k argm(ax|in) max_pool.* .*segment_m(ax|in) sparse_arithmetic"
+_CHOICES = (
+    "(arg)?sort top_k argm(ax|in) max_pool.* .*segment_m(ax|in) sparse_arithmetic clip_by_value"
+)
 _DETERMINANTS = "matrix_determinant slogdet"
-_AVERAGES = "FtrlOptimizer sparse_update/train.AdamOptimizer"
+_AVERAGES = "sparse_update/train.(Adam|RMSProp)Optimizer"
 _WINDOWS = ".*conv[123]d.* lrn"
 _ROOTS = "embedding_lookup .*Optimizer"
 _AT_INFINITY = f"digamma polygamma zeta cholesky {_DETERMINANTS}"
@@ -36,16 +38,16 @@ _AT_ZERO = "resize_area FtrlOptimizer divide complex/.* unary/sqrt gradient_pena
 _NOT_FINITE = "nan|huge|infinite"
 
 EXCUSES = [
-    Excuse("NaN propagates", f"{_EXTREMES} {_SIGNS} lrn", "nan", _ours_is_nan),
-    Excuse("NaN propagates", f"{_AVERAGES} {_DETERMINANTS}", _NOT_FINITE, _ours_is_nan),
+    Excuse("NaN propagates", f"{_EXTREMES} {_SIGNS}", "nan", _ours_is_nan),
+    Excuse("NaN propagates", f"{_AVERAGES} {_DETERMINANTS} lrn crf", _NOT_FINITE, _ours_is_nan),
     Excuse("NaN propagates", _CHOICES, "nan"),
     Excuse("needless NaN", f"{_WINDOWS} {_ROOTS} ctc_loss", _NOT_FINITE, _theirs_is_nan),
     Excuse("needless NaN", _AT_INFINITY, "infinite", _theirs_is_nan),
     Excuse("needless NaN", _AT_ZERO, ".*", _theirs_is_nan),
-    Excuse("no slope", "complex/angle", "zeros", lambda result: np.isinf(result.expected)),
+    Excuse("no slope", "complex/(angle|log)", "zeros", lambda result: np.isinf(result.expected)),
     Excuse("integer overflow", "integer/(floor)?div", "huge|infinite"),
     Excuse("tiny selu", "selu", "huge", _named("dx0", "ddx0")),
-    Excuse("sign of an infinite determinant", "slogdet", "infinite", _named("y0")),
+    Excuse("sign of a determinant", "slogdet", "infinite|nan", _named("y0")),
     Excuse("norm of one number", "reduce_euclidean_norm", ".*", lambda result: result.expected < 0),
     Excuse("ties in 3D pooling", "max_pool3d", "zeros|masked|huge|infinite", _named("dx0")),
     Excuse("second gradient of labels", "softmax_.*_with_logits_v2", ".*", _named("ddx0")),

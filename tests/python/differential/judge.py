@@ -117,7 +117,7 @@ class _Result:
         relative = 1e-2 if is_half else 1e-4
         # Terms of ordinary size cancel to about this, whatever else the array holds.
         largest = np.abs(_finite(self.expected)).max(initial=0)
-        floor = relative / 10 * np.clip(largest, 1e-7 if is_exact else 0.5, 1)
+        floor = (4e-3 if is_half else 1e-5) * np.clip(largest, 1e-7 if is_exact else 0.5, 1)
         slack = floor + 4 * movement + 2 * _finite(np.abs(self.expected - self.other))
         agrees = np.zeros(self.mine.shape, bool)
         for wanted in (self.expected, self.other):

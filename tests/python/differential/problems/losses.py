@@ -120,4 +120,8 @@ def ctc_loss(tf, d):
     batch = d.size(1, 2)
     indices = np.argwhere(np.ones([batch, d.number(1, 2)])).astype("int64")
     labels = tf.SparseTensor(indices, d.integers([len(indices)], 0, 2), [batch, 2])
-    return tf.nn.ctc_loss(labels, _single(tf, d.x([4, batch, 3])), d.integers([batch], 3, 5))
+    logits = _single(tf, d.x([4, batch, 3]))
+    if d.flavour == "huge":
+        # Beyond this, TensorFlow's probabilities underflow, and its loss is infinite.
+        logits = tf.clip_by_value(logits, -40, 40)
+    return tf.nn.ctc_loss(labels, logits, d.integers([batch], 3, 5))

@@ -24,7 +24,8 @@ def softmax(tf, d, f):
 @problem()
 def bias_add(tf, d):
     shape = d.shape(2, 4)
-    if d.flag():
+    # With fewer axes, TensorFlow's NCHW form fails, or leaves its gradient uninitialised.
+    if len(shape) == 4 and d.flag():
         return tf.nn.bias_add(d.x(shape), d.weights(shape[1:2]), "NCHW")
     return tf.nn.bias_add(d.x(shape), d.weights(shape[-1:]))
 
