@@ -126,7 +126,9 @@ TEST_F(Threads, ShareAPrefetchingIterator) {
                           {"output_shapes", std::vector{Shape()}}};
   constexpr int kCount = kThreadCount * kRounds;
   const Output numbers = call("PrefetchDataset", {call("RangeDataset", {0, kCount, 1}), 3});
-  const Output iterator = call("IteratorV2", {}, elements);
+  Attrs unshared = elements;
+  for (const char* name : {"shared_name", "container"}) unshared.set(name, "");
+  const Output iterator = call("IteratorV2", {}, unshared);
   const Output next = call("IteratorGetNext", {iterator}, elements);
   Session session;
   session.run(create_op("MakeIterator", {numbers, iterator}));
