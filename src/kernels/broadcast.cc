@@ -229,10 +229,9 @@ Tensor slab_of(const Tensor& whole, const Tensor& out, int axis, int64_t first, 
   Shape shape = whole.size() == out.size() ? out.shape() : whole.shape();
   axis -= out.rank() - shape.rank();
   if (axis < 0 || shape[axis] == 1) return whole;
-  const auto row_bytes = static_cast<int64_t>(whole.byte_size()) / shape[axis];
+  const int64_t row_size = whole.size() / shape[axis];
   shape[axis] = count;
-  return Tensor::borrow(whole.dtype(), shape,
-                        static_cast<const char*>(whole.raw()) + first * row_bytes);
+  return whole.view(first * row_size, shape);
 }
 
 /// Works slab by slab, so that the wider copies stay in the cache however large the operands are.

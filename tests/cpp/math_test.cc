@@ -314,6 +314,8 @@ TEST(Broadcast, MatchesNaiveIndexing) {
     const auto ys = doubles(y);
     Tensor out =
         f == kSub && x.shape() == shape ? x : Tensor(f == kSub ? dtype : DType::kBool, shape);
+    // New memory may hold bytes that are no bools.
+    if (f == kEqual) std::fill_n(static_cast<char*>(out.raw()), out.size(), 7);
     apply_elementwise(f, x, y, out);
     const auto results = doubles(out);
     for (int64_t i = 0; i < out.size(); ++i) {
