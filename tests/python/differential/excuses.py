@@ -33,7 +33,7 @@ _DETERMINANTS = "matrix_determinant slogdet"
 _AVERAGES = "sparse_update/train.(Adam|RMSProp)Optimizer"
 _WINDOWS = ".*conv[123]d.* lrn"
 _ROOTS = "embedding_lookup .*Optimizer"
-_AT_INFINITY = f"digamma polygamma zeta cholesky {_DETERMINANTS}"
+_AT_INFINITY = f"digamma polygamma zeta cholesky .*segment_prod {_DETERMINANTS}"
 _AT_ZERO = "resize_area FtrlOptimizer divide complex/.* unary/sqrt gradient_penalty"
 _NOT_FINITE = "nan|huge|infinite"
 
