@@ -157,7 +157,8 @@ class Region final : public Resource {
       execute(compiled, inputs, variables, c);
     } catch (const Error& error) {
       if (error.code() != Code::kResourceExhausted) throw;
-      throw Error(error.code(), error.what() + compiled.executable->describe_largest_tensors());
+      throw Error(error.code(), error.what() + compiled.executable->describe_largest_tensors(),
+                  source_.program.steps.back().node->name);
     }
     return true;
   }

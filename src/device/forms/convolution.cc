@@ -121,12 +121,9 @@ std::optional<Array> by_library(const Convolving& all, bool splits) {
 
   Node node{NodeKind::kConvolution, all.dtype()};
   const auto add_operand = [&](const Array& x, int summed_axis, bool is_left) {
-    const Domain along = domain_along(x.shape, normalize_axis(summed_axis, x.rank()));
-    const Array runs = x.as({along.outer, 1, along.length * along.inner});
+    const std::int64_t rows = size_between(x.shape, 0, normalize_axis(summed_axis, x.rank()));
     node.operands.push_back(
-        (splits ? map("tensor_float_part($0, $1)", float32, {runs, part_numbers(*x.owner, is_left)})
-                : x)
-            .id);
+        (splits ? split_rows(x, rows, "tensor_float_part($0, $1)", float32, is_left) : x).id);
   };
   if (all.pass != Pass::kToInput) add_operand(all.x, -1, true);
   // The library gives wrong results for the strides of TensorFlow's filters.

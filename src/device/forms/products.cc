@@ -45,11 +45,10 @@ std::int64_t narrow_operand(Array& x, Narrowing narrowing, bool is_left, const P
   const Shape whole = {domain.outer, call.pieces * piece_length, inner};
   const Layout block = block_layout(whole, {domain.outer, domain.length, domain.inner},
                                     std::array<std::int64_t, 3>{});
-  const Array pieces =
-      embed(x, block, whole, 0).as({domain.outer * call.pieces, 1, piece_length * inner});
+  const Array pieces = embed(x, block, whole, 0);
   x = narrowing == Narrowing::kRounded
           ? map("to_bfloat($0)", uint16, {pieces})
-          : map("bfloat_part($0, $1)", uint16, {pieces, part_numbers(*x.owner, is_left)});
+          : split_rows(pieces, domain.outer * call.pieces, "bfloat_part($0, $1)", uint16, is_left);
   matrix.row_stride = sums_rows ? inner : call.pieces * call.product.depth;
   matrix.batch_stride = batch == 1 ? 0 : x.size() / batch;
   return call.product.depth * inner;
@@ -90,9 +89,13 @@ Operands plain_operands(const Tracer& tracer, DType dtype) {
   return may_round ? Operands::kTensorFloat32 : Operands::kFloat32;
 }
 
-Array part_numbers(Computation& owner, bool is_left) {
-  const Array place = coordinate(owner, {3, 1}, 0);
-  return is_left ? place : choose(place < 2, 1 - place, place);
+Array split_rows(const Array& x, std::int64_t rows, std::string_view expression, DType dtype,
+                 bool is_left) {
+  const auto part = [&](int number) {
+    return map(expression, dtype, {x, literal(*x.owner, Tensor::scalar(number))}, true);
+  };
+  return join(std::array{part(is_left ? 0 : 1), part(is_left ? 1 : 0), part(2)}, rows,
+              {3 * x.size()});
 }
 
 Array multiply(const Tracer& tracer, Array a, bool transpose_a, Array b, bool transpose_b) {

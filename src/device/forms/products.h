@@ -14,8 +14,9 @@ Narrowing narrowing_for(const Tracer& tracer, DType dtype, double operations);
 /// For operands that are not narrowed.
 Operands plain_operands(const Tracer& tracer, DType dtype);
 
-/// [3, 1]: the parts of a split operand, in the order that makes one product sum low x high,
-/// high x low and high x high.
-Array part_numbers(Computation& owner, bool is_left);
+/// x, as `rows` rows, with each replaced by three: the parts that `expression` gives of it, in the
+/// order that makes one product sum low x high, high x low and high x high.
+Array split_rows(const Array& x, std::int64_t rows, std::string_view expression, DType dtype,
+                 bool is_left);
 
 }  // namespace suiro::device

@@ -55,10 +55,15 @@ Array add_gather(const Array& x, const Array& positions, const Array* otherwise,
   return make(*x.owner, std::move(node), positions.shape);
 }
 
-/// A length for the pieces of a long axis: near `wanted`, and a divisor of `length` if one is.
-std::int64_t piece_length(std::int64_t length, std::int64_t wanted) {
+/// A length for the pieces of an axis that is too long, and a divisor of it if one is near.
+std::int64_t piece_length(const Domain& whole) {
+  const auto fits = [&](std::int64_t piece) {
+    return piece <= longest_reduction({whole.outer * (whole.length / piece), piece, whole.inner});
+  };
+  std::int64_t wanted = longest_reduction(whole) / 2;
+  while (!fits(wanted)) wanted /= 2;
   for (std::int64_t piece = wanted; piece >= wanted / 4; --piece) {
-    if (length % piece == 0) return piece;
+    if (whole.length % piece == 0) return piece;
   }
   return wanted;
 }
@@ -213,6 +218,10 @@ Array join(std::span<const Array> parts, std::int64_t rows, const Shape& shape) 
   }
   Computation& owner = *parts[0].owner;
   const DType dtype = parts[0].dtype();
+  std::vector<NodeId> ids(parts.size());
+  std::ranges::transform(parts, ids.begin(), &Array::id);
+  const auto [known, is_new] = owner.joins.try_emplace({std::move(ids), rows});
+  if (!is_new) return {&owner, known->second, shape};
   Node whole{NodeKind::kJoin, dtype, shape.size()};
   whole.buffer = owner.add_buffer(Buffer::Kind::kScratch, bytes_of(dtype, whole.size));
   std::int64_t column = 0;
@@ -224,7 +233,8 @@ Array join(std::span<const Array> parts, std::int64_t rows, const Shape& shape) 
     column += part.size() / rows;
     whole.operands.push_back(owner.add(std::move(stored)));
   }
-  return make(owner, std::move(whole), shape);
+  known->second = owner.add(std::move(whole));
+  return {&owner, known->second, shape};
 }
 
 Array gather(const Array& x, const Array& positions) {
@@ -301,8 +311,8 @@ Array reduce(Elementwise fold, const Array& x, Domain domain) {
   const Tensor start = fold_identity(fold, x.dtype());
   if (x.size() == 0) return broadcast(literal(*x.owner, start), shape);
   // A long axis is cut into pieces, for the sake of both parallelism and accuracy.
-  if (const std::int64_t longest = longest_reduction(domain); domain.length > longest) {
-    const std::int64_t piece = piece_length(domain.length, longest / 2);
+  if (domain.length > longest_reduction(domain)) {
+    const std::int64_t piece = piece_length(domain);
     const std::int64_t pieces = (domain.length + piece - 1) / piece;
     const std::int64_t padded_run = pieces * piece * domain.inner;
     const Array padded =

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -145,6 +146,8 @@ class Computation {
   std::vector<ProductCall> products;
   std::vector<ConvolutionCall> convolutions;
   std::vector<Check> checks;
+  /// By their parts and rows. Each has a buffer of its own, so add() cannot tell twins.
+  std::map<std::pair<std::vector<NodeId>, std::int64_t>, NodeId> joins;
   /// The graph's node that is being described.
   const detail::Node* origin = nullptr;
 

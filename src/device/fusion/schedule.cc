@@ -10,6 +10,8 @@ namespace suiro::device {
 namespace {
 
 constexpr int kMaxGroupWeight = 300;
+/// How many groups back a fold or a store may go, to share another's pass over memory.
+constexpr int kMaxHoist = 12;
 
 /// How an expression reads a root.
 struct Read {
@@ -56,6 +58,8 @@ class Scheduler {
     Group group;
     int weight = 0;
     bool has_check = false;
+    /// Its place in the order, once it is closed.
+    int place = kNone;
     /// The buffers that some member reads at another place than its own.
     std::vector<BufferId> read_elsewhere;
   };
@@ -69,11 +73,10 @@ class Scheduler {
       add_call(id);
     } else if (node.kind == NodeKind::kScatter) {
       add_scatter(id);
-    } else if (node.kind != NodeKind::kStore) {
-      fuse(id);
-    } else if (result_.buffers[node.buffer].kind == Buffer::Kind::kVariable) {
+    } else if (node.kind == NodeKind::kStore &&
+               result_.buffers[node.buffer].kind == Buffer::Kind::kVariable) {
       add_variable_store(id);
-    } else if (!store_from_source(id)) {
+    } else if (!join_closed_group(id)) {
       fuse(id);
     }
   }
@@ -106,7 +109,9 @@ class Scheduler {
   bool is_open(int index) const { return open_.contains(index); }
 
   void close(int index) {
-    if (open_.erase(index) > 0) order_.push_back(index);
+    if (open_.erase(index) == 0) return;
+    drafts_[index].place = static_cast<int>(order_.size());
+    order_.push_back(index);
   }
 
   template <class Test>
@@ -201,7 +206,15 @@ class Scheduler {
     const std::vector<Read> reads = reads_of(id);
     std::optional<Domain> domain;
     if (node.kind == NodeKind::kReduce) domain = node.domain;
-    const std::set<int> candidates = neighbours(reads, domain);
+    std::set<int> candidates = neighbours(reads, domain);
+    // The parts of a join often read the same elements.
+    if (const NodeId before = last_store_;
+        node.kind == NodeKind::kStore && before != kNone &&
+        computation_[before].buffer == node.buffer && computation_[before].size == node.size &&
+        is_open(group_of_[before]) && !drafts_[group_of_[before]].group.domain) {
+      candidates.insert(group_of_[before]);
+    }
+    if (node.kind == NodeKind::kStore) last_store_ = id;
     const auto fits = [&](int weight, int index) {
       return weight + drafts_[index].weight + result_.usages[id].weight <= kMaxGroupWeight;
     };
@@ -218,16 +231,54 @@ class Scheduler {
     add_member(joined, id, reads);
   }
 
-  /// Lets the group that computed a value, though it is closed, write it to where it is wanted.
-  bool store_from_source(NodeId id) {
-    const NodeId value = computation_[id].operands[0];
-    const int index = group_of_[value];
-    if (index == kNone || is_library_call(computation_[value]) ||
-        computation_[value].kind == NodeKind::kScatter || drafts_[index].weight > kMaxGroupWeight) {
+  /// The place in the order after which a root is there to be read; past the end if it is open.
+  int ready_after(NodeId id) const {
+    const Node& node = computation_[id];
+    if (node.kind == NodeKind::kLoad) return kNone;
+    if (node.kind != NodeKind::kJoin) {
+      return is_open(group_of_[id]) ? static_cast<int>(order_.size())
+                                    : drafts_[group_of_[id]].place;
+    }
+    int place = kNone;
+    for (const NodeId part : node.operands) place = std::max(place, ready_after(part));
+    return place;
+  }
+
+  bool can_join_closed(int index, NodeId id, const std::vector<Read>& reads) const {
+    const Draft& draft = drafts_[index];
+    const Node& node = computation_[id];
+    const Node& first = computation_[draft.group.members[0]];
+    const bool is_fold = node.kind == NodeKind::kReduce;
+    if (is_library_call(first) || first.kind == NodeKind::kScatter ||
+        draft.weight + result_.usages[id].weight > kMaxGroupWeight ||
+        (is_fold && draft.group.domain != node.domain)) {
       return false;
     }
-    add_member(index, id, {});
-    return true;
+    bool shares_pass = false;
+    for (const Read& read : reads) {
+      const bool is_member = group_of_[read.node] == index;
+      const bool is_in_place = read.kind == Read::Kind::kInPlace;
+      if (is_member ? !is_in_place : ready_after(read.node) >= draft.place) return false;
+      shares_pass = shares_pass || is_member ||
+                    (is_fold && is_in_place && reads_buffer(draft, result_.buffer_of[read.node]));
+    }
+    return shares_pass;
+  }
+
+  /// Lets a group that is closed also store or fold what it has at hand.
+  bool join_closed_group(NodeId id) {
+    const Node& node = computation_[id];
+    if (node.kind != NodeKind::kStore && node.kind != NodeKind::kReduce) return false;
+    const std::vector<Read> reads = reads_of(id);
+    std::vector<int> candidates(
+        order_.rbegin(), order_.rbegin() + std::min<std::ptrdiff_t>(kMaxHoist, std::ssize(order_)));
+    // A plain copy goes back any distance, which saves storing its source.
+    const int source = node.kind == NodeKind::kStore ? group_of_[node.operands[0]] : kNone;
+    if (source != kNone && !is_open(source)) candidates.push_back(source);
+    const auto found = std::ranges::find_if(
+        candidates, [&](int index) { return can_join_closed(index, id, reads); });
+    if (found != candidates.end()) add_member(*found, id, reads);
+    return found != candidates.end();
   }
 
   void add_variable_store(NodeId id) {
@@ -313,6 +364,7 @@ class Scheduler {
   Schedule result_;
   std::vector<Draft> drafts_;
   std::vector<int> group_of_;
+  NodeId last_store_ = kNone;
   std::set<int> open_;
   /// The closed drafts.
   std::vector<int> order_;

@@ -33,7 +33,7 @@ inline std::int64_t lanes_of(const Domain& domain) {
 /// The greatest length that one kernel should fold.
 inline std::int64_t longest_reduction(const Domain& domain) {
   const std::int64_t lanes = lanes_of(domain);
-  return lanes * (domain.rows() * lanes >= kCardThreads / 4 ? 512 : 64);
+  return lanes * (domain.rows() * lanes >= kCardThreads ? 512 : domain.inner == 1 ? 64 : 32);
 }
 
 }  // namespace suiro::device
