@@ -37,7 +37,9 @@ def install(root: Path) -> Path:
 def test(root: Path, python: Path, arguments: list[str]) -> int:
     script = root / "tests/gpu/run"
     script.chmod(0o755)
-    return subprocess.call([script, python, *arguments], cwd=root)
+    # SciPy alone is nearly as large as the bundle may be.
+    needs_scipy = "--deselect=tests/python/test_recorded.py::test_case[contrib.scipy_optimizer"
+    return subprocess.call([script, python, needs_scipy, *arguments], cwd=root)
 
 
 def bench(root: Path, python: Path, arguments: list[str]) -> int:

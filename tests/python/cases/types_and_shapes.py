@@ -78,7 +78,9 @@ def dtype_attributes(tf, name):
         "S(None) != [1]",
         "tf.dimension_value(D(2)), tf.dimension_value(3), tf.dimension_at_index(S([5]), 0)",
         "tf.nest.flatten({'b': [1, (2, 3)], 'a': Pair(4, 'xy')}), tf.nest.flatten(None)",
-        "tf.nest.pack_sequence_as([Pair(0, 0), collections.OrderedDict(z=0, a=0)], [1, 2, 3, 4])",
+        # An OrderedDict's repr differs from Python 3.12 on.
+        "[(type(x).__name__, list(x), tf.nest.flatten(x)) for x in tf.nest.pack_sequence_as("
+        "[Pair(0, 0), collections.OrderedDict(z=0, a=0)], [1, 2, 3, 4])]",
         "tf.nest.pack_sequence_as([0, 0], [1])",
         "tf.nest.pack_sequence_as(0, [7]), tf.nest.is_nested('a'), tf.nest.is_nested({})",
         "tf.nest.map_structure(max, [1, {'a': 5}], [2, {'a': 3}])",
