@@ -20,6 +20,10 @@ def _theirs_is_nan(result):
     return np.isnan(result.expected) | np.isnan(result.other)
 
 
+def _is_degenerate(result):
+    return np.all([(v == 0) | ~np.isfinite(v) for v in (result.mine, result.expected)], 0)
+
+
 def _named(*names):
     return lambda result: np.full(result.mine.shape, result.name in names)
 
@@ -45,6 +49,7 @@ EXCUSES = [
     Excuse("needless NaN", _AT_INFINITY, "infinite", _theirs_is_nan),
     Excuse("needless NaN", _AT_ZERO, ".*", _theirs_is_nan),
     Excuse("no slope", "complex/(angle|log)", "zeros", lambda result: np.isinf(result.expected)),
+    Excuse("FTRL has overflowed", "FtrlOptimizer", "huge|infinite", _is_degenerate),
     Excuse("integer overflow", "integer/(floor)?div", "huge|infinite"),
     Excuse("tiny selu", "selu", "huge", _named("dx0", "ddx0")),
     Excuse("sign of a determinant", "slogdet", "infinite|nan", _named("y0")),
