@@ -31,7 +31,7 @@ enum class GpuPrecision : std::uint8_t {
 };
 
 struct GpuOptions {
-  /// The places in list_gpus() of the session's /gpu:0, /gpu:1 and so on. All of them if unset.
+  /// The places in list_gpus() of /gpu:0, /gpu:1 and so on. By default all, or an MPI rank's own.
   std::optional<std::vector<int>> visible = {};
   /// The share of a card's memory that the process may hold, or 0 for all. Memory is always taken
   /// only as it is needed.

@@ -80,7 +80,7 @@ class ConvolutionPlan {
   virtual ~ConvolutionPlan() = default;
 
   virtual std::size_t workspace_bytes() const = 0;
-  /// Queues the pass, which writes one of the three arrays.
+  /// Queues the pass, which writes one of the three arrays. Each is aligned to 16 bytes.
   virtual void run(Address x, Address w, Address y, Address workspace) = 0;
 };
 
@@ -102,7 +102,7 @@ struct KernelText {
 /// Valid as long as its Backend.
 using KernelHandle = void*;
 
-/// One card, with one queue of work. One thread at a time may use it, and what it made.
+/// One card, with one queue of work. It outlives what it makes; one thread at a time uses them.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -110,7 +110,7 @@ class Backend {
   /// Makes this the calling thread's card. Comes before each series of other calls.
   virtual void enter() = 0;
 
-  /// Aligned to 256 bytes; 0 if there is no room.
+  /// Aligned to 256 bytes; 0 if there is no room. Freeing waits for the queue.
   virtual Address allocate(std::size_t bytes) = 0;
   virtual void free(Address block) = 0;
   /// Host memory that the card reaches directly; null if there is no room.

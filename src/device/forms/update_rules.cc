@@ -76,7 +76,7 @@ class RuleWriter {
     linear = linear + (g_ + 2 * setting("l2_shrinkage") * w_ - (scale - old_scale) / lr_ * w_);
     const Array l1 = setting("l1");
     const Array solution = (with_sign(l1, linear) - linear) / (scale / lr_ + 2 * setting("l2"));
-    w_ = choose(apply(Elementwise::kAbs, linear) <= l1, 0, solution);
+    w_ = choose(apply(Elementwise::kAbs, linear) > l1, solution, 0);
   }
 
   void proximal(bool adapts) {
