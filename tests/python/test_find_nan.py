@@ -57,13 +57,19 @@ def test_the_slope_of_sqrt_at_zero_names_the_forward_line(x, harmful_only):
 
 
 @both_modes
-@pytest.mark.parametrize("function", [tf.sqrt, tf.log, tf.rsqrt])
+@pytest.mark.parametrize("function", [tf.log, tf.lgamma])
 def test_the_unselected_side_of_where(x, function, harmful_only):
     side = function(x)  # Here.
     y = tf.where(x > 0, 2 * side, tf.zeros_like(x))
     assert "one side of Select" in report(tf.gradients(y, x), {x: [4, 0]}, harmful_only)
     safe = tf.where(x > 0, function(tf.where(x > 0, x, tf.ones_like(x))), tf.zeros_like(x))
     assert run(tf.gradients(safe, x)[0], {x: [4, 0, -1]})[1:].tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("root", [tf.sqrt, tf.rsqrt])
+def test_a_root_passes_on_a_zero_gradient_as_tensorflow_does(x, root):
+    y = tf.where(x > 0, root(x), tf.zeros_like(x))
+    assert run(tf.gradients(y, x)[0], {x: [4, 0, -1]}, harmful_only=True)[1:].tolist() == [0, 0]
 
 
 def test_harmful_only_passes_over_what_is_discarded(x):
