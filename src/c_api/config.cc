@@ -103,7 +103,7 @@ int64_t TF_DeviceListMemoryBytes(const TF_DeviceList* list, int index, TF_Status
 // A device lasts as long as the process.
 uint64_t TF_DeviceListIncarnation(const TF_DeviceList* list, int index, TF_Status* status) {
   return guarded(status, [&] {
-    const auto card = static_cast<std::uint64_t>(given_device(list, index).card + 1);
+    const auto card = static_cast<std::uint64_t>(given_device(list, index).card) + 1;
     return card << 32 | static_cast<std::uint64_t>(getpid());
   });
 }
