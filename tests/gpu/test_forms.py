@@ -186,6 +186,13 @@ def test_windows(data_format, taps, stride, dilation, padding):
     compare(build, normal(2, 8, 9, 8), normal(taps, taps, 8, 3, seed=1) / 4)
 
 
+@pytest.mark.parametrize("group_channels", [1, 3])
+@pytest.mark.parametrize(("taps", "stride"), [(3, 1), (3, 2), (1, 1), (1, 2)])
+def test_grouped_convolution(group_channels, taps, stride):
+    w = normal(taps, taps, group_channels, 12, seed=1) / 4
+    compare(lambda x, w: [tf.nn.conv2d(x, w, stride, "SAME")], normal(2, 7, 9, 6), w)
+
+
 def test_windows_in_one_and_three_dimensions():
     def build(x, w):
         pool = ([1, 2, 3, 2, 1], [1, 2, 1, 2, 1], "SAME")

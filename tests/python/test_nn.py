@@ -29,6 +29,36 @@ def test_matmul_gradients(dtype, a_batch, b_batch, flip_a, flip_b):
     check_gradients(tf, lambda a, b: tf.matmul(a, b, flip_a, flip_b), *inputs)
 
 
+@pytest.mark.parametrize("data_format", ["NHWC", "NCHW"])
+@pytest.mark.parametrize(("groups", "depth"), [(2, 3), (4, 1), (2, 32)])
+@pytest.mark.parametrize(("taps", "stride"), [(3, 1), (2, 2), (1, 1)])
+def test_a_grouped_convolution_is_one_for_each_group(data_format, groups, depth, taps, stride):
+    axis = data_format.index("C")
+    shape = [2, 9, 8]
+    shape.insert(axis, groups * depth)
+    filters = 2 * groups * depth
+    values = _samples(shape, [taps, taps, depth, filters], [filters], dtype="float32")
+    x, w, bias = inputs = [tf.placeholder(tf.float32, value.shape) for value in values]
+
+    def convolve(x, w):
+        return tf.nn.conv2d(x, w, stride, "SAME", data_format=data_format)
+
+    def results(y):
+        y = tf.nn.elu(tf.nn.bias_add(y, bias, data_format))
+        feeds = dict(zip(inputs, values, strict=True))
+        return [_run(y, feeds), *_run(tf.gradients(y * y, [x, w]), feeds)]
+
+    parts = map(convolve, tf.split(x, groups, axis), tf.split(w, groups, 3))
+    expected = results(tf.concat(list(parts), axis))
+    for got, wanted in zip(results(convolve(x, w)), expected, strict=True):
+        np.testing.assert_allclose(got, wanted, atol=1e-5 * np.abs(wanted).max())
+
+
+def test_groups_must_divide_the_filters():
+    with pytest.raises(ValueError, match="3 outputs cannot be split into 2 groups"):
+        tf.nn.conv2d(sample([1, 4, 4, 6]), sample([2, 2, 3, 3]), 1, "SAME")
+
+
 def _batch_norm(data_format, training):
     given = [] if training else [sample([2], "float64"), sample([2], "float64", low=1)]
     options = {"data_format": data_format, "is_training": training}

@@ -18,13 +18,14 @@ struct Convolving {
   const FormContext& c;
   Pass pass;
   Windows windows;
-  /// [taps, channels, filters]
+  /// [taps, channels of a group, filters]
   Shape filter_shape;
   Array x;
   Array w;
   Array y;
 
   std::int64_t filters() const { return filter_shape[2]; }
+  std::int64_t groups() const { return windows.channels / filter_shape[1]; }
   DType dtype() const { return (pass == Pass::kToFilter ? x : w).dtype(); }
 };
 
@@ -57,21 +58,33 @@ bool is_pointwise(const Windows& windows) {
   });
 }
 
+/// One product for each group.
 Array by_patches(const Convolving& all) {
   const Windows& windows = all.windows;
-  const std::int64_t terms = windows.taps() * windows.channels;
-  const auto as_rows = [&](const Array& x) {
-    return x.as({1, windows.outputs(), x.size() / windows.outputs()});
+  const std::int64_t groups = all.groups(), outputs = windows.outputs();
+  const std::int64_t terms = windows.taps() * all.filter_shape[1];
+  // Both move the groups past `rows` rows.
+  const auto groups_first = [&](const Array& x, std::int64_t rows) {
+    return permute(x.as({rows, groups, x.size() / rows / groups}), {1, 0, 2});
   };
-  const auto weights = [&] { return all.w.as({1, terms, all.filters()}); };
+  const auto groups_last = [&](const Array& x, std::int64_t rows) {
+    return permute(x.as({groups, rows, x.size() / rows / groups}), {1, 0, 2});
+  };
+  const Tracer& tracer = all.c.tracer();
   if (all.pass != Pass::kToInput) {
+    const Array pixels =
+        is_pointwise(windows) ? all.x : permute(windows.patches(all.x, 0), {1, 0, 2});
     const Array patches =
-        as_rows(is_pointwise(windows) ? all.x : permute(windows.patches(all.x, 0), {1, 0, 2}));
+        groups_first(pixels, outputs * windows.taps()).as({groups, outputs, terms});
     return all.pass == Pass::kForward
-               ? multiply(all.c.tracer(), patches, false, weights(), false)
-               : multiply(all.c.tracer(), patches, true, as_rows(all.y), false);
+               ? groups_last(multiply(tracer, patches, false, groups_first(all.w, terms), false),
+                             outputs)
+               : groups_last(multiply(tracer, patches, true, groups_first(all.y, outputs), false),
+                             terms);
   }
-  Array spread = multiply(all.c.tracer(), as_rows(all.y), false, weights(), true);
+  Array spread = groups_last(
+      multiply(tracer, groups_first(all.y, outputs), false, groups_first(all.w, terms), true),
+      outputs * windows.taps());
   if (is_pointwise(windows)) return spread;
   const auto [output, tap] = windows.holders(all.c.owner());
   const Array rows = convert(output, int64) * windows.taps() + convert(tap, int64);
@@ -85,7 +98,8 @@ Convolution problem_of(const Convolving& all) {
   Convolution problem{.pass = all.pass,
                       .batch = windows.batch,
                       .channels = windows.channels,
-                      .filters = all.filters()};
+                      .filters = all.filters(),
+                      .groups = all.groups()};
   for (const WindowAxis& axis : windows.axes) {
     // Padding that no window reaches may be added, to make it even.
     const std::int64_t reached = axis.reach().end - axis.input;
@@ -107,8 +121,8 @@ bool should_split(const Convolving& all) {
     return depth >= kLeastSplitChannels && depth % 4 == 0;
   };
   return narrowing_for(all.c.tracer(), all.dtype(), operations) == Narrowing::kSplit &&
-         all.pass != Pass::kToFilter && fits(all.windows.channels) && fits(all.filters()) &&
-         all.windows.taps() * summed <= kMaxSplitTerms;
+         all.pass != Pass::kToFilter && all.groups() == 1 && fits(all.windows.channels) &&
+         fits(all.filters()) && all.windows.taps() * summed <= kMaxSplitTerms;
 }
 
 std::optional<Array> by_library(const Convolving& all, bool splits) {
@@ -134,7 +148,7 @@ std::optional<Array> by_library(const Convolving& all, bool splits) {
   const Windows& windows = all.windows;
   const Shape shape = all.pass == Pass::kToInput ? windows.input_shape(windows.channels)
                       : all.pass == Pass::kToFilter
-                          ? Shape{all.filters(), windows.taps(), windows.channels}
+                          ? Shape{all.filters(), windows.taps(), all.filter_shape[1]}
                           : windows.output_shape(all.filters());
   node.size = shape.size();
   Computation& owner = all.c.owner();

@@ -1,7 +1,6 @@
-// Two-dimensional convolution, full and depthwise. Each is three ops, linear in both their
-// operands, whose gradients are made of one another.
-#include "kernels/convolution.h"
-
+// Two-dimensional convolution, full or grouped, and depthwise. Each is three ops, linear in both
+// their operands, whose gradients are made of one another.
+#include "kernels/grouped_convolution.h"
 #include "kernels/winograd.h"
 #include "ops/epilogue.h"
 #include "ops/nn/image_window.h"
@@ -33,10 +32,18 @@ Shape convolved_shape(const ShapeContext& c, const Shape& input, const Shape& fi
   const ImageSizes in = attrs.sizes(input, "the input");
   require(!filter.has_rank() || filter.rank() == 4,
           "the filter has shape {}, but must have rank 4: [height, width, in, out]", filter);
-  require(dims_compatible(in.channels, filter.dim(2)),
-          "the input {} has {} channels, but the filter {} is for {}", input, in.channels, filter,
-          filter.dim(2));
-  const int64_t channels = c.op().trait<Family>()->is_depthwise
+  const bool is_depthwise = c.op().trait<Family>()->is_depthwise;
+  if (!dims_compatible(in.channels, filter.dim(2))) {
+    const int64_t groups = is_depthwise || filter.dim(2) == 0 ? 0 : in.channels / filter.dim(2);
+    require(groups > 0 && groups * filter.dim(2) == in.channels,
+            "the input {} has {} channels, but the filter {} is for {}", input, in.channels, filter,
+            filter.dim(2));
+    require(filter.dim(3) == kUnknown || filter.dim(3) % groups == 0,
+            "the input {} has {} channels, but the filter {} is for {}, and its {} outputs cannot "
+            "be split into {} groups",
+            input, in.channels, filter, filter.dim(2), filter.dim(3), groups);
+  }
+  const int64_t channels = is_depthwise
                                ? multiply_dims(known_dim(in.channels, filter.dim(2)), filter.dim(3))
                                : filter.dim(3);
   return attrs.shape({in.batch, attrs.output(in.plane, {filter.dim(0), filter.dim(1)}), channels});
@@ -88,23 +95,31 @@ void convolution_kernel(KernelContext& c) {
   }
   const WindowAttrs attrs(c.attrs());
   const kernels::Window w = attrs.window(attrs.arrange(input.dims()), {filter[0], filter[1]});
-  const bool is_depthwise = c.op().trait<Family>()->is_depthwise;
+  const int64_t groups = w.channels / filter[2];
+  // Groups of one channel are a depthwise convolution, and have the same filter in memory.
+  const bool is_depthwise = c.op().trait<Family>()->is_depthwise || (groups > 1 && filter[2] == 1);
+  const int64_t multiplier = filter[3] / groups;
   compute_on_images(c, attrs, [&]<class T>(ImageOperands<T>& io) {
     using namespace kernels;
+    const Grouped<T> grouped{w, groups, filter[3]};
     if constexpr (kPass == Pass::kForward) {
       const T* images = io.input(0);
       T* output = io.output();
+      if (is_depthwise)
+        return depthwise(w, multiplier, images, io.plain.input(1), output, epilogue_of<T>(c));
       if constexpr (std::is_same_v<T, float>) {
-        if (!is_depthwise && convolve_prepared(c, w, images, output)) return;
+        if (groups == 1 && convolve_prepared(c, w, images, output)) return;
       }
-      const auto pass = is_depthwise ? depthwise<T> : convolve<T>;
-      pass(w, filter[3], images, io.plain.input(1), output, epilogue_of<T>(c));
+      grouped.convolve(images, io.plain.input(1), output, epilogue_of<T>(c));
     } else if constexpr (kPass == Pass::kToInput) {
-      const auto pass = is_depthwise ? depthwise_input_gradient<T> : convolve_input_gradient<T>;
-      pass(w, filter[3], io.plain.input(1), io.input(2), io.output());
+      if (is_depthwise)
+        return depthwise_input_gradient(w, multiplier, io.plain.input(1), io.input(2), io.output());
+      grouped.input_gradient(io.plain.input(1), io.input(2), io.output());
     } else {
-      const auto pass = is_depthwise ? depthwise_filter_gradient<T> : convolve_filter_gradient<T>;
-      pass(w, filter[3], io.input(0), io.input(2), io.plain.output());
+      if (is_depthwise)
+        return depthwise_filter_gradient(w, multiplier, io.input(0), io.input(2),
+                                         io.plain.output());
+      grouped.filter_gradient(io.input(0), io.input(2), io.plain.output());
     }
   });
 }
