@@ -72,6 +72,9 @@ target_link_options(suiro PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic-functio
 set_target_properties(suiro PROPERTIES LINK_DEPENDS "${export_list}" VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_options(suiro PRIVATE LINKER:-z,nodelete)
+# The names of internal functions would be a fifth of a library. RelWithDebInfo keeps them.
+set(strip_in_release $<$<CONFIG:Release>:LINKER:--strip-all>)
+target_link_options(suiro PRIVATE ${strip_in_release})
 if(SUIRO_INSTALL)
   include(cmake/Install.cmake)
 endif()

@@ -18,7 +18,8 @@ target_link_libraries(suiro_tensorflow PRIVATE suiro_engine suiro_internal proto
 # The engine's threads outlive every call, so the library is never unloaded.
 target_link_options(suiro_tensorflow PRIVATE
   LINKER:--gc-sections LINKER:-Bsymbolic-functions LINKER:--no-undefined LINKER:--as-needed
-  LINKER:-z,nodelete "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  LINKER:-z,nodelete "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
+  ${strip_in_release})
 suiro_compile_in_groups(suiro_tensorflow)
 
 # TensorFlow keeps part of the API in a second library, which its clients link too.
