@@ -16,7 +16,10 @@ JAX_PYTHON ?= $(PEERS)/jax/bin/python
 TORCH_PYTHON ?= $(PEERS)/torch/bin/python
 JAX_CUDA_PYTHON ?= $(PEERS)/jax-cuda/bin/python
 ONNX_PYTHON ?= $(PEERS)/onnx/bin/python
+# `make bench-ops` also times what TensorFlow 2 lacks, such as Estimators, if this has 1.15.
+TF1_PYTHON ?=
 BENCH_FLAGS ?=
+
 # `make bench-gpu` installs this extra of suiro; cuda12 is for drivers older than version 580.
 CUDA_EXTRA ?= cuda
 
@@ -41,7 +44,7 @@ CPP_FILES = $(shell find include src plugins python/bindings tests examples tool
 
 # The steps share one build tree, and Ninja runs its own jobs in parallel.
 .NOTPARALLEL:
-.PHONY: help demo test interop bench bench-files lint format ops check-ops build configure packages clean
+.PHONY: help demo test interop bench bench-ops bench-files lint format ops check-ops build configure packages clean
 .PHONY: wheel check-package aarch64 bench-cpp bench-scaling mpi check-kernels
 .PHONY: test-gpu bench-gpu gpu-bundle
 .PHONY: clang sanitize fuzz build-address build-thread build-fuzzing
@@ -52,6 +55,7 @@ help:
 	@echo "make test-gpu Test the GPU back end, on a card or else on a stand-in for one"
 	@echo "make interop  Exchange models with TensorFlow 2, installed in an environment of its own"
 	@echo "make bench    Time suiro beside TensorFlow 2, JAX, PyTorch and ONNX Runtime"
+		@echo "              (make bench-ops times every op and task beside TensorFlow, worst first)"
 	@echo "              (make bench-files MODELS=FOLDER times trained models from a folder)"
 	@echo "              (make bench-cpp times a C++ program's start and its warm run)"
 	@echo "              (make bench-scaling times training on one and two MPI ranks)"
@@ -125,6 +129,12 @@ bench: configure $(patsubst %/bin/python,%/installed,\
 	$(BIN)/python bench/run.py --tf2 "$(TF2_PYTHON)" --jax "$(JAX_PYTHON)" \
 	  --torch "$(TORCH_PYTHON)" --peak $(BUILD)/bench/suiro_peak --out $(BUILD)/bench $(BENCH_FLAGS)
 
+bench-ops: configure $(patsubst %/bin/python,%/installed,$(filter $(PEERS)/%,$(TF2_PYTHON)))
+	cmake --build $(BUILD) -j $(JOBS) --target _engine
+	@$(BIN)/python -m compileall -q python/suiro
+	$(BIN)/python bench/ops/compare.py --tf2 "$(TF2_PYTHON)" --tf1 "$(TF1_PYTHON)" \
+	  --out $(BUILD)/bench $(BENCH_FLAGS)
+
 bench-files: configure $(patsubst %/bin/python,%/installed,\
                          $(filter $(PEERS)/%,$(TF2_PYTHON) $(ONNX_PYTHON)))
 	$(if $(MODELS),,$(error give MODELS=FOLDER, a folder with a models.json; see docs/files.md))
@@ -191,7 +201,9 @@ lint: build
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	$(BIN)/mypy --ignore-missing-imports bench
+	$(BIN)/mypy --ignore-missing-imports bench/*.py
+	$(BIN)/mypy --ignore-missing-imports bench/ops
+
 	@sed -n 's/^ *"file": "\(.*\)",*$$/\1/p' $(BUILD)/compile_commands.json | sort -u \
 	  | grep -v -e '\.pb\.cc$$' -e /nanobind/ | grep -E '$(TIDY)' | xargs -d '\n' -P $(JOBS) -n 1 \
 	    clang-tidy --quiet -p $(BUILD) --config-file=.clang-tidy --extra-arg=-Wno-error
