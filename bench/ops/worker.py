@@ -17,8 +17,8 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests" / "python"))
 
-from op_cases import CASES  # noqa: E402
-from op_cases.declare import ONE_CORE, TF1, TF2, TF2_EAGER  # noqa: E402
+from op_cases import CASES
+from op_cases.declare import ONE_CORE, TF1, TF2, TF2_EAGER
 
 __all__ = ["CASES", "ONE_CORE", "TF1", "TF2", "TF2_EAGER"]
 
