@@ -1,5 +1,5 @@
-// The list of op families. They are registered by explicit calls, since a static archive drops
-// objects that only register themselves.
+// The list of op families. It names those of every layer, and so sits above them all. They are
+// registered by explicit calls, since a static archive drops objects that only register themselves.
 #include "graph/registry.h"
 
 namespace suiro {
