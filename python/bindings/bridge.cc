@@ -11,7 +11,7 @@ namespace suiro::python {
 namespace {
 
 Bridge load_bridge() {
-  const nb::handle module = nb::module_::import_("suiro._framework.bridge").release();
+  const nb::handle module = nb::module_::import_("suiro._src.framework.bridge").release();
   const auto member = [&](const char* name) { return nb::getattr(module, name).release(); };
   Bridge loaded{.module = module,
                 .graph_class = member("Graph"),

@@ -10,7 +10,7 @@
 
 namespace suiro::python {
 
-/// The contents of suiro._framework.bridge. They are never freed.
+/// The contents of suiro._src.framework.bridge. They are never freed.
 struct Bridge {
   nb::handle module;
   nb::handle graph_class;

@@ -1,5 +1,5 @@
 // Session.run. Tensors, operations, names and plain containers are handled here; anything else is
-// reduced to those by suiro._framework.fetches.
+// reduced to those by suiro._src.framework.fetches.
 #include "suiro/session.h"
 
 #include <charconv>
@@ -219,7 +219,7 @@ class SessionHandle {
     nb::object results = compute(fetches, feed_dict, nb::cast<std::int64_t>(settings[0]),
                                  nb::cast<bool>(settings[1]) ? &trace : nullptr);
     if (!run_metadata.is_none()) {
-      nb::module_::import_("suiro._diagnose.timeline")
+      nb::module_::import_("suiro._src.profiler.timeline")
           .attr("fill_metadata")(run_metadata, std::move(trace));
     }
     return results;

@@ -34,7 +34,7 @@ class PythonSlots final : public detail::Slots {
 
  private:
   static nb::object function(const char* name) {
-    return nb::module_::import_("suiro._training.slots").attr(name);
+    return nb::module_::import_("suiro._src.training.slot_creator").attr(name);
   }
 };
 

@@ -51,7 +51,7 @@ void bind_initializers(nb::module_& module) {
 
 nb::object to_python(const Variable& variable) {
   if (!variable) return nb::none();
-  return nb::module_::import_("suiro._variables.variable")
+  return nb::module_::import_("suiro._src.variables.variable")
       .attr("variable_at")(variable.reference());
 }
 

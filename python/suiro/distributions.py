@@ -2,13 +2,18 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._models.distribution import *
-    from suiro._models.distributions import Bernoulli, Categorical, Exponential, Laplace
-    from suiro._models.distributions import Normal, Uniform
-    from suiro._models.gammas import *
-    from suiro._models.counts import *
+    from suiro._src.distributions.distribution import *
+    from suiro._src.distributions.scalar_distributions import (
+        Bernoulli,
+        Categorical,
+        Exponential,
+        Laplace,
+    )
+    from suiro._src.distributions.scalar_distributions import Normal, Uniform
+    from suiro._src.distributions.gamma_family import *
+    from suiro._src.distributions.multinomials import *
 
 _namespace.fill(globals())

@@ -2,11 +2,11 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._framework.dtypes import *
-    from suiro._ops.casts import cast, saturate_cast
-    from suiro._ops.math import complex
+    from suiro._src.framework.dtypes import *
+    from suiro._src.ops.cast_ops import cast, saturate_cast
+    from suiro._src.ops.math_ops import complex
 
 _namespace.fill(globals())

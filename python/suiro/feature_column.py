@@ -2,11 +2,11 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._features.dense import *
-    from suiro._features.categorical import *
-    from suiro._features.layers import *
+    from suiro._src.feature_column.dense import *
+    from suiro._src.feature_column.categorical import *
+    from suiro._src.feature_column.layers import *
 
 _namespace.fill(globals())

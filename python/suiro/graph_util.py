@@ -2,11 +2,11 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._files.graphs import import_graph_def
-    from suiro._files.graphs import convert_variables_to_constants, extract_sub_graph
-    from suiro._files.graphs import remove_training_nodes, tensor_shape_from_node_def_name
+    from suiro._src.io.graph_io import import_graph_def
+    from suiro._src.io.graph_io import convert_variables_to_constants, extract_sub_graph
+    from suiro._src.io.graph_io import remove_training_nodes, tensor_shape_from_node_def_name
 
 _namespace.fill(globals())

@@ -2,12 +2,12 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._layers.core import *
-    from suiro._layers.windows import *
-    from suiro._layers.normalization import *
-    from suiro._layers.base import *
+    from suiro._src.layers.core import *
+    from suiro._src.layers.convolutional import *
+    from suiro._src.layers.normalization import *
+    from suiro._src.layers.base import *
 
 _namespace.fill(globals())

@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._logging import *
+    from suiro._src.util.tf_logging import *
 
 _namespace.fill(globals())

@@ -2,10 +2,14 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._lookup import KeyValueTensorInitializer, StaticHashTable, StaticVocabularyTable
-    from suiro._lookup import TextFileIndex, TextFileInitializer
+    from suiro._src.lookup.lookup_ops import (
+        KeyValueTensorInitializer,
+        StaticHashTable,
+        StaticVocabularyTable,
+    )
+    from suiro._src.lookup.lookup_ops import TextFileIndex, TextFileInitializer
 
 _namespace.fill(globals())

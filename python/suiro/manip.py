@@ -2,7 +2,7 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
     from suiro import batch_to_space_nd, gather_nd, reshape, reverse, roll, scatter_nd

@@ -2,23 +2,23 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._ops.math import *
-    from suiro._ops.unary import *
-    from suiro._ops.reductions import *
-    from suiro._ops.math import divide_no_nan, multiply_no_nan, polyval, xdivy, xlogy
-    from suiro._ops.nn import log_softmax, softmax, softplus, softsign, zero_fraction
-    from suiro._ops.reductions import l2_normalize, reduce_euclidean_norm
-    from suiro._ops.reductions import reduce_std, reduce_variance
-    from suiro._ops.segments import *
-    from suiro._ops.special import *
-    from suiro._ops.array import invert_permutation
-    from suiro._ops.indexing import in_top_k, top_k
-    from suiro._flow.checks import is_non_decreasing, is_strictly_increasing
-    from suiro._models.metrics import confusion_matrix
-    from suiro._sparse.ops import bincount
-    from suiro._models.gammas import lbeta
+    from suiro._src.ops.math_ops import *
+    from suiro._src.ops.unary_ops import *
+    from suiro._src.ops.reduction_ops import *
+    from suiro._src.ops.math_ops import divide_no_nan, multiply_no_nan, polyval, xdivy, xlogy
+    from suiro._src.ops.nn_ops import log_softmax, softmax, softplus, softsign, zero_fraction
+    from suiro._src.ops.reduction_ops import l2_normalize, reduce_euclidean_norm
+    from suiro._src.ops.reduction_ops import reduce_std, reduce_variance
+    from suiro._src.ops.segment_ops import *
+    from suiro._src.ops.special_math_ops import *
+    from suiro._src.ops.array_ops import invert_permutation
+    from suiro._src.ops.indexing_ops import in_top_k, top_k
+    from suiro._src.ops.check_ops import is_non_decreasing, is_strictly_increasing
+    from suiro._src.metrics.metrics import confusion_matrix
+    from suiro._src.ops.sparse_ops import bincount
+    from suiro._src.distributions.gamma_family import lbeta
 
 _namespace.fill(globals())

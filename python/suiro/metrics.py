@@ -2,10 +2,10 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._models.metrics import *
-    from suiro._models.rankings import *
+    from suiro._src.metrics.metrics import *
+    from suiro._src.metrics.top_k import *
 
 _namespace.fill(globals())

@@ -1,3 +1,3 @@
 """A function for every op type, which adds just that node."""
 
-from suiro._framework.raw import __dir__, __getattr__
+from suiro._src.framework.raw import __dir__, __getattr__

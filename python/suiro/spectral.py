@@ -2,10 +2,10 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._ops.fourier import *
-    from suiro._ops.spectrograms import dct, idct
+    from suiro._src.ops.fft_ops import *
+    from suiro._src.ops.signal_ops import dct, idct
 
 _namespace.fill(globals())

@@ -2,11 +2,11 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._files.summaries import *
-    from suiro._files.events import FileWriter, FileWriterCache
-    from suiro._proto import Event, SessionLog, Summary, SummaryDescription, TaggedRunMetadata
+    from suiro._src.summary.summary_ops import *
+    from suiro._src.summary.writer import FileWriter, FileWriterCache
+    from suiro._src.proto import Event, SessionLog, Summary, SummaryDescription, TaggedRunMetadata
 
 _namespace.fill(globals())

@@ -166,8 +166,13 @@ def test_one_call_does_the_same_in_a_notebook(python):
 def test_the_launcher_loads_nothing_heavy(python, tmp_path):
     write(tmp_path / "main.py", "import sys; print(*sys.modules)")
     added = set(python(*RUN, "main.py")[1].split()) - set(python("main.py")[1].split())
-    assert "suiro._command" in added
-    assert not added & {"argparse", "multiprocessing", "importlib.metadata", "suiro._mnist"}
+    assert "suiro._src.cli.command" in added
+    assert not added & {
+        "argparse",
+        "multiprocessing",
+        "importlib.metadata",
+        "suiro._src.contrib.mnist",
+    }
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def test_name_scope_decorates():
 
 
 def test_a_gpu_is_noticed_once(caplog, monkeypatch):
-    monkeypatch.setattr("suiro._logging._noticed", set())
+    monkeypatch.setattr("suiro._src.util.tf_logging._noticed", set())
     with caplog.at_level(logging.WARNING, "tensorflow"):
         for device in ("/gpu:0", "/device:GPU:1"):
             with tf.device(device):

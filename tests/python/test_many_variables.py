@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import suiro as tf
-from suiro._variables.entered_names import EnteredNames
+from suiro._src.variables.entered_names import EnteredNames
 
 
 def _weights(count):

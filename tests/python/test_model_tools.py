@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import suiro as tf
-from suiro._model_tools.arguments import run
+from suiro._src.cli.model_tools.arguments import run
 
 WEIGHTS = [[1.0, 0.0], [0.0, 1.0], [2.0, -1.0]]
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import suiro as tf
-from suiro import _views
+from suiro._src.importing import views
 
 
 @pytest.fixture
@@ -237,13 +237,13 @@ def test_every_source_tree_path_resolves():
         import_module(f"suiro.contrib.{package}.python")
     assert tf.contrib.layers.python.layers.batch_norm is tf.contrib.layers.batch_norm
     assert tf.python.ops.array_ops.shape is tf.shape
-    for view in [module for module in sys.modules.values() if isinstance(module, _views._View)]:
+    for view in [module for module in sys.modules.values() if isinstance(module, views._View)]:
         if ".keras" not in view.__name__:
             assert [name for name in dir(view) if not hasattr(view, name)] == [], view
 
 
 def test_check_lists_missing_names_without_running(tmp_path, capsys):
-    from suiro._check import check
+    from suiro._src.cli.check import check
 
     source = """import tensorflow as tf
 from tensorflow.contrib import layers, nowhere

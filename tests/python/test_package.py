@@ -101,7 +101,8 @@ try:
 except tf.errors.InvalidArgumentError:
     pass
 tf.random_uniform
-slow = {"dataclasses", "difflib", "inspect", "logging", "re", "suiro._ops.segments", "google"}
+slow = {"dataclasses", "difflib", "inspect", "logging", "re", "google"}
+slow.add("suiro._src.ops.segment_ops")
 print(slow & set(sys.modules) - before)
 """
     assert output_of(program) == "set()\n"

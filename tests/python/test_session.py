@@ -125,7 +125,7 @@ def test_interactive_sessions_close_in_any_order(graph):
 
 
 def test_what_is_not_supported_says_so(caplog, monkeypatch):
-    monkeypatch.setattr("suiro._logging._noticed", set())
+    monkeypatch.setattr("suiro._src.util.tf_logging._noticed", set())
     options = tf.RunOptions(output_partition_graphs=True)
     assert tf.Session().run(tf.constant(1), options=options, run_metadata=tf.RunMetadata()) == 1
     assert "does not support output_partition_graphs" in caplog.text

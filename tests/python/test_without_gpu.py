@@ -4,7 +4,7 @@ import pytest
 
 import suiro as tf
 from suiro import _engine
-from suiro._framework.device_list import list_local_devices
+from suiro._src.framework.device_list import list_local_devices
 
 pytestmark = pytest.mark.skipif(bool(_engine.list_gpus()), reason="there is a GPU")
 experimental = tf.config.experimental

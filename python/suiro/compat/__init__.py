@@ -2,11 +2,11 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._text import *
-    from suiro._framework.shapes import dimension_at_index, dimension_value
+    from suiro._src.util.compat import *
+    from suiro._src.framework.shapes import dimension_at_index, dimension_value
     from suiro.compat import v1
 
 _namespace.fill(globals())

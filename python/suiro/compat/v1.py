@@ -3,7 +3,7 @@
 import typing as _typing
 
 import suiro as _suiro
-from suiro import _views
+from suiro._src.importing import views as _views
 
 if _typing.TYPE_CHECKING:
     from suiro import *

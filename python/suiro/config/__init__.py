@@ -2,10 +2,10 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._config import *
+    from suiro._src.platform.config import *
     from suiro.config import experimental
     from suiro.config import threading
 

@@ -2,7 +2,7 @@
 
 import operator as _operator
 
-from suiro._framework.config import threads as _threads
+from suiro._src.framework.config import threads as _threads
 
 
 def set_intra_op_parallelism_threads(num_threads: int) -> None:

@@ -1,5 +1,5 @@
 """The parts of tf.contrib that suiro provides."""
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 _namespace.fill(globals())

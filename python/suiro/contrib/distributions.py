@@ -2,13 +2,13 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._models.distribution import *
-    from suiro._models.distributions import *
-    from suiro._models.gammas import *
-    from suiro._models.counts import *
-    from suiro._models.vector_distributions import *
+    from suiro._src.distributions.distribution import *
+    from suiro._src.distributions.scalar_distributions import *
+    from suiro._src.distributions.gamma_family import *
+    from suiro._src.distributions.multinomials import *
+    from suiro._src.distributions.vector_distributions import *
 
 _namespace.fill(globals())

@@ -2,11 +2,11 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._estimator.stopping import *
-    from suiro._estimator.stopping import read_eval_metrics
-    from suiro._estimator.estimator import add_metrics
+    from suiro._src.estimator.early_stopping import *
+    from suiro._src.estimator.early_stopping import read_eval_metrics
+    from suiro._src.estimator.estimator import add_metrics
 
 _namespace.fill(globals())

@@ -1,5 +1,6 @@
 """`tf.keras`, under another of its import paths."""
 
-from suiro import _views, keras
+from suiro._src.importing import views as _views
+from suiro import keras
 
 _views.replace(__name__, keras)

@@ -2,10 +2,10 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._contrib.streaming import *
-    from suiro._sparse.sets import *
+    from suiro._src.contrib.metrics import *
+    from suiro._src.ops.set_ops import *
 
 _namespace.fill(globals())

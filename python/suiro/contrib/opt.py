@@ -2,12 +2,12 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._contrib.scipy_optimizer import ScipyOptimizerInterface
-    from suiro._contrib.optimizers import *
-    from suiro._contrib.adam_variants import *
-    from suiro._contrib.averaging import MovingAverageOptimizer
+    from suiro._src.contrib.scipy_optimizer import ScipyOptimizerInterface
+    from suiro._src.contrib.weight_decay_optimizers import *
+    from suiro._src.contrib.adam_variants import *
+    from suiro._src.contrib.moving_average_optimizer import MovingAverageOptimizer
 
 _namespace.fill(globals())

@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._ops.spectrograms import *
+    from suiro._src.ops.signal_ops import *
 
 _namespace.fill(globals())

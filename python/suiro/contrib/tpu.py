@@ -2,10 +2,10 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._estimator.tpu import *
-    from suiro._estimator.tpu import CrossShardOptimizer
+    from suiro._src.estimator.tpu import *
+    from suiro._src.estimator.tpu import CrossShardOptimizer
 
 _namespace.fill(globals())

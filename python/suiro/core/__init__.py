@@ -1,5 +1,5 @@
 """The protobuf messages, at the paths from which programs import them."""
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 _namespace.fill(globals())

@@ -2,13 +2,13 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._data.accessors import *
-    from suiro._data.files import *
-    from suiro._data.dataset import Dataset, Options
-    from suiro._data.iterator import Iterator
+    from suiro._src.data.accessors import *
+    from suiro._src.data.readers import *
+    from suiro._src.data.dataset import Dataset, Options
+    from suiro._src.data.iterator import Iterator
     from suiro.data import experimental
 
 _namespace.fill(globals())

@@ -2,12 +2,12 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._data.transformations import *
-    from suiro._data.dataset import AUTOTUNE
-    from suiro._data.tables import *
-    from suiro._data.streams import *
+    from suiro._src.data.transformations import *
+    from suiro._src.data.dataset import AUTOTUNE
+    from suiro._src.data.tabular_readers import *
+    from suiro._src.data.stateful import *
 
 _namespace.fill(globals())

@@ -2,16 +2,16 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._estimator.specs import *
-    from suiro._estimator.estimator import *
-    from suiro._harness.hook import *
-    from suiro._harness.hooks import *
+    from suiro._src.estimator.specs import *
+    from suiro._src.estimator.estimator import *
+    from suiro._src.training.session_run_hook import *
+    from suiro._src.training.basic_hooks import *
     from suiro.estimator import inputs
-    from suiro._estimator.canned import *
-    from suiro._estimator.exporters import *
+    from suiro._src.estimator.canned import *
+    from suiro._src.estimator.exporters import *
     from suiro.estimator import experimental, export, tpu
 
 _namespace.fill(globals())

@@ -2,12 +2,12 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._horovod.job import *
-    from suiro._horovod.collectives import *
-    from suiro._horovod.training import *
-    from suiro._horovod.compression import Compression
+    from suiro._src.horovod.job import *
+    from suiro._src.horovod.collectives import *
+    from suiro._src.horovod.training import *
+    from suiro._src.horovod.compression import Compression
 
 _namespace.fill(globals())

@@ -2,10 +2,19 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._files.gfile import GFile, copy, exists, glob, isdir, listdir, makedirs, mkdir
-    from suiro._files.gfile import remove, rename, rmtree, stat, walk
+    from suiro._src.platform.file_io import (
+        GFile,
+        copy,
+        exists,
+        glob,
+        isdir,
+        listdir,
+        makedirs,
+        mkdir,
+    )
+    from suiro._src.platform.file_io import remove, rename, rmtree, stat, walk
 
 _namespace.fill(globals())

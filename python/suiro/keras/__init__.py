@@ -2,7 +2,9 @@
 
 import typing as _typing
 
-from suiro import _keras, _namespace, _views
+from suiro._src import old_keras as _keras
+from suiro._src.importing import namespace as _namespace
+from suiro._src.importing import views as _views
 
 _APPLICATIONS = (
     "densenet imagenet_utils inception_resnet_v2 inception_v3 mobilenet mobilenet_v2 nasnet "
@@ -24,12 +26,12 @@ _PATHS = [
 
 # What tf.keras has in place of Keras's own, or besides.
 _OWN = {
-    "backend": "_keras.crossentropy",
-    "initializers": "_layers.initializers",
-    "layers": "_keras.layers",
-    "losses": "_keras.losses",
-    "models": "_keras.models",
-    "optimizers": "_keras.optimizers",
+    "backend": "_src.old_keras.crossentropy",
+    "initializers": "_src.layers.initializers",
+    "layers": "_src.old_keras.layers",
+    "losses": "_src.old_keras.losses",
+    "models": "_src.old_keras.models",
+    "optimizers": "_src.old_keras.optimizers",
 }
 
 _views.add(__name__, {part: f"{_OWN.get(part, '')} keras.{part}" for part in _PATHS})
@@ -40,7 +42,9 @@ def __getattr__(name: str) -> _typing.Any:
         return "2.2.4-tf"
     if name.startswith("_"):
         raise AttributeError(name)
-    source = _keras.module("suiro._keras.models" if name in ("Model", "Sequential") else "keras")
+    source = _keras.module(
+        "suiro._src.old_keras.models" if name in ("Model", "Sequential") else "keras"
+    )
     if not hasattr(source, name):
         raise _namespace.missing(__name__, name, dir(source))
     return getattr(source, name)

@@ -2,12 +2,12 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._rnn.cells import *
-    from suiro._rnn.dropout import *
-    from suiro._rnn.base import LSTMStateTuple, RNNCell
-    from suiro._rnn.wrappers import DeviceWrapper, MultiRNNCell, ResidualWrapper
+    from suiro._src.rnn.cells import *
+    from suiro._src.rnn.dropout_wrapper import *
+    from suiro._src.rnn.base import LSTMStateTuple, RNNCell
+    from suiro._src.rnn.wrappers import DeviceWrapper, MultiRNNCell, ResidualWrapper
 
 _namespace.fill(globals())

@@ -1,15 +1,16 @@
 """The modules under `tensorflow.python` that programs import directly."""
 
-from suiro import _namespace, _views
+from suiro._src.importing import namespace as _namespace
+from suiro._src.importing import views as _views
 
 _namespace.fill(globals())
 _views.add(
     __name__,
     {
         "client": "",
-        "client.device_lib": "_framework.device_list",
-        "client.session": "_framework.session",
-        "client.timeline": "_diagnose.timeline",
+        "client.device_lib": "_src.framework.device_list",
+        "client.session": "_src.framework.session",
+        "client.timeline": "_src.profiler.timeline",
         "data": "data",
         "data.ops": "",
         "data.ops.dataset_ops": "data",
@@ -29,13 +30,13 @@ _views.add(
         "eager": "",
         "eager.context": "tf:executing_eagerly",
         "layers": "",
-        "layers.base": "_layers.base",
+        "layers.base": "_src.layers.base",
         "layers.convolutional": "layers",
         "layers.core": "layers",
         "layers.layers": "layers",
         "layers.normalization": "layers",
         "layers.pooling": "layers",
-        "layers.utils": "_layers.arguments:smart_cond=choose "
-        "_layers.arguments:constant_value=known_flag",
+        "layers.utils": "_src.layers.arguments:smart_cond=choose "
+        "_src.layers.arguments:constant_value=known_flag",
     },
 )

@@ -2,10 +2,10 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._files.checkpoints import NewCheckpointReader
-    from suiro._files.events import EventsWriter
+    from suiro._src.checkpoint.checkpoint_utils import NewCheckpointReader
+    from suiro._src.summary.writer import EventsWriter
 
 _namespace.fill(globals())

@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._files.saved_models import load, maybe_saved_model_directory
+    from suiro._src.saved_model.saved_models import load, maybe_saved_model_directory
 
 _namespace.fill(globals())

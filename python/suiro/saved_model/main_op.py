@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._files.saved_models import main_op
+    from suiro._src.saved_model.saved_models import main_op
 
 _namespace.fill(globals())

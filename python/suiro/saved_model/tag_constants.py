@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._files.model_constants import GPU, SERVING, TPU, TRAINING
+    from suiro._src.saved_model.constants import GPU, SERVING, TPU, TRAINING
 
 _namespace.fill(globals())

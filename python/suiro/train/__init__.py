@@ -2,32 +2,32 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._training.optimizers import *
-    from suiro._training.optimizer import *
-    from suiro._training.schedules import *
+    from suiro._src.training.optimizers import *
+    from suiro._src.training.optimizer import *
+    from suiro._src.training.learning_rate_decay import *
     from suiro.train import experimental
-    from suiro._training.averages import *
-    from suiro._input.threads import *
-    from suiro._input.producers import *
-    from suiro._input.batching import *
-    from suiro._harness.hook import *
-    from suiro._harness.hooks import *
-    from suiro._harness.preparation import *
-    from suiro._harness.monitored import *
-    from suiro._harness.supervisor import *
-    from suiro._harness.cluster import *
-    from suiro._variables.global_step import *
-    from suiro._files.saver import *
-    from suiro._files.events import FileWriter as SummaryWriter, summary_iterator
-    from suiro._files.checkpoints import *
-    from suiro._files.meta_graphs import *
-    from suiro._files.graphs import write_graph
-    from suiro._proto import BytesList, ClusterDef, Example, Feature, FeatureList, FeatureLists
-    from suiro._proto import Features, FloatList, Int64List, JobDef, SaverDef, SequenceExample
-    from suiro._training.warm_start import *
-    from suiro._objects.checkpoint import Checkpoint, CheckpointManager
+    from suiro._src.training.moving_averages import *
+    from suiro._src.queues.queue_runner import *
+    from suiro._src.queues.producers import *
+    from suiro._src.queues.batching import *
+    from suiro._src.training.session_run_hook import *
+    from suiro._src.training.basic_hooks import *
+    from suiro._src.training.session_manager import *
+    from suiro._src.training.monitored_session import *
+    from suiro._src.training.supervisor import *
+    from suiro._src.training.cluster import *
+    from suiro._src.variables.global_step import *
+    from suiro._src.checkpoint.saver import *
+    from suiro._src.summary.writer import FileWriter as SummaryWriter, summary_iterator
+    from suiro._src.checkpoint.checkpoint_utils import *
+    from suiro._src.checkpoint.meta_graph import *
+    from suiro._src.io.graph_io import write_graph
+    from suiro._src.proto import BytesList, ClusterDef, Example, Feature, FeatureList, FeatureLists
+    from suiro._src.proto import Features, FloatList, Int64List, JobDef, SaverDef, SequenceExample
+    from suiro._src.training.warm_start import *
+    from suiro._src.checkpoint.object_checkpoint import Checkpoint, CheckpointManager
 
 _namespace.fill(globals())

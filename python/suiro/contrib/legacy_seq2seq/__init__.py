@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._seq2seq.unrolled import *
+    from suiro._src.seq2seq.legacy_seq2seq import *
 
 _namespace.fill(globals())

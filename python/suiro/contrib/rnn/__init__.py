@@ -2,18 +2,18 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._rnn.cells import *
-    from suiro._rnn.dropout import *
-    from suiro._rnn.base import *
-    from suiro._rnn.wrappers import *
-    from suiro._rnn.static import *
-    from suiro._rnn.dynamic import stack_bidirectional_dynamic_rnn
-    from suiro._rnn.normalized import *
-    from suiro._rnn.variants import *
-    from suiro._rnn.blocks import *
-    from suiro._rnn.light import *
+    from suiro._src.rnn.cells import *
+    from suiro._src.rnn.dropout_wrapper import *
+    from suiro._src.rnn.base import *
+    from suiro._src.rnn.wrappers import *
+    from suiro._src.rnn.static_rnn import *
+    from suiro._src.rnn.dynamic_rnn import stack_bidirectional_dynamic_rnn
+    from suiro._src.contrib.layer_norm_cell import *
+    from suiro._src.rnn.contrib_cells import *
+    from suiro._src.rnn.block_cells import *
+    from suiro._src.rnn.indrnn_and_sru_cells import *
 
 _namespace.fill(globals())

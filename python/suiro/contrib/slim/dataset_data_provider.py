@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._contrib.providers import DatasetDataProvider
+    from suiro._src.contrib.slim_data import DatasetDataProvider
 
 _namespace.fill(globals())

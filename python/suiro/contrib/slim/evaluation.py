@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._contrib.loops import evaluate_once, evaluation_loop
+    from suiro._src.contrib.slim_learning import evaluate_once, evaluation_loop
 
 _namespace.fill(globals())

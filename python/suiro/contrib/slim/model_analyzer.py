@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._contrib.training import analyze_vars
+    from suiro._src.contrib.training import analyze_vars
 
 _namespace.fill(globals())

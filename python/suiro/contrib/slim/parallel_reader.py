@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._contrib.providers import get_data_files, parallel_read
+    from suiro._src.contrib.slim_data import get_data_files, parallel_read
 
 _namespace.fill(globals())

@@ -1,5 +1,5 @@
 """Support for TensorBoard."""
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 _namespace.fill(globals())

@@ -1,3 +1,3 @@
 """The example messages."""
 
-from suiro._proto import Example, SequenceExample
+from suiro._src.proto import Example, SequenceExample

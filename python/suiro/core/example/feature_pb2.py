@@ -1,6 +1,6 @@
 """The feature messages."""
 
-from suiro._proto import (
+from suiro._src.proto import (
     BytesList,
     Feature,
     FeatureList,

@@ -1,3 +1,3 @@
 """The attr value messages."""
 
-from suiro._proto import AttrValue, NameAttrList
+from suiro._src.proto import AttrValue, NameAttrList

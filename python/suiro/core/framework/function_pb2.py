@@ -1,3 +1,3 @@
 """The function messages."""
 
-from suiro._proto import FunctionDef, FunctionDefLibrary, GradientDef
+from suiro._src.proto import FunctionDef, FunctionDefLibrary, GradientDef

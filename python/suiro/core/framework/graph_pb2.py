@@ -1,3 +1,3 @@
 """The graph message."""
 
-from suiro._proto import GraphDef
+from suiro._src.proto import GraphDef

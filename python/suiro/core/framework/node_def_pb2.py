@@ -1,3 +1,3 @@
 """The node def message."""
 
-from suiro._proto import NodeDef
+from suiro._src.proto import NodeDef

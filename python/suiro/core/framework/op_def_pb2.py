@@ -1,3 +1,3 @@
 """The op def messages."""
 
-from suiro._proto import OpDef, OpDeprecation, OpList
+from suiro._src.proto import OpDef, OpDeprecation, OpList

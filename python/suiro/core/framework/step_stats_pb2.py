@@ -1,3 +1,3 @@
 """The step stats messages."""
 
-from suiro._proto import DeviceStepStats, NodeExecStats, StepStats
+from suiro._src.proto import DeviceStepStats, NodeExecStats, StepStats

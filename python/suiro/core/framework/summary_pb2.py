@@ -1,3 +1,3 @@
 """The summary messages."""
 
-from suiro._proto import HistogramProto, Summary, SummaryDescription, SummaryMetadata
+from suiro._src.proto import HistogramProto, Summary, SummaryDescription, SummaryMetadata

@@ -1,3 +1,3 @@
 """The tensor message."""
 
-from suiro._proto import TensorProto
+from suiro._src.proto import TensorProto

@@ -1,3 +1,3 @@
 """The tensor shape message."""
 
-from suiro._proto import TensorShapeProto
+from suiro._src.proto import TensorShapeProto

@@ -1,5 +1,5 @@
 """The DataType enum, and each of its values."""
 
-from suiro._proto import DataType
+from suiro._src.proto import DataType
 
 globals().update(DataType.items())

@@ -1,3 +1,3 @@
 """The variable messages."""
 
-from suiro._proto import SaveSliceInfoDef, VariableDef
+from suiro._src.proto import SaveSliceInfoDef, VariableDef

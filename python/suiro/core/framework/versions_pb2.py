@@ -1,3 +1,3 @@
 """The versions message."""
 
-from suiro._proto import VersionDef
+from suiro._src.proto import VersionDef

@@ -1,5 +1,5 @@
 """The messages of options, MetaGraphs and SavedModels."""
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 _namespace.fill(globals())

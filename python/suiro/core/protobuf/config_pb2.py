@@ -1,6 +1,6 @@
 """The config messages."""
 
-from suiro._proto import (
+from suiro._src.proto import (
     ConfigProto,
     GPUOptions,
     GraphOptions,

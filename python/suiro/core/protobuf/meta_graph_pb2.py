@@ -1,3 +1,3 @@
 """The meta graph messages."""
 
-from suiro._proto import AssetFileDef, CollectionDef, MetaGraphDef, SignatureDef, TensorInfo
+from suiro._src.proto import AssetFileDef, CollectionDef, MetaGraphDef, SignatureDef, TensorInfo

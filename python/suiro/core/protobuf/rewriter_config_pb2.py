@@ -1,3 +1,3 @@
 """The rewriter config message."""
 
-from suiro._proto import RewriterConfig
+from suiro._src.proto import RewriterConfig

@@ -1,3 +1,3 @@
 """The saved model message."""
 
-from suiro._proto import SavedModel
+from suiro._src.proto import SavedModel

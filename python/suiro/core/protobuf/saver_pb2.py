@@ -1,3 +1,3 @@
 """The saver message."""
 
-from suiro._proto import SaverDef
+from suiro._src.proto import SaverDef

@@ -1,3 +1,3 @@
 """The event messages."""
 
-from suiro._proto import Event, LogMessage, SessionLog, TaggedRunMetadata
+from suiro._src.proto import Event, LogMessage, SessionLog, TaggedRunMetadata

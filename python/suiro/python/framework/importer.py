@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._files.graphs import import_graph_def
+    from suiro._src.io.graph_io import import_graph_def
 
 _namespace.fill(globals())

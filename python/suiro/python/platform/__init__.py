@@ -1,6 +1,7 @@
 """Files, flags and logging under the names of TensorFlow's source files."""
 
-from suiro import _namespace, _views
+from suiro._src.importing import namespace as _namespace
+from suiro._src.importing import views as _views
 
 _namespace.fill(globals())
 _views.add(

@@ -2,7 +2,8 @@
 
 import typing as _typing
 
-from suiro import _namespace, _views
+from suiro._src.importing import namespace as _namespace
+from suiro._src.importing import views as _views
 
 if _typing.TYPE_CHECKING:
     from suiro.python.summary import summary_iterator

@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._files.events import summary_iterator
+    from suiro._src.summary.writer import summary_iterator
 
 _namespace.fill(globals())

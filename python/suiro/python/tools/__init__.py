@@ -2,7 +2,7 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
     from suiro.python.tools import inspect_checkpoint

@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._files.checkpoints import print_tensors_in_checkpoint_file
+    from suiro._src.checkpoint.checkpoint_utils import print_tensors_in_checkpoint_file
 
 _namespace.fill(globals())

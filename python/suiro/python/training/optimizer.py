@@ -1,5 +1,5 @@
 """The base of the optimizers."""
 
-from suiro._training.optimizer import Optimizer
+from suiro._src.training.optimizer import Optimizer
 
 __all__ = ["Optimizer"]

@@ -2,11 +2,11 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._files.saver import *
-    from suiro._files.saveables import *
-    from suiro._files.checkpoints import *
+    from suiro._src.checkpoint.saver import *
+    from suiro._src.checkpoint.saveables import *
+    from suiro._src.checkpoint.checkpoint_utils import *
 
 _namespace.fill(globals())

@@ -1,6 +1,6 @@
 """contrib.framework under the names of TensorFlow's source files."""
 
-from suiro import _views
+from suiro._src.importing import views as _views
 
 _views.add(
     __name__,

@@ -1,5 +1,5 @@
 """The tutorials' MNIST reader."""
 
-from suiro._mnist import read_data_sets
+from suiro._src.contrib.mnist import read_data_sets
 
 __all__ = ["read_data_sets"]

@@ -1,5 +1,5 @@
 """On the import path of the MNIST reader, `datasets.mnist`."""
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 _namespace.fill(globals())

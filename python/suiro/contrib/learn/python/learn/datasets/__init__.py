@@ -2,9 +2,9 @@
 
 import typing as _typing
 
-from suiro import _namespace
+from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._mnist import load_dataset, load_mnist
+    from suiro._src.contrib.mnist import load_dataset, load_mnist
 
 _namespace.fill(globals())

@@ -1,3 +1,3 @@
 """Tables of numbers in CSV files."""
 
-from suiro._contrib.csv_files import *
+from suiro._src.contrib.csv_datasets import *

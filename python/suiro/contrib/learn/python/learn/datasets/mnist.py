@@ -1,3 +1,3 @@
 """The MNIST reader and its parts."""
 
-from suiro._mnist import *
+from suiro._src.contrib.mnist import *

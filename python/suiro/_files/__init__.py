@@ -1,1 +1,0 @@
-"""Checkpoints, summaries, records and plain files."""

@@ -1,1 +1,0 @@
-"""Control flow, differentiation and callbacks."""

@@ -1,1 +1,0 @@
-"""Sessions that initialise, save and stop by themselves."""

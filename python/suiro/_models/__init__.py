@@ -1,1 +1,0 @@
-"""What models are judged by: losses, metrics and distributions."""

@@ -1,1 +1,0 @@
-"""Checkpoints that name variables by the path to them through Python objects."""

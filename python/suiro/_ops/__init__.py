@@ -1,1 +1,0 @@
-"""The op functions, one module for each area."""

@@ -1,1 +1,0 @@
-"""Sparse tensors and the ops on them."""

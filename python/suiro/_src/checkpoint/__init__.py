@@ -1,0 +1,1 @@
+"""Checkpoints and MetaGraphs: the Saver, and checkpoints of objects."""

@@ -1,0 +1,165 @@
+"""Functions for `Dataset.apply`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import suiro as tf
+from suiro._src.data.dataset import Dataset, read_dataset
+from suiro._src.data.functions import constants_for, counted_as, nodes_for_seeds
+from suiro._src.data.structure import Spec, leaves, map_leaves
+from suiro._src.framework import Tensor, TensorShape, convert_to_tensor, raw
+
+__all__ = [
+    "Counter",
+    "bucket_by_sequence_length",
+    "enumerate_dataset",
+    "group_by_window",
+    "ignore_errors",
+    "map_and_batch",
+    "parallel_interleave",
+    "prefetch_to_device",
+    "shuffle_and_repeat",
+    "unbatch",
+]
+
+Transformation = Callable[[Dataset], Dataset]
+
+
+def Counter(start: Any = 0, step: Any = 1, dtype: Any = tf.int64) -> Dataset:
+    """The endless dataset of start, start + step, and so on."""
+    first, stride = convert_to_tensor(start, dtype), convert_to_tensor(step, dtype)
+    return Dataset.range(tf.int64.max).map(lambda i: first + tf.cast(i, dtype) * stride)
+
+
+def map_and_batch(
+    map_func: Callable[..., Any],
+    batch_size: Any,
+    num_parallel_batches: Any = None,
+    drop_remainder: Any = False,
+    num_parallel_calls: Any = None,
+) -> Transformation:
+    """map, then batch."""
+    return lambda dataset: dataset.map(map_func).batch(batch_size, drop_remainder)
+
+
+def batch_and_drop_remainder(batch_size: Any) -> Transformation:
+    """batch, with no smaller last batch."""
+    return lambda dataset: dataset.batch(batch_size, drop_remainder=True)
+
+
+def padded_batch_and_drop_remainder(
+    batch_size: Any, padded_shapes: Any, padding_values: Any = None
+) -> Transformation:
+    """padded_batch, with no smaller last batch."""
+    return lambda dataset: dataset.padded_batch(batch_size, padded_shapes, padding_values, True)
+
+
+def unbatch() -> Transformation:
+    """Splits each element into its rows."""
+    return Dataset.unbatch
+
+
+def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) -> Transformation:
+    """shuffle, then repeat."""
+
+    def transform(dataset: Dataset) -> Dataset:
+        constants = constants_for(buffer_size, -1 if count is None else count)
+        with counted_as(constants + nodes_for_seeds(seed) + 1):
+            with counted_as(constants):
+                size = convert_to_tensor(buffer_size, tf.int64)
+            return dataset.shuffle(size, seed).repeat(count)
+
+    return transform
+
+
+def enumerate_dataset(start: Any = 0) -> Transformation:
+    """Pairs each element with its position."""
+    return lambda dataset: dataset.enumerate(start)
+
+
+def ignore_errors() -> Transformation:
+    """Drops the elements whose making fails."""
+    return lambda dataset: dataset._then(raw.IgnoreErrorsDataset)
+
+
+def prefetch_to_device(device: str, buffer_size: Any = None) -> Transformation:
+    """prefetch. An element goes to a GPU only when a run needs it there."""
+    return lambda dataset: dataset.prefetch(buffer_size)
+
+
+def parallel_interleave(
+    map_func: Callable[..., Dataset],
+    cycle_length: Any,
+    block_length: Any = 1,
+    sloppy: bool = False,
+    buffer_output_elements: Any = None,
+    prefetch_input_elements: Any = None,
+) -> Transformation:
+    """interleave, always in its exact order."""
+    return lambda dataset: dataset.interleave(map_func, cycle_length, block_length)
+
+
+def group_by_window(
+    key_func: Callable[..., Any],
+    reduce_func: Callable[[Tensor, Dataset], Dataset],
+    window_size: Any = None,
+    window_size_func: Callable[[Tensor], Any] | None = None,
+) -> Transformation:
+    """Gathers the elements of each int64 key in windows, and gives `reduce_func` of each."""
+    if (window_size is None) == (window_size_func is None):
+        raise ValueError("give exactly one of window_size and window_size_func")
+
+    def transform(dataset: Dataset) -> Dataset:
+        def keyed(*element: Any) -> Any:
+            key = convert_to_tensor(key_func(*element), tf.int64)
+            size = window_size_func(key) if window_size_func else window_size
+            return key, convert_to_tensor(size, tf.int64), element
+
+        def reduce(key: Tensor, window: Tensor) -> Dataset:
+            return reduce_func(key, Dataset(window, dataset._structure))
+
+        arguments = Spec(tf.int64, TensorShape([])), Spec(tf.resource, TensorShape([]))
+        return dataset.map(keyed)._calling(
+            raw.GroupByWindowDataset, "Dataset_reduce", reduce, read_dataset, structure=arguments
+        )
+
+    return transform
+
+
+def bucket_by_sequence_length(
+    element_length_func: Callable[..., Any],
+    bucket_boundaries: list[int],
+    bucket_batch_sizes: list[int],
+    padded_shapes: Any = None,
+    padding_values: Any = None,
+    pad_to_bucket_boundary: bool = False,
+    no_padding: bool = False,
+    drop_remainder: bool = False,
+) -> Transformation:
+    """Makes padded batches of elements whose lengths lie between the same two boundaries."""
+    if len(bucket_batch_sizes) != len(bucket_boundaries) + 1:
+        raise ValueError("there must be one more batch size than there are boundaries")
+
+    def bucket_of(*element: Any) -> Tensor:
+        length = tf.cast(element_length_func(*element), tf.int64)
+        return tf.reduce_sum(tf.cast(length >= tf.constant(bucket_boundaries, tf.int64), tf.int64))
+
+    def size_of(bucket: Tensor) -> Tensor:
+        return tf.constant(bucket_batch_sizes, tf.int64)[bucket]
+
+    def batch(bucket: Tensor, window: Dataset) -> Dataset:
+        if no_padding:
+            return window.batch(size_of(bucket), drop_remainder)
+        shapes = window.output_shapes if padded_shapes is None else padded_shapes
+        if pad_to_bucket_boundary:
+            longest = tf.constant(bucket_boundaries, tf.int64)[bucket] - 1
+            wanted = (TensorShape(shape).as_list() for shape in leaves(shapes, window._structure))
+            shapes = map_leaves(
+                lambda _: [longest if size is None else size for size in next(wanted)],
+                window._structure,
+            )
+        return window.padded_batch(size_of(bucket), shapes, padding_values, drop_remainder)
+
+    return group_by_window(bucket_of, batch, window_size_func=size_of)

@@ -1,0 +1,287 @@
+"""The distributions that are built on gamma draws."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from typing import Any
+
+import suiro as tf
+from suiro._src.distributions.distribution import RegisterKL
+from suiro._src.distributions.scalar_distributions import _Continuous
+
+__all__ = ["Beta", "Dirichlet", "Gamma", "StudentT"]
+
+
+def lbeta(x: Any, name: str | None = None) -> Any:
+    """The logarithm of the multivariate beta function, along the last axis."""
+    with tf.name_scope(name, "lbeta", [x]):
+        return tf.reduce_sum(tf.lgamma(x), -1) - tf.lgamma(tf.reduce_sum(x, -1))
+
+
+def salted_seed(seed: int | None, salt: str) -> int | None:
+    """The seed that TensorFlow gives the second random op of a sample."""
+    if seed is None:
+        return None
+    digest = hashlib.md5(f"{seed}{salt}".encode(), usedforsecurity=False).digest()
+    return int.from_bytes(digest[:4], "big") % 2**31
+
+
+class _OfGammas(_Continuous):
+    def _start_positive(self, *settings: Any, **given: Any) -> list[Any]:
+        tensors = self._start(*settings, **given)
+        return [self._positive(tensor, name) for name, tensor in zip(given, tensors)]
+
+    def _defined_where(self, exists: Any, statistic: Any, otherwise: str) -> Any:
+        if self.allow_nan_stats:
+            return tf.where_v2(exists, statistic, tf.constant(math.nan, self.dtype))
+        with tf.control_dependencies([tf.Assert(tf.reduce_all(exists), [otherwise])]):
+            return tf.identity(statistic)
+
+    def _mode_where(self, exists: Any, mode: Any) -> Any:
+        return self._defined_where(exists, mode, "a mode needs concentrations above 1")
+
+
+class Gamma(_OfGammas):
+    """The distribution of positive numbers with shape `concentration` and inverse scale `rate`."""
+
+    def __init__(
+        self,
+        concentration: Any,
+        rate: Any,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "Gamma",
+    ) -> None:
+        self.concentration, self.rate = self._start_positive(
+            validate_args, allow_nan_stats, name, concentration=concentration, rate=rate
+        )
+
+    def _sample_n(self, n: Any, seed: int | None) -> Any:
+        return tf.random_gamma([n], self.concentration, self.rate, self.dtype, seed)
+
+    def _log_prob(self, x: Any) -> Any:
+        a, rate = self.concentration, self.rate
+        return tf.math.xlogy(a - 1, x) - rate * x + a * tf.log(rate) - tf.lgamma(a)
+
+    def _cdf(self, x: Any) -> Any:
+        return tf.igamma(self.concentration, self.rate * x)
+
+    def _survival_function(self, x: Any) -> Any:
+        return tf.igammac(self.concentration, self.rate * x)
+
+    def _entropy(self) -> Any:
+        a = self.concentration
+        return a - tf.log(self.rate) + tf.lgamma(a) + (1 - a) * tf.digamma(a)
+
+    def _mean(self) -> Any:
+        return self.concentration / self.rate
+
+    def _variance(self) -> Any:
+        return self._mean() / self.rate
+
+    def _mode(self) -> Any:
+        return self._mode_where(self.concentration > 1, (self.concentration - 1) / self.rate)
+
+
+class Dirichlet(_OfGammas):
+    """The distribution of vectors of shares, along the last axis of `concentration`."""
+
+    def __init__(
+        self,
+        concentration: Any,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "Dirichlet",
+    ) -> None:
+        [self.concentration] = self._start_positive(
+            validate_args, allow_nan_stats, name, concentration=concentration
+        )
+        self.total_concentration = tf.reduce_sum(self.concentration, -1)
+
+    def _batch_shape(self) -> Any:
+        return self.concentration.shape[:-1]
+
+    def _batch_shape_tensor(self) -> Any:
+        return tf.shape(self.concentration)[:-1]
+
+    def _event_shape(self) -> Any:
+        return self.concentration.shape[-1:]
+
+    def _event_shape_tensor(self) -> Any:
+        return tf.shape(self.concentration)[-1:]
+
+    def _sample_n(self, n: Any, seed: int | None) -> Any:
+        draws = tf.random_gamma([n], self.concentration, None, self.dtype, seed)
+        return draws / tf.reduce_sum(draws, -1, True)
+
+    def _log_prob(self, x: Any) -> Any:
+        a = self.concentration
+        return tf.reduce_sum(tf.math.xlogy(a - 1, x), -1) - lbeta(a)
+
+    def _expected_logs(self) -> Any:
+        return tf.digamma(self.concentration) - tf.digamma(self.total_concentration)[..., None]
+
+    def _entropy(self) -> Any:
+        a = self.concentration
+        return lbeta(a) - tf.reduce_sum((a - 1) * self._expected_logs(), -1)
+
+    def _mean(self) -> Any:
+        return self.concentration / self.total_concentration[..., None]
+
+    def _variance(self) -> Any:
+        return self._mean() * (1 - self._mean()) / (1 + self.total_concentration[..., None])
+
+    def _covariance(self) -> Any:
+        scaled = self._mean() / (1 + self.total_concentration[..., None])
+        return tf.matrix_set_diag(-scaled[..., None] * self._mean()[..., None, :], self._variance())
+
+    def _mode(self) -> Any:
+        excess = self.concentration - 1
+        return self._mode_where(
+            tf.reduce_all(excess > 0, -1, True), excess / tf.reduce_sum(excess, -1, True)
+        )
+
+
+class Beta(_OfGammas):
+    """The distribution on (0, 1) whose mean is `concentration1` over the sum of the two."""
+
+    def __init__(
+        self,
+        concentration1: Any = None,
+        concentration0: Any = None,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "Beta",
+    ) -> None:
+        both = self._start_positive(
+            validate_args,
+            allow_nan_stats,
+            name,
+            concentration1=concentration1,
+            concentration0=concentration0,
+        )
+        self.concentration1, self.concentration0 = both
+        self.total_concentration = tf.add(*both)
+        self._pair = Dirichlet(tf.stack(list(map(self._spread, both)), -1), False, allow_nan_stats)
+
+    def _sample_n(self, n: Any, seed: int | None) -> Any:
+        ones, zeros = (
+            tf.random_gamma([n], self._spread(concentration), None, self.dtype, own_seed)
+            for concentration, own_seed in (
+                (self.concentration1, seed),
+                (self.concentration0, salted_seed(seed, "beta")),
+            )
+        )
+        return ones / (ones + zeros)
+
+    def _cdf(self, x: Any) -> Any:
+        return _betainc(self.concentration1, self.concentration0, x)
+
+    def _survival_function(self, x: Any) -> Any:
+        below = self._cdf(x)
+        above = _betainc(self.concentration0, self.concentration1, 1 - x)
+        return tf.where_v2(below < 0.5, 1 - below, above)
+
+    def _log_prob(self, x: Any) -> Any:
+        a, b = self.concentration1, self.concentration0
+        powers = tf.math.xlogy(a - 1, x) + tf.math.multiply_no_nan(tf.log1p(-x), b - 1)
+        return powers - lbeta(self._pair.concentration)
+
+    def _entropy(self) -> Any:
+        return self._pair._entropy()
+
+    def _mean(self) -> Any:
+        return self._pair._mean()[..., 0]
+
+    def _variance(self) -> Any:
+        return self._pair._variance()[..., 0]
+
+    def _mode(self) -> Any:
+        return self._pair._mode()[..., 0]
+
+
+class StudentT(_OfGammas):
+    """Student's distribution with `df` degrees of freedom, stretched and then moved to `loc`."""
+
+    def __init__(
+        self,
+        df: Any,
+        loc: Any,
+        scale: Any,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "StudentT",
+    ) -> None:
+        df, self.loc, self.scale = self._start(
+            validate_args, allow_nan_stats, name, df=df, loc=loc, scale=scale
+        )
+        self.df = self._positive(df, "df")
+
+    def _sample_n(self, n: Any, seed: int | None) -> Any:
+        half = self._spread(self.df) / 2
+        normal = tf.random_normal(self._draw_shape(n), dtype=self.dtype, seed=seed)
+        precision = tf.random_gamma([n], half, half, self.dtype, salted_seed(seed, "student_t"))
+        return normal * tf.rsqrt(precision) * self.scale + self.loc
+
+    def _log_normalizer(self) -> Any:
+        gammas = tf.lgamma(self.df / 2) - tf.lgamma((self.df + 1) / 2)
+        return gammas + tf.log(math.pi * self.df) / 2 + tf.log(tf.abs(self.scale))
+
+    def _reach(self, x: Any) -> Any:
+        return tf.square((x - self.loc) / self.scale) / self.df
+
+    def _log_prob(self, x: Any) -> Any:
+        return -(self.df + 1) / 2 * tf.log1p(self._reach(x)) - self._log_normalizer()
+
+    def _side(self, x: Any, is_tail: Any) -> Any:
+        tail = _betainc(self.df / 2, 0.5, 1 / (1 + self._reach(x))) / 2
+        return tf.where_v2(is_tail, tail, 1 - tail)
+
+    def _cdf(self, x: Any) -> Any:
+        return self._side(x, x < self.loc)
+
+    def _survival_function(self, x: Any) -> Any:
+        return self._side(x, x > self.loc)
+
+    def _entropy(self) -> Any:
+        power = (self.df + 1) / 2
+        excess = power * (tf.digamma(power) - tf.digamma(self.df / 2))
+        return self._spread(self._log_normalizer() + excess)
+
+    def _mean(self) -> Any:
+        return self._defined_where(self.df > 1, self._mode(), "a mean needs df above 1")
+
+    def _variance(self) -> Any:
+        is_finite = self.df > 2
+        ratio = self.df / tf.where_v2(is_finite, self.df - 2, tf.ones_like(self.df))
+        finite = self._spread(tf.square(self.scale) * ratio)
+        variance = tf.where_v2(is_finite, finite, tf.constant(math.inf, self.dtype))
+        return self._defined_where(self.df > 1, variance, "a variance needs df above 1")
+
+    def _mode(self) -> Any:
+        return self._spread(self.loc)
+
+
+def _betainc(a: Any, b: Any, x: Any) -> Any:
+    """With its operands broadcast."""
+    zeros = tf.zeros_like(a + b + x)
+    return tf.betainc(a + zeros, b + zeros, x + zeros)
+
+
+@RegisterKL(Gamma, Gamma)
+def _between_gammas(p: Gamma, q: Gamma, name: str | None = None) -> Any:
+    a, b, ratio = p.concentration, q.concentration, q.rate / p.rate
+    shapes = (a - b) * tf.digamma(a) + tf.lgamma(b) - tf.lgamma(a)
+    return shapes + a * (ratio - 1) - b * tf.log(ratio)
+
+
+@RegisterKL(Dirichlet, Dirichlet)
+def _between_shares(p: Dirichlet, q: Dirichlet, name: str | None = None) -> Any:
+    a, b = p.concentration, q.concentration
+    return tf.reduce_sum((a - b) * p._expected_logs(), -1) + lbeta(b) - lbeta(a)
+
+
+@RegisterKL(Beta, Beta)
+def _between_betas(p: Beta, q: Beta, name: str | None = None) -> Any:
+    return _between_shares(p._pair, q._pair)

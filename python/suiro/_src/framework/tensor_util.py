@@ -1,0 +1,30 @@
+"""Arrays to and from TensorProtos."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from suiro import _engine
+from suiro._src import proto
+from suiro._src.framework import Graph
+from suiro._src.ops.basic_ops import constant
+
+__all__ = ["make_ndarray", "make_tensor_proto"]
+
+
+def make_tensor_proto(
+    values: Any, dtype: Any = None, shape: Any = None, verify_shape: bool = False
+) -> Any:
+    """The TensorProto that `tf.constant` would hold, given the same arguments."""
+    if proto.is_message(values, "TensorProto"):
+        return values
+    with Graph().as_default():
+        node = constant(values, dtype, shape, verify_shape=verify_shape).op
+    return node.node_def.attr["value"].tensor
+
+
+def make_ndarray(tensor: Any) -> np.ndarray:
+    """The value of a TensorProto."""
+    return _engine.tensor_from_bytes(proto.serialized(tensor, "TensorProto", "tensor"))

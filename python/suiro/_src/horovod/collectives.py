@@ -1,0 +1,159 @@
+"""The ops that all ranks run together."""
+
+from __future__ import annotations
+
+import os
+import pickle
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from suiro import _engine
+from suiro._src.framework import Graph, IndexedSlices, Operation, Tensor
+from suiro._src.framework.conversion import convert_to_tensor
+from suiro._src.framework.session import Session
+from suiro._src.horovod.compression import Compression
+from suiro._src.horovod.job import rank
+from suiro._src.variables.variable_collections import global_variables
+
+__all__ = [
+    "Adasum",
+    "Average",
+    "Max",
+    "Min",
+    "Product",
+    "Sum",
+    "allgather",
+    "allgather_object",
+    "allreduce",
+    "broadcast",
+    "broadcast_global_variables",
+    "broadcast_object",
+    "broadcast_variables",
+    "grouped_allreduce",
+]
+
+Average, Sum, Adasum, Min, Max, Product = range(6)
+
+
+class Reducer:
+    """Turns the arguments of an allreduce into the engine's."""
+
+    def __init__(
+        self, average: bool | None, op: int | None, compression: Any, before: float, after: float
+    ) -> None:
+        if op is None:
+            op = Average if average is None or average else Sum
+        elif average is not None:
+            raise ValueError("give either op or average, not both")
+        if op == Adasum:
+            raise NotImplementedError("suiro does not support Adasum; use op=hvd.Average")
+        if op not in (Average, Sum, Min, Max, Product):
+            raise ValueError(f"op must be hvd.Average, Sum, Min, Max or Product, not {op!r}")
+        is_fp16 = compression is Compression.fp16
+        self._compressor = Compression.none if is_fp16 else compression
+        self._settings = (op, is_fp16, before, after)
+
+    def one(self, tensor: Any, name: str | None) -> Any:
+        if tensor is None:
+            raise ValueError("None cannot be reduced; skip the variables that have no gradient")
+        options = _engine.Horovod.Options(*self._settings)
+        return self._compressed(
+            [tensor], lambda sent: [_engine.Horovod.allreduce(sent[0], options, name)]
+        )[0]
+
+    def several(self, tensors: Sequence[Any], labels: list[str], name: str | None) -> list[Any]:
+        options = _engine.Horovod.Options(*self._settings)
+        size = int(os.environ.get("HOROVOD_FUSION_THRESHOLD", _engine.Horovod.bucket_bytes))
+        return self._compressed(
+            tensors,
+            lambda sent: _engine.Horovod.allreduce_in_buckets(sent, labels, options, size, name),
+        )
+
+    def _compressed(
+        self, tensors: Sequence[Any], reduce: Callable[[list[Any]], list[Any]]
+    ) -> list[Any]:
+        sent, contexts = list(tensors), {}
+        for i, tensor in enumerate(tensors):
+            if tensor is not None and not isinstance(tensor, IndexedSlices):
+                sent[i], contexts[i] = self._compressor.compress(convert_to_tensor(tensor))
+        results = reduce(sent)
+        for i, context in contexts.items():
+            results[i] = self._compressor.decompress(results[i], context)
+        return results
+
+
+def allreduce(
+    tensor: Any,
+    average: bool | None = None,
+    device_dense: str = "",
+    device_sparse: str = "",
+    compression: Any = Compression.none,
+    op: int | None = None,
+    prescale_factor: float = 1.0,
+    postscale_factor: float = 1.0,
+    name: str | None = None,
+) -> Any:
+    """The average of the ranks' tensors, or what `op` says. IndexedSlices are gathered."""
+    return Reducer(average, op, compression, prescale_factor, postscale_factor).one(tensor, name)
+
+
+def grouped_allreduce(
+    tensors: Iterable[Any],
+    average: bool | None = None,
+    device_dense: str = "",
+    device_sparse: str = "",
+    compression: Any = Compression.none,
+    op: int | None = None,
+    prescale_factor: float = 1.0,
+    postscale_factor: float = 1.0,
+    name: str | None = None,
+) -> list[Any]:
+    """An allreduce of each of `tensors`, with the small ones fused into buckets."""
+    listed = list(tensors)
+    reducer = Reducer(average, op, compression, prescale_factor, postscale_factor)
+    return reducer.several(listed, [f"tensor {i}" for i in range(len(listed))], name)
+
+
+def allgather(tensor: Any, name: str | None = None) -> Tensor:
+    """The ranks' tensors, joined along their first axis, on which alone they may differ."""
+    return _engine.Horovod.allgather(tensor, name)
+
+
+def broadcast(tensor: Any, root_rank: int, name: str | None = None) -> Tensor:
+    """The tensor of `root_rank`. The other ranks give one of the same shape and type."""
+    return _engine.Horovod.broadcast(tensor, root_rank, name)
+
+
+def broadcast_variables(variables: Iterable[Any], root_rank: int) -> Operation:
+    """An op that gives each variable the value that it has on `root_rank`."""
+    return _engine.Horovod.broadcast_variables(list(variables), root_rank, None)
+
+
+def broadcast_global_variables(root_rank: int) -> Operation:
+    """`broadcast_variables` of the global variables that there are now."""
+    return broadcast_variables(global_variables(), root_rank)
+
+
+def allgather_object(obj: Any, session: Any = None, name: str | None = None) -> list[Any]:
+    """Every rank's `obj`, which is pickled. It runs at once, and adds nothing to the graph."""
+    pickled = np.frombuffer(pickle.dumps(obj), np.uint8)
+    name = name or "object"
+    with Session(graph=Graph()) as own:
+        sizes, joined = own.run(
+            [allgather([pickled.size], f"{name}/size"), allgather(pickled, name)]
+        )
+    return [pickle.loads(part.tobytes()) for part in np.split(joined, np.cumsum(sizes)[:-1])]
+
+
+def broadcast_object(
+    obj: Any, root_rank: int = 0, session: Any = None, name: str | None = None
+) -> Any:
+    """The `obj` of `root_rank`, pickled. It runs at once, and adds nothing to the graph."""
+    pickled = np.frombuffer(pickle.dumps(obj if rank() == root_rank else None), np.uint8)
+    name = name or "object"
+    with Session(graph=Graph()) as own:
+        size = own.run(broadcast(np.int64(pickled.size), root_rank, f"{name}/size"))
+        sent = pickled if rank() == root_rank else np.zeros(size, np.uint8)
+        return pickle.loads(own.run(broadcast(sent, root_rank, name)).tobytes())

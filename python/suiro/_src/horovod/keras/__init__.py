@@ -1,0 +1,104 @@
+"""What `suiro run` serves as `horovod.keras` and `horovod.tensorflow.keras`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from suiro._src import old_keras
+from suiro._src.framework import Graph, Tensor
+from suiro._src.framework.session import Session
+from suiro._src.horovod import collectives
+from suiro._src.horovod.collectives import Average, Reducer
+from suiro._src.horovod.collectives import Sum as Sum
+from suiro._src.horovod.collectives import allgather_object as allgather_object
+from suiro._src.horovod.collectives import broadcast_object as broadcast_object
+from suiro._src.horovod.compression import Compression
+from suiro._src.horovod.job import *  # noqa: F403
+from suiro._src.horovod.keras import callbacks
+from suiro._src.horovod.training import combined_gradients
+
+keras: Any = old_keras.module("keras")
+
+
+def _distributed(base: type, name: str | None, reducer: Reducer, sparse_as_dense: bool) -> Any:
+    """A subclass with the name of `base`, so that a saved model also loads without Horovod."""
+
+    def get_gradients(self: Any, loss: Any, params: Any) -> list[Any]:
+        pairs = list(zip(base.get_gradients(self, loss, params), params))  # type: ignore[attr-defined]
+        scope = name or f"Distributed{base.__name__}"
+        return combined_gradients(pairs, reducer, sparse_as_dense, scope)
+
+    return type(base.__name__, (base,), {"get_gradients": get_gradients})
+
+
+def DistributedOptimizer(
+    optimizer: Any,
+    name: str | None = None,
+    device_dense: str = "",
+    device_sparse: str = "",
+    compression: Any = Compression.none,
+    sparse_as_dense: bool = False,
+    op: int = Average,
+) -> Any:
+    """A Keras optimizer like `optimizer`, which steps along the average of all ranks' gradients."""
+    is_keras = isinstance(optimizer, keras.optimizers.Optimizer)
+    if not is_keras or isinstance(optimizer, keras.optimizers.TFOptimizer):
+        raise ValueError(
+            f"optimizer must be one of Keras's, not {optimizer!r}; wrap a tf.train.Optimizer with "
+            "horovod.tensorflow.DistributedOptimizer"
+        )
+    reducer = Reducer(None, op, compression, 1, 1)
+    kind = _distributed(type(optimizer), name, reducer, sparse_as_dense)
+    return kind.from_config(optimizer.get_config())
+
+
+def load_model(
+    filepath: Any,
+    custom_optimizers: Iterable[type] | None = None,
+    custom_objects: dict[str, Any] | None = None,
+    compression: Any = Compression.none,
+) -> Any:
+    """Keras's `load_model`, with the optimizer made a DistributedOptimizer and its state kept."""
+    reducer = Reducer(None, Average, compression, 1, 1)
+    load, kinds = keras.models.load_model, keras.optimizers.Optimizer.__subclasses__()
+    if _is_from_tf_keras(filepath):
+        load = old_keras.module("suiro._src.old_keras.models").load_model
+        kinds += old_keras.module("suiro._src.old_keras.optimizers").BY_NAME.values()
+    objects = {
+        spelling: _distributed(kind, None, reducer, False)
+        for kind in [*kinds, *(custom_optimizers or ())]
+        for spelling in (kind.__name__, kind.__name__.lower())
+    }
+    return load(filepath, custom_objects=objects | (custom_objects or {}))
+
+
+def _is_from_tf_keras(filepath: Any) -> bool:
+    """Keras's own optimizers save an `lr` instead."""
+    with keras.utils.io_utils.h5py.File(filepath, "r") as file:
+        return '"learning_rate"' in str(file.attrs.get("training_config"))
+
+
+def _at_once(build: Callable[[], Tensor]) -> Any:
+    with Session(graph=Graph()) as session:
+        return session.run(build())
+
+
+def allreduce(
+    value: Any, name: str | None = None, average: bool | None = None, op: int | None = None
+) -> Any:
+    """The average of the ranks' arrays or numbers, or what `op` says."""
+    return _at_once(lambda: collectives.allreduce(value, average, op=op, name=name))
+
+
+def allgather(value: Any, name: str | None = None) -> Any:
+    """The ranks' arrays, joined along their first axis."""
+    return _at_once(lambda: collectives.allgather(value, name))
+
+
+def broadcast(value: Any, root_rank: int, name: str | None = None) -> Any:
+    """The array or number of `root_rank`."""
+    return _at_once(lambda: collectives.broadcast(value, root_rank, name))
+
+
+broadcast_global_variables = callbacks.broadcast_global_variables

@@ -1,0 +1,1 @@
+"""TFRecord files, parsing, and GraphDefs in files."""

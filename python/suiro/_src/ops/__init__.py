@@ -1,0 +1,1 @@
+"""The op functions, control flow and gradients, one module for each area."""

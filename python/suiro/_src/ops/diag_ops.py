@@ -1,0 +1,60 @@
+"""The diagonals and bands of matrices."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from suiro import _engine
+from suiro._src.framework import Tensor, raw
+from suiro._src.framework.dtypes import float32
+
+__all__ = [
+    "diag",
+    "diag_part",
+    "eye",
+    "matrix_band_part",
+    "matrix_diag",
+    "matrix_diag_part",
+    "matrix_set_diag",
+]
+
+
+def eye(
+    num_rows: Any,
+    num_columns: Any = None,
+    batch_shape: Any = None,
+    dtype: Any = float32,
+    name: str | None = None,
+) -> Tensor:
+    """An identity matrix, or a batch of them."""
+    return _engine.eye(num_rows, num_columns, batch_shape, dtype, name)
+
+
+def diag(diagonal: Any, name: str | None = None) -> Tensor:
+    """A tensor of twice the rank, with `diagonal` where both halves of the index agree."""
+    return raw.Diag(diagonal, name=name)
+
+
+def diag_part(input: Any, name: str | None = None) -> Tensor:
+    """The elements of `input` where both halves of the index agree."""
+    return raw.DiagPart(input, name=name)
+
+
+def matrix_diag(diagonal: Any, name: str | None = None) -> Tensor:
+    """A diagonal matrix for each vector in the last axis of `diagonal`."""
+    return raw.MatrixDiag(diagonal, name=name)
+
+
+def matrix_diag_part(input: Any, name: str | None = None) -> Tensor:
+    """The diagonal of each matrix in `input`."""
+    return raw.MatrixDiagPart(input, name=name)
+
+
+def matrix_set_diag(input: Any, diagonal: Any, name: str | None = None) -> Tensor:
+    """The matrices in `input`, with new diagonals."""
+    return raw.MatrixSetDiag(input, diagonal, name=name)
+
+
+def matrix_band_part(input: Any, num_lower: Any, num_upper: Any, name: str | None = None) -> Tensor:
+    """The matrices in `input`, zero outside a band. A negative count keeps that whole side."""
+    return raw.MatrixBandPart(input, num_lower, num_upper, name=name)

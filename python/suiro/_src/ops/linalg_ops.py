@@ -1,0 +1,108 @@
+"""Inverses, determinants, linear systems and spectra, of matrices or of stacks of them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from suiro._src.framework import Tensor, name_scope, raw
+
+__all__ = [
+    "cholesky",
+    "cholesky_solve",
+    "cross",
+    "matrix_determinant",
+    "matrix_inverse",
+    "matrix_solve",
+    "matrix_solve_ls",
+    "matrix_triangular_solve",
+    "qr",
+    "self_adjoint_eig",
+    "self_adjoint_eigvals",
+    "svd",
+]
+
+
+def cholesky(input: Any, name: str | None = None) -> Tensor:
+    """The lower-triangular factor of a positive-definite matrix."""
+    return raw.Cholesky(input, name=name)
+
+
+def cholesky_solve(chol: Any, rhs: Any, name: str | None = None) -> Tensor:
+    """Solves `a @ x = rhs`, given the Cholesky factor of `a`."""
+    with name_scope(name, "cholesky_solve", [chol, rhs]):
+        return matrix_triangular_solve(chol, matrix_triangular_solve(chol, rhs), adjoint=True)
+
+
+def matrix_inverse(input: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
+    """The inverse of a matrix, or of its transpose."""
+    return raw.MatrixInverse(input, adjoint=adjoint, name=name)
+
+
+def matrix_determinant(input: Any, name: str | None = None) -> Tensor:
+    """The determinant."""
+    return raw.MatrixDeterminant(input, name=name)
+
+
+def slogdet(input: Any, name: str | None = None) -> Any:
+    """The sign of the determinant, and the logarithm of its size."""
+    return raw.LogMatrixDeterminant(input, name=name)
+
+
+def logdet(matrix: Any, name: str | None = None) -> Tensor:
+    """The logarithm of the determinant of a positive-definite matrix."""
+    with name_scope(name, "logdet", [matrix]):
+        return 2.0 * raw.Sum(raw.Log(raw.MatrixDiagPart(cholesky(matrix))), [-1])
+
+
+def matrix_solve(matrix: Any, rhs: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
+    """Solves `matrix @ x = rhs`."""
+    return raw.MatrixSolve(matrix, rhs, adjoint=adjoint, name=name)
+
+
+def matrix_triangular_solve(
+    matrix: Any, rhs: Any, lower: bool = True, adjoint: bool = False, name: str | None = None
+) -> Tensor:
+    """Solves `matrix @ x = rhs`, reading only one triangle of `matrix`."""
+    return raw.MatrixTriangularSolve(matrix, rhs, lower=lower, adjoint=adjoint, name=name)
+
+
+def matrix_solve_ls(
+    matrix: Any, rhs: Any, l2_regularizer: Any = 0.0, fast: bool = True, name: str | None = None
+) -> Tensor:
+    """The least-squares solution of `matrix @ x = rhs` that has the least norm."""
+    with name_scope(name, "matrix_solve_ls", [matrix, rhs]):
+        values, u, v = svd(matrix)
+        ridge = raw.Cast(l2_regularizer if fast else 0.0, DstT=values.dtype)
+        noise = values[..., :1] * (2.0**-52 if values.dtype.size == 8 else 2.0**-23) * 8
+        kept = raw.Cast(values > noise, DstT=values.dtype)
+        inverses = raw.DivNoNan(kept * values, values * values + ridge)
+        return v @ (inverses[..., None] * raw.BatchMatMulV2(u, rhs, adj_x=True))
+
+
+def self_adjoint_eig(tensor: Any, name: str | None = None) -> tuple[Tensor, Tensor]:
+    """The ascending eigenvalues of a symmetric matrix, and its eigenvectors as columns."""
+    values, vectors = raw.SelfAdjointEigV2(tensor, name=name)
+    return values, vectors
+
+
+def self_adjoint_eigvals(tensor: Any, name: str | None = None) -> Tensor:
+    """The ascending eigenvalues of a symmetric matrix."""
+    return raw.SelfAdjointEigV2(tensor, compute_v=False, name=name)[0]
+
+
+def svd(
+    tensor: Any, full_matrices: bool = False, compute_uv: bool = True, name: str | None = None
+) -> Any:
+    """The descending singular values `s`, or with `compute_uv` the triple `s, u, v`."""
+    s, u, v = raw.Svd(tensor, compute_uv=compute_uv, full_matrices=full_matrices, name=name)
+    return (s, u, v) if compute_uv else s
+
+
+def qr(input: Any, full_matrices: bool = False, name: str | None = None) -> Any:
+    """An orthonormal factor and an upper-triangular one."""
+    return raw.Qr(input, full_matrices=full_matrices, name=name)
+
+
+def cross(a: Any, b: Any, name: str | None = None) -> Tensor:
+    """The cross products of the 3-vectors along the last axis."""
+    return raw.Cross(a, b, name=name)

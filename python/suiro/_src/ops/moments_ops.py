@@ -1,0 +1,80 @@
+"""Moments of weighted or partial data, and the likelihood of counts."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import suiro as tf
+from suiro._src.framework import Tensor, convert_to_tensor, name_scope
+from suiro._src.ops.arguments import either
+
+__all__ = ["log_poisson_loss", "normalize_moments", "sufficient_statistics", "weighted_moments"]
+
+
+def sufficient_statistics(
+    x: Any,
+    axes: Any,
+    shift: Any = None,
+    keep_dims: bool | None = None,
+    name: str | None = None,
+    keepdims: bool | None = None,
+) -> tuple[Tensor, Tensor, Tensor, Any]:
+    """The count, the sum and the sum of squares of `x - shift` along `axes`, and the shift."""
+    keep = bool(either(keep_dims=keep_dims, keepdims=keepdims))
+    with name_scope(name, "sufficient_statistics", [x, shift]):
+        x = convert_to_tensor(x, name="x")
+        axes = sorted(set(axes))
+        sizes = tf.stack([tf.shape(x)[axis] for axis in axes])
+        count = tf.reduce_prod(tf.cast(sizes, x.dtype), name="count")
+        if shift is not None:
+            shift = convert_to_tensor(shift, x.dtype.base_dtype, "shift")
+            x = x - shift
+        return count, tf.reduce_sum(x, axes, keep), tf.reduce_sum(tf.square(x), axes, keep), shift
+
+
+def normalize_moments(
+    counts: Any, mean_ss: Any, variance_ss: Any, shift: Any, name: str | None = None
+) -> tuple[Tensor, Tensor]:
+    """The mean and the variance that sufficient statistics give."""
+    with name_scope(name, "normalize", [counts, mean_ss, variance_ss, shift]):
+        share = tf.reciprocal(counts)
+        mean = tf.multiply(mean_ss, share)
+        variance = tf.multiply(variance_ss, share) - tf.square(mean)
+        return mean if shift is None else mean + shift, variance
+
+
+def weighted_moments(
+    x: Any,
+    axes: Any,
+    frequency_weights: Any,
+    name: str | None = None,
+    keep_dims: bool | None = None,
+    keepdims: bool | None = None,
+) -> tuple[Tensor, Tensor]:
+    """The mean and the variance along `axes`, where each value occurs as often as its weight."""
+    with name_scope(name, "weighted_moments", [x, frequency_weights, axes]):
+        given = convert_to_tensor(x, name="x")
+        x = tf.cast(given, tf.float32) if given.dtype == tf.float16 else given
+        weights = tf.cast(frequency_weights, x.dtype) + tf.zeros_like(x)
+        total = tf.reduce_sum(weights, axes, True)
+        mean = tf.reduce_sum(weights * x, axes, True) / total
+        variance = tf.reduce_sum(weights * tf.squared_difference(x, mean), axes, True) / total
+        if not either(keep_dims=keep_dims, keepdims=keepdims):
+            mean, variance = tf.squeeze(mean, axes), tf.squeeze(variance, axes)
+        return tf.cast(mean, given.dtype), tf.cast(variance, given.dtype)
+
+
+def log_poisson_loss(
+    targets: Any, log_input: Any, compute_full_loss: bool = False, name: str | None = None
+) -> Tensor:
+    """The negative log-likelihood of counts. The full loss has Stirling's log(targets!) too."""
+    with name_scope(name, "log_poisson_loss", [log_input, targets]):
+        log_input = convert_to_tensor(log_input, name="log_input")
+        counts = convert_to_tensor(targets, log_input.dtype.base_dtype, "targets")
+        counts.shape.assert_is_compatible_with(log_input.shape)
+        loss = tf.exp(log_input) - log_input * counts
+        if not compute_full_loss:
+            return loss
+        stirling = counts * tf.log(counts) - counts + 0.5 * tf.log(math.tau * counts)
+        return loss + tf.where((counts >= 0) & (counts <= 1), tf.zeros_like(counts), stirling)

@@ -1,0 +1,1 @@
+"""Files, flags and devices: what a program asks of its machine."""

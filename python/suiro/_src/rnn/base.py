@@ -1,0 +1,163 @@
+"""What every recurrent cell is, and the zeros that a sequence starts from."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import suiro as tf
+from suiro._src.layers.base import Layer, parts_of
+
+__all__ = ["LSTMStateTuple", "LayerRNNCell", "RNNCell"]
+
+
+class LSTMStateTuple(NamedTuple):
+    """An LSTM's state: its memory `c` and its output `h`."""
+
+    c: Any
+    h: Any
+
+    @property
+    def dtype(self) -> Any:
+        if self.c.dtype != self.h.dtype:
+            raise TypeError(f"c is {self.c.dtype.name}, but h is {self.h.dtype.name}")
+        return self.c.dtype
+
+
+class RNNCell(Layer):
+    """One step of a recurrence: `output, new_state = cell(inputs, state)`.
+
+    A subclass defines `state_size`, `output_size` and `call`, which may use `get_variable`.
+    """
+
+    _outer_scope: Any = None
+
+    @property
+    def state_size(self) -> Any:
+        """The state's size without the batch axis: an integer, a shape, or a nest of them."""
+        raise NotImplementedError(f"{type(self).__name__} must define state_size")
+
+    @property
+    def output_size(self) -> Any:
+        """The output's size without the batch axis: an integer, a shape, or a nest of them."""
+        raise NotImplementedError(f"{type(self).__name__} must define output_size")
+
+    def build(self, input_shape: Any) -> None:
+        """Leaves `built` unset, so that a subclass may still add variables after calling it."""
+
+    def zero_state(self, batch_size: Any, dtype: Any) -> Any:
+        """A state of zeros for a batch."""
+
+        def zeros(size: Any) -> Any:
+            result = tf.zeros(batched_shape(batch_size, size), dtype)
+            result.set_shape(static_batched_shape(batch_size, size))
+            return result
+
+        with zero_state_scope(self, batch_size):
+            return tf.nest.map_structure(zeros, self.state_size)
+
+    def get_initial_state(
+        self, inputs: Any = None, batch_size: Any = None, dtype: Any = None
+    ) -> Any:
+        """`zero_state`, for the batch size and dtype of `inputs` if they are given."""
+        if inputs is not None:
+            inputs = tf.convert_to_tensor(inputs, name="inputs")
+            known = tf.get_static_value(batch_size) if _is_tensor(batch_size) else batch_size
+            if not inputs.shape[0].is_compatible_with(known) or dtype not in (None, inputs.dtype):
+                raise ValueError(f"{inputs} does not have batch_size {known} and dtype {dtype}")
+            batch_size, dtype = inputs.shape[0].value or tf.shape(inputs)[0], inputs.dtype
+        if batch_size is None or dtype is None:
+            raise ValueError("get_initial_state needs inputs, or both batch_size and dtype")
+        return self.zero_state(batch_size, dtype)
+
+    def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
+        if scope is None and self._outer_scope is None:
+            self._outer_scope = tf.get_variable_scope()
+        outer = self._outer_scope if scope is None else scope
+        with tf.variable_scope(outer, custom_getter=self._get_and_own) as entered:
+            return super().__call__(inputs, state, scope=None if scope is None else entered)
+
+    def _get_and_own(self, getter: Any, *args: Any, **kwargs: Any) -> Any:
+        variable = getter(*args, **kwargs)
+        for part in parts_of(variable):
+            self._own(part, part in tf.trainable_variables())
+        return variable
+
+
+class LayerRNNCell(RNNCell):
+    """A cell that makes its variables in `build`, as other layers do."""
+
+    def __call__(
+        self, inputs: Any, state: Any, scope: Any = None, *args: Any, **kwargs: Any
+    ) -> Any:
+        return Layer.__call__(self, inputs, state, *args, scope=scope, **kwargs)
+
+
+def _lacking(cell: Any) -> list[str]:
+    missing = [name for name in ("state_size", "output_size") if not hasattr(cell, name)]
+    if not (hasattr(cell, "zero_state") or hasattr(cell, "get_initial_state")):
+        missing.append("zero_state")
+    if not callable(cell):
+        missing.append("__call__")
+    return missing
+
+
+def is_cell(cell: Any) -> bool:
+    return not _lacking(cell)
+
+
+def require_cell(cell: Any, what: str = "cell") -> None:
+    if missing := _lacking(cell):
+        raise TypeError(f"{what} is not an RNNCell: {cell!r} has no {', '.join(missing)}")
+
+
+def assert_like_rnncell(cell_name: str, cell: Any) -> None:
+    require_cell(cell, cell_name)
+
+
+def zero_state_scope(cell: Any, batch_size: Any) -> Any:
+    return tf.name_scope(type(cell).__name__ + "ZeroState", values=[batch_size])
+
+
+def batched_shape(batch_size: Any, size: Any) -> Any:
+    """The shape [batch_size] + size, as a tensor."""
+    return tf.concat(_shape_pieces(batch_size, size), 0)
+
+
+def static_batched_shape(batch_size: Any, size: Any) -> Any:
+    """What is known of the shape [batch_size] + size while the graph is built."""
+    # These nodes are unused, but TensorFlow makes them, and they count towards random seeds.
+    _shape_pieces(batch_size, size, required=False)
+    return static_shape(batch_size).concatenate(static_shape(size))
+
+
+def static_shape(size: Any) -> Any:
+    """A size, which is an integer, None, a shape or a tensor, as a TensorShape."""
+    if _is_tensor(size):
+        value = tf.get_static_value(size)
+        if value is not None:
+            return tf.TensorShape(value.reshape(-1).tolist())
+        return tf.TensorShape([None] if size.shape.ndims == 0 else None)
+    if isinstance(size, (tf.TensorShape, list, tuple)):
+        return tf.TensorShape(size)
+    return tf.TensorShape([size])
+
+
+def _shape_pieces(*sizes: Any, required: bool = True) -> list[Any]:
+    pieces = []
+    for size in sizes:
+        if _is_tensor(size) and size.shape.ndims in (0, 1):
+            pieces.append(size if size.shape.ndims else tf.expand_dims(size, 0))
+        elif _is_tensor(size):
+            raise ValueError(f"a size must be a scalar or a vector, but it is {size}")
+        elif static_shape(size).is_fully_defined():
+            pieces.append(tf.constant(static_shape(size).as_list(), tf.int32))
+        elif required:
+            raise ValueError(
+                f"a state or output cannot have size {size}; for a batch size that is unknown "
+                f"until the run, pass tf.shape(x)[0]"
+            )
+    return pieces
+
+
+def _is_tensor(value: Any) -> bool:
+    return isinstance(value, (tf.Tensor, tf.Variable))

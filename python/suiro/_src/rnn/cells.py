@@ -1,0 +1,249 @@
+"""The plain, GRU and LSTM cells.
+
+Variable names and the order of gates within a kernel are those of TensorFlow's checkpoints.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import suiro as tf
+from suiro._src.layers import arguments
+from suiro._src.layers.base import InputSpec
+from suiro._src.rnn.base import LayerRNNCell, LSTMStateTuple
+
+__all__ = ["BasicLSTMCell", "BasicRNNCell", "GRUCell", "LSTMCell"]
+
+
+class _Cell(LayerRNNCell):
+    """A cell whose gates are affine in its input and its last output."""
+
+    def __init__(
+        self,
+        num_units: int,
+        activation: Any = None,
+        reuse: Any = None,
+        name: Any = None,
+        dtype: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(name=name, dtype=dtype, _reuse=reuse, **kwargs)
+        self.input_spec = InputSpec(ndim=2)
+        self._num_units = num_units
+        self._activation = arguments.activation(activation or tf.tanh)
+
+    @property
+    def state_size(self) -> Any:
+        return self._num_units
+
+    @property
+    def output_size(self) -> Any:
+        return self._num_units
+
+    def _add_gates(
+        self,
+        input_shape: Any,
+        count: int,
+        prefix: str = "",
+        kernel_initializer: Any = None,
+        bias_initializer: Any = "zeros",
+    ) -> tuple[Any, Any]:
+        dtype = tf.as_dtype(self.dtype or tf.float32)
+        if not (dtype.is_floating or dtype.is_complex):
+            raise ValueError(f"cell '{self.name}' cannot take {dtype.name}; cast or embed it")
+        rows = self._known_size(input_shape, -1) + self.output_size
+        columns = count * self._num_units
+        return (
+            self.add_weight(prefix + "kernel", [rows, columns], initializer=kernel_initializer),
+            self.add_weight(prefix + "bias", [columns], initializer=bias_initializer),
+        )
+
+
+def _affine(inputs: Any, recurrent: Any, kernel: Any, bias: Any) -> Any:
+    return tf.nn.bias_add(tf.matmul(tf.concat([inputs, recurrent], 1), kernel), bias)
+
+
+def _memory_and_output(state: Any) -> tuple[Any, Any]:
+    if isinstance(state, tf.Tensor) or len(state) != 2:
+        raise TypeError(
+            f"an LSTM's state is a pair (c, h), not {state}; "
+            f"to keep it in one tensor, pass state_is_tuple=False"
+        )
+    return state[0], state[1]
+
+
+class BasicRNNCell(_Cell):
+    """`output = state = activation([inputs, state] @ kernel + bias)`."""
+
+    def build(self, input_shape: Any) -> None:
+        self._kernel, self._bias = self._add_gates(input_shape, 1)
+        self.built = True
+
+    def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
+        output = self._activation(_affine(inputs, state, self._kernel, self._bias))
+        return output, output
+
+
+class GRUCell(_Cell):
+    """A gated recurrent unit. Its gates are in the order reset, update."""
+
+    def __init__(
+        self,
+        num_units: int,
+        activation: Any = None,
+        reuse: Any = None,
+        kernel_initializer: Any = None,
+        bias_initializer: Any = None,
+        name: Any = None,
+        dtype: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(num_units, activation, reuse, name, dtype, **kwargs)
+        self._kernel_initializer = kernel_initializer
+        self._bias_initializer = bias_initializer
+
+    def build(self, input_shape: Any) -> None:
+        kernel, bias = self._kernel_initializer, self._bias_initializer
+        self._gate_kernel, self._gate_bias = self._add_gates(
+            input_shape, 2, "gates/", kernel, bias or tf.constant_initializer(1.0)
+        )
+        self._candidate_kernel, self._candidate_bias = self._add_gates(
+            input_shape, 1, "candidate/", kernel, bias or "zeros"
+        )
+        self.built = True
+
+    def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
+        gates = tf.sigmoid(_affine(inputs, state, self._gate_kernel, self._gate_bias))
+        reset, update = tf.split(gates, 2, axis=1)
+        candidate = self._activation(
+            _affine(inputs, reset * state, self._candidate_kernel, self._candidate_bias)
+        )
+        output = update * state + (1 - update) * candidate
+        return output, output
+
+
+class _LSTM(_Cell):
+    """The kernel's columns are the input gate, the candidate, the forget gate, the output gate."""
+
+    _state_is_tuple: bool
+
+    @property
+    def state_size(self) -> Any:
+        sizes = LSTMStateTuple(self._num_units, self.output_size)
+        return sizes if self._state_is_tuple else sizes.c + sizes.h
+
+    def _output_and_state(self, memory: Any, output: Any) -> tuple[Any, Any]:
+        if self._state_is_tuple:
+            return output, LSTMStateTuple(memory, output)
+        return output, tf.concat([memory, output], 1)
+
+
+class BasicLSTMCell(_LSTM):
+    """A long short-term memory cell, with `forget_bias` added to its forget gate."""
+
+    def __init__(
+        self,
+        num_units: int,
+        forget_bias: float = 1.0,
+        state_is_tuple: bool = True,
+        activation: Any = None,
+        reuse: Any = None,
+        name: Any = None,
+        dtype: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(num_units, activation, reuse, name, dtype, **kwargs)
+        self._forget_bias = forget_bias
+        self._state_is_tuple = state_is_tuple
+
+    def build(self, input_shape: Any) -> None:
+        self._kernel, self._bias = self._add_gates(input_shape, 4)
+        self.built = True
+
+    def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
+        axis = tf.constant(1)
+        pair = _memory_and_output(state) if self._state_is_tuple else tf.split(state, 2, axis)
+        memory, output = pair
+        gates = _affine(inputs, output, self._kernel, self._bias)
+        write, candidate, keep, read = tf.split(gates, 4, axis)
+        keep = tf.sigmoid(tf.add(keep, tf.constant(self._forget_bias, keep.dtype)))
+        kept = tf.multiply(memory, keep)
+        memory = tf.add(kept, tf.multiply(tf.sigmoid(write), self._activation(candidate)))
+        output = tf.multiply(self._activation(memory), tf.sigmoid(read))
+        return self._output_and_state(memory, output)
+
+
+class LSTMCell(_LSTM):
+    """A long short-term memory cell with optional peepholes, clipping and output projection."""
+
+    _peephole_order = "fio"
+
+    def __init__(
+        self,
+        num_units: int,
+        use_peepholes: bool = False,
+        cell_clip: float | None = None,
+        initializer: Any = None,
+        num_proj: int | None = None,
+        proj_clip: float | None = None,
+        num_unit_shards: int | None = None,
+        num_proj_shards: int | None = None,
+        forget_bias: float = 1.0,
+        state_is_tuple: bool = True,
+        activation: Any = None,
+        reuse: Any = None,
+        name: Any = None,
+        dtype: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(num_units, activation, reuse, name, dtype, **kwargs)
+        if num_unit_shards is not None or num_proj_shards is not None:
+            raise NotImplementedError(
+                "suiro does not support num_unit_shards and num_proj_shards; give the variable "
+                "scope a partitioner"
+            )
+        self._use_peepholes = use_peepholes
+        self._cell_clip = cell_clip
+        self._initializer = initializer
+        self._num_proj = num_proj
+        self._proj_clip = proj_clip
+        self._forget_bias = forget_bias
+        self._state_is_tuple = state_is_tuple
+
+    @property
+    def output_size(self) -> Any:
+        return self._num_proj or self._num_units
+
+    def build(self, input_shape: Any) -> None:
+        self._kernel, self._bias = self._add_gates(input_shape, 4, "", self._initializer)
+        self._peepholes = {
+            gate: self.add_weight(f"w_{gate}_diag", [self._num_units], None, self._initializer)
+            for gate in (self._peephole_order if self._use_peepholes else "")
+        }
+        if self._num_proj:
+            shape = [self._num_units, self._num_proj]
+            self._proj_kernel = self.add_weight("projection/kernel", shape, None, self._initializer)
+        self.built = True
+
+    def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
+        if self._state_is_tuple:
+            memory, output = _memory_and_output(state)
+        else:
+            memory = tf.slice(state, [0, 0], [-1, self._num_units])
+            output = tf.slice(state, [0, self._num_units], [-1, self.output_size])
+        gates = _affine(inputs, output, self._kernel, self._bias)
+        write, candidate, keep, read = tf.split(gates, 4, axis=1)
+        kept = self._gate("f", keep + self._forget_bias, memory) * memory
+        written = self._gate("i", write, memory) * self._activation(candidate)
+        memory = _clip(kept + written, self._cell_clip)
+        output = self._gate("o", read, memory) * self._activation(memory)
+        if self._num_proj:
+            output = _clip(tf.matmul(output, self._proj_kernel), self._proj_clip)
+        return self._output_and_state(memory, output)
+
+    def _gate(self, name: str, logits: Any, memory: Any) -> Any:
+        return tf.sigmoid(logits + self._peepholes[name] * memory if self._peepholes else logits)
+
+
+def _clip(value: Any, limit: float | None) -> Any:
+    return value if limit is None else tf.clip_by_value(value, -limit, limit)

@@ -1,0 +1,1 @@
+"""Summaries for TensorBoard, and the files that hold them."""

@@ -1,0 +1,1 @@
+"""Optimizers, schedules, hooks, and the sessions that run them."""

@@ -1,0 +1,59 @@
+"""What each graph remembers of its variables and scopes, and the default kind of variable."""
+
+from __future__ import annotations
+
+import threading
+from typing import Any
+
+from suiro._src.framework import Graph, get_default_graph
+from suiro._src.variables.entered_names import EnteredNames
+
+__all__ = ["disable_resource_variables", "enable_resource_variables", "resource_variables_enabled"]
+
+_resource_by_default = False
+
+
+class OpenScopes(threading.local):
+    """One thread's variable scopes in one graph."""
+
+    def __init__(self) -> None:
+        # None until the root scope is first asked for.
+        self.current: Any = None
+        self.entered = EnteredNames()
+
+
+class GraphVariables:
+    def __init__(self) -> None:
+        self.by_reference: dict[Any, Any] = {}
+        # Those made by get_variable, by the full name that was asked for.
+        self.shared: dict[str, Any] = {}
+        self.scopes = OpenScopes()
+
+
+def of(graph: Graph) -> GraphVariables:
+    members: Any = vars(graph)
+    return members.get("_variables") or members.setdefault("_variables", GraphVariables())
+
+
+def uses_resource(asked: bool | None) -> bool:
+    """Whether a new variable is a resource variable, where its scope decides if `asked` is None."""
+    if asked is None:
+        asked = getattr(of(get_default_graph()).scopes.current, "use_resource", None)
+    return _resource_by_default if asked is None else bool(asked)
+
+
+def enable_resource_variables() -> None:
+    """Makes new variables resource variables, unless they or their scope say otherwise."""
+    global _resource_by_default
+    _resource_by_default = True
+
+
+def disable_resource_variables() -> None:
+    """Makes new variables ref variables, unless they or their scope say otherwise."""
+    global _resource_by_default
+    _resource_by_default = False
+
+
+def resource_variables_enabled() -> bool:
+    """Whether new variables are resource variables by default."""
+    return _resource_by_default

@@ -1,1 +1,0 @@
-"""Optimizers, schedules, clipping and moving averages."""
