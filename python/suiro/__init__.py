@@ -68,7 +68,7 @@ if _typing.TYPE_CHECKING:
     from suiro._src.ops.tensor_array_ops import *
     from suiro._src.ops.debug_ops import *
     from suiro._src.ops.matmul_ops import einsum, matmul, tensordot
-    from suiro._src.framework.tensor_util import *
+    from suiro._src.ops.tensor_util import *
     from suiro._src.io.graph_io import import_graph_def
     from suiro import graph_util, saved_model
     from suiro._src.framework.collections import GraphKeys

@@ -280,13 +280,11 @@ def test_a_mini_batch_moves_centres_to_their_running_means():
         np.testing.assert_allclose(session.run("clusters:0"), [[1], [10]])
 
 
-def test_deprecated_functions_warn_once(monkeypatch):
-    warnings = []
-    monkeypatch.setattr(tf.logging, "warning", lambda text, *values: warnings.append(text % values))
+def test_deprecated_functions_warn_once(caplog):
     double = tf.contrib.framework.deprecated("2017-01-01", "Use more.")(lambda x: 2 * x)
     add = tf.contrib.framework.deprecated_args(None, "Use less.", "y")(lambda x, y=0: x + y)
     assert [double(1), double(2), add(1), add(1, 2)] == [2, 4, 1, 3]
-    assert warnings == [
+    assert caplog.messages == [
         "<lambda>() will be removed after 2017-01-01. Use more.",
         "<lambda>(y) will be removed in a later version. Use less.",
     ]

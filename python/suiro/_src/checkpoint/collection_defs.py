@@ -7,8 +7,9 @@ from typing import Any
 
 from suiro import _engine
 from suiro._src import proto
-from suiro._src.checkpoint.saveables import SaveableObject, SavedTable
+from suiro._src.checkpoint.saveables import SaveableObject
 from suiro._src.framework import Graph, GraphKeys, Operation, Tensor
+from suiro._src.lookup.saved_table import SavedTable
 from suiro._src.util.compat import as_bytes
 from suiro._src.variables import store
 from suiro._src.variables.variable import Variable
@@ -25,32 +26,11 @@ _VARIABLE_KEYS = (
     GraphKeys.MODEL_VARIABLES,
     GraphKeys.MOVING_AVERAGE_VARIABLES,
 )
-_NAME_FIELDS = ("variable_name", "initializer_name", "initial_value_name", "snapshot_name")
-_SLICE_FIELDS = ("full_name", "full_shape", "var_offset", "var_shape")
 
 
 def prefix_of(scope: str | None) -> str:
     """What the names in `scope` start with."""
     return scope.rstrip("/") + "/" if scope else ""
-
-
-def variable_to_proto(variable: Variable, export_scope: str | None) -> Any:
-    """The VariableDef, or None for a variable outside `export_scope`."""
-    prefix = prefix_of(export_scope)
-    if not variable.name.startswith(prefix):
-        return None
-    message = proto.VariableDef.FromString(_engine.variable_bytes(variable))
-    for field in _NAME_FIELDS:
-        setattr(message, field, getattr(message, field).removeprefix(prefix))
-    message.synchronization = variable.synchronization.value
-    message.aggregation = variable.aggregation.value
-    if info := getattr(variable, "_save_slice_info", None):
-        name, *sizes = (getattr(info, field) for field in _SLICE_FIELDS)
-        parts = [name.removeprefix(prefix), *([int(n) for n in some] for some in sizes)]
-        message.save_slice_info_def.CopyFrom(
-            proto.SaveSliceInfoDef(**dict(zip(_SLICE_FIELDS, parts)))
-        )
-    return message
 
 
 def _variable(graph: Graph, key: str, contents: bytes, prefix: str) -> Variable:
@@ -65,14 +45,15 @@ def _variable(graph: Graph, key: str, contents: bytes, prefix: str) -> Variable:
 
 
 def _from_bytes(graph: Graph, key: str, contents: bytes, prefix: str) -> Any:
-    from suiro import train
+    from suiro._src.checkpoint.saver import Saver
+    from suiro._src.queues.queue_runner import QueueRunner
 
     if key in _VARIABLE_KEYS:
         return _variable(graph, key, contents, prefix)
     if key == GraphKeys.SAVERS:
-        return train.Saver.from_proto(proto.SaverDef.FromString(contents), prefix)
+        return Saver.from_proto(proto.SaverDef.FromString(contents), prefix)
     if key == GraphKeys.QUEUE_RUNNERS:
-        return train.QueueRunner.from_proto(proto.QueueRunnerDef.FromString(contents), prefix)
+        return QueueRunner.from_proto(proto.QueueRunnerDef.FromString(contents), prefix)
     return contents
 
 

@@ -6,8 +6,10 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import suiro as tf
-from suiro._src.layers.base import snake_case
+from suiro._src.framework import scopes
+from suiro._src.util import nest
+from suiro._src.util.naming import snake_case
+from suiro._src.variables.variable import Variable
 
 __all__ = ["Module"]
 
@@ -19,7 +21,7 @@ class Module:
         if name is not None and not name.isidentifier():
             raise ValueError(f"a module's name must be a Python identifier, not {name!r}")
         self._name = name or snake_case(type(self).__name__)
-        with tf.name_scope(self._name) as self._scope_name:
+        with scopes.name_scope(self._name) as self._scope_name:
             pass
 
     @property
@@ -29,12 +31,12 @@ class Module:
     @property
     def name_scope(self) -> Any:
         """A scope for the module's nodes."""
-        return tf.name_scope(self._scope_name)
+        return scopes.name_scope(self._scope_name)
 
     @property
     def variables(self) -> tuple[Any, ...]:
         """Its own, in the order of their attributes' names, and then its submodules'."""
-        return tuple(each for each in _members(self, set()) if isinstance(each, tf.Variable))
+        return tuple(each for each in _members(self, set()) if isinstance(each, Variable))
 
     @property
     def trainable_variables(self) -> tuple[Any, ...]:
@@ -69,8 +71,8 @@ def _members(module: Any, seen: set[int]) -> Iterator[Any]:
     seen.add(id(module))
     inner = []
     for _, value in sorted(vars(module).items()):
-        for leaf in tf.nest.flatten(value):
-            if id(leaf) not in seen and (isinstance(leaf, tf.Variable) or _is_module(leaf)):
+        for leaf in nest.flatten(value):
+            if id(leaf) not in seen and (isinstance(leaf, Variable) or _is_module(leaf)):
                 seen.add(id(leaf))
                 inner += [leaf] if _is_module(leaf) else []
                 yield leaf

@@ -6,9 +6,11 @@ import os
 import time
 from typing import Any
 
-import suiro as tf
 from suiro import _engine
 from suiro._src.checkpoint import object_graph, object_storage
+from suiro._src.checkpoint.checkpoint_utils import get_checkpoint_state, remove_checkpoint
+from suiro._src.framework import Tensor, dtypes, errors, get_default_graph
+from suiro._src.variables.variable import Variable
 
 __all__ = ["Checkpoint", "CheckpointManager"]
 
@@ -37,13 +39,13 @@ class Checkpoint:
     @property
     def save_counter(self) -> Any:
         """The variable that numbers the checkpoints."""
-        return self._counter(tf.get_default_graph())
+        return self._counter(get_default_graph())
 
     def _counter(self, owner: Any) -> Any:
         if self._save_counter is None:
             with object_storage.outside_scopes(owner):
-                self._save_counter = tf.Variable(
-                    0, False, name="save_counter", dtype=tf.int64, use_resource=True
+                self._save_counter = Variable(
+                    0, False, name="save_counter", dtype=dtypes.int64, use_resource=True
                 )
                 self._increment = self._save_counter.assign_add(1).read_value()
         return self._save_counter
@@ -52,7 +54,7 @@ class Checkpoint:
         counter = self._counter(session.graph)
         try:
             return int(session.run(self._increment))
-        except tf.errors.FailedPreconditionError:
+        except errors.FailedPreconditionError:
             session.run(counter.initializer)
             return int(session.run(self._increment))
 
@@ -73,7 +75,7 @@ class Checkpoint:
         """Changes no variable: call `run_restore_ops` or `initialize_or_restore` on the result."""
         variables = list(object_graph.ObjectGraph(self).variables().values())
         self._counter(
-            object_storage.handle_of(variables[0]).graph if variables else tf.get_default_graph()
+            object_storage.handle_of(variables[0]).graph if variables else get_default_graph()
         )
         return object_storage.Restoration(self, self._storage, save_path)
 
@@ -98,7 +100,7 @@ class CheckpointManager:
         # The time of each checkpoint that may yet be removed, and of the last that never will be.
         self._times: dict[str, float] = {}
         self._preserved = time.time() - 1
-        if (state := tf.train.get_checkpoint_state(directory)) is not None:
+        if (state := get_checkpoint_state(directory)) is not None:
             self._latest = state.model_checkpoint_path
             self._preserved = min(state.last_preserved_timestamp, time.time())
             listed = zip(state.all_model_checkpoint_paths, state.all_model_checkpoint_timestamps)
@@ -119,7 +121,7 @@ class CheckpointManager:
         session = object_storage.session_or_default(None)
         number = self._checkpoint._next_number(session)
         if checkpoint_number is not None:
-            is_tensor = isinstance(checkpoint_number, (tf.Variable, tf.Tensor))
+            is_tensor = isinstance(checkpoint_number, (Variable, Tensor))
             number = int(session.run(checkpoint_number) if is_tensor else checkpoint_number)
         prefix = self._latest = self._checkpoint.write(f"{self._stem}-{number}", session)
         self._times = {old: at for old, at in self._times.items() if _place(old) != _place(prefix)}
@@ -132,7 +134,7 @@ class CheckpointManager:
         if expired:
             _engine.sync_folder(os.path.dirname(prefix))
         for old in expired:
-            tf.train.remove_checkpoint(old)
+            remove_checkpoint(old)
         return prefix
 
     def _expire(self) -> list[str]:

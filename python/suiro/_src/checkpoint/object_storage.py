@@ -8,14 +8,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-import suiro as tf
 from suiro import _engine
 from suiro._src.checkpoint import object_graph
+from suiro._src.checkpoint.checkpoint_utils import NewCheckpointReader
+from suiro._src.checkpoint.saver import Saver
+from suiro._src.framework import get_default_graph, init_scope, name_scope, raw
+from suiro._src.framework.session import get_default_session
+from suiro._src.ops import basic_ops
 
 
 def session_or_default(session: Any) -> Any:
     """`session`, or else the default one, or else Keras's."""
-    session = session or tf.get_default_session()
+    session = session or get_default_session()
     if session is None and "keras" in sys.modules:
         return sys.modules["keras"].backend.get_session()
     if session is None:
@@ -26,7 +30,7 @@ def session_or_default(session: Any) -> Any:
 @contextmanager
 def outside_scopes(owner: Any) -> Iterator[None]:
     """Builds in this graph, free of the program's name scopes and control dependencies."""
-    with owner.as_default(), tf.init_scope(), tf.name_scope(None):
+    with owner.as_default(), init_scope(), name_scope(None):
         yield
 
 
@@ -71,11 +75,11 @@ class Storage:
         variables = objects.variables()
         identity = session.graph, _identity(variables)
         if identity not in self._writers:
-            with outside_scopes(session.graph), tf.name_scope("save_objects"):
-                path, described = (tf.placeholder_with_default("", []) for _ in range(2))
+            with outside_scopes(session.graph), name_scope("save_objects"):
+                path, described = (basic_ops.placeholder_with_default("", []) for _ in range(2))
                 tensors = _stored_tensors(variables)
                 keys, values = [*tensors, object_graph.KEY], [*tensors.values(), described]
-                save = tf.raw_ops.SaveV2(
+                save = raw.SaveV2(
                     prefix=path,
                     tensor_names=keys,
                     shape_and_slices=[""] * len(keys),
@@ -89,9 +93,9 @@ class Storage:
         """Restores these variables from these keys."""
         identity = _identity(variables)
         if identity not in self._savers:
-            owner = identity[0][1].graph if identity else tf.get_default_graph()
+            owner = identity[0][1].graph if identity else get_default_graph()
             with outside_scopes(owner):
-                saver = tf.train.Saver(dict(identity), name="restore_objects", allow_empty=True)
+                saver = Saver(dict(identity), name="restore_objects", allow_empty=True)
             self._savers[identity] = saver
         return self._savers[identity]
 
@@ -142,7 +146,7 @@ class Restoration:
         self._require_checkpoint()
         found, lacking = self._sorted()
         if self._nodes is None:
-            reader = tf.train.NewCheckpointReader(self._prefix)
+            reader = NewCheckpointReader(self._prefix)
             lacking = {
                 name: each
                 for name, each in found.items()

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, ValuesView
 from typing import Any, NamedTuple
 
 from suiro._src.framework import Operation, Tensor, convert_to_tensor
+from suiro._src.lookup.saved_table import SavedTable
 from suiro._src.variables.variable import Variable
 
 __all__ = ["BaseSaverBuilder"]
@@ -38,13 +39,6 @@ class BaseSaverBuilder:
 
     SaveSpec = SaveSpec
     SaveableObject = SaveableObject
-
-
-class SavedTable(NamedTuple):
-    """A mutable table, whose keys in a checkpoint are `name`-keys and `name`-values."""
-
-    name: str
-    handle: Tensor
 
 
 class _ObjectForEngine(NamedTuple):

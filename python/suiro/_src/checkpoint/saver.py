@@ -218,9 +218,9 @@ class Saver:
         save_debug_info: bool = False,
     ) -> Any:
         """The default graph and this Saver as a MetaGraphDef, also written to `filename`."""
-        from suiro import train
+        from suiro._src.checkpoint.meta_graph import export_meta_graph
 
-        return train.export_meta_graph(
+        return export_meta_graph(
             filename=filename,
             saver_def=self.saver_def,
             collection_list=collection_list,

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import raw
+from suiro._src.framework import control_dependencies, raw
+from suiro._src.ops import basic_ops, cast_ops, indexing_ops, math_ops, unary_ops
+from suiro._src.training.optimizers import AdamOptimizer
+from suiro._src.variables import state_ops
 
 __all__ = ["AdaMaxOptimizer", "LazyAdamOptimizer", "NadamOptimizer"]
 
 
 def _rows(variable: Any, indices: Any) -> Any:
-    return variable.read_value() if indices is None else tf.gather(variable, indices)
+    return variable.read_value() if indices is None else indexing_ops.gather(variable, indices)
 
 
 def _write(variable: Any, indices: Any, value: Any) -> Any:
     if indices is None:
-        return tf.assign(variable, value)
-    return tf.scatter_update(variable, indices, value)
+        return state_ops.assign(variable, value)
+    return state_ops.scatter_update(variable, indices, value)
 
 
-class _AdamVariant(tf.train.AdamOptimizer):
+class _AdamVariant(AdamOptimizer):
     """Sends sparse gradients to `_step`, with their rows' numbers, of which none is repeated."""
 
     _lr_t: Any
@@ -41,15 +43,17 @@ class _AdamVariant(tf.train.AdamOptimizer):
     def _numbers(self, var: Any) -> list[Any]:
         """The learning rate, the two betas and epsilon, in the variable's type."""
         settings = self._lr_t, self._beta1_t, self._beta2_t, self._epsilon_t
-        return [tf.cast(each, var.dtype.base_dtype) for each in settings]
+        return [cast_ops.cast(each, var.dtype.base_dtype) for each in settings]
 
     def _powers(self, var: Any) -> list[Any]:
-        return [tf.cast(each, var.dtype.base_dtype) for each in self._get_beta_accumulators()]
+        return [cast_ops.cast(each, var.dtype.base_dtype) for each in self._get_beta_accumulators()]
 
     def _descend(self, var: Any, indices: Any, mean: Any, mean_square: Any) -> Any:
         (rate, _, _, epsilon), (power1, power2) = self._numbers(var), self._powers(var)
-        corrected = rate * tf.sqrt(1 - power2) / (1 - power1)
-        return tf.scatter_sub(var, indices, corrected * mean / (tf.sqrt(mean_square) + epsilon))
+        corrected = rate * unary_ops.sqrt(1 - power2) / (1 - power1)
+        return state_ops.scatter_sub(
+            var, indices, corrected * mean / (unary_ops.sqrt(mean_square) + epsilon)
+        )
 
 
 class LazyAdamOptimizer(_AdamVariant):
@@ -59,9 +63,9 @@ class LazyAdamOptimizer(_AdamVariant):
         _, beta1, beta2, _ = self._numbers(var)
         m, v = self.get_slot(var, "m"), self.get_slot(var, "v")
         mean = beta1 * _rows(m, indices) + (1 - beta1) * grad
-        mean_square = beta2 * _rows(v, indices) + (1 - beta2) * tf.square(grad)
+        mean_square = beta2 * _rows(v, indices) + (1 - beta2) * unary_ops.square(grad)
         moved = self._descend(var, indices, mean, mean_square)
-        return tf.group(moved, _write(m, indices, mean), _write(v, indices, mean_square))
+        return basic_ops.group(moved, _write(m, indices, mean), _write(v, indices, mean_square))
 
 
 class NadamOptimizer(_AdamVariant):
@@ -81,15 +85,15 @@ class NadamOptimizer(_AdamVariant):
     def _step(self, grad: Any, var: Any, indices: Any) -> Any:
         def advanced(name: str, beta: Any, addend: Any) -> Any:
             slot = self.get_slot(var, name)
-            with tf.control_dependencies([tf.assign(slot, slot * beta)]):
-                added = tf.scatter_add(slot, indices, addend)
-            with tf.control_dependencies([added]):
-                return tf.gather(slot.read_value(), indices)
+            with control_dependencies([state_ops.assign(slot, slot * beta)]):
+                added = state_ops.scatter_add(slot, indices, addend)
+            with control_dependencies([added]):
+                return indexing_ops.gather(slot.read_value(), indices)
 
         _, beta1, beta2, _ = self._numbers(var)
         fresh = (1 - beta1) * grad
         ahead = fresh + beta1 * advanced("m", beta1, fresh)
-        mean_square = advanced("v", beta2, (1 - beta2) * tf.square(grad))
+        mean_square = advanced("v", beta2, (1 - beta2) * unary_ops.square(grad))
         return self._descend(var, indices, ahead, mean_square).op
 
 
@@ -122,15 +126,19 @@ class AdaMaxOptimizer(_AdamVariant):
 
     def _step(self, grad: Any, var: Any, indices: Any) -> Any:
         rate, beta1, beta2, epsilon = self._numbers(var)
-        power = tf.cast(self._get_non_slot_variable("beta1_power"), var.dtype.base_dtype)
+        power = cast_ops.cast(self._get_non_slot_variable("beta1_power"), var.dtype.base_dtype)
         m, v = self.get_slot(var, "m"), self.get_slot(var, "v")
         mean = beta1 * _rows(m, indices) + (1 - beta1) * grad
-        peak = tf.maximum(beta2 * _rows(v, indices), tf.abs(grad))
+        peak = math_ops.maximum(beta2 * _rows(v, indices), unary_ops.abs(grad))
         step = rate / (1 - power) * (mean / (peak + epsilon))
-        moved = tf.assign_sub(var, step) if indices is None else tf.scatter_sub(var, indices, step)
-        return tf.group(moved, _write(m, indices, mean), _write(v, indices, peak))
+        moved = (
+            state_ops.assign_sub(var, step)
+            if indices is None
+            else state_ops.scatter_sub(var, indices, step)
+        )
+        return basic_ops.group(moved, _write(m, indices, mean), _write(v, indices, peak))
 
     def _finish(self, update_ops: list[Any], name_scope: str) -> Any:
         power = self._get_non_slot_variable("beta1_power")
-        with tf.control_dependencies(update_ops):
-            return tf.group(power.assign(power * self._beta1_t), name=name_scope)
+        with control_dependencies(update_ops):
+            return basic_ops.group(power.assign(power * self._beta1_t), name=name_scope)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-import suiro as tf
+from suiro._src.util import tf_logging
 
 __all__ = ["deprecated", "deprecated_args"]
 
@@ -30,7 +30,7 @@ def _warning(
                     has_warned = True
                     what = f"{function.__name__}({', '.join(used)})"
                     when = f"after {date}" if date else "in a later version"
-                    tf.logging.warning("%s will be removed %s. %s", what, when, instructions)
+                    tf_logging.warning("%s will be removed %s. %s", what, when, instructions)
             return function(*args, **kwargs)
 
         return warned

@@ -5,8 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-import suiro as tf
-from suiro._src.feature_column.categorical import CrossedColumn, IdentityCategoricalColumn
+from suiro._src.feature_column import dense
+from suiro._src.feature_column.categorical import (
+    CrossedColumn,
+    IdentityCategoricalColumn,
+    categorical_column_with_hash_bucket,
+    categorical_column_with_vocabulary_list,
+)
+from suiro._src.feature_column.layers import input_layer, make_parse_example_spec
+from suiro._src.framework import dtypes
 
 __all__ = [
     "bucketized_column",
@@ -21,12 +28,10 @@ __all__ = [
     "sparse_column_with_keys",
 ]
 
-_columns = tf.feature_column
-
-bucketized_column = _columns.bucketized_column
-embedding_column = _columns.embedding_column
-one_hot_column = _columns.indicator_column
-create_feature_spec_for_parsing = _columns.make_parse_example_spec
+bucketized_column = dense.bucketized_column
+embedding_column = dense.embedding_column
+one_hot_column = dense.indicator_column
+create_feature_spec_for_parsing = make_parse_example_spec
 
 
 def _require_sum(combiner: str) -> None:
@@ -38,11 +43,11 @@ def real_valued_column(
     column_name: str,
     dimension: int = 1,
     default_value: Any = None,
-    dtype: Any = tf.float32,
+    dtype: Any = dtypes.float32,
     normalizer: Any = None,
 ) -> Any:
     """Now `numeric_column`."""
-    return _columns.numeric_column(column_name, (dimension,), default_value, dtype, normalizer)
+    return dense.numeric_column(column_name, (dimension,), default_value, dtype, normalizer)
 
 
 def sparse_column_with_keys(
@@ -50,19 +55,19 @@ def sparse_column_with_keys(
     keys: Any,
     default_value: int = -1,
     combiner: str = "sum",
-    dtype: Any = tf.string,
+    dtype: Any = dtypes.string,
 ) -> Any:
     """Now `categorical_column_with_vocabulary_list`."""
     _require_sum(combiner)
-    return _columns.categorical_column_with_vocabulary_list(column_name, keys, dtype, default_value)
+    return categorical_column_with_vocabulary_list(column_name, keys, dtype, default_value)
 
 
 def sparse_column_with_hash_bucket(
-    column_name: str, hash_bucket_size: int, combiner: str = "sum", dtype: Any = tf.string
+    column_name: str, hash_bucket_size: int, combiner: str = "sum", dtype: Any = dtypes.string
 ) -> Any:
     """Now `categorical_column_with_hash_bucket`."""
     _require_sum(combiner)
-    return _columns.categorical_column_with_hash_bucket(column_name, hash_bucket_size, dtype)
+    return categorical_column_with_hash_bucket(column_name, hash_bucket_size, dtype)
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ class _RemainderColumn(IdentityCategoricalColumn):
 
 
 def sparse_column_with_integerized_feature(
-    column_name: str, bucket_size: int, combiner: str = "sum", dtype: Any = tf.int64
+    column_name: str, bucket_size: int, combiner: str = "sum", dtype: Any = dtypes.int64
 ) -> Any:
     """A column whose ids are integers modulo `bucket_size`."""
     _require_sum(combiner)
@@ -95,4 +100,4 @@ def input_from_feature_columns(
     trainable: bool = True,
 ) -> Any:
     """Now `input_layer`."""
-    return _columns.input_layer(columns_to_tensors, feature_columns, weight_collections, trainable)
+    return input_layer(columns_to_tensors, feature_columns, weight_collections, trainable)

@@ -5,7 +5,18 @@ from __future__ import annotations
 from functools import reduce
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import convert_to_tensor, dtypes, name_scope
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    clip_ops,
+    indexing_ops,
+    math_ops,
+    matmul_ops,
+    range_ops,
+    unary_ops,
+)
 
 __all__ = [
     "angles_to_projective_transforms",
@@ -20,7 +31,7 @@ __all__ = [
 
 def _as_batch(images: Any) -> tuple[Any, Any]:
     """Images of rank 2 to 4 as a batch, and the index that undoes that."""
-    images = tf.convert_to_tensor(images, name="images")
+    images = convert_to_tensor(images, name="images")
     if images.shape.ndims not in (2, 3, 4):
         raise TypeError(f"images must have rank 2, 3 or 4, not shape {images.shape}")
     if images.shape.ndims == 2:
@@ -29,8 +40,8 @@ def _as_batch(images: Any) -> tuple[Any, Any]:
 
 
 def _matrices(transforms: Any) -> Any:
-    rows = tf.reshape(tf.convert_to_tensor(transforms, tf.float32), [-1, 8])
-    return tf.reshape(tf.pad(rows, [[0, 0], [0, 1]], constant_values=1), [-1, 3, 3])
+    rows = array_ops.reshape(convert_to_tensor(transforms, dtypes.float32), [-1, 8])
+    return array_ops.reshape(array_ops.pad(rows, [[0, 0], [0, 1]], constant_values=1), [-1, 3, 3])
 
 
 def transform(
@@ -43,38 +54,62 @@ def transform(
     """Applies one transform, or one for each image: a 3×3 matrix, less its last element of 1."""
     if interpolation.upper() not in ("NEAREST", "BILINEAR"):
         raise ValueError(f"interpolation must be NEAREST or BILINEAR, not {interpolation!r}")
-    with tf.name_scope(name, "transform"):
+    with name_scope(name, "transform"):
         batch, original = _as_batch(images)
-        count, height, width, depth = tf.unstack(tf.shape(batch), 4)
+        count, height, width, depth = array_ops.unstack(array_ops.shape(batch), 4)
         rows, columns = (
             (height, width)
             if output_shape is None
-            else tf.unstack(tf.convert_to_tensor(output_shape, tf.int32), 2)
+            else array_ops.unstack(convert_to_tensor(output_shape, dtypes.int32), 2)
         )
-        across, down = tf.to_float(tf.range(columns)), tf.to_float(tf.range(rows))[:, None]
-        m = tf.stop_gradient(_matrices(transforms))[..., None, None]
+        across, down = (
+            cast_ops.to_float(range_ops.range(columns)),
+            cast_ops.to_float(range_ops.range(rows))[:, None],
+        )
+        m = basic_ops.stop_gradient(_matrices(transforms))[..., None, None]
         x, y, scale = (m[:, i, 0] * across + m[:, i, 1] * down + m[:, i, 2] for i in range(3))
         x, y = x / scale, y / scale
-        pixels = tf.reshape(batch, [-1, depth])
+        pixels = array_ops.reshape(batch, [-1, depth])
 
         def read(y: Any, x: Any) -> Any:
             """Zeros outside the image."""
-            is_inside = (y >= 0) & (y < tf.to_float(height)) & (x >= 0) & (x < tf.to_float(width))
-            y, x = (tf.to_int32(tf.where_v2(is_inside, each, 0.0)) for each in (y, x))
-            found = tf.gather(pixels, (tf.range(count)[:, None, None] * height + y) * width + x)
-            return tf.where_v2(is_inside[..., None], found, tf.zeros([], found.dtype))
+            is_inside = (
+                (y >= 0)
+                & (y < cast_ops.to_float(height))
+                & (x >= 0)
+                & (x < cast_ops.to_float(width))
+            )
+            y, x = (
+                cast_ops.to_int32(indexing_ops.where_v2(is_inside, each, 0.0)) for each in (y, x)
+            )
+            found = indexing_ops.gather(
+                pixels, (range_ops.range(count)[:, None, None] * height + y) * width + x
+            )
+            return indexing_ops.where_v2(
+                is_inside[..., None], found, array_ops.zeros([], found.dtype)
+            )
 
         if interpolation.upper() == "NEAREST":
-            result = read(*(tf.sign(each) * tf.floor(tf.abs(each) + 0.5) for each in (y, x)))
+            result = read(
+                *(
+                    unary_ops.sign(each) * unary_ops.floor(unary_ops.abs(each) + 0.5)
+                    for each in (y, x)
+                )
+            )
         else:
-            real = tf.float64 if pixels.dtype == tf.float64 else tf.float32
-            corners = [(tf.floor(y) + i, tf.floor(x) + j) for i in (0, 1) for j in (0, 1)]
-            shares = [tf.multiply(1 - tf.abs(y - i), 1 - tf.abs(x - j)) for i, j in corners]
+            real = dtypes.float64 if pixels.dtype == dtypes.float64 else dtypes.float32
+            corners = [
+                (unary_ops.floor(y) + i, unary_ops.floor(x) + j) for i in (0, 1) for j in (0, 1)
+            ]
+            shares = [
+                math_ops.multiply(1 - unary_ops.abs(y - i), 1 - unary_ops.abs(x - j))
+                for i, j in corners
+            ]
             terms = [
-                tf.cast(read(*at), real) * tf.cast(s[..., None], real)
+                cast_ops.cast(read(*at), real) * cast_ops.cast(s[..., None], real)
                 for at, s in zip(corners, shares)
             ]
-            result = tf.cast(tf.add_n(terms), pixels.dtype)
+            result = cast_ops.cast(math_ops.add_n(terms), pixels.dtype)
         result.set_shape(
             batch.shape if output_shape is None else [batch.shape[0], None, None, batch.shape[3]]
         )
@@ -85,35 +120,35 @@ def angles_to_projective_transforms(
     angles: Any, image_height: Any, image_width: Any, name: str | None = None
 ) -> Any:
     """The transforms that turn images anticlockwise about their centres, by radians."""
-    with tf.name_scope(name, "angles_to_projective_transforms"):
-        angles = tf.reshape(tf.convert_to_tensor(angles, tf.float32), [-1])
-        cos, sin, zero = tf.cos(angles), tf.sin(angles), tf.zeros_like(angles)
-        right, bottom = tf.to_float(image_width) - 1, tf.to_float(image_height) - 1
+    with name_scope(name, "angles_to_projective_transforms"):
+        angles = array_ops.reshape(convert_to_tensor(angles, dtypes.float32), [-1])
+        cos, sin, zero = unary_ops.cos(angles), unary_ops.sin(angles), array_ops.zeros_like(angles)
+        right, bottom = cast_ops.to_float(image_width) - 1, cast_ops.to_float(image_height) - 1
         x = (right - (cos * right - sin * bottom)) / 2
         y = (bottom - (sin * right + cos * bottom)) / 2
-        return tf.stack([cos, -sin, x, sin, cos, y, zero, zero], 1)
+        return array_ops.stack([cos, -sin, x, sin, cos, y, zero, zero], 1)
 
 
 def translations_to_projective_transforms(translations: Any, name: str | None = None) -> Any:
     """The transforms that move images by [right, down]."""
-    with tf.name_scope(name, "translations_to_projective_transforms"):
-        moves = tf.reshape(tf.convert_to_tensor(translations, tf.float32), [-1, 2])
-        one, zero = tf.ones_like(moves[:, 0]), tf.zeros_like(moves[:, 0])
-        return tf.stack([one, zero, -moves[:, 0], zero, one, -moves[:, 1], zero, zero], 1)
+    with name_scope(name, "translations_to_projective_transforms"):
+        moves = array_ops.reshape(convert_to_tensor(translations, dtypes.float32), [-1, 2])
+        one, zero = array_ops.ones_like(moves[:, 0]), array_ops.zeros_like(moves[:, 0])
+        return array_ops.stack([one, zero, -moves[:, 0], zero, one, -moves[:, 1], zero, zero], 1)
 
 
 def compose_transforms(*transforms: Any) -> Any:
     """The transforms that apply those given, from first to last."""
-    product = reduce(tf.matmul, map(_matrices, transforms))
-    return tf.reshape(product / product[:, 2:, 2:], [-1, 9])[:, :8]
+    product = reduce(matmul_ops.matmul, map(_matrices, transforms))
+    return array_ops.reshape(product / product[:, 2:, 2:], [-1, 9])[:, :8]
 
 
 def rotate(
     images: Any, angles: Any, interpolation: str = "NEAREST", name: str | None = None
 ) -> Any:
     """Images turned anticlockwise by radians, with zeros in the corners."""
-    with tf.name_scope(name, "rotate"):
-        shape = tf.shape(_as_batch(images)[0])
+    with name_scope(name, "rotate"):
+        shape = array_ops.shape(_as_batch(images)[0])
         turns = angles_to_projective_transforms(angles, shape[1], shape[2])
         return transform(images, turns, interpolation)
 
@@ -122,29 +157,32 @@ def translate(
     images: Any, translations: Any, interpolation: str = "NEAREST", name: str | None = None
 ) -> Any:
     """Images moved by [right, down], with zeros behind."""
-    with tf.name_scope(name, "translate"):
+    with name_scope(name, "translate"):
         return transform(images, translations_to_projective_transforms(translations), interpolation)
 
 
 def dense_image_warp(image: Any, flow: Any, name: str = "dense_image_warp") -> Any:
     """Moves each pixel by its [down, right] in `flow`, bilinearly. The edges extend outwards."""
-    with tf.name_scope(name, values=[image, flow]):
-        image, flow = tf.convert_to_tensor(image), tf.convert_to_tensor(flow)
-        count, height, width, depth = tf.unstack(tf.shape(image), 4)
+    with name_scope(name, values=[image, flow]):
+        image, flow = convert_to_tensor(image), convert_to_tensor(flow)
+        count, height, width, depth = array_ops.unstack(array_ops.shape(image), 4)
 
         def source(axis: int, places: Any, size: Any) -> tuple[Any, Any]:
             """The pixel before each point along an axis, and the way from it to the next."""
-            points = tf.cast(places, flow.dtype) - flow[..., axis]
-            before = tf.clip_by_value(tf.floor(points), 0, tf.cast(size - 2, flow.dtype))
-            way = tf.clip_by_value(tf.cast(points - before, image.dtype), 0, 1)
-            return tf.to_int32(before), way[..., None]
+            points = cast_ops.cast(places, flow.dtype) - flow[..., axis]
+            before = clip_ops.clip_by_value(
+                unary_ops.floor(points), 0, cast_ops.cast(size - 2, flow.dtype)
+            )
+            way = clip_ops.clip_by_value(cast_ops.cast(points - before, image.dtype), 0, 1)
+            return cast_ops.to_int32(before), way[..., None]
 
-        y, down = source(0, tf.range(height)[:, None], height)
-        x, across = source(1, tf.range(width), width)
-        pixels = tf.reshape(image, [-1, depth])
-        corner = (tf.range(count)[:, None, None] * height + y) * width + x
+        y, down = source(0, range_ops.range(height)[:, None], height)
+        x, across = source(1, range_ops.range(width), width)
+        pixels = array_ops.reshape(image, [-1, depth])
+        corner = (range_ops.range(count)[:, None, None] * height + y) * width + x
         top, bottom = (
-            tf.gather(pixels, left) * (1 - across) + tf.gather(pixels, left + 1) * across
+            indexing_ops.gather(pixels, left) * (1 - across)
+            + indexing_ops.gather(pixels, left + 1) * across
             for left in (corner, corner + width)
         )
         result = top + down * (bottom - top)

@@ -4,7 +4,22 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import control_dependencies, convert_to_tensor, dtypes
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    check_ops,
+    cond_ops,
+    indexing_ops,
+    matmul_ops,
+    random_ops,
+    reduction_ops,
+    segment_ops,
+    unary_ops,
+)
+from suiro._src.variables import state_ops
+from suiro._src.variables.variable import Variable
 
 __all__ = ["COSINE_DISTANCE", "KMeans", "RANDOM_INIT", "SQUARED_EUCLIDEAN_DISTANCE"]
 
@@ -50,52 +65,58 @@ class KMeans:
 
         The first three hold a tensor for each input. The ops choose centres and take a step.
         """
-        centres = tf.Variable(tf.constant([]), validate_shape=False, name="clusters")
-        ready = tf.Variable(False, name="initialized")
+        centres = Variable(basic_ops.constant([]), validate_shape=False, name="clusters")
+        ready = Variable(False, name="initialized")
         inputs = [self._projected(shard) for shard in self._inputs]
-        points = tf.concat(inputs, 0)
-        initialize = tf.cond(ready, tf.no_op, lambda: self._initialize(centres, ready, points))
+        points = array_ops.concat(inputs, 0)
+        initialize = cond_ops.cond(
+            ready, basic_ops.no_op, lambda: self._initialize(centres, ready, points)
+        )
         current = self._projected(centres)
         distances = tuple(self._distances(shard, current) for shard in inputs)
-        nearest = tuple(tf.argmin(each, 1) for each in distances)
-        scores = tuple(tf.reduce_min(each, 1) for each in distances)
-        step = self._step(centres, points, tf.concat(nearest, 0))
+        nearest = tuple(reduction_ops.argmin(each, 1) for each in distances)
+        scores = tuple(reduction_ops.reduce_min(each, 1) for each in distances)
+        step = self._step(centres, points, array_ops.concat(nearest, 0))
         return distances, nearest, scores, ready, initialize, step
 
     def _projected(self, rows: Any) -> Any:
-        return tf.nn.l2_normalize(rows, 1) if self._is_cosine else tf.convert_to_tensor(rows)
+        return reduction_ops.l2_normalize(rows, 1) if self._is_cosine else convert_to_tensor(rows)
 
     def _distances(self, points: Any, centres: Any) -> Any:
-        products = tf.matmul(points, centres, transpose_b=True)
+        products = matmul_ops.matmul(points, centres, transpose_b=True)
         if self._is_cosine:
             return 1 - products
-        lengths = tf.reduce_sum(tf.square(points), 1, keepdims=True)
-        return lengths - 2 * products + tf.reduce_sum(tf.square(centres), 1)
+        lengths = reduction_ops.reduce_sum(unary_ops.square(points), 1, keepdims=True)
+        return lengths - 2 * products + reduction_ops.reduce_sum(unary_ops.square(centres), 1)
 
     def _initialize(self, centres: Any, ready: Any, points: Any) -> Any:
         if isinstance(self._start, str):
-            size = tf.shape(points, out_type=tf.int64)[0]
-            drawn = tf.random_uniform([self._count], 0, size, tf.int64, self._seed)
-            enough = tf.assert_greater_equal(
-                size, tf.to_int64(self._count), message="too few points"
+            size = array_ops.shape(points, out_type=dtypes.int64)[0]
+            drawn = random_ops.random_uniform([self._count], 0, size, dtypes.int64, self._seed)
+            enough = check_ops.assert_greater_equal(
+                size, cast_ops.to_int64(self._count), message="too few points"
             )
-            with tf.control_dependencies([enough]):
-                chosen = tf.cond(
-                    size > self._count, lambda: tf.gather(points, drawn), lambda: points
+            with control_dependencies([enough]):
+                chosen = cond_ops.cond(
+                    size > self._count, lambda: indexing_ops.gather(points, drawn), lambda: points
                 )
         else:
             start = self._start
             chosen = self._projected(start(self._inputs, self._count) if callable(start) else start)
-        with tf.control_dependencies([tf.assign(centres, chosen, validate_shape=False)]):
-            return tf.group(tf.assign(ready, True))
+        with control_dependencies([state_ops.assign(centres, chosen, validate_shape=False)]):
+            return basic_ops.group(state_ops.assign(ready, True))
 
     def _step(self, centres: Any, points: Any, nearest: Any) -> Any:
-        sums = tf.unsorted_segment_sum(points, nearest, self._count)
-        counts = tf.unsorted_segment_sum(tf.ones_like(nearest), nearest, self._count)
-        members = tf.to_float(counts)[:, None]
+        sums = segment_ops.unsorted_segment_sum(points, nearest, self._count)
+        counts = segment_ops.unsorted_segment_sum(
+            array_ops.ones_like(nearest), nearest, self._count
+        )
+        members = cast_ops.to_float(counts)[:, None]
         if not self._use_mini_batch:
-            return tf.assign(centres, self._projected(sums / (members + 1e-6)))
-        seen = tf.assign_add(tf.Variable(tf.ones([self._count], tf.int64)), counts)
-        return tf.group(
-            tf.assign_add(centres, (sums - members * centres) / tf.to_float(seen)[:, None])
+            return state_ops.assign(centres, self._projected(sums / (members + 1e-6)))
+        seen = state_ops.assign_add(Variable(array_ops.ones([self._count], dtypes.int64)), counts)
+        return basic_ops.group(
+            state_ops.assign_add(
+                centres, (sums - members * centres) / cast_ops.to_float(seen)[:, None]
+            )
         )

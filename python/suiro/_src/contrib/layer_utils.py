@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import OrderedDict
 from typing import Any
 
-import suiro as tf
 from suiro._src.contrib.variables import model_variable
+from suiro._src.framework import get_collection, get_default_graph
+from suiro._src.framework.graph import add_to_collections
+from suiro._src.variables.variable_scope import variable_scope
 
 _RENAMED = {
     "kernel": "weights",
@@ -31,7 +33,7 @@ def layer_scope(scope: Any, usual: str, inputs: Any, reuse: Any, collections: An
             options["collections"] = [*(options.get("collections") or ()), *(extra or ())]
         return model_variable(prefix + slash + own, custom_getter=getter, **options)
 
-    return tf.variable_scope(scope, usual, [inputs], reuse=reuse, custom_getter=get)
+    return variable_scope(scope, usual, [inputs], reuse=reuse, custom_getter=get)
 
 
 def get_variable_collections(variables_collections: Any, name: str) -> Any:
@@ -44,7 +46,7 @@ def collect_named_outputs(collections: Any, alias: str, outputs: Any) -> Any:
     """`outputs`, after joining the collections under the name `alias`."""
     if collections:
         outputs.aliases = [*getattr(outputs, "aliases", ()), alias.removesuffix("/")]
-        tf.add_to_collections(collections, outputs)
+        add_to_collections(collections, outputs)
     return outputs
 
 
@@ -52,11 +54,11 @@ def convert_collection_to_dict(collection: str, clear_collection: bool = False) 
     """The outputs in a collection, by the names of their layers."""
     named = OrderedDict(
         (alias, output)
-        for output in tf.get_collection(collection)
+        for output in get_collection(collection)
         for alias in getattr(output, "aliases", [output.name.removesuffix(":0")])
     )
     if clear_collection:
-        tf.get_default_graph().clear_collection(collection)
+        get_default_graph().clear_collection(collection)
     return named
 
 

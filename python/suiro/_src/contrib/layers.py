@@ -6,7 +6,6 @@ from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 
-import suiro as tf
 from suiro._src.contrib.arg_scopes import add_arg_scope
 from suiro._src.contrib.initializers_and_regularizers import xavier_initializer
 from suiro._src.contrib.layer_utils import (
@@ -16,7 +15,24 @@ from suiro._src.contrib.layer_utils import (
     layer_scope,
 )
 from suiro._src.contrib.variables import model_variable
+from suiro._src.framework import convert_to_tensor, dtypes, name_scope
+from suiro._src.layers import convolutional, core
 from suiro._src.layers.arguments import per_axis
+from suiro._src.layers.convolutional import Conv2DTranspose, Conv3DTranspose, SeparableConv2D
+from suiro._src.layers.core import Dense, Dropout
+from suiro._src.ops import (
+    array_ops,
+    cast_ops,
+    indexing_ops,
+    math_ops,
+    matmul_ops,
+    nn_ops,
+    range_ops,
+    reduction_ops,
+)
+from suiro._src.ops.sparse_tensor import SparseTensor
+from suiro._src.variables.initializers import constant_initializer, zeros_initializer
+from suiro._src.variables.variable_scope import variable_scope
 
 __all__ = [
     "avg_pool2d",
@@ -55,7 +71,7 @@ __all__ = [
 ]
 
 _XAVIER = xavier_initializer()
-_ZEROS = tf.zeros_initializer()
+_ZEROS = zeros_initializer()
 
 
 def _apply(kind: Any, usual: str, given: dict[str, Any], *geometry: Any, **options: Any) -> Any:
@@ -63,7 +79,7 @@ def _apply(kind: Any, usual: str, given: dict[str, Any], *geometry: Any, **optio
     inputs, reuse = given["inputs"], given["reuse"]
     normalizer = given["normalizer_fn"], given["normalizer_params"]
     with layer_scope(given["scope"], usual, inputs, reuse, given["variables_collections"]) as scope:
-        inputs = tf.convert_to_tensor(inputs)
+        inputs = convert_to_tensor(inputs)
         layer = kind(
             *geometry,
             use_bias=not normalizer[0] and given["biases_initializer"] is not None,
@@ -89,7 +105,7 @@ def _apply(kind: Any, usual: str, given: dict[str, Any], *geometry: Any, **optio
 def fully_connected(
     inputs: Any,
     num_outputs: int,
-    activation_fn: Any = tf.nn.relu,
+    activation_fn: Any = nn_ops.relu,
     normalizer_fn: Any = None,
     normalizer_params: Any = None,
     weights_initializer: Any = _XAVIER,
@@ -105,7 +121,7 @@ def fully_connected(
     """A dense layer on the last axis, with ReLU by default. A normalizer replaces the biases."""
     if not isinstance(num_outputs, Integral):
         raise ValueError(f"num_outputs must be an integer, not {num_outputs!r}")
-    return _apply(tf.layers.Dense, "fully_connected", locals(), num_outputs)
+    return _apply(Dense, "fully_connected", locals(), num_outputs)
 
 
 def _convolution(name: str, rank: int | None) -> Callable[..., Any]:
@@ -117,7 +133,7 @@ def _convolution(name: str, rank: int | None) -> Callable[..., Any]:
         padding: str = "SAME",
         data_format: str | None = None,
         rate: Any = 1,
-        activation_fn: Any = tf.nn.relu,
+        activation_fn: Any = nn_ops.relu,
         normalizer_fn: Any = None,
         normalizer_params: Any = None,
         weights_initializer: Any = _XAVIER,
@@ -131,12 +147,12 @@ def _convolution(name: str, rank: int | None) -> Callable[..., Any]:
         scope: Any = None,
     ) -> Any:
         """A convolution, with ReLU by default. A normalizer replaces the biases."""
-        inputs = tf.convert_to_tensor(inputs)
+        inputs = convert_to_tensor(inputs)
         found = (inputs.shape.ndims or 0) - 2
         if found not in ([rank] if rank else [1, 2, 3]):
             raise ValueError(f"{name} cannot take '{inputs.name}', of shape {inputs.shape}")
         geometry = num_outputs, kernel_size, stride, padding, channel_order(data_format), rate
-        return _apply(getattr(tf.layers, f"Conv{found}D"), "Conv", locals(), *geometry)
+        return _apply(getattr(convolutional, f"Conv{found}D"), "Conv", locals(), *geometry)
 
     function.__name__ = function.__qualname__ = name
     return add_arg_scope(function)
@@ -156,7 +172,7 @@ def _transposed(kind: Any, rank: int) -> Callable[..., Any]:
         stride: Any = 1,
         padding: str = "SAME",
         data_format: str | None = None,
-        activation_fn: Any = tf.nn.relu,
+        activation_fn: Any = nn_ops.relu,
         normalizer_fn: Any = None,
         normalizer_params: Any = None,
         weights_initializer: Any = _XAVIER,
@@ -177,8 +193,8 @@ def _transposed(kind: Any, rank: int) -> Callable[..., Any]:
     return add_arg_scope(function)
 
 
-conv2d_transpose = convolution2d_transpose = _transposed(tf.layers.Conv2DTranspose, 2)
-conv3d_transpose = convolution3d_transpose = _transposed(tf.layers.Conv3DTranspose, 3)
+conv2d_transpose = convolution2d_transpose = _transposed(Conv2DTranspose, 2)
+conv3d_transpose = convolution3d_transpose = _transposed(Conv3DTranspose, 3)
 
 
 @add_arg_scope
@@ -191,7 +207,7 @@ def separable_convolution2d(
     padding: str = "SAME",
     data_format: str = "NHWC",
     rate: Any = 1,
-    activation_fn: Any = tf.nn.relu,
+    activation_fn: Any = nn_ops.relu,
     normalizer_fn: Any = None,
     normalizer_params: Any = None,
     weights_initializer: Any = _XAVIER,
@@ -208,7 +224,7 @@ def separable_convolution2d(
     """A convolution of each channel, then a pointwise one unless `num_outputs` is None."""
     geometry = num_outputs, kernel_size, stride, padding, channel_order(data_format), rate
     return _apply(
-        tf.layers.SeparableConv2D,
+        SeparableConv2D,
         "SeparableConv2d",
         locals(),
         *geometry,
@@ -234,12 +250,12 @@ def _pooling(kind: str, usual: str, rank: int) -> Callable[..., Any]:
         scope: Any = None,
     ) -> Any:
         """Pools each window of an image."""
-        with tf.name_scope(scope, usual, [inputs]) as name:
+        with name_scope(scope, usual, [inputs]) as name:
             window = per_axis(kernel_size, rank, "kernel_size")
-            layer = getattr(tf.layers, kind)(
+            layer = getattr(convolutional, kind)(
                 window, stride, padding, channel_order(data_format), _scope=name
             )
-            return finish(layer(tf.convert_to_tensor(inputs)), None, outputs_collections, name)
+            return finish(layer(convert_to_tensor(inputs)), None, outputs_collections, name)
 
     function.__name__ = function.__qualname__ = f"{usual[:3].lower()}_pool{rank}d"
     return add_arg_scope(function)
@@ -265,14 +281,14 @@ def bias_add(
     scope: Any = None,
 ) -> Any:
     """Adds a learned bias to each channel."""
-    with tf.variable_scope(scope, "BiasAdd", [inputs], reuse=reuse) as scope:
-        inputs = tf.convert_to_tensor(inputs)
+    with variable_scope(scope, "BiasAdd", [inputs], reuse=reuse) as scope:
+        inputs = convert_to_tensor(inputs)
         size = inputs.shape[1 if channel_order(data_format) == "channels_first" else -1]
         keys = get_variable_collections(variables_collections, "biases")
         biases = model_variable(
             "biases", [size], inputs.dtype, initializer, regularizer, trainable, keys
         )
-        outputs = tf.nn.bias_add(inputs, biases, data_format)
+        outputs = nn_ops.bias_add(inputs, biases, data_format)
         return finish(outputs, activation_fn, outputs_collections, scope)
 
 
@@ -287,17 +303,17 @@ def dropout(
     seed: int | None = None,
 ) -> Any:
     """While training, keeps a fraction `keep_prob` of the elements, scaled up."""
-    with tf.variable_scope(scope, "Dropout", [inputs]) as scope:
-        inputs = tf.convert_to_tensor(inputs)
-        layer = tf.layers.Dropout(1 - keep_prob, noise_shape, seed, scope.name, _scope=scope)
+    with variable_scope(scope, "Dropout", [inputs]) as scope:
+        inputs = convert_to_tensor(inputs)
+        layer = Dropout(1 - keep_prob, noise_shape, seed, scope.name, _scope=scope)
         return finish(layer(inputs, training=is_training), None, outputs_collections, scope)
 
 
 @add_arg_scope
 def flatten(inputs: Any, outputs_collections: Any = None, scope: Any = None) -> Any:
     """Joins every axis but the first."""
-    with tf.name_scope(scope, "Flatten", [inputs]) as name:
-        outputs = tf.layers.flatten(tf.convert_to_tensor(inputs))
+    with name_scope(scope, "Flatten", [inputs]) as name:
+        outputs = core.flatten(convert_to_tensor(inputs))
         return finish(outputs, None, outputs_collections, name)
 
 
@@ -311,17 +327,17 @@ def one_hot_encoding(
     scope: Any = None,
 ) -> Any:
     """`tf.one_hot`, as a layer."""
-    with tf.name_scope(scope, "OneHotEncoding", [labels]) as name:
-        outputs = tf.one_hot(tf.to_int64(labels), num_classes, on_value, off_value)
+    with name_scope(scope, "OneHotEncoding", [labels]) as name:
+        outputs = array_ops.one_hot(cast_ops.to_int64(labels), num_classes, on_value, off_value)
         return finish(outputs, None, outputs_collections, name)
 
 
 @add_arg_scope
 def softmax(logits: Any, scope: Any = None) -> Any:
     """The softmax along the last axis."""
-    with tf.variable_scope(scope, "softmax", [logits]):
-        rows = tf.reshape(logits, [-1, logits.shape.with_rank_at_least(2)[-1]])
-        outputs = tf.reshape(tf.nn.softmax(rows), tf.shape(logits))
+    with variable_scope(scope, "softmax", [logits]):
+        rows = array_ops.reshape(logits, [-1, logits.shape.with_rank_at_least(2)[-1]])
+        outputs = array_ops.reshape(nn_ops.softmax(rows), array_ops.shape(logits))
         outputs.set_shape(logits.shape)
         return outputs
 
@@ -336,18 +352,20 @@ def spatial_softmax(
     data_format: str = "NHWC",
 ) -> Any:
     """Each channel's expected row and column, in [-1, 1], under a softmax over its pixels."""
-    with tf.variable_scope(name, "spatial_softmax"):
-        maps = tf.convert_to_tensor(features)
+    with variable_scope(name, "spatial_softmax"):
+        maps = convert_to_tensor(features)
         if channel_order(data_format) == "channels_last":
-            maps = tf.transpose(maps, [0, 3, 1, 2])
-        _, channels, height, width = tf.unstack(tf.shape(maps), 4)
-        start = tf.constant_initializer(1.0 if temperature is None else temperature)
+            maps = array_ops.transpose(maps, [0, 3, 1, 2])
+        _, channels, height, width = array_ops.unstack(array_ops.shape(maps), 4)
+        start = constant_initializer(1.0 if temperature is None else temperature)
         keys = get_variable_collections(variables_collections, "temperature") if trainable else None
-        scale = model_variable("temperature", (), tf.float32, start, None, trainable, keys)
-        shares = tf.nn.softmax(tf.reshape(maps, [-1, height * width]) / scale)
-        axes = (tf.linspace(-1.0, 1.0, size) for size in (height, width))
-        places = tf.reshape(tf.stack(tf.meshgrid(*axes, indexing="ij"), -1), [-1, 2])
-        return tf.reshape(tf.matmul(shares, places), [-1, 2 * channels])
+        scale = model_variable("temperature", (), dtypes.float32, start, None, trainable, keys)
+        shares = nn_ops.softmax(array_ops.reshape(maps, [-1, height * width]) / scale)
+        axes = (range_ops.linspace(-1.0, 1.0, size) for size in (height, width))
+        places = array_ops.reshape(
+            array_ops.stack(array_ops.meshgrid(*axes, indexing="ij"), -1), [-1, 2]
+        )
+        return array_ops.reshape(matmul_ops.matmul(shares, places), [-1, 2 * channels])
 
 
 @add_arg_scope
@@ -355,25 +373,27 @@ def dense_to_sparse(
     tensor: Any, eos_token: Any = 0, outputs_collections: Any = None, scope: Any = None
 ) -> Any:
     """The elements other than `eos_token`, as a sparse tensor."""
-    with tf.variable_scope(scope, "dense_to_sparse", [tensor]) as scope:
-        tensor = tf.convert_to_tensor(tensor)
-        places = tf.where(tf.not_equal(tensor, eos_token))
-        shape = tf.shape(tensor, out_type=tf.int64)
-        sparse = tf.SparseTensor(places, tf.gather_nd(tensor, places), shape)
+    with variable_scope(scope, "dense_to_sparse", [tensor]) as scope:
+        tensor = convert_to_tensor(tensor)
+        places = indexing_ops.where(math_ops.not_equal(tensor, eos_token))
+        shape = array_ops.shape(tensor, out_type=dtypes.int64)
+        sparse = SparseTensor(places, indexing_ops.gather_nd(tensor, places), shape)
         return finish(sparse, None, outputs_collections, scope)
 
 
 @add_arg_scope
 def maxout(inputs: Any, num_units: int, axis: int = -1, scope: Any = None) -> Any:
     """The greatest of each of `num_units` groups of features."""
-    with tf.variable_scope(scope, "MaxOut", [inputs]):
-        inputs = tf.convert_to_tensor(inputs)
+    with variable_scope(scope, "MaxOut", [inputs]):
+        inputs = convert_to_tensor(inputs)
         sizes = inputs.shape.as_list()
         if sizes[axis] is None or sizes[axis] % num_units:
             raise ValueError(f"axis {axis} of {inputs.shape} cannot form {num_units} equal groups")
         group, sizes[axis] = sizes[axis] // num_units, num_units
-        sizes = [tf.shape(inputs)[i] if size is None else size for i, size in enumerate(sizes)]
-        return tf.reduce_max(tf.reshape(inputs, [*sizes, group]), -1)
+        sizes = [
+            array_ops.shape(inputs)[i] if size is None else size for i, size in enumerate(sizes)
+        ]
+        return reduction_ops.reduce_max(array_ops.reshape(inputs, [*sizes, group]), -1)
 
 
 def embed_sequence(
@@ -390,17 +410,19 @@ def embed_sequence(
     """The rows of a learned embedding for `ids`. `unique` does not change the result."""
     if not (reuse or (vocab_size and embed_dim)):
         raise ValueError(f"a new embedding needs both its sizes, not {vocab_size} and {embed_dim}")
-    with tf.variable_scope(scope, "EmbedSequence", [ids], reuse=reuse):
+    with variable_scope(scope, "EmbedSequence", [ids], reuse=reuse):
         shape = [vocab_size, embed_dim] if vocab_size and embed_dim else None
-        table = model_variable("embeddings", shape, tf.float32, initializer, regularizer, trainable)
-        return tf.nn.embedding_lookup(table, ids)
+        table = model_variable(
+            "embeddings", shape, dtypes.float32, initializer, regularizer, trainable
+        )
+        return nn_ops.embedding_lookup(table, ids)
 
 
 def _in_turn(usual: str, inputs: Any, layer: Any, arguments: Any, options: dict[str, Any]) -> Any:
     scope = options.pop("scope", None)
     stem = scope or getattr(getattr(layer, "func", layer), "__name__", usual.lower())
-    with tf.variable_scope(scope, usual, [inputs]):
-        outputs = tf.convert_to_tensor(inputs)
+    with variable_scope(scope, usual, [inputs]):
+        outputs = convert_to_tensor(inputs)
         for number, own in enumerate(arguments, 1):
             outputs = layer(outputs, *own, scope=f"{stem}_{number}", **options)
         return outputs
@@ -424,6 +446,6 @@ def _activated(activation: Any) -> Callable[..., Any]:
 
 
 linear = _activated(None)
-elu = _activated(tf.nn.elu)
-relu = _activated(tf.nn.relu)
-relu6 = _activated(tf.nn.relu6)
+elu = _activated(nn_ops.elu)
+relu = _activated(nn_ops.relu)
+relu6 = _activated(nn_ops.relu6)

@@ -9,11 +9,20 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
+from suiro._src import proto
 from suiro._src.contrib.feature_columns import real_valued_column
 from suiro._src.estimator import estimator, specs
 from suiro._src.estimator.canned_models import Tower, deep_tower, linear_tower, model_of
 from suiro._src.estimator.heads import ClassificationHead, Head, RegressionHead
+from suiro._src.estimator.inputs import numpy_input_fn
+from suiro._src.framework import GraphKeys, control_dependencies, get_default_graph
+from suiro._src.layers import arguments
+from suiro._src.losses import losses
+from suiro._src.ops import nn_ops
+from suiro._src.training.session_run_hook import SessionRunHook
+from suiro._src.util import nest
+from suiro._src.variables import state_ops
+from suiro._src.variables.global_step import get_global_step
 
 __all__ = [
     "DNNClassifier",
@@ -28,7 +37,7 @@ __all__ = [
     "infer_real_valued_columns_from_input",
 ]
 
-_MEAN = tf.losses.Reduction.SUM_OVER_BATCH_SIZE
+_MEAN = losses.Reduction.SUM_OVER_BATCH_SIZE
 _OLD_METRIC_NAMES = {
     "accuracy": "accuracy/threshold_0.500000_mean",
     "label/mean": "labels/actual_label_mean",
@@ -51,7 +60,7 @@ def RunConfig(
     if settings.get("save_checkpoints_steps"):
         settings["save_checkpoints_secs"] = None
     if (log_device_placement or gpu_memory_fraction != 1) and not settings.get("session_config"):
-        settings["session_config"] = tf.ConfigProto(
+        settings["session_config"] = proto.ConfigProto(
             allow_soft_placement=True,
             log_device_placement=log_device_placement,
             gpu_options={"per_process_gpu_memory_fraction": gpu_memory_fraction},
@@ -95,17 +104,17 @@ def _input(x: Any, y: Any, input_fn: Any, batch_size: int | None, is_training: b
         else np.asarray(it)
         for it in (x, y)
     )
-    size = batch_size if batch_size and batch_size > 0 else len(tf.nest.flatten(x)[0])
-    return tf.estimator.inputs.numpy_input_fn(x, y, size, None if is_training else 1, is_training)
+    size = batch_size if batch_size and batch_size > 0 else len(nest.flatten(x)[0])
+    return numpy_input_fn(x, y, size, None if is_training else 1, is_training)
 
 
-class _OnceIfConstant(tf.train.SessionRunHook):
+class _OnceIfConstant(SessionRunHook):
     """An input that is neither a queue nor a dataset never ends, and is the same each time."""
 
     def begin(self) -> None:
-        graph = tf.get_default_graph()
+        graph = get_default_graph()
         reads = any(op.type == "IteratorGetNext" for op in graph.get_operations())
-        self._is_constant = not (reads or graph.get_collection(tf.GraphKeys.QUEUE_RUNNERS))
+        self._is_constant = not (reads or graph.get_collection(GraphKeys.QUEUE_RUNNERS))
 
     def after_run(self, run_context: Any, run_values: Any) -> None:
         if self._is_constant:
@@ -195,7 +204,7 @@ class Estimator:
         self._core._trained()
         source = _input(x, None, input_fn, batch_size, False)
         each = self._core.predict(source, outputs, [_OnceIfConstant()])
-        return each if as_iterable else tf.nest.map_structure(lambda *rows: np.stack(rows), *each)
+        return each if as_iterable else nest.map_structure(lambda *rows: np.stack(rows), *each)
 
 
 def _old_predictions(predictions: dict[str, Any]) -> dict[str, Any]:
@@ -221,11 +230,11 @@ class _Canned(Estimator):
             spec = model(features if isinstance(features, dict) else {"": features}, labels, mode)
             if "auc" in (metrics := spec.eval_metric_ops):
                 metrics.update({old: metrics[new] for new, old in _OLD_METRIC_NAMES.items()})
-            if mode == tf.estimator.ModeKeys.PREDICT:
+            if mode == specs.ModeKeys.PREDICT:
                 spec = spec._replace(predictions=_old_predictions(spec.predictions))
-            if mode == tf.estimator.ModeKeys.TRAIN and self._counts_each_tower:
-                with tf.control_dependencies([spec.train_op]):
-                    step = tf.assign_add(tf.train.get_global_step(), len(towers) - 1)
+            if mode == specs.ModeKeys.TRAIN and self._counts_each_tower:
+                with control_dependencies([spec.train_op]):
+                    step = state_ops.assign_add(get_global_step(), len(towers) - 1)
                 spec = spec._replace(train_op=step.op)
             return spec
 
@@ -299,7 +308,7 @@ class _Regressor(_Canned):
 
 
 def _deep(columns: Any, hidden_units: Any, optimizer: Any, activation: Any, dropout: Any) -> Tower:
-    activation = getattr(tf.nn, activation) if isinstance(activation, str) else activation
+    activation = arguments.activation(activation) if isinstance(activation, str) else activation
     return deep_tower(columns, hidden_units, optimizer or "Adagrad", 0.05, activation, dropout)
 
 
@@ -319,7 +328,7 @@ class DNNClassifier(_Classifier):
         n_classes: int = 2,
         weight_column_name: str | None = None,
         optimizer: Any = None,
-        activation_fn: Any = tf.nn.relu,
+        activation_fn: Any = nn_ops.relu,
         dropout: Any = None,
         gradient_clip_norm: Any = None,
         enable_centered_bias: bool = False,
@@ -342,7 +351,7 @@ class DNNRegressor(_Regressor):
         model_dir: Any = None,
         weight_column_name: str | None = None,
         optimizer: Any = None,
-        activation_fn: Any = tf.nn.relu,
+        activation_fn: Any = nn_ops.relu,
         dropout: Any = None,
         gradient_clip_norm: Any = None,
         enable_centered_bias: bool = False,
@@ -415,7 +424,7 @@ class DNNLinearCombinedClassifier(_Classifier):
         dnn_feature_columns: Any = None,
         dnn_optimizer: Any = None,
         dnn_hidden_units: Any = None,
-        dnn_activation_fn: Any = tf.nn.relu,
+        dnn_activation_fn: Any = nn_ops.relu,
         dnn_dropout: Any = None,
         gradient_clip_norm: Any = None,
         enable_centered_bias: bool = False,

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import convert_to_tensor, name_scope
+from suiro._src.losses import losses as losses_lib
+from suiro._src.ops import array_ops
 
 __all__ = [
     "absolute_difference",
@@ -21,23 +23,23 @@ __all__ = [
     "sparse_softmax_cross_entropy",
 ]
 
-add_loss = tf.losses.add_loss
-get_losses = tf.losses.get_losses
-get_regularization_losses = tf.losses.get_regularization_losses
-get_total_loss = tf.losses.get_total_loss
+add_loss = losses_lib.add_loss
+get_losses = losses_lib.get_losses
+get_regularization_losses = losses_lib.get_regularization_losses
+get_total_loss = losses_lib.get_total_loss
 
 
 def compute_weighted_loss(losses: Any, weights: Any = 1.0, scope: Any = None) -> Any:
     """The mean of the weighted losses whose weight is not zero. Weights match the first axes."""
-    with tf.name_scope(scope, "weighted_loss", [losses, weights]):
-        losses, weights = tf.convert_to_tensor(losses), tf.convert_to_tensor(weights)
+    with name_scope(scope, "weighted_loss", [losses, weights]):
+        losses, weights = convert_to_tensor(losses), convert_to_tensor(weights)
         if losses.shape.ndims is None or weights.shape.ndims is None:
             raise ValueError("the ranks of the losses and the weights must be known")
         if weights.shape.ndims > max(1, losses.shape.ndims):
-            weights = tf.squeeze(weights, [-1])
+            weights = array_ops.squeeze(weights, [-1])
         while 0 < weights.shape.ndims < losses.shape.ndims:
             weights = weights[..., None]
-        return tf.losses.compute_weighted_loss(losses, weights)
+        return losses_lib.compute_weighted_loss(losses, weights)
 
 
 def _weighted(
@@ -51,14 +53,14 @@ def absolute_difference(
     predictions: Any, labels: Any = None, weights: Any = 1.0, scope: Any = None
 ) -> Any:
     """The mean absolute error."""
-    return _weighted(tf.losses.absolute_difference, labels, predictions, weights, scope)
+    return _weighted(losses_lib.absolute_difference, labels, predictions, weights, scope)
 
 
 def mean_squared_error(
     predictions: Any, labels: Any = None, weights: Any = 1.0, scope: Any = None
 ) -> Any:
     """The mean squared error."""
-    return _weighted(tf.losses.mean_squared_error, labels, predictions, weights, scope)
+    return _weighted(losses_lib.mean_squared_error, labels, predictions, weights, scope)
 
 
 def log_loss(
@@ -69,7 +71,7 @@ def log_loss(
     scope: Any = None,
 ) -> Any:
     """The mean cross-entropy of probabilities."""
-    return _weighted(tf.losses.log_loss, labels, predictions, weights, scope, epsilon=epsilon)
+    return _weighted(losses_lib.log_loss, labels, predictions, weights, scope, epsilon=epsilon)
 
 
 def sigmoid_cross_entropy(
@@ -80,7 +82,7 @@ def sigmoid_cross_entropy(
     scope: Any = None,
 ) -> Any:
     """The mean cross-entropy of independent logits."""
-    loss, labels = tf.losses.sigmoid_cross_entropy, multi_class_labels
+    loss, labels = losses_lib.sigmoid_cross_entropy, multi_class_labels
     return _weighted(loss, labels, logits, weights, scope, label_smoothing=label_smoothing)
 
 
@@ -92,7 +94,7 @@ def softmax_cross_entropy(
     scope: Any = None,
 ) -> Any:
     """The mean cross-entropy of a softmax."""
-    loss, labels = tf.losses.softmax_cross_entropy, onehot_labels
+    loss, labels = losses_lib.softmax_cross_entropy, onehot_labels
     return _weighted(loss, labels, logits, weights, scope, label_smoothing=label_smoothing)
 
 
@@ -100,10 +102,10 @@ def sparse_softmax_cross_entropy(
     logits: Any, labels: Any, weights: Any = 1.0, scope: Any = None
 ) -> Any:
     """The mean cross-entropy of a softmax, for labels that are class numbers."""
-    labels = tf.reshape(labels, [tf.shape(labels)[0]])
-    return _weighted(tf.losses.sparse_softmax_cross_entropy, labels, logits, weights, scope)
+    labels = array_ops.reshape(labels, [array_ops.shape(labels)[0]])
+    return _weighted(losses_lib.sparse_softmax_cross_entropy, labels, logits, weights, scope)
 
 
 def hinge_loss(logits: Any, labels: Any = None, scope: Any = None) -> Any:
     """Each element's hinge loss, for labels of 0 and 1. It is neither reduced nor collected."""
-    return tf.losses.hinge_loss(labels, logits, 1.0, scope, None, "none")
+    return losses_lib.hinge_loss(labels, logits, 1.0, scope, None, "none")

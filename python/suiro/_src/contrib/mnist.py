@@ -10,8 +10,9 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-import suiro as tf
 from suiro._engine import local_path
+from suiro._src.framework import as_dtype
+from suiro._src.ops import random_ops
 
 __all__ = [
     "DEFAULT_SOURCE_URL",
@@ -49,9 +50,9 @@ class DataSet:
         reshape: bool = True,
         seed: int | None = None,
     ) -> None:
-        graph_seed, op_seed = tf.get_seed(seed)
+        graph_seed, op_seed = random_ops.get_seed(seed)
         np.random.seed(graph_seed if seed is None else op_seed)
-        dtype = tf.as_dtype(dtype).base_dtype.name
+        dtype = as_dtype(dtype).base_dtype.name
         if dtype not in ("uint8", "float32"):
             raise TypeError(f"images can be uint8 or float32, not {dtype}")
         if not fake_data:

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.checkpoint.saver import Saver
+from suiro._src.framework import control_dependencies
+from suiro._src.ops import basic_ops
+from suiro._src.training.moving_averages import ExponentialMovingAverage
+from suiro._src.training.optimizer import Optimizer
+from suiro._src.variables.variable_collections import global_variables
 
 
-class MovingAverageOptimizer(tf.train.Optimizer):
+class MovingAverageOptimizer(Optimizer):
     """Steps with `opt`, then updates the averages. `swapping_saver` saves them as the weights."""
 
     def __init__(
@@ -19,7 +24,7 @@ class MovingAverageOptimizer(tf.train.Optimizer):
     ) -> None:
         super().__init__(False, opt.get_name())
         self._optimizer, self._is_sequential = opt, sequential_update
-        self._ema = tf.train.ExponentialMovingAverage(average_decay, num_updates)
+        self._ema = ExponentialMovingAverage(average_decay, num_updates)
         self._partners: dict[str, str] = {}
 
     def compute_gradients(self, *args: Any, **kwargs: Any) -> Any:
@@ -33,12 +38,12 @@ class MovingAverageOptimizer(tf.train.Optimizer):
         pairs = list(grads_and_vars)
         step = self._optimizer.apply_gradients(pairs, global_step=global_step, name=name)
         trained = [variable for gradient, variable in pairs if gradient is not None]
-        with tf.control_dependencies([step] if self._is_sequential else []):
+        with control_dependencies([step] if self._is_sequential else []):
             update = self._ema.apply(trained)
         for variable in trained:
             own, average = variable.op.name, self._ema.average(variable).op.name
             self._partners |= {own: average, average: own}
-        return tf.group(step, update, name="train_with_avg")
+        return basic_ops.group(step, update, name="train_with_avg")
 
     def swapping_saver(
         self, var_list: Any = None, name: str = "swapping_saver", **kwargs: Any
@@ -46,7 +51,7 @@ class MovingAverageOptimizer(tf.train.Optimizer):
         """A Saver that stores each weight under its average's name, and the reverse."""
         if not self._partners:
             raise RuntimeError("call minimize or apply_gradients before swapping_saver")
-        variables = tf.global_variables() if var_list is None else var_list
+        variables = global_variables() if var_list is None else var_list
         if not isinstance(variables, dict):
             variables = {variable.op.name: variable for variable in variables}
         for key, variable in variables.items():
@@ -55,4 +60,4 @@ class MovingAverageOptimizer(tf.train.Optimizer):
             if self._partners.get(key, key) not in variables:
                 raise ValueError(f"var_list has '{key}', so it needs '{self._partners[key]}' too")
         swapped = {key: variables[self._partners.get(key, key)] for key in variables}
-        return tf.train.Saver(swapped, name=name, **kwargs)
+        return Saver(swapped, name=name, **kwargs)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-import suiro as tf
 from suiro._src.contrib.arg_scopes import add_arg_scope
 from suiro._src.contrib.layer_utils import (
     channel_order,
@@ -14,19 +13,25 @@ from suiro._src.contrib.layer_utils import (
     layer_scope,
 )
 from suiro._src.contrib.variables import model_variable
+from suiro._src.framework import GraphKeys, control_dependencies, convert_to_tensor, dtypes
+from suiro._src.framework.graph import add_to_collections
 from suiro._src.layers.arguments import choose, known_flag
+from suiro._src.layers.normalization import BatchNormalization
+from suiro._src.ops import array_ops, basic_ops, moments_ops, nn_ops, reduction_ops, unary_ops
 from suiro._src.training.moving_averages import assign_moving_average
+from suiro._src.variables.initializers import Ones, Zeros
+from suiro._src.variables.variable_scope import get_variable_scope, variable_scope
 
 __all__ = ["batch_norm", "group_norm", "instance_norm", "layer_norm", "unit_norm"]
 
-_STARTS = {"beta": "zeros", "gamma": "ones", "moving_mean": "zeros", "moving_variance": "ones"}
+_STARTS = {"beta": Zeros, "gamma": Ones, "moving_mean": Zeros, "moving_variance": Ones}
 
 
 def _parameter(name: str, shape: Any, inputs: Any, given: dict[str, Any]) -> Any:
     """One of a layer's variables, as the arguments `given` to the layer describe it."""
     if not given.get({"beta": "center", "gamma": "scale"}.get(name, ""), True):
         return None
-    usual = getattr(tf, f"{_STARTS[name]}_initializer")()
+    usual = _STARTS[name]()
     return model_variable(
         name,
         shape,
@@ -54,7 +59,7 @@ def batch_norm(
     activation_fn: Any = None,
     param_initializers: Any = None,
     param_regularizers: Any = None,
-    updates_collections: Any = tf.GraphKeys.UPDATE_OPS,
+    updates_collections: Any = GraphKeys.UPDATE_OPS,
     is_training: Any = True,
     reuse: Any = None,
     variables_collections: Any = None,
@@ -72,19 +77,19 @@ def batch_norm(
 ) -> Any:
     """Batch normalization. With `updates_collections=None`, computing it moves the averages."""
     given = dict(locals())
-    inputs = tf.convert_to_tensor(inputs)
+    inputs = convert_to_tensor(inputs)
     rank = _rank(inputs)
     axis = 1 if channel_order(data_format) == "channels_first" else rank - 1
     needs_layer = renorm or adjustment is not None
     fused = fused is not False and rank in (2, 4) and not needs_layer and batch_weights is None
-    usual_updates = updates_collections == tf.GraphKeys.UPDATE_OPS and not zero_debias_moving_mean
+    usual_updates = updates_collections == GraphKeys.UPDATE_OPS and not zero_debias_moving_mean
     if not usual_updates or (fused and rank == 2) or batch_weights is not None:
         if needs_layer:
             raise ValueError(
                 "renorm and adjustment go with none of batch_weights, updates_collections and "
                 "zero_debias_moving_mean"
             )
-        with tf.variable_scope(scope, "BatchNorm", [inputs], reuse=reuse) as scope:
+        with variable_scope(scope, "BatchNorm", [inputs], reuse=reuse) as scope:
             outputs = _normalize_batch(inputs, axis, fused, given)
             return finish(outputs, activation_fn, outputs_collections, scope)
     options = {f"{name}_initializer": each for name, each in (param_initializers or {}).items()}
@@ -93,9 +98,7 @@ def batch_norm(
         options |= {"fused": fused, "trainable": trainable, "_scope": scope, "_reuse": reuse}
         options |= {"renorm": renorm, "renorm_clipping": renorm_clipping}
         options |= {"renorm_momentum": renorm_decay, "adjustment": adjustment}
-        layer = tf.layers.BatchNormalization(
-            axis, decay, epsilon, center, scale, name=scope.name, **options
-        )
+        layer = BatchNormalization(axis, decay, epsilon, center, scale, name=scope.name, **options)
         outputs = layer(inputs, training=is_training)
         return finish(outputs, activation_fn, outputs_collections, scope)
 
@@ -103,11 +106,11 @@ def batch_norm(
 def _moments(inputs: Any, axis: int, weights: Any) -> list[Any]:
     others = [other for other in range(inputs.shape.ndims) if other != axis]
     if weights is None:
-        return list(tf.nn.moments(inputs, others))
-    weights = tf.convert_to_tensor(weights)
+        return list(nn_ops.moments(inputs, others))
+    weights = convert_to_tensor(weights)
     weights.shape.assert_is_compatible_with(inputs.shape[:1])
-    column = tf.reshape(weights, [-1] + [1] * len(others))
-    return list(tf.nn.weighted_moments(inputs, others, column))
+    column = array_ops.reshape(weights, [-1] + [1] * len(others))
+    return list(moments_ops.weighted_moments(inputs, others, column))
 
 
 def _normalize_batch(inputs: Any, axis: int, fused: bool, given: dict[str, Any]) -> Any:
@@ -119,32 +122,34 @@ def _normalize_batch(inputs: Any, axis: int, fused: bool, given: dict[str, Any])
     )
     x, data_format = inputs, "NCHW" if axis == 1 and rank == 4 else "NHWC"
     if fused and rank == 2:
-        x = tf.reshape(inputs, [-1, 1, 1, size])
+        x = array_ops.reshape(inputs, [-1, 1, 1, size])
     parameters = []
     for name, value in (("beta", 0.0), ("gamma", 1.0)):
         learned = _parameter(name, [size], inputs, given)
         fixed = learned is None and fused
-        parameters.append(tf.constant(value, inputs.dtype, [size]) if fixed else learned)
-    with tf.variable_scope(tf.get_variable_scope()) as whole:
+        parameters.append(basic_ops.constant(value, inputs.dtype, [size]) if fixed else learned)
+    with variable_scope(get_variable_scope()) as whole:
         whole.set_partitioner(None)
         averages = [
             _parameter(n, [size], inputs, given) for n in ("moving_mean", "moving_variance")
         ]
 
     if fused:
-        normalize: Any = tf.nn.fused_batch_norm
+        normalize: Any = nn_ops.fused_batch_norm
         run = partial(normalize, x, *parameters[::-1], epsilon=epsilon, data_format=data_format)
         outputs, *moments = choose(training, run, lambda: run(*averages, is_training=False))
     else:
         moments = averages
         if known_flag(training) is not False:
             moments = _moments(x, axis, given["batch_weights"])
-        used = choose(training, lambda: moments, lambda: list(map(tf.convert_to_tensor, averages)))
+        used = choose(training, lambda: moments, lambda: list(map(convert_to_tensor, averages)))
         vectors = [*used, *parameters]
         if axis != rank - 1:
             column = [size] + [1] * (rank - 2)
-            vectors = [None if each is None else tf.reshape(each, column) for each in vectors]
-        outputs = tf.nn.batch_normalization(x, *vectors, epsilon)  # type: ignore[call-arg]
+            vectors = [
+                None if each is None else array_ops.reshape(each, column) for each in vectors
+            ]
+        outputs = nn_ops.batch_normalization(x, *vectors, epsilon)  # type: ignore[call-arg]
 
     def move() -> list[Any]:
         debiased = given["zero_debias_moving_mean"], False
@@ -152,19 +157,17 @@ def _normalize_batch(inputs: Any, axis: int, fused: bool, given: dict[str, Any])
         return [assign_moving_average(a, m, given["decay"], zero_debias=d) for a, m, d in triples]
 
     def moved(result: Any) -> Any:
-        with tf.control_dependencies(move()):
-            return tf.identity(result)
+        with control_dependencies(move()):
+            return basic_ops.identity(result)
 
     if known_flag(training) is not False:
         if collections is None:
-            outputs = choose(
-                training, partial(moved, outputs), partial(tf.convert_to_tensor, outputs)
-            )
+            outputs = choose(training, partial(moved, outputs), partial(convert_to_tensor, outputs))
         else:
             for update in choose(training, move, lambda: averages):
-                tf.add_to_collections(collections, update)
+                add_to_collections(collections, update)
     if x is not inputs:
-        outputs = tf.reshape(outputs, tf.shape(inputs))
+        outputs = array_ops.reshape(outputs, array_ops.shape(inputs))
     outputs.set_shape(inputs.shape)
     return outputs
 
@@ -172,8 +175,8 @@ def _normalize_batch(inputs: Any, axis: int, fused: bool, given: dict[str, Any])
 def _standardize(
     inputs: Any, axes: Any, offset: Any, scale: Any, epsilon: float, name: str | None = None
 ) -> Any:
-    mean, variance = tf.nn.moments(inputs, list(axes), keep_dims=True)
-    outputs = tf.nn.batch_normalization(inputs, mean, variance, offset, scale, epsilon, name)
+    mean, variance = nn_ops.moments(inputs, list(axes), keep_dims=True)
+    outputs = nn_ops.batch_normalization(inputs, mean, variance, offset, scale, epsilon, name)
     outputs.set_shape(inputs.shape)
     return outputs
 
@@ -194,8 +197,8 @@ def layer_norm(
 ) -> Any:
     """Normalises each example over the axes from `begin_norm_axis` on."""
     given = dict(locals())
-    with tf.variable_scope(scope, "LayerNorm", [inputs], reuse=reuse) as scope:
-        inputs = tf.convert_to_tensor(inputs)
+    with variable_scope(scope, "LayerNorm", [inputs], reuse=reuse) as scope:
+        inputs = convert_to_tensor(inputs)
         rank = _rank(inputs)
         if max(begin_norm_axis, begin_params_axis) >= rank:
             raise ValueError(
@@ -203,7 +206,7 @@ def layer_norm(
             )
         shape = inputs.shape[begin_params_axis:]
         beta, gamma = (_parameter(name, shape, inputs, given) for name in ("beta", "gamma"))
-        epsilon = 1e-3 if inputs.dtype == tf.float16 else 1e-12
+        epsilon = 1e-3 if inputs.dtype == dtypes.float16 else 1e-12
         outputs = _standardize(inputs, range(rank)[begin_norm_axis:], beta, gamma, epsilon)
         return finish(outputs, activation_fn, outputs_collections, scope)
 
@@ -225,15 +228,17 @@ def instance_norm(
 ) -> Any:
     """Normalises each channel of each example."""
     given = dict(locals())
-    inputs = tf.convert_to_tensor(inputs)
+    inputs = convert_to_tensor(inputs)
     rank = _rank(inputs)
     axis = 1 if channel_order(data_format) == "channels_first" else rank - 1
-    with tf.variable_scope(scope, "InstanceNorm", [inputs], reuse=reuse) as scope:
+    with variable_scope(scope, "InstanceNorm", [inputs], reuse=reuse) as scope:
         size = inputs.shape[axis].value
         beta, gamma = (_parameter(name, [size], inputs, given) for name in ("beta", "gamma"))
         if axis != rank - 1:
             column = [1, size] + [1] * (rank - 2)
-            beta, gamma = (None if v is None else tf.reshape(v, column) for v in (beta, gamma))
+            beta, gamma = (
+                None if v is None else array_ops.reshape(v, column) for v in (beta, gamma)
+            )
         others = [other for other in range(1, rank) if other != axis]
         outputs = _standardize(inputs, others, beta, gamma, epsilon, "instancenorm")
         return finish(outputs, activation_fn, outputs_collections, scope)
@@ -259,7 +264,7 @@ def group_norm(
 ) -> Any:
     """Normalises each group of channels of each example, over `reduction_axes`."""
     given = dict(locals())
-    inputs = tf.convert_to_tensor(inputs)
+    inputs = convert_to_tensor(inputs)
     rank = _rank(inputs)
     axis, size = channels_axis % rank, inputs.shape[channels_axis].value
     others = [other % rank for other in reduction_axes]
@@ -268,19 +273,25 @@ def group_norm(
             f"axis {axis} of shape {inputs.shape} cannot form {groups} groups that are reduced "
             f"along {others}"
         )
-    with tf.variable_scope(scope, "GroupNorm", [inputs], reuse=reuse) as scope:
-        shape, halves = tf.shape(inputs), [groups, size // groups]
-        grouped = tf.reshape(inputs, tf.concat([shape[:axis], halves, shape[axis + 1 :]], 0))
+    with variable_scope(scope, "GroupNorm", [inputs], reuse=reuse) as scope:
+        shape, halves = array_ops.shape(inputs), [groups, size // groups]
+        grouped = array_ops.reshape(
+            inputs, array_ops.concat([shape[:axis], halves, shape[axis + 1 :]], 0)
+        )
         learned = (_parameter(name, [size], inputs, given) for name in ("beta", "gamma"))
         column = halves + [1] * (rank - axis - 1)
-        beta, gamma = (None if v is None else tf.reshape(v, column) for v in learned)
+        beta, gamma = (None if v is None else array_ops.reshape(v, column) for v in learned)
         axes = sorted([axis + 1, *(other + (other > axis) for other in others)])
-        outputs = tf.reshape(_standardize(grouped, axes, beta, gamma, epsilon, "groupnorm"), shape)
+        outputs = array_ops.reshape(
+            _standardize(grouped, axes, beta, gamma, epsilon, "groupnorm"), shape
+        )
         return finish(outputs, activation_fn, outputs_collections, scope)
 
 
 @add_arg_scope
 def unit_norm(inputs: Any, dim: int, epsilon: float = 1e-7, scope: Any = None) -> Any:
     """Scales the vectors along `dim` to length one."""
-    with tf.variable_scope(scope, "UnitNorm", [inputs]):
-        return inputs / tf.sqrt(epsilon + tf.reduce_sum(tf.square(inputs), dim, keepdims=True))
+    with variable_scope(scope, "UnitNorm", [inputs]):
+        return inputs / unary_ops.sqrt(
+            epsilon + reduction_ops.reduce_sum(unary_ops.square(inputs), dim, keepdims=True)
+        )

@@ -5,12 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import suiro as tf
+from suiro._src import proto
 from suiro._src.estimator.export import signatures_of
+from suiro._src.estimator.specs import ModeKeys
+from suiro._src.framework import Graph
+from suiro._src.framework.session import Session
+from suiro._src.saved_model import constants
+from suiro._src.saved_model.saved_models import load
+from suiro._src.saved_model.signatures import get_tensor_from_tensor_info
+from suiro._src.training.monitored_session import MonitoredSession
+from suiro._src.training.session_manager import ChiefSessionCreator
 
 __all__ = ["from_estimator", "from_saved_model"]
 
-_DEFAULT = tf.saved_model.DEFAULT_SERVING_SIGNATURE_DEF_KEY
+_DEFAULT = constants.DEFAULT_SERVING_SIGNATURE_DEF_KEY
 
 
 class Predictor:
@@ -19,7 +27,7 @@ class Predictor:
     def __init__(self, session: Any, graph: Any, inputs: Any, outputs: Any) -> None:
         self.session, self.graph = session, graph
         self.feed_tensors, self.fetch_tensors = (
-            {key: tf.saved_model.get_tensor_from_tensor_info(info, graph) for key, info in infos}
+            {key: get_tensor_from_tensor_info(info, graph) for key, info in infos}
             for infos in (inputs.items(), outputs.items())
         )
 
@@ -51,11 +59,11 @@ def from_saved_model(
         raise ValueError("give both input_names and output_names, or neither")
     if sum(each is not None for each in (signature_def_key, signature_def, input_names)) > 1:
         raise ValueError("give only one of signature_def_key, signature_def and the names")
-    session = tf.Session(graph=graph or tf.Graph(), config=config)
-    meta_graph = tf.saved_model.load(session, (tags or "serve").split(","), export_dir)
+    session = Session(graph=graph or Graph(), config=config)
+    meta_graph = load(session, (tags or "serve").split(","), export_dir)
     if input_names is not None and output_names is not None:
         inputs, outputs = (
-            {key: tf.TensorInfo(name=name) for key, name in names.items()}
+            {key: proto.TensorInfo(name=name) for key, name in names.items()}
             for names in (input_names, output_names)
         )
         return Predictor(session, session.graph, inputs, outputs)
@@ -71,11 +79,9 @@ def from_estimator(
     config: Any = None,
 ) -> Predictor:
     """A predictor for an Estimator's newest checkpoint."""
-    with (graph or tf.Graph()).as_default() as graph:
+    with (graph or Graph()).as_default() as graph:
         receiver = serving_input_receiver_fn()
-        spec = estimator.model_fn(
-            receiver.features, None, tf.estimator.ModeKeys.PREDICT, estimator.config
-        )
+        spec = estimator.model_fn(receiver.features, None, ModeKeys.PREDICT, estimator.config)
         chosen = _signature(signatures_of(spec, receiver), output_key)
-        creator = tf.train.ChiefSessionCreator(config=config, checkpoint_dir=estimator.model_dir)
-        return Predictor(tf.train.MonitoredSession(creator), graph, chosen.inputs, chosen.outputs)
+        creator = ChiefSessionCreator(config=config, checkpoint_dir=estimator.model_dir)
+        return Predictor(MonitoredSession(creator), graph, chosen.inputs, chosen.outputs)

@@ -7,7 +7,12 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
+from suiro._src.framework.session import get_default_session
+from suiro._src.ops import array_ops, basic_ops
+from suiro._src.ops import gradients as gradients_lib
+from suiro._src.util import tf_logging
+from suiro._src.variables import state_ops
+from suiro._src.variables.variable_collections import trainable_variables
 
 
 class ScipyOptimizerInterface:
@@ -26,10 +31,10 @@ class ScipyOptimizerInterface:
         **optimizer_kwargs: Any,
     ) -> None:
         self.optimizer_kwargs = optimizer_kwargs
-        self._vars = tf.trainable_variables() if var_list is None else list(var_list)
+        self._vars = trainable_variables() if var_list is None else list(var_list)
         self._bounds = None if var_to_bounds is None else self._flat_bounds(var_to_bounds)
-        self._inputs = [tf.placeholder(each.dtype.base_dtype) for each in self._vars]
-        self._assign = list(map(tf.assign, self._vars, self._inputs))
+        self._inputs = [basic_ops.placeholder(each.dtype.base_dtype) for each in self._vars]
+        self._assign = list(map(state_ops.assign, self._vars, self._inputs))
         self._loss = self._with_gradient(loss)
         self._constraints = [
             (kind, self._with_gradient(tensor))
@@ -45,8 +50,8 @@ class ScipyOptimizerInterface:
         return bounds
 
     def _with_gradient(self, value: Any) -> list[Any]:
-        gradients = tf.gradients(value, self._vars, unconnected_gradients="zero")
-        return [value, tf.concat([tf.reshape(each, [-1]) for each in gradients], 0)]
+        gradients = gradients_lib.gradients(value, self._vars, unconnected_gradients="zero")
+        return [value, array_ops.concat([array_ops.reshape(each, [-1]) for each in gradients], 0)]
 
     def _unpacked(self, point: np.ndarray, keys: list[Any]) -> dict[Any, np.ndarray]:
         ends = np.cumsum([each.shape.num_elements() for each in self._vars])
@@ -65,7 +70,7 @@ class ScipyOptimizerInterface:
         """Leaves the best values in the variables. `loss_callback` gets `fetches` at each point."""
         import scipy.optimize
 
-        session = session or tf.get_default_session()
+        session = session or get_default_session()
         options = {"method": "L-BFGS-B", **self.optimizer_kwargs}
         if taken := {"jac", "callback", "constraints", "bounds"} & set(options):
             raise ValueError(f"{sorted(taken)} cannot be given to SciPy: this class sets them")
@@ -94,5 +99,5 @@ class ScipyOptimizerInterface:
             ],
             **options,
         )
-        tf.logging.info("Optimization ended at %s: %s", best.fun, best.message)
+        tf_logging.info("Optimization ended at %s: %s", best.fun, best.message)
         session.run(self._assign, self._unpacked(best.x, self._inputs), **run_kwargs)

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import dtypes as dtypes_lib
+from suiro._src.framework import name_scope
+from suiro._src.platform import gfile
+from suiro._src.queues.producers import string_input_producer
+from suiro._src.queues.queue_runner import QueueRunner, add_queue_runner
+from suiro._src.queues.queues import FIFOQueue, PaddingFIFOQueue, RandomShuffleQueue
+from suiro._src.util import nest
 
 
 class Dataset:
@@ -27,8 +33,8 @@ class Dataset:
 def get_data_files(data_sources: Any) -> list[str]:
     """The files that some paths or patterns name."""
     files = []
-    for source in tf.nest.flatten(data_sources):
-        files += sorted(tf.gfile.Glob(source)) if set(source) & set("*?[") else [source]
+    for source in nest.flatten(data_sources):
+        files += sorted(gfile.Glob(source)) if set(source) & set("*?[") else [source]
     if not files:
         raise ValueError(f"no file matches {data_sources!r}")
     return files
@@ -48,21 +54,19 @@ def parallel_read(
     scope: Any = None,
 ) -> Any:
     """The key and the record that are next in a queue which several readers fill."""
-    with tf.name_scope(scope, "parallel_read"):
-        names = tf.train.string_input_producer(
+    with name_scope(scope, "parallel_read"):
+        names = string_input_producer(
             get_data_files(data_sources), num_epochs, shuffle, seed, name="filenames"
         )
-        dtypes = dtypes or [tf.string, tf.string]
+        dtypes = dtypes or [dtypes_lib.string, dtypes_lib.string]
         queue: Any = (
-            tf.RandomShuffleQueue(
-                capacity, min_after_dequeue, dtypes, seed=seed, name="common_queue"
-            )
+            RandomShuffleQueue(capacity, min_after_dequeue, dtypes, seed=seed, name="common_queue")
             if shuffle
-            else tf.FIFOQueue(capacity, dtypes, name="common_queue")
+            else FIFOQueue(capacity, dtypes, name="common_queue")
         )
         readers = [reader_class(**(reader_kwargs or {})) for _ in range(num_readers)]
         fills = [queue.enqueue(reader.read(names)) for reader in readers]
-        tf.train.add_queue_runner(tf.train.QueueRunner(queue, fills))
+        add_queue_runner(QueueRunner(queue, fills))
         return queue.dequeue()
 
 
@@ -117,10 +121,8 @@ def prefetch_queue(
     """A queue that threads keep filled with a list or a dict of tensors."""
     names = list(tensors) if isinstance(tensors, dict) else None
     flat = list(tensors.values() if names else tensors)
-    with tf.name_scope(name, "prefetch_queue", flat):
-        kind = tf.PaddingFIFOQueue if dynamic_pad else tf.FIFOQueue
+    with name_scope(name, "prefetch_queue", flat):
+        kind = PaddingFIFOQueue if dynamic_pad else FIFOQueue
         queue = kind(capacity, [x.dtype for x in flat], [x.shape for x in flat], names, shared_name)
-        tf.train.add_queue_runner(
-            tf.train.QueueRunner(queue, [queue.enqueue(tensors)] * num_threads)
-        )
+        add_queue_runner(QueueRunner(queue, [queue.enqueue(tensors)] * num_threads))
         return queue

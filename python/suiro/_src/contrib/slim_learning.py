@@ -7,9 +7,20 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
-import suiro as tf
+from suiro._src.checkpoint.checkpoint_utils import checkpoints_iterator
+from suiro._src.checkpoint.saver import Saver
+from suiro._src.framework import errors, get_default_graph
+from suiro._src.ops import basic_ops, math_ops
+from suiro._src.summary import summary_ops
+from suiro._src.summary.writer import FileWriterCache
+from suiro._src.training.basic_hooks import FinalOpsHook
+from suiro._src.training.monitored_session import MonitoredSession
+from suiro._src.training.session_manager import ChiefSessionCreator, Scaffold
+from suiro._src.training.supervisor import Supervisor
+from suiro._src.util import tf_logging
+from suiro._src.variables.global_step import get_or_create_global_step
 
-_USUAL: Any = tf.train.Supervisor.USE_DEFAULT
+_USUAL: Any = Supervisor.USE_DEFAULT
 
 
 def train_step(
@@ -26,7 +37,7 @@ def train_step(
     step, answers = sess.run([global_step, asked])
     if answers.get("should_log"):
         seconds = time.monotonic() - started
-        tf.logging.info("global step %d: loss = %.4f (%.3f sec/step)", step, loss, seconds)
+        tf_logging.info("global step %d: loss = %.4f (%.3f sec/step)", step, loss, seconds)
     return loss, bool(answers.get("should_stop"))
 
 
@@ -60,19 +71,19 @@ def train(
         raise NotImplementedError("suiro does not support a sync_optimizer")
     if train_op is None or (number_of_steps is not None and number_of_steps <= 0):
         raise ValueError("train needs a train_op, and a positive number_of_steps or None")
-    graph = graph or tf.get_default_graph()
+    graph = graph or get_default_graph()
     with graph.as_default():
-        global_step = tf.train.get_or_create_global_step() if global_step is None else global_step
+        global_step = get_or_create_global_step() if global_step is None else global_step
         if train_step_kwargs is _USUAL:
             train_step_kwargs = {
                 "should_stop": global_step >= number_of_steps
                 if number_of_steps
-                else tf.constant(False)
+                else basic_ops.constant(False)
             }
             if log_every_n_steps > 0:
-                train_step_kwargs["should_log"] = tf.equal(global_step % log_every_n_steps, 0)
-        saver = saver or tf.train.Saver()
-    supervisor = tf.train.Supervisor(
+                train_step_kwargs["should_log"] = math_ops.equal(global_step % log_every_n_steps, 0)
+        saver = saver or Saver()
+    supervisor = Supervisor(
         graph,
         ready_op,
         is_chief=is_chief,
@@ -93,8 +104,8 @@ def train(
         try:
             while not (is_done or supervisor.should_stop()):
                 loss, is_done = train_step_fn(session, train_op, global_step, train_step_kwargs)
-        except tf.errors.OutOfRangeError:
-            tf.logging.info("The input has ended.")
+        except errors.OutOfRangeError:
+            tf_logging.info("The input has ended.")
         if logdir:
             saver.save(session, supervisor.save_path, global_step)
     return loss
@@ -113,25 +124,25 @@ def _evaluation(
     hooks: Any,
 ) -> Callable[[Any], Any]:
     """A function that evaluates a checkpoint. The three stages are each an op and its feeds."""
-    summary_op = tf.summary.merge_all() if summary_op is _USUAL else summary_op
-    step = tf.train.get_or_create_global_step()
-    scaffold = tf.train.Scaffold(saver=None if variables is None else tf.train.Saver(variables))
+    summary_op = summary_ops.merge_all() if summary_op is _USUAL else summary_op
+    step = get_or_create_global_step()
+    scaffold = Scaffold(saver=None if variables is None else Saver(variables))
     if initial[0] is not None:
-        scaffold = tf.train.Scaffold(initial[0], initial[1], copy_from_scaffold=scaffold)
+        scaffold = Scaffold(initial[0], initial[1], copy_from_scaffold=scaffold)
 
     def evaluate(checkpoint: Any) -> Any:
-        last = tf.train.FinalOpsHook(
+        last = FinalOpsHook(
             [[] if final[0] is None else final[0], [] if summary_op is None else summary_op, step],
             final[1],
         )
-        creator = tf.train.ChiefSessionCreator(scaffold, master, config, None, checkpoint)
-        with tf.train.MonitoredSession(creator, [*(hooks or ()), last]) as session:
+        creator = ChiefSessionCreator(scaffold, master, config, None, checkpoint)
+        with MonitoredSession(creator, [*(hooks or ()), last]) as session:
             for _ in range(0 if repeated[0] is None else int(num_evals)):
                 if not session.should_stop():
                     session.run(*repeated)
         values, summary, reached = last.final_ops_values
         if logdir and summary_op is not None:
-            writer = tf.summary.FileWriterCache.get(logdir)
+            writer = FileWriterCache.get(logdir)
             writer.add_summary(summary, reached)
             writer.flush()
         return None if final[0] is None else values
@@ -198,9 +209,7 @@ def evaluation_loop(
     )
     settings = summary_op, variables_to_restore, session_config, hooks
     evaluate, result = _evaluation(master, logdir, num_evals, *stages, *settings), None
-    checkpoints = tf.train.checkpoints_iterator(
-        checkpoint_dir, eval_interval_secs, timeout, timeout_fn
-    )
+    checkpoints = checkpoints_iterator(checkpoint_dir, eval_interval_secs, timeout, timeout_fn)
     for checkpoint in islice(checkpoints, max_number_of_evaluations):
         result = evaluate(checkpoint)
     return result

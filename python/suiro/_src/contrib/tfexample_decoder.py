@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import dtypes
+from suiro._src.image.files import decode_image
+from suiro._src.io import parsing_ops
+from suiro._src.ops import array_ops, cast_ops, cond_ops, loop_ops, math_ops, sparse_ops
+from suiro._src.ops.sparse_tensor import SparseTensor
 
 __all__ = [
     "BoundingBox",
@@ -40,7 +44,11 @@ class ItemHandlerCallback(ItemHandler):
 
 
 def _dense(feature: Any, default: Any = 0) -> Any:
-    return tf.sparse.to_dense(feature, default) if isinstance(feature, tf.SparseTensor) else feature
+    return (
+        sparse_ops.sparse_tensor_to_dense(feature, default)
+        if isinstance(feature, SparseTensor)
+        else feature
+    )
 
 
 class Tensor(ItemHandler):
@@ -57,11 +65,15 @@ class Tensor(ItemHandler):
 
     def tensors_to_item(self, keys_to_tensors: dict[str, Any]) -> Any:
         values, *sizes = (keys_to_tensors[key] for key in self.keys)
-        shape = tf.reshape(tf.stack(list(map(_dense, sizes))), [-1]) if sizes else self._shape
-        if shape is not None and isinstance(values, tf.SparseTensor):
-            values = tf.sparse_reshape(values, shape)
+        shape = (
+            array_ops.reshape(array_ops.stack(list(map(_dense, sizes))), [-1])
+            if sizes
+            else self._shape
+        )
+        if shape is not None and isinstance(values, SparseTensor):
+            values = sparse_ops.sparse_reshape(values, shape)
         values = _dense(values, self._default)
-        return values if shape is None else tf.reshape(values, shape)
+        return values if shape is None else array_ops.reshape(values, shape)
 
 
 class BoundingBox(ItemHandler):
@@ -74,7 +86,7 @@ class BoundingBox(ItemHandler):
 
     def tensors_to_item(self, keys_to_tensors: dict[str, Any]) -> Any:
         edges = [keys_to_tensors[key] for key in self.keys]
-        return tf.stack([getattr(edge, "values", edge) for edge in edges], 1)
+        return array_ops.stack([getattr(edge, "values", edge) for edge in edges], 1)
 
 
 class Image(ItemHandler):
@@ -86,7 +98,7 @@ class Image(ItemHandler):
         format_key: str | None = None,
         shape: Any = None,
         channels: int = 3,
-        dtype: Any = tf.uint8,
+        dtype: Any = dtypes.uint8,
         repeated: bool = False,
     ) -> None:
         super().__init__([image_key or "image/encoded", format_key or "image/format"])
@@ -96,20 +108,22 @@ class Image(ItemHandler):
         contents, kind = (keys_to_tensors[key] for key in self.keys)
 
         def decode(data: Any) -> Any:
-            image = tf.cond(
-                tf.equal(kind, "raw") | tf.equal(kind, "RAW"),
-                lambda: tf.decode_raw(data, self._dtype),
-                lambda: tf.cast(
-                    tf.image.decode_image(data, self._channels, expand_animations=False),
+            image = cond_ops.cond(
+                math_ops.equal(kind, "raw") | math_ops.equal(kind, "RAW"),
+                lambda: parsing_ops.decode_raw(data, self._dtype),
+                lambda: cast_ops.cast(
+                    decode_image(data, self._channels, expand_animations=False),
                     self._dtype,
                 ),
             )
             if self._shape is not None:
-                return tf.reshape(image, self._shape)
+                return array_ops.reshape(image, self._shape)
             image.set_shape([None, None, self._channels])
             return image
 
-        return tf.map_fn(decode, contents, self._dtype) if self._repeated else decode(contents)
+        return (
+            loop_ops.map_fn(decode, contents, self._dtype) if self._repeated else decode(contents)
+        )
 
 
 class TFExampleDecoder:
@@ -124,6 +138,6 @@ class TFExampleDecoder:
 
     def decode(self, serialized_example: Any, items: Any = None) -> list[Any]:
         """The named items, or all of them."""
-        parsed = tf.parse_single_example(serialized_example, self._features)
+        parsed = parsing_ops.parse_single_example(serialized_example, self._features)
         handlers = [self._handlers[item] for item in items or self._handlers]
         return [each.tensors_to_item({key: parsed[key] for key in each.keys}) for each in handlers]

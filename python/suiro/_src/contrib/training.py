@@ -6,16 +6,39 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import (
+    GraphKeys,
+    IndexedSlices,
+    add_to_collection,
+    convert_to_tensor,
+    get_collection,
+    is_tensor,
+    name_scope,
+)
+from suiro._src.ops import clip_ops, debug_ops, math_ops, random_ops
 from suiro._src.ops.basic_ops import with_dependencies
+from suiro._src.summary import summary_ops
+from suiro._src.training.optimizer import Optimizer
+from suiro._src.training.optimizers import (
+    AdagradOptimizer,
+    AdamOptimizer,
+    FtrlOptimizer,
+    GradientDescentOptimizer,
+    MomentumOptimizer,
+    RMSPropOptimizer,
+)
+from suiro._src.variables.get_variable import get_variable
+from suiro._src.variables.global_step import get_global_step, get_or_create_global_step
+from suiro._src.variables.initializers import constant_initializer
+from suiro._src.variables.variable_scope import variable_scope
 
 OPTIMIZER_CLS_NAMES: dict[str, Callable[..., Any]] = {
-    "Adagrad": tf.train.AdagradOptimizer,
-    "Adam": tf.train.AdamOptimizer,
-    "Ftrl": tf.train.FtrlOptimizer,
-    "Momentum": lambda learning_rate: tf.train.MomentumOptimizer(learning_rate, 0.9),
-    "RMSProp": tf.train.RMSPropOptimizer,
-    "SGD": tf.train.GradientDescentOptimizer,
+    "Adagrad": AdagradOptimizer,
+    "Adam": AdamOptimizer,
+    "Ftrl": FtrlOptimizer,
+    "Momentum": lambda learning_rate: MomentumOptimizer(learning_rate, 0.9),
+    "RMSProp": RMSPropOptimizer,
+    "SGD": GradientDescentOptimizer,
 }
 OPTIMIZER_SUMMARIES = [
     "learning_rate",
@@ -28,15 +51,16 @@ _GLOBAL_STEP: Any = object()
 
 
 def _changed(gradient: Any, change: Callable[[Any], Any]) -> Any:
-    if isinstance(gradient, tf.IndexedSlices):
-        return tf.IndexedSlices(change(gradient.values), gradient.indices, gradient.dense_shape)
+    if isinstance(gradient, IndexedSlices):
+        return IndexedSlices(change(gradient.values), gradient.indices, gradient.dense_shape)
     return None if gradient is None else change(gradient)
 
 
 def clip_gradient_norms(gradients_to_variables: Any, max_norm: Any) -> list[tuple[Any, Any]]:
     """The pairs, with each gradient clipped to a norm of its own."""
     return [
-        (_changed(g, lambda x: tf.clip_by_norm(x, max_norm)), v) for g, v in gradients_to_variables
+        (_changed(g, lambda x: clip_ops.clip_by_norm(x, max_norm)), v)
+        for g, v in gradients_to_variables
     ]
 
 
@@ -47,7 +71,7 @@ def multiply_gradients(grads_and_vars: Any, gradient_multipliers: Any) -> list[t
         for key in (variable, variable.name, variable.op.name, variable.op):
             if key in gradient_multipliers:
                 factor = gradient_multipliers[key]
-                return _changed(gradient, partial(tf.multiply, y=factor))
+                return _changed(gradient, partial(math_ops.multiply, y=factor))
         return gradient
 
     return [(scaled(gradient, variable), variable) for gradient, variable in grads_and_vars]
@@ -58,16 +82,16 @@ def _summarize_each(pairs: Any, histograms: bool, norms: bool) -> None:
         if gradient is not None:
             values, name = getattr(gradient, "values", gradient), variable.name.replace(":", "_")
             if histograms:
-                tf.summary.histogram(f"gradients/{name}", values)
+                summary_ops.histogram(f"gradients/{name}", values)
             if norms:
-                tf.summary.scalar(f"gradient_norm/{name}", tf.global_norm([values]))
+                summary_ops.scalar(f"gradient_norm/{name}", clip_ops.global_norm([values]))
 
 
 def _rate(learning_rate: Any) -> Any:
     if isinstance(learning_rate, float) and learning_rate >= 0:
-        start = tf.constant_initializer(learning_rate)
-        return tf.get_variable("learning_rate", [], initializer=start, trainable=False)
-    if learning_rate is None or (tf.is_tensor(learning_rate) and learning_rate.shape.ndims == 0):
+        start = constant_initializer(learning_rate)
+        return get_variable("learning_rate", [], initializer=start, trainable=False)
+    if learning_rate is None or (is_tensor(learning_rate) and learning_rate.shape.ndims == 0):
         return learning_rate
     raise ValueError(
         f"learning_rate must be a scalar tensor or a float >= 0, not {learning_rate!r}"
@@ -80,7 +104,7 @@ def _optimizer(given: Any, rate: Any) -> Any:
     made = OPTIMIZER_CLS_NAMES.get(given) if isinstance(given, str) else given
     if callable(made):
         made = made() if rate is None else made(rate)
-    if not isinstance(made, tf.train.Optimizer):
+    if not isinstance(made, Optimizer):
         names = ", ".join(OPTIMIZER_CLS_NAMES)
         raise ValueError(f"optimizer must be or give an Optimizer, or be one of {names}: {given!r}")
     return made
@@ -103,8 +127,8 @@ def optimize_loss(
     increment_global_step: bool = True,
 ) -> Any:
     """The loss, which takes a training step and runs UPDATE_OPS whenever it is computed."""
-    loss = tf.convert_to_tensor(loss)
-    global_step = tf.train.get_global_step() if global_step is None else global_step
+    loss = convert_to_tensor(loss)
+    global_step = get_global_step() if global_step is None else global_step
     summaries = (
         ["loss", "learning_rate", "global_gradient_norm"] if summaries is None else summaries
     )
@@ -117,9 +141,9 @@ def optimize_loss(
 
     def summarize_norm(tag: str) -> None:
         if {"global_gradient_norm", "gradient_norm"} & set(summaries):
-            tf.summary.scalar(f"global_norm/{tag}", tf.global_norm([g for g, _ in pairs]))
+            summary_ops.scalar(f"global_norm/{tag}", clip_ops.global_norm([g for g, _ in pairs]))
 
-    with tf.variable_scope(name, "OptimizeLoss", [loss]):
+    with variable_scope(name, "OptimizeLoss", [loss]):
         loss = _after_updates(loss, update_ops)
         rate = _rate(learning_rate)
         if rate is not None and learning_rate_decay_fn is not None:
@@ -127,12 +151,17 @@ def optimize_loss(
                 raise ValueError("learning_rate_decay_fn needs a global_step")
             rate = learning_rate_decay_fn(rate, global_step)
             if "learning_rate" in summaries:
-                tf.summary.scalar("learning_rate", rate)
+                summary_ops.scalar("learning_rate", rate)
         optimizer = _optimizer(optimizer, rate)
         pairs = optimizer.compute_gradients(loss, variables)
         if gradient_noise_scale is not None:
             pairs = [
-                (g if g is None else tf.truncated_normal(v.shape) * gradient_noise_scale + g, v)
+                (
+                    g
+                    if g is None
+                    else random_ops.truncated_normal(v.shape) * gradient_noise_scale + g,
+                    v,
+                )
                 for g, v in pairs
             ]
         pairs = multiply_gradients(pairs, gradient_multipliers or {})
@@ -141,9 +170,9 @@ def optimize_loss(
             pairs = clip_gradients(pairs)
         elif clip_gradients is not None:
             gradients, variables = zip(*pairs)
-            pairs = list(zip(tf.clip_by_global_norm(gradients, clip_gradients)[0], variables))
+            pairs = list(zip(clip_ops.clip_by_global_norm(gradients, clip_gradients)[0], variables))
         if "loss" in summaries:
-            tf.summary.scalar("loss", loss)
+            summary_ops.scalar("loss", loss)
         _summarize_each(pairs, "gradients" in summaries, "gradient_norm" in summaries)
         if clip_gradients is not None:
             summarize_norm("clipped_gradient_norm")
@@ -152,7 +181,7 @@ def optimize_loss(
 
 
 def _after_updates(loss: Any, updates: Any) -> Any:
-    updates = tf.get_collection(tf.GraphKeys.UPDATE_OPS) if updates is None else updates
+    updates = get_collection(GraphKeys.UPDATE_OPS) if updates is None else updates
     return with_dependencies(list(updates), loss) if updates else loss
 
 
@@ -171,21 +200,21 @@ def create_train_op(
 ) -> Any:
     """The loss, which takes a training step and runs UPDATE_OPS whenever it is computed."""
     if global_step is _GLOBAL_STEP:
-        global_step = tf.train.get_or_create_global_step()
+        global_step = get_or_create_global_step()
     total_loss = _after_updates(total_loss, update_ops)
     pairs = optimizer.compute_gradients(
         total_loss, variables_to_train, gate_gradients, aggregation_method
     )
     if transform_grads_fn:
         pairs = transform_grads_fn(pairs)
-    with tf.name_scope("summarize_grads"):
+    with name_scope("summarize_grads"):
         _summarize_each(pairs, summarize_gradients, summarize_gradients)
     step = optimizer.apply_gradients(pairs, global_step)
-    with tf.name_scope("train_op"):
+    with name_scope("train_op"):
         if check_numerics:
-            total_loss = tf.check_numerics(total_loss, "LossTensor is inf or nan")
+            total_loss = debug_ops.check_numerics(total_loss, "LossTensor is inf or nan")
         train_op = with_dependencies([step], total_loss)
-    tf.add_to_collection(tf.GraphKeys.TRAIN_OP, train_op)
+    add_to_collection(GraphKeys.TRAIN_OP, train_op)
     return train_op
 
 

@@ -10,8 +10,23 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
+from suiro._src.checkpoint.checkpoint_utils import NewCheckpointReader
+from suiro._src.checkpoint.saver import Saver
 from suiro._src.contrib.arg_scopes import add_arg_scope
+from suiro._src.framework import (
+    GraphKeys,
+    add_to_collection,
+    dtypes,
+    get_collection,
+    get_default_graph,
+)
+from suiro._src.framework import scopes as scopes_lib
+from suiro._src.ops import basic_ops
+from suiro._src.util import tf_logging
+from suiro._src.variables.get_variable import get_variable
+from suiro._src.variables.variable import Variable
+from suiro._src.variables.variable_collections import global_variables
+from suiro._src.variables.variable_scope import get_variable_scope
 
 __all__ = [
     "add_model_variable",
@@ -34,7 +49,7 @@ __all__ = [
     "variable",
 ]
 
-_GLOBAL, _MODEL = tf.GraphKeys.GLOBAL_VARIABLES, tf.GraphKeys.MODEL_VARIABLES
+_GLOBAL, _MODEL = GraphKeys.GLOBAL_VARIABLES, GraphKeys.MODEL_VARIABLES
 
 
 @add_arg_scope
@@ -53,10 +68,10 @@ def variable(
     **options: Any,
 ) -> Any:
     """`get_variable`, on a device. A `custom_getter` is called in its place."""
-    getter: Any = tf.get_variable
+    getter: Any = get_variable
     if custom_getter is not None:
-        getter = partial(custom_getter, reuse=tf.get_variable_scope().reuse)
-    with tf.device(device) if device else nullcontext():
+        getter = partial(custom_getter, reuse=get_variable_scope().reuse)
+    with scopes_lib.device(device) if device else nullcontext():
         return getter(
             name,
             shape=shape,
@@ -75,7 +90,7 @@ def variable(
 def model_variable(
     name: str,
     shape: Any = None,
-    dtype: Any = tf.float32,
+    dtype: Any = dtypes.float32,
     initializer: Any = None,
     regularizer: Any = None,
     trainable: bool = True,
@@ -90,14 +105,14 @@ def model_variable(
 
 def local_variable(initial_value: Any, validate_shape: bool = True, name: str | None = None) -> Any:
     """A variable in LOCAL_VARIABLES that is not trained."""
-    keys = [tf.GraphKeys.LOCAL_VARIABLES]
-    return tf.Variable(initial_value, False, keys, validate_shape, name=name)
+    keys = [GraphKeys.LOCAL_VARIABLES]
+    return Variable(initial_value, False, keys, validate_shape, name=name)
 
 
 def add_model_variable(var: Any) -> None:
     """Puts a variable in MODEL_VARIABLES."""
-    if var not in tf.get_collection(_MODEL):
-        tf.add_to_collection(_MODEL, var)
+    if var not in get_collection(_MODEL):
+        add_to_collection(_MODEL, var)
 
 
 def get_variables(
@@ -107,7 +122,7 @@ def get_variables(
     pattern = getattr(scope, "name", scope)
     if suffix is not None:
         pattern = f"{pattern or ''}.*{suffix}{'' if ':' in suffix else ':'}"
-    return tf.get_collection(collection, pattern)
+    return get_collection(collection, pattern)
 
 
 def get_model_variables(scope: Any = None, suffix: str | None = None) -> list[Any]:
@@ -117,12 +132,12 @@ def get_model_variables(scope: Any = None, suffix: str | None = None) -> list[An
 
 def get_local_variables(scope: Any = None, suffix: str | None = None) -> list[Any]:
     """As get_variables, among the local variables."""
-    return get_variables(scope, suffix, tf.GraphKeys.LOCAL_VARIABLES)
+    return get_variables(scope, suffix, GraphKeys.LOCAL_VARIABLES)
 
 
 def get_trainable_variables(scope: Any = None, suffix: str | None = None) -> list[Any]:
     """As get_variables, among the trainable variables."""
-    return get_variables(scope, suffix, tf.GraphKeys.TRAINABLE_VARIABLES)
+    return get_variables(scope, suffix, GraphKeys.TRAINABLE_VARIABLES)
 
 
 def get_variables_by_suffix(suffix: str, scope: Any = None) -> list[Any]:
@@ -137,7 +152,7 @@ def get_variables_by_name(given_name: str, scope: Any = None) -> list[Any]:
 
 def get_unique_variable(var_op_name: str) -> Any:
     """The variable whose node has this name."""
-    for candidate in tf.global_variables():
+    for candidate in global_variables():
         if candidate.op.name == var_op_name:
             return candidate
     raise ValueError(f"there is no variable named {var_op_name!r}")
@@ -174,12 +189,12 @@ def assign_from_values(var_names_to_values: dict[str, Any]) -> tuple[Any, dict[A
     assignments, feeds = [], {}
     for name, value in var_names_to_values.items():
         target = get_unique_variable(name.removesuffix(":0"))
-        source = tf.placeholder(
+        source = basic_ops.placeholder(
             target.dtype.base_dtype, target.shape, f"placeholder/{target.op.name}"
         )
         assignments.append(target.assign(source))
         feeds[source] = np.reshape(value, target.shape.as_list())
-    return tf.group(*assignments), feeds
+    return basic_ops.group(*assignments), feeds
 
 
 def assign_from_values_fn(var_names_to_values: dict[str, Any]) -> Callable[[Any], Any]:
@@ -192,10 +207,10 @@ def _to_restore(model_path: str, var_list: Any, ignore_missing: bool) -> dict[st
     named = var_list if isinstance(var_list, dict) else {each.op.name: each for each in var_list}
     if not ignore_missing:
         return named
-    reader = tf.train.NewCheckpointReader(model_path)
+    reader = NewCheckpointReader(model_path)
     for name in named:
         if not reader.has_tensor(name):
-            tf.logging.warning("Variable %s is missing from checkpoint %s", name, model_path)
+            tf_logging.warning("Variable %s is missing from checkpoint %s", name, model_path)
     return {name: each for name, each in named.items() if reader.has_tensor(name)}
 
 
@@ -203,7 +218,7 @@ def assign_from_checkpoint(
     model_path: str, var_list: Any, ignore_missing_vars: bool = False
 ) -> tuple[Any, dict[Any, Any]]:
     """An op that gives variables their values in a checkpoint, and the feeds that it needs."""
-    reader = tf.train.NewCheckpointReader(model_path)
+    reader = NewCheckpointReader(model_path)
     named = _to_restore(model_path, var_list, ignore_missing_vars)
     return assign_from_values({each.name: reader.get_tensor(key) for key, each in named.items()})
 
@@ -220,10 +235,10 @@ def assign_from_checkpoint_fn(
     named = _to_restore(model_path, var_list, ignore_missing_vars)
     if not named:
         return None
-    saver = tf.train.Saver(named, reshape=reshape_variables)
+    saver = Saver(named, reshape=reshape_variables)
     return lambda session: saver.restore(session, model_path)
 
 
 def get_name_scope() -> str:
     """The default graph's current name scope."""
-    return tf.get_default_graph().get_name_scope()
+    return get_default_graph().get_name_scope()

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import IndexedSlices, control_dependencies
+from suiro._src.ops import basic_ops, cast_ops, indexing_ops
+from suiro._src.training.optimizers import AdamOptimizer, MomentumOptimizer
+from suiro._src.variables import state_ops
 
 __all__ = [
     "AdamWOptimizer",
@@ -40,21 +43,21 @@ class DecoupledWeightDecayExtension:
         pairs, chosen = list(grads_and_vars), decay_var_list or self._decayed
         rate = self._weight_decay() if callable(self._weight_decay) else self._weight_decay
         gradients = [gradient for gradient, _ in pairs if gradient is not None]
-        with tf.control_dependencies([tf.group(gradients)]):
+        with control_dependencies([basic_ops.group(gradients)]):
             decays = [
-                _decay(variable, gradient, tf.cast(rate, variable.dtype.base_dtype))
+                _decay(variable, gradient, cast_ops.cast(rate, variable.dtype.base_dtype))
                 for gradient, variable in pairs
                 if gradient is not None and (not chosen or variable in chosen)
             ]
-        with tf.control_dependencies(decays):
+        with control_dependencies(decays):
             return super().apply_gradients(pairs, global_step, name)  # type: ignore[misc]
 
 
 def _decay(variable: Any, gradient: Any, rate: Any) -> Any:
-    if not isinstance(gradient, tf.IndexedSlices):
+    if not isinstance(gradient, IndexedSlices):
         return variable.assign_sub(rate * variable.read_value(), read_value=False)
-    rows = tf.unique(gradient.indices)[0]
-    return tf.scatter_sub(variable, rows, rate * tf.gather(variable, rows)).op
+    rows = indexing_ops.unique(gradient.indices)[0]
+    return state_ops.scatter_sub(variable, rows, rate * indexing_ops.gather(variable, rows)).op
 
 
 def extend_with_decoupled_weight_decay(base_optimizer: type) -> type:
@@ -62,7 +65,7 @@ def extend_with_decoupled_weight_decay(base_optimizer: type) -> type:
     return type(f"{base_optimizer.__name__}W", (DecoupledWeightDecayExtension, base_optimizer), {})
 
 
-class AdamWOptimizer(DecoupledWeightDecayExtension, tf.train.AdamOptimizer):
+class AdamWOptimizer(DecoupledWeightDecayExtension, AdamOptimizer):
     """Adam with decoupled weight decay (Loshchilov and Hutter, 2017)."""
 
     def __init__(
@@ -78,7 +81,7 @@ class AdamWOptimizer(DecoupledWeightDecayExtension, tf.train.AdamOptimizer):
         super().__init__(weight_decay, learning_rate, beta1, beta2, epsilon, use_locking, name)
 
 
-class MomentumWOptimizer(DecoupledWeightDecayExtension, tf.train.MomentumOptimizer):
+class MomentumWOptimizer(DecoupledWeightDecayExtension, MomentumOptimizer):
     """Momentum with decoupled weight decay."""
 
     def __init__(

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NoReturn
 
-import suiro as tf
 from suiro._src.data.functions import constants_for, counted_as, nodes_for_seeds, trace
 from suiro._src.data.generators import Passes
 from suiro._src.data.iterator import Iterator
@@ -23,7 +22,19 @@ from suiro._src.data.structure import (
     take_apart,
     with_shapes,
 )
-from suiro._src.framework import Tensor, TensorShape, convert_to_tensor, get_static_value, raw
+from suiro._src.framework import (
+    Tensor,
+    TensorShape,
+    control_dependencies,
+    convert_to_tensor,
+    get_static_value,
+    is_tensor,
+    name_scope,
+    raw,
+)
+from suiro._src.framework import dtypes as dtypes_lib
+from suiro._src.ops import array_ops, basic_ops, cast_ops, indexing_ops, math_ops, random_ops
+from suiro._src.ops.debug_ops import Assert
 
 AUTOTUNE = -1
 
@@ -34,32 +45,37 @@ def _batch_dimension(batch_size: Any, drop_remainder: Any) -> TensorShape:
 
 def seeds_for(seed: Any) -> list[Any]:
     """Two zeros ask for an unpredictable order, so a seed that is given never comes to that."""
-    if not tf.is_tensor(seed):
-        return [each or 0 for each in tf.get_seed(seed)]
-    first = tf.get_seed(1)[0]
-    return [first, seed if first else tf.where(tf.equal(seed, 0), seed + (2**31 - 1), seed)]
+    if not is_tensor(seed):
+        return [each or 0 for each in random_ops.get_seed(seed)]
+    first = random_ops.get_seed(1)[0]
+    return [
+        first,
+        seed if first else indexing_ops.where(math_ops.equal(seed, 0), seed + (2**31 - 1), seed),
+    ]
 
 
 def _padded_shape(wanted: Any, spec: Spec) -> tuple[Any, TensorShape]:
     """A vector with -1 for the sizes that each batch decides, and the shape it stands for."""
     known = get_static_value(wanted)
     if known is None and wanted is not None:
-        return tf.cast(wanted, tf.int64), TensorShape([None] * wanted.shape.as_list()[0])
-    if isinstance(known, (list, tuple)) and any(map(tf.is_tensor, known)):
-        sizes = [tf.cast(-1 if size is None else size, tf.int64) for size in known]
-        return tf.stack(sizes), TensorShape([None] * len(sizes))
+        return cast_ops.cast(wanted, dtypes_lib.int64), TensorShape(
+            [None] * wanted.shape.as_list()[0]
+        )
+    if isinstance(known, (list, tuple)) and any(map(is_tensor, known)):
+        sizes = [cast_ops.cast(-1 if size is None else size, dtypes_lib.int64) for size in known]
+        return array_ops.stack(sizes), TensorShape([None] * len(sizes))
     if not isinstance(known, TensorShape) and hasattr(known, "__iter__"):
         known = [None if size == -1 else size for size in known]
     shape = TensorShape(known)
     if shape.ndims is None or spec.shape.ndims not in (None, shape.ndims):
         raise ValueError(f"a component of shape {spec.shape} cannot be padded to {shape}")
     sizes = [-1 if size is None else size for size in shape.as_list()]
-    return tf.constant(sizes, tf.int64, [len(sizes)]), shape
+    return basic_ops.constant(sizes, dtypes_lib.int64, [len(sizes)]), shape
 
 
 def _padding(value: Any, spec: Spec) -> Tensor:
     if value is None:
-        value = "" if spec.dtype == tf.string else spec.dtype.as_numpy_dtype(0)
+        value = "" if spec.dtype == dtypes_lib.string else spec.dtype.as_numpy_dtype(0)
     padding = convert_to_tensor(value, preferred_dtype=spec.dtype)
     if padding.dtype != spec.dtype:
         raise TypeError(f"a {spec.dtype.name} component cannot be padded with {value!r}")
@@ -97,17 +113,17 @@ class Dataset(Structured):
     @staticmethod
     def from_tensors(tensors: Any) -> Dataset:
         """A dataset of one element."""
-        with tf.name_scope("tensors"):
+        with name_scope("tensors"):
             structure, flat = take_apart(tensors)
         return Dataset(raw.TensorDataset(flat), structure)
 
     @staticmethod
     def from_tensor_slices(tensors: Any) -> Dataset:
         """A dataset of the rows of a tensor, or of a nest of tensors."""
-        with tf.name_scope("tensors"):
+        with name_scope("tensors"):
             structure, flat = take_apart(tensors)
         if has_sparse(structure):
-            return rows_with_sparse(assemble(structure, flat))
+            return rows_with_sparse(assemble(structure, flat), Dataset.range)
         rows = with_shapes(structure, "from_tensor_slices", lambda s: s.with_rank_at_least(1)[1:])
         if len({tensor.shape[:1].num_elements() for tensor in flat} - {None}) > 1:
             shapes = ", ".join(str(tensor.shape) for tensor in flat)
@@ -139,7 +155,7 @@ class Dataset(Structured):
         if not 1 <= len(args) <= 3:
             raise ValueError(f"range takes one to three arguments, not {len(args)}")
         bounds = (0, *args, 1) if len(args) == 1 else (*args, 1)[:3]
-        return Dataset(raw.RangeDataset(*bounds), Spec(tf.int64, TensorShape([])))
+        return Dataset(raw.RangeDataset(*bounds), Spec(dtypes_lib.int64, TensorShape([])))
 
     @staticmethod
     def zip(datasets: Any) -> Dataset:
@@ -155,16 +171,16 @@ class Dataset(Structured):
         file_pattern: Any, shuffle: bool | None = None, seed: int | None = None
     ) -> Dataset:
         """A dataset of the names that match the patterns; shuffled unless `shuffle` is False."""
-        with tf.name_scope("list_files"), counted_as(15 + constants_for(file_pattern)):
-            pattern = convert_to_tensor(file_pattern, tf.string)
+        with name_scope("list_files"), counted_as(15 + constants_for(file_pattern)):
+            pattern = convert_to_tensor(file_pattern, dtypes_lib.string)
             names = raw.MatchingFiles(pattern)
-            count = tf.size(names, out_type=tf.int64)
-            with tf.control_dependencies([tf.Assert(count > 0, ["no file matches", pattern])]):
-                dataset = Dataset.from_tensor_slices(tf.identity(names))
+            count = array_ops.size(names, out_type=dtypes_lib.int64)
+            with control_dependencies([Assert(count > 0, ["no file matches", pattern])]):
+                dataset = Dataset.from_tensor_slices(basic_ops.identity(names))
         if shuffle is not None and not shuffle:
             return dataset
         with counted_as(7):
-            size = tf.maximum(count, 1)
+            size = math_ops.maximum(count, 1)
         return dataset.shuffle(size, seed)
 
     def _then(self, op: Any, *inputs: Any, **attrs: Any) -> Dataset:
@@ -197,7 +213,7 @@ class Dataset(Structured):
         self, buffer_size: Any, seed: Any = None, reshuffle_each_iteration: bool | None = None
     ) -> Dataset:
         """The elements, each drawn at random from the next `buffer_size`."""
-        buffer_size = convert_to_tensor(buffer_size, tf.int64, "buffer_size")
+        buffer_size = convert_to_tensor(buffer_size, dtypes_lib.int64, "buffer_size")
         with counted_as(nodes_for_seeds(seed) + 1):
             seeds = seeds_for(seed)
             return self._then(
@@ -221,12 +237,12 @@ class Dataset(Structured):
 
     def enumerate(self, start: Any = 0) -> Dataset:
         """Pairs of a position and an element."""
-        return Dataset.zip((Dataset.range(start, tf.int64.max), self))
+        return Dataset.zip((Dataset.range(start, dtypes_lib.int64.max), self))
 
     def cache(self, filename: Any = "") -> Dataset:
         """The same elements, kept once a pass has been completed: in memory, or in files."""
         with counted_as(1 + constants_for(filename)):
-            if not tf.is_tensor(filename) and not filename:
+            if not is_tensor(filename) and not filename:
                 return self._then(raw.CacheDataset)
             dtypes: list[Any] = []
             starts = []
@@ -275,7 +291,9 @@ class Dataset(Structured):
         """The rows of each element."""
         if has_sparse(self._structure):
             is_tuple = isinstance(self._structure, tuple)
-            return self.flat_map(lambda *parts: rows_with_sparse(parts if is_tuple else parts[0]))
+            return self.flat_map(
+                lambda *parts: rows_with_sparse(parts if is_tuple else parts[0], Dataset.range)
+            )
         rows = with_shapes(self._structure, "unbatch", lambda s: s.with_rank_at_least(1)[1:])
         with counted_as(2):
             return Dataset(raw.UnbatchDataset(self._handle), rows)
@@ -393,6 +411,6 @@ def read_dataset(result: Any) -> tuple[Any, list[Tensor]]:
 def read_condition(result: Any) -> list[Tensor]:
     """The one tensor that a user's predicate returned."""
     holds = convert_to_tensor(result)
-    if holds.dtype.base_dtype != tf.bool or holds.shape.ndims not in (None, 0):
+    if holds.dtype.base_dtype != dtypes_lib.bool or holds.shape.ndims not in (None, 0):
         raise ValueError(f"the predicate must return a scalar bool, not {holds}")
     return [holds]

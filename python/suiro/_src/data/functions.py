@@ -6,10 +6,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import suiro as tf
 from suiro import _engine
 from suiro._src.data.structure import assemble, flat_parts
-from suiro._src.framework import Graph, GraphKeys, Operation, Tensor, raw
+from suiro._src.framework import (
+    Graph,
+    GraphKeys,
+    Operation,
+    Tensor,
+    dtypes,
+    get_default_graph,
+    init_scope,
+    is_tensor,
+    raw,
+)
+from suiro._src.ops import basic_ops
 
 _NEVER_CAPTURED = frozenset(["Const", "Variable", "VariableV2"])
 # The engine treats these as having state, but only their results matter.
@@ -28,7 +38,7 @@ _WITHOUT_EFFECT = frozenset(
 @contextmanager
 def counted_as(count: int, graph: Graph | None = None) -> Iterator[None]:
     """A scope whose nodes move later random ops' seeds on by `count`, as TensorFlow's would."""
-    graph = graph or tf.get_default_graph()
+    graph = graph or get_default_graph()
     position = graph.version + graph._seed_offset
     yield
     graph._seed_offset = position + count - graph.version
@@ -36,21 +46,21 @@ def counted_as(count: int, graph: Graph | None = None) -> Iterator[None]:
 
 def constants_for(*arguments: Any) -> int:
     """How many of `arguments` would become constants."""
-    return sum(not (argument is None or tf.is_tensor(argument)) for argument in arguments)
+    return sum(not (argument is None or is_tensor(argument)) for argument in arguments)
 
 
 def nodes_for_seeds(seed: Any) -> int:
     """How many nodes TensorFlow makes for the seeds of a shuffle."""
-    if seed is None and tf.get_default_graph().seed is None:
+    if seed is None and get_default_graph().seed is None:
         return 2
-    return 8 if tf.is_tensor(seed) else 9
+    return 8 if is_tensor(seed) else 9
 
 
 @contextmanager
 def _function_scope(graph: Graph, name: str) -> Iterator[None]:
     # A summary of an element could not be fetched, and would spoil merge_all.
     summaries = graph.get_collection(GraphKeys.SUMMARIES)
-    with graph.as_default(), tf.init_scope(), graph.name_scope(name), counted_as(0, graph):
+    with graph.as_default(), init_scope(), graph.name_scope(name), counted_as(0, graph):
         graph._seed_offset = -graph.version
         yield
     if summaries:
@@ -61,7 +71,7 @@ def _function_scope(graph: Graph, name: str) -> Iterator[None]:
 
 def _is_captured(tensor: Tensor) -> bool:
     """Handles are not, since the function can reach the session's state by itself."""
-    if tensor.dtype == tf.resource:
+    if tensor.dtype == dtypes.resource:
         return "Dataset" in tensor.op.type or tensor.op.type == "Placeholder"
     return tensor.op.type not in _NEVER_CAPTURED and not tensor.dtype._is_ref_dtype
 
@@ -114,7 +124,7 @@ def trace(
     """The arguments by which a dataset op calls `body` on elements of `structure`."""
     first_node = graph.version
     with _function_scope(graph, name):
-        arguments = [tf.placeholder(*part, name="element") for part in flat_parts(structure)]
+        arguments = [basic_ops.placeholder(*part, name="element") for part in flat_parts(structure)]
         element = assemble(structure, arguments)
         with _noting_lifted(graph) as lifted:
             results = body(*element) if type(element) is tuple else body(element)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
 from suiro._src.data.structure import Spec, assemble, leaves
-from suiro._src.framework import Tensor
+from suiro._src.framework import Tensor, dtypes
+from suiro._src.ops import debug_ops
 
 
 def _as_array(value: Any, spec: Spec) -> np.ndarray:
@@ -50,13 +50,13 @@ class Passes:
 
     def start(self, args: list[Tensor]) -> Tensor:
         """The number of a new call."""
-        number = tf.py_func(self._start, args, tf.int64)
+        number = debug_ops.py_func(self._start, args, dtypes.int64)
         number.set_shape([])
         return number
 
     def advance(self, number: Tensor) -> Any:
         """That call's next element. After the last, it fails with OutOfRangeError."""
-        tensors = tf.py_func(self._advance, [number], [spec.dtype for spec in self._specs])
+        tensors = debug_ops.py_func(self._advance, [number], [spec.dtype for spec in self._specs])
         for tensor, spec in zip(tensors, self._specs):
             tensor.set_shape(spec.shape)
         return assemble(self._structure, tensors)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
 from suiro._src.data.dataset import Dataset
 from suiro._src.data.structure import Spec
-from suiro._src.framework import TensorShape, convert_to_tensor, raw
+from suiro._src.framework import TensorShape, convert_to_tensor, dtypes, raw
+from suiro._src.ops import array_ops
 
 __all__ = ["FixedLengthRecordDataset", "TFRecordDataset", "TextLineDataset"]
 
 
 class _FileDataset(Dataset):
     def __init__(self, op: Any, filenames: Any, cycle: Any, compression: Any, *inputs: Any) -> None:
-        strings = Spec(tf.string, TensorShape([]))
+        strings = Spec(dtypes.string, TensorShape([]))
 
         def read(names: Any) -> Dataset:
             return Dataset(op(names, "" if compression is None else compression, *inputs), strings)
@@ -22,7 +22,7 @@ class _FileDataset(Dataset):
         if isinstance(filenames, Dataset):
             names = filenames
         else:
-            flat = tf.reshape(convert_to_tensor(filenames, tf.string), [-1])
+            flat = array_ops.reshape(convert_to_tensor(filenames, dtypes.string), [-1])
             names = Dataset.from_tensor_slices(flat)
         records = names.flat_map(read) if cycle is None else names.interleave(read, cycle)
         super().__init__(records._handle, strings)

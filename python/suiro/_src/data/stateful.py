@@ -6,11 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-import suiro as tf
 from suiro._src.data.dataset import Dataset, read_condition, seeds_for
 from suiro._src.data.iterator import flat_attrs
 from suiro._src.data.structure import Spec, assemble, leaves, map_leaves, take_apart, with_shapes
-from suiro._src.framework import Tensor, TensorShape, convert_to_tensor, raw
+from suiro._src.framework import (
+    Tensor,
+    TensorShape,
+    convert_to_tensor,
+    dtypes,
+    get_static_value,
+    raw,
+)
+from suiro._src.ops import array_ops, stateless_random_ops, unary_ops
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -106,7 +113,7 @@ def window(dataset: Dataset, size: Any, shift: Any, stride: Any, drop_remainder:
     shift = size if shift is None else shift
     return Dataset(
         raw.WindowDataset(dataset._handle, size, shift, stride, drop_remainder),
-        map_leaves(lambda spec: _Window(tf.resource, TensorShape([]), rows=spec), dense),
+        map_leaves(lambda spec: _Window(dtypes.resource, TensorShape([]), rows=spec), dense),
     )
 
 
@@ -130,7 +137,7 @@ def sliding_window_batch(
 
 def RandomDataset(seed: Any = None) -> Dataset:
     """An endless dataset of random int64 numbers below 2**32."""
-    return Dataset(raw.RandomDataset(*seeds_for(seed)), Spec(tf.int64, TensorShape([])))
+    return Dataset(raw.RandomDataset(*seeds_for(seed)), Spec(dtypes.int64, TensorShape([])))
 
 
 def choose_from_datasets(datasets: Any, choice_dataset: Dataset) -> Dataset:
@@ -138,7 +145,7 @@ def choose_from_datasets(datasets: Any, choice_dataset: Dataset) -> Dataset:
     choice = choice_dataset._structure
     if (
         not isinstance(choice, Spec)
-        or choice.dtype != tf.int64
+        or choice.dtype != dtypes.int64
         or choice.shape.ndims not in (0, None)
     ):
         raise TypeError(f"the choices must be int64 scalars, not those of {choice_dataset}")
@@ -163,7 +170,7 @@ def sample_from_datasets(datasets: Any, weights: Any = None, seed: Any = None) -
             raise ValueError(
                 f"{len(datasets)} datasets cannot have weights of shape {vector.shape}"
             )
-        known = tf.get_static_value(vector)
+        known = get_static_value(vector)
         if known is not None:
             # One that is never drawn would never end, and neither would the result.
             datasets = [each for each, share in zip(datasets, known) if share != 0]
@@ -171,7 +178,9 @@ def sample_from_datasets(datasets: Any, weights: Any = None, seed: Any = None) -
         weights = Dataset.from_tensors(vector).repeat()
 
     def draw(shares: Tensor, pair: Tensor) -> Tensor:
-        return tf.random.stateless_multinomial(tf.log(tf.reshape(shares, [1, -1])), 1, pair)[0, 0]
+        return stateless_random_ops.stateless_multinomial(
+            unary_ops.log(array_ops.reshape(shares, [1, -1])), 1, pair
+        )[0, 0]
 
     choices = Dataset.zip((weights, RandomDataset(seed).batch(2))).map(draw)
     return choose_from_datasets(datasets, choices)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import DType, Tensor, TensorShape, as_dtype, convert_to_tensor
+from suiro._src.framework import DType, Tensor, TensorShape, as_dtype, convert_to_tensor, dtypes
+from suiro._src.ops.sparse_tensor import SparseTensor, SparseTensorValue
 from suiro._src.util import nest as _nest
 
 
@@ -50,12 +50,12 @@ class Spec:
         if not self.is_sparse:
             return [(self.dtype, self.shape)]
         rank = self.shape.ndims
-        layout = (tf.int64, [None, rank]), (self.dtype, [None]), (tf.int64, [rank])
+        layout = (dtypes.int64, [None, rank]), (self.dtype, [None]), (dtypes.int64, [rank])
         return [(dtype, TensorShape(shape)) for dtype, shape in layout]
 
     def assemble(self, tensors: Iterator[Tensor]) -> Any:
         if self.is_sparse:
-            return tf.SparseTensor(next(tensors), next(tensors), next(tensors))
+            return SparseTensor(next(tensors), next(tensors), next(tensors))
         return next(tensors)
 
 
@@ -75,10 +75,8 @@ def take_apart(element: Any) -> tuple[Any, list[Tensor]]:
     tensors: list[Tensor] = []
 
     def describe(leaf: Any) -> Spec:
-        if hasattr(leaf, "dense_shape") and isinstance(
-            leaf, (tf.SparseTensor, tf.SparseTensorValue)
-        ):
-            sparse = leaf if isinstance(leaf, tf.SparseTensor) else tf.SparseTensor.from_value(leaf)
+        if hasattr(leaf, "dense_shape") and isinstance(leaf, (SparseTensor, SparseTensorValue)):
+            sparse = leaf if isinstance(leaf, SparseTensor) else SparseTensor.from_value(leaf)
             tensors.extend(sparse._components)
             return Spec(sparse.dtype, sparse.shape, is_sparse=True)
         tensor = convert_to_tensor(leaf, name=f"component_{len(tensors)}")
@@ -133,4 +131,4 @@ class Structured:
     @property
     def output_classes(self) -> Any:
         """Tensor or SparseTensor, for each component."""
-        return map_leaves(lambda s: tf.SparseTensor if s.is_sparse else Tensor, self._structure)
+        return map_leaves(lambda s: SparseTensor if s.is_sparse else Tensor, self._structure)

@@ -9,9 +9,14 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
-import suiro as tf
+from suiro._src.data import transformations
 from suiro._src.data.dataset import AUTOTUNE, Dataset
 from suiro._src.data.readers import TextLineDataset, TFRecordDataset
+from suiro._src.framework import DType, convert_to_tensor, dtypes
+from suiro._src.io import parsing_ops
+from suiro._src.ops import array_ops, basic_ops, cast_ops
+from suiro._src.platform import gfile
+from suiro._src.queues.readers import decode_csv
 
 __all__ = [
     "CsvDataset",
@@ -37,27 +42,29 @@ class CsvDataset(Dataset):
         select_cols: Any = None,
     ) -> None:
         def lines(name: Any) -> Dataset:
-            return TextLineDataset(name, compression_type).skip(tf.cast(header, tf.int64))
+            return TextLineDataset(name, compression_type).skip(cast_ops.cast(header, dtypes.int64))
 
         def fields(line: Any) -> tuple[Any, ...]:
             defaults = [
-                tf.constant([], each) if isinstance(each, tf.DType) else tf.reshape(each, [-1])
+                basic_ops.constant([], each)
+                if isinstance(each, DType)
+                else array_ops.reshape(each, [-1])
                 for each in record_defaults
             ]
             return tuple(
-                tf.decode_csv(
+                decode_csv(
                     line, defaults, field_delim, use_quote_delim, None, na_value, select_cols
                 )
             )
 
-        names = Dataset.from_tensor_slices(tf.reshape(tf.convert_to_tensor(filenames), [-1]))
+        names = Dataset.from_tensor_slices(array_ops.reshape(convert_to_tensor(filenames), [-1]))
         rows = names.flat_map(lines).map(fields)
         super().__init__(rows._handle, rows._structure)
 
 
 def _matches(patterns: Any) -> list[str]:
     each = patterns if isinstance(patterns, list) else [patterns]
-    if not (names := sorted(name for pattern in each for name in tf.gfile.Glob(pattern))):
+    if not (names := sorted(name for pattern in each for name in gfile.Glob(pattern))):
         raise ValueError(f"no file matches {patterns!r}")
     return names
 
@@ -80,14 +87,20 @@ def _narrowest_type(texts: list[str]) -> Any:
     try:
         largest = max((abs(int(text) + 0.5) for text in texts), default=None)
         if largest is None or largest < 2**63:
-            return tf.string if largest is None else tf.int32 if largest < 2**31 else tf.int64
+            return (
+                dtypes.string
+                if largest is None
+                else dtypes.int32
+                if largest < 2**31
+                else dtypes.int64
+            )
     except ValueError:
         pass
     try:
         fits = all(float(text) < 3.4e38 for text in texts)
     except ValueError:
-        return tf.string
-    return tf.float32 if fits else tf.float64
+        return dtypes.string
+    return dtypes.float32 if fits else dtypes.float64
 
 
 def make_csv_dataset(
@@ -144,7 +157,7 @@ def make_csv_dataset(
         types = [
             _narrowest_type([r[i] for r in seen if r[i] not in ("", na_value)]) for i in places
         ]
-        column_defaults = [tf.zeros([1], dtype) for dtype in types]
+        column_defaults = [array_ops.zeros([1], dtype) for dtype in types]
     if len(column_defaults) != len(kept):
         raise ValueError(f"there are {len(column_defaults)} defaults for the columns {kept}")
 
@@ -157,7 +170,7 @@ def make_csv_dataset(
             None if select_columns is None else places,
         )
         rows = CsvDataset(name, column_defaults, compression_type, None, *layout)
-        return rows.apply(tf.data.experimental.ignore_errors()) if ignore_errors else rows
+        return rows.apply(transformations.ignore_errors()) if ignore_errors else rows
 
     shuffling = (shuffle_buffer_size, shuffle_seed) if shuffle else None
     batches = _batches(names, read, num_parallel_reads, shuffling, num_epochs, batch_size, False)
@@ -169,7 +182,7 @@ def parse_example_dataset(
     features: Any, num_parallel_calls: int = 1
 ) -> Callable[[Dataset], Dataset]:
     """Parses batches of serialized Examples."""
-    return lambda dataset: dataset.map(lambda records: tf.parse_example(records, features))
+    return lambda dataset: dataset.map(lambda records: parsing_ops.parse_example(records, features))
 
 
 def make_batched_features_dataset(
@@ -202,6 +215,6 @@ def make_batched_features_dataset(
         drop_final_batch,
     )
     parsed = batches.map(
-        lambda records: _with_label(tf.parse_example(records, features), label_key)
+        lambda records: _with_label(parsing_ops.parse_example(records, features), label_key)
     )
     return parsed.prefetch(prefetch_buffer_size)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import suiro as tf
 from suiro._src.data.dataset import Dataset, read_dataset
 from suiro._src.data.functions import constants_for, counted_as, nodes_for_seeds
 from suiro._src.data.structure import Spec, leaves, map_leaves
-from suiro._src.framework import Tensor, TensorShape, convert_to_tensor, raw
+from suiro._src.framework import Tensor, TensorShape, convert_to_tensor, dtypes, raw
+from suiro._src.ops import basic_ops, cast_ops, reduction_ops
 
 __all__ = [
     "Counter",
@@ -27,10 +27,10 @@ __all__ = [
 Transformation = Callable[[Dataset], Dataset]
 
 
-def Counter(start: Any = 0, step: Any = 1, dtype: Any = tf.int64) -> Dataset:
+def Counter(start: Any = 0, step: Any = 1, dtype: Any = dtypes.int64) -> Dataset:
     """The endless dataset of start, start + step, and so on."""
     first, stride = convert_to_tensor(start, dtype), convert_to_tensor(step, dtype)
-    return Dataset.range(tf.int64.max).map(lambda i: first + tf.cast(i, dtype) * stride)
+    return Dataset.range(dtypes.int64.max).map(lambda i: first + cast_ops.cast(i, dtype) * stride)
 
 
 def map_and_batch(
@@ -68,7 +68,7 @@ def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) ->
         constants = constants_for(buffer_size, -1 if count is None else count)
         with counted_as(constants + nodes_for_seeds(seed) + 1):
             with counted_as(constants):
-                size = convert_to_tensor(buffer_size, tf.int64)
+                size = convert_to_tensor(buffer_size, dtypes.int64)
             return dataset.shuffle(size, seed).repeat(count)
 
     return transform
@@ -113,14 +113,14 @@ def group_by_window(
 
     def transform(dataset: Dataset) -> Dataset:
         def keyed(*element: Any) -> Any:
-            key = convert_to_tensor(key_func(*element), tf.int64)
+            key = convert_to_tensor(key_func(*element), dtypes.int64)
             size = window_size_func(key) if window_size_func else window_size
-            return key, convert_to_tensor(size, tf.int64), element
+            return key, convert_to_tensor(size, dtypes.int64), element
 
         def reduce(key: Tensor, window: Tensor) -> Dataset:
             return reduce_func(key, Dataset(window, dataset._structure))
 
-        arguments = Spec(tf.int64, TensorShape([])), Spec(tf.resource, TensorShape([]))
+        arguments = Spec(dtypes.int64, TensorShape([])), Spec(dtypes.resource, TensorShape([]))
         return dataset.map(keyed)._calling(
             raw.GroupByWindowDataset, "Dataset_reduce", reduce, read_dataset, structure=arguments
         )
@@ -143,18 +143,22 @@ def bucket_by_sequence_length(
         raise ValueError("there must be one more batch size than there are boundaries")
 
     def bucket_of(*element: Any) -> Tensor:
-        length = tf.cast(element_length_func(*element), tf.int64)
-        return tf.reduce_sum(tf.cast(length >= tf.constant(bucket_boundaries, tf.int64), tf.int64))
+        length = cast_ops.cast(element_length_func(*element), dtypes.int64)
+        return reduction_ops.reduce_sum(
+            cast_ops.cast(
+                length >= basic_ops.constant(bucket_boundaries, dtypes.int64), dtypes.int64
+            )
+        )
 
     def size_of(bucket: Tensor) -> Tensor:
-        return tf.constant(bucket_batch_sizes, tf.int64)[bucket]
+        return basic_ops.constant(bucket_batch_sizes, dtypes.int64)[bucket]
 
     def batch(bucket: Tensor, window: Dataset) -> Dataset:
         if no_padding:
             return window.batch(size_of(bucket), drop_remainder)
         shapes = window.output_shapes if padded_shapes is None else padded_shapes
         if pad_to_bucket_boundary:
-            longest = tf.constant(bucket_boundaries, tf.int64)[bucket] - 1
+            longest = basic_ops.constant(bucket_boundaries, dtypes.int64)[bucket] - 1
             wanted = (TensorShape(shape).as_list() for shape in leaves(shapes, window._structure))
             shapes = map_leaves(
                 lambda _: [longest if size is None else size for size in next(wanted)],

@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import (
+    TensorShape,
+    control_dependencies,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+)
+from suiro._src.ops import array_ops, basic_ops, cast_ops, reduction_ops, unary_ops
+from suiro._src.ops.debug_ops import Assert
 
 __all__ = [
     "Distribution",
@@ -39,26 +47,26 @@ def kl_divergence(
     a, b = type(distribution_a), type(distribution_b)
     for classes in ((x, y) for x in a.__mro__ for y in b.__mro__):
         if classes in _divergences:
-            with tf.name_scope("KullbackLeibler"):
+            with name_scope("KullbackLeibler"):
                 result = _divergences[classes](distribution_a, distribution_b, name=name)
                 return (
                     result
                     if allow_nan_stats
-                    else _checked(result, [~tf.is_nan(result)], "the divergence is NaN")
+                    else _checked(result, [~unary_ops.is_nan(result)], "the divergence is NaN")
                 )
     raise NotImplementedError(f"no divergence is registered for {a.__name__} and {b.__name__}")
 
 
 def _checked(value: Any, conditions: list[Any], message: str) -> Any:
-    checks = [tf.Assert(tf.reduce_all(each), [message]) for each in conditions]
-    with tf.control_dependencies(checks):
-        return tf.identity(value)
+    checks = [Assert(reduction_ops.reduce_all(each), [message]) for each in conditions]
+    with control_dependencies(checks):
+        return basic_ops.identity(value)
 
 
 def _log_share(share: Any, rest: Any) -> Any:
     """log(share), from whichever of two parts of one is the smaller, and so has all its digits."""
-    is_small = tf.cast(share < rest, share.dtype)
-    return tf.log(is_small * share + (1 - is_small)) + tf.log1p((is_small - 1) * rest)
+    is_small = cast_ops.cast(share < rest, share.dtype)
+    return unary_ops.log(is_small * share + (1 - is_small)) + unary_ops.log1p((is_small - 1) * rest)
 
 
 def _offered(what: str, otherwise: Any = None) -> Any:
@@ -68,10 +76,8 @@ def _offered(what: str, otherwise: Any = None) -> Any:
         own = getattr(self, f"_{what}", None)
         if own is None and otherwise is None:
             raise NotImplementedError(f"{type(self).__name__} has no {what}")
-        with tf.name_scope(self.name), tf.name_scope(name):
-            values = (
-                [] if value is None else [tf.convert_to_tensor(value, preferred_dtype=self.dtype)]
-            )
+        with name_scope(self.name), name_scope(name):
+            values = [] if value is None else [convert_to_tensor(value, preferred_dtype=self.dtype)]
             return own(*values) if own else otherwise(self, *values)
 
     method.__name__, method.__doc__ = what, f"The distribution's {what.replace('_', ' ')}."
@@ -103,19 +109,19 @@ class Distribution:
         return _checked(value, [condition(value)], message) if self.validate_args else value
 
     def _batch_shape(self) -> Any:
-        shape = tf.TensorShape([])
+        shape = TensorShape([])
         for parent in self._parents:
-            shape = tf.broadcast_static_shape(shape, parent.shape)
+            shape = array_ops.broadcast_static_shape(shape, parent.shape)
         return shape
 
     def _batch_shape_tensor(self) -> Any:
-        return tf.shape(sum(self._parents))
+        return array_ops.shape(sum(self._parents))
 
     def _event_shape(self) -> Any:
-        return tf.TensorShape([])
+        return TensorShape([])
 
     def _event_shape_tensor(self) -> Any:
-        return tf.constant([], tf.int32)
+        return basic_ops.constant([], dtypes.int32)
 
     @property
     def batch_shape(self) -> Any:
@@ -127,11 +133,13 @@ class Distribution:
 
     def sample(self, sample_shape: Any = (), seed: int | None = None, name: str = "sample") -> Any:
         """Draws, of shape sample_shape + batch_shape + event_shape."""
-        with tf.name_scope(self.name), tf.name_scope(name):
-            sizes = tf.reshape(tf.convert_to_tensor(sample_shape, tf.int32), [-1])
-            draws = self._sample_n(tf.reduce_prod(sizes), seed)
-            draws = tf.reshape(draws, tf.concat([sizes, tf.shape(draws)[1:]], 0))
-            known = tf.zeros(sizes).shape
+        with name_scope(self.name), name_scope(name):
+            sizes = array_ops.reshape(convert_to_tensor(sample_shape, dtypes.int32), [-1])
+            draws = self._sample_n(reduction_ops.reduce_prod(sizes), seed)
+            draws = array_ops.reshape(
+                draws, array_ops.concat([sizes, array_ops.shape(draws)[1:]], 0)
+            )
+            known = array_ops.zeros(sizes).shape
             draws.set_shape(known.concatenate(self.batch_shape).concatenate(self.event_shape))
             return draws
 
@@ -148,8 +156,8 @@ class Distribution:
 
     batch_shape_tensor = _offered("batch_shape_tensor")
     event_shape_tensor = _offered("event_shape_tensor")
-    log_prob = _offered("log_prob", lambda self, x: tf.log(self._prob(x)))
-    prob = _offered("prob", lambda self, x: tf.exp(self.log_prob(x)))
+    log_prob = _offered("log_prob", lambda self, x: unary_ops.log(self._prob(x)))
+    prob = _offered("prob", lambda self, x: unary_ops.exp(self.log_prob(x)))
     cdf = _offered("cdf")
     log_cdf = _offered(
         "log_cdf", lambda self, x: _log_share(self.cdf(x), self.survival_function(x))
@@ -164,4 +172,4 @@ class Distribution:
     mode = _offered("mode")
     variance = _offered("variance")
     covariance = _offered("covariance")
-    stddev = _offered("stddev", lambda self: tf.sqrt(self.variance()))
+    stddev = _offered("stddev", lambda self: unary_ops.sqrt(self.variance()))

@@ -6,17 +6,32 @@ import hashlib
 import math
 from typing import Any
 
-import suiro as tf
 from suiro._src.distributions.distribution import RegisterKL
 from suiro._src.distributions.scalar_distributions import _Continuous
+from suiro._src.framework import control_dependencies, name_scope
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    diag_ops,
+    indexing_ops,
+    math_ops,
+    random_gamma_ops,
+    random_ops,
+    reduction_ops,
+    special_math_ops,
+    unary_ops,
+)
+from suiro._src.ops.debug_ops import Assert
 
 __all__ = ["Beta", "Dirichlet", "Gamma", "StudentT"]
 
 
 def lbeta(x: Any, name: str | None = None) -> Any:
     """The logarithm of the multivariate beta function, along the last axis."""
-    with tf.name_scope(name, "lbeta", [x]):
-        return tf.reduce_sum(tf.lgamma(x), -1) - tf.lgamma(tf.reduce_sum(x, -1))
+    with name_scope(name, "lbeta", [x]):
+        return reduction_ops.reduce_sum(unary_ops.lgamma(x), -1) - unary_ops.lgamma(
+            reduction_ops.reduce_sum(x, -1)
+        )
 
 
 def salted_seed(seed: int | None, salt: str) -> int | None:
@@ -34,9 +49,11 @@ class _OfGammas(_Continuous):
 
     def _defined_where(self, exists: Any, statistic: Any, otherwise: str) -> Any:
         if self.allow_nan_stats:
-            return tf.where_v2(exists, statistic, tf.constant(math.nan, self.dtype))
-        with tf.control_dependencies([tf.Assert(tf.reduce_all(exists), [otherwise])]):
-            return tf.identity(statistic)
+            return indexing_ops.where_v2(
+                exists, statistic, basic_ops.constant(math.nan, self.dtype)
+            )
+        with control_dependencies([Assert(reduction_ops.reduce_all(exists), [otherwise])]):
+            return basic_ops.identity(statistic)
 
     def _mode_where(self, exists: Any, mode: Any) -> Any:
         return self._defined_where(exists, mode, "a mode needs concentrations above 1")
@@ -58,21 +75,21 @@ class Gamma(_OfGammas):
         )
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
-        return tf.random_gamma([n], self.concentration, self.rate, self.dtype, seed)
+        return random_gamma_ops.random_gamma([n], self.concentration, self.rate, self.dtype, seed)
 
     def _log_prob(self, x: Any) -> Any:
         a, rate = self.concentration, self.rate
-        return tf.math.xlogy(a - 1, x) - rate * x + a * tf.log(rate) - tf.lgamma(a)
+        return math_ops.xlogy(a - 1, x) - rate * x + a * unary_ops.log(rate) - unary_ops.lgamma(a)
 
     def _cdf(self, x: Any) -> Any:
-        return tf.igamma(self.concentration, self.rate * x)
+        return special_math_ops.igamma(self.concentration, self.rate * x)
 
     def _survival_function(self, x: Any) -> Any:
-        return tf.igammac(self.concentration, self.rate * x)
+        return special_math_ops.igammac(self.concentration, self.rate * x)
 
     def _entropy(self) -> Any:
         a = self.concentration
-        return a - tf.log(self.rate) + tf.lgamma(a) + (1 - a) * tf.digamma(a)
+        return a - unary_ops.log(self.rate) + unary_ops.lgamma(a) + (1 - a) * unary_ops.digamma(a)
 
     def _mean(self) -> Any:
         return self.concentration / self.rate
@@ -97,34 +114,37 @@ class Dirichlet(_OfGammas):
         [self.concentration] = self._start_positive(
             validate_args, allow_nan_stats, name, concentration=concentration
         )
-        self.total_concentration = tf.reduce_sum(self.concentration, -1)
+        self.total_concentration = reduction_ops.reduce_sum(self.concentration, -1)
 
     def _batch_shape(self) -> Any:
         return self.concentration.shape[:-1]
 
     def _batch_shape_tensor(self) -> Any:
-        return tf.shape(self.concentration)[:-1]
+        return array_ops.shape(self.concentration)[:-1]
 
     def _event_shape(self) -> Any:
         return self.concentration.shape[-1:]
 
     def _event_shape_tensor(self) -> Any:
-        return tf.shape(self.concentration)[-1:]
+        return array_ops.shape(self.concentration)[-1:]
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
-        draws = tf.random_gamma([n], self.concentration, None, self.dtype, seed)
-        return draws / tf.reduce_sum(draws, -1, True)
+        draws = random_gamma_ops.random_gamma([n], self.concentration, None, self.dtype, seed)
+        return draws / reduction_ops.reduce_sum(draws, -1, True)
 
     def _log_prob(self, x: Any) -> Any:
         a = self.concentration
-        return tf.reduce_sum(tf.math.xlogy(a - 1, x), -1) - lbeta(a)
+        return reduction_ops.reduce_sum(math_ops.xlogy(a - 1, x), -1) - lbeta(a)
 
     def _expected_logs(self) -> Any:
-        return tf.digamma(self.concentration) - tf.digamma(self.total_concentration)[..., None]
+        return (
+            unary_ops.digamma(self.concentration)
+            - unary_ops.digamma(self.total_concentration)[..., None]
+        )
 
     def _entropy(self) -> Any:
         a = self.concentration
-        return lbeta(a) - tf.reduce_sum((a - 1) * self._expected_logs(), -1)
+        return lbeta(a) - reduction_ops.reduce_sum((a - 1) * self._expected_logs(), -1)
 
     def _mean(self) -> Any:
         return self.concentration / self.total_concentration[..., None]
@@ -134,12 +154,15 @@ class Dirichlet(_OfGammas):
 
     def _covariance(self) -> Any:
         scaled = self._mean() / (1 + self.total_concentration[..., None])
-        return tf.matrix_set_diag(-scaled[..., None] * self._mean()[..., None, :], self._variance())
+        return diag_ops.matrix_set_diag(
+            -scaled[..., None] * self._mean()[..., None, :], self._variance()
+        )
 
     def _mode(self) -> Any:
         excess = self.concentration - 1
         return self._mode_where(
-            tf.reduce_all(excess > 0, -1, True), excess / tf.reduce_sum(excess, -1, True)
+            reduction_ops.reduce_all(excess > 0, -1, True),
+            excess / reduction_ops.reduce_sum(excess, -1, True),
         )
 
 
@@ -162,12 +185,16 @@ class Beta(_OfGammas):
             concentration0=concentration0,
         )
         self.concentration1, self.concentration0 = both
-        self.total_concentration = tf.add(*both)
-        self._pair = Dirichlet(tf.stack(list(map(self._spread, both)), -1), False, allow_nan_stats)
+        self.total_concentration = math_ops.add(*both)
+        self._pair = Dirichlet(
+            array_ops.stack(list(map(self._spread, both)), -1), False, allow_nan_stats
+        )
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
         ones, zeros = (
-            tf.random_gamma([n], self._spread(concentration), None, self.dtype, own_seed)
+            random_gamma_ops.random_gamma(
+                [n], self._spread(concentration), None, self.dtype, own_seed
+            )
             for concentration, own_seed in (
                 (self.concentration1, seed),
                 (self.concentration0, salted_seed(seed, "beta")),
@@ -181,11 +208,11 @@ class Beta(_OfGammas):
     def _survival_function(self, x: Any) -> Any:
         below = self._cdf(x)
         above = _betainc(self.concentration0, self.concentration1, 1 - x)
-        return tf.where_v2(below < 0.5, 1 - below, above)
+        return indexing_ops.where_v2(below < 0.5, 1 - below, above)
 
     def _log_prob(self, x: Any) -> Any:
         a, b = self.concentration1, self.concentration0
-        powers = tf.math.xlogy(a - 1, x) + tf.math.multiply_no_nan(tf.log1p(-x), b - 1)
+        powers = math_ops.xlogy(a - 1, x) + math_ops.multiply_no_nan(unary_ops.log1p(-x), b - 1)
         return powers - lbeta(self._pair.concentration)
 
     def _entropy(self) -> Any:
@@ -220,23 +247,27 @@ class StudentT(_OfGammas):
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
         half = self._spread(self.df) / 2
-        normal = tf.random_normal(self._draw_shape(n), dtype=self.dtype, seed=seed)
-        precision = tf.random_gamma([n], half, half, self.dtype, salted_seed(seed, "student_t"))
-        return normal * tf.rsqrt(precision) * self.scale + self.loc
+        normal = random_ops.random_normal(self._draw_shape(n), dtype=self.dtype, seed=seed)
+        precision = random_gamma_ops.random_gamma(
+            [n], half, half, self.dtype, salted_seed(seed, "student_t")
+        )
+        return normal * unary_ops.rsqrt(precision) * self.scale + self.loc
 
     def _log_normalizer(self) -> Any:
-        gammas = tf.lgamma(self.df / 2) - tf.lgamma((self.df + 1) / 2)
-        return gammas + tf.log(math.pi * self.df) / 2 + tf.log(tf.abs(self.scale))
+        gammas = unary_ops.lgamma(self.df / 2) - unary_ops.lgamma((self.df + 1) / 2)
+        return (
+            gammas + unary_ops.log(math.pi * self.df) / 2 + unary_ops.log(unary_ops.abs(self.scale))
+        )
 
     def _reach(self, x: Any) -> Any:
-        return tf.square((x - self.loc) / self.scale) / self.df
+        return unary_ops.square((x - self.loc) / self.scale) / self.df
 
     def _log_prob(self, x: Any) -> Any:
-        return -(self.df + 1) / 2 * tf.log1p(self._reach(x)) - self._log_normalizer()
+        return -(self.df + 1) / 2 * unary_ops.log1p(self._reach(x)) - self._log_normalizer()
 
     def _side(self, x: Any, is_tail: Any) -> Any:
         tail = _betainc(self.df / 2, 0.5, 1 / (1 + self._reach(x))) / 2
-        return tf.where_v2(is_tail, tail, 1 - tail)
+        return indexing_ops.where_v2(is_tail, tail, 1 - tail)
 
     def _cdf(self, x: Any) -> Any:
         return self._side(x, x < self.loc)
@@ -246,7 +277,7 @@ class StudentT(_OfGammas):
 
     def _entropy(self) -> Any:
         power = (self.df + 1) / 2
-        excess = power * (tf.digamma(power) - tf.digamma(self.df / 2))
+        excess = power * (unary_ops.digamma(power) - unary_ops.digamma(self.df / 2))
         return self._spread(self._log_normalizer() + excess)
 
     def _mean(self) -> Any:
@@ -254,9 +285,13 @@ class StudentT(_OfGammas):
 
     def _variance(self) -> Any:
         is_finite = self.df > 2
-        ratio = self.df / tf.where_v2(is_finite, self.df - 2, tf.ones_like(self.df))
-        finite = self._spread(tf.square(self.scale) * ratio)
-        variance = tf.where_v2(is_finite, finite, tf.constant(math.inf, self.dtype))
+        ratio = self.df / indexing_ops.where_v2(
+            is_finite, self.df - 2, array_ops.ones_like(self.df)
+        )
+        finite = self._spread(unary_ops.square(self.scale) * ratio)
+        variance = indexing_ops.where_v2(
+            is_finite, finite, basic_ops.constant(math.inf, self.dtype)
+        )
         return self._defined_where(self.df > 1, variance, "a variance needs df above 1")
 
     def _mode(self) -> Any:
@@ -265,21 +300,21 @@ class StudentT(_OfGammas):
 
 def _betainc(a: Any, b: Any, x: Any) -> Any:
     """With its operands broadcast."""
-    zeros = tf.zeros_like(a + b + x)
-    return tf.betainc(a + zeros, b + zeros, x + zeros)
+    zeros = array_ops.zeros_like(a + b + x)
+    return special_math_ops.betainc(a + zeros, b + zeros, x + zeros)
 
 
 @RegisterKL(Gamma, Gamma)
 def _between_gammas(p: Gamma, q: Gamma, name: str | None = None) -> Any:
     a, b, ratio = p.concentration, q.concentration, q.rate / p.rate
-    shapes = (a - b) * tf.digamma(a) + tf.lgamma(b) - tf.lgamma(a)
-    return shapes + a * (ratio - 1) - b * tf.log(ratio)
+    shapes = (a - b) * unary_ops.digamma(a) + unary_ops.lgamma(b) - unary_ops.lgamma(a)
+    return shapes + a * (ratio - 1) - b * unary_ops.log(ratio)
 
 
 @RegisterKL(Dirichlet, Dirichlet)
 def _between_shares(p: Dirichlet, q: Dirichlet, name: str | None = None) -> Any:
     a, b = p.concentration, q.concentration
-    return tf.reduce_sum((a - b) * p._expected_logs(), -1) + lbeta(b) - lbeta(a)
+    return reduction_ops.reduce_sum((a - b) * p._expected_logs(), -1) + lbeta(b) - lbeta(a)
 
 
 @RegisterKL(Beta, Beta)

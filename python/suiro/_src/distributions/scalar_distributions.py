@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
 from suiro._src.distributions.distribution import (
     FULLY_REPARAMETERIZED,
     NOT_REPARAMETERIZED,
@@ -15,6 +14,21 @@ from suiro._src.distributions.distribution import (
     RegisterKL,
 )
 from suiro._src.distributions.normal_tails import LOG_SQRT_TAU, log_ndtr, ndtr, ndtri
+from suiro._src.framework import convert_to_tensor, dtypes, is_tensor
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    check_ops,
+    clip_ops,
+    diag_ops,
+    indexing_ops,
+    math_ops,
+    nn_ops,
+    random_ops,
+    reduction_ops,
+    unary_ops,
+)
 
 __all__ = [
     "Bernoulli",
@@ -34,11 +48,11 @@ class _Continuous(Distribution):
         """Initialises the base, and gives the parameters as tensors of one type."""
         first = next(iter(given.values()))
         is_typed = isinstance(first, (np.ndarray, np.generic)) and first.dtype.kind == "f"
-        dtype = tf.assert_same_float_dtype(
-            [each for each in given.values() if tf.is_tensor(each)]
-            or [tf.convert_to_tensor(first, preferred_dtype=None if is_typed else tf.float32)]
+        dtype = check_ops.assert_same_float_dtype(
+            [each for each in given.values() if is_tensor(each)]
+            or [convert_to_tensor(first, preferred_dtype=None if is_typed else dtypes.float32)]
         )
-        tensors = [tf.convert_to_tensor(each, dtype) for each in given.values()]
+        tensors = [convert_to_tensor(each, dtype) for each in given.values()]
         Distribution.__init__(
             self, dtype, FULLY_REPARAMETERIZED, validate_args, allow_nan_stats, given, tensors, name
         )
@@ -48,13 +62,13 @@ class _Continuous(Distribution):
         return self._valid(value, lambda x: x > 0, f"{name} must be positive")
 
     def _spread(self, value: Any) -> Any:
-        return value + tf.zeros_like(sum(self._parents))
+        return value + array_ops.zeros_like(sum(self._parents))
 
     def _draw_shape(self, n: Any) -> Any:
-        return tf.concat([[n], self.batch_shape_tensor()], 0)
+        return array_ops.concat([[n], self.batch_shape_tensor()], 0)
 
     def _uniform(self, n: Any, seed: int | None) -> Any:
-        return tf.random_uniform(self._draw_shape(n), dtype=self.dtype, seed=seed)
+        return random_ops.random_uniform(self._draw_shape(n), dtype=self.dtype, seed=seed)
 
 
 class _Symmetric(_Continuous):
@@ -94,12 +108,14 @@ class Normal(_Symmetric):
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
         return (
-            tf.random_normal(self._draw_shape(n), dtype=self.dtype, seed=seed) * self.scale
+            random_ops.random_normal(self._draw_shape(n), dtype=self.dtype, seed=seed) * self.scale
             + self.loc
         )
 
     def _log_prob(self, x: Any) -> Any:
-        return -0.5 * tf.square((x - self.loc) / self.scale) - (LOG_SQRT_TAU + tf.log(self.scale))
+        return -0.5 * unary_ops.square((x - self.loc) / self.scale) - (
+            LOG_SQRT_TAU + unary_ops.log(self.scale)
+        )
 
     _standard_cdf = staticmethod(ndtr)
     _standard_log_cdf = staticmethod(log_ndtr)
@@ -108,7 +124,7 @@ class Normal(_Symmetric):
         return self.loc + self.scale * ndtri(p)
 
     def _entropy(self) -> Any:
-        return self._spread(0.5 + LOG_SQRT_TAU + tf.log(self.scale))
+        return self._spread(0.5 + LOG_SQRT_TAU + unary_ops.log(self.scale))
 
     def _mean(self) -> Any:
         return self._spread(self.loc)
@@ -117,7 +133,7 @@ class Normal(_Symmetric):
         return self._spread(self.scale)
 
     def _variance(self) -> Any:
-        return tf.square(self._stddev())
+        return unary_ops.square(self._stddev())
 
     _mode = _mean
 
@@ -138,26 +154,30 @@ class Laplace(_Symmetric):
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
         # A draw of exactly -1 would give an infinity.
-        signed = tf.maximum(2 * self._uniform(n, seed) - 1, -1 + 2.0**-24)
-        return self.loc - self.scale * tf.sign(signed) * tf.log1p(-tf.abs(signed))
+        signed = math_ops.maximum(2 * self._uniform(n, seed) - 1, -1 + 2.0**-24)
+        return self.loc - self.scale * unary_ops.sign(signed) * unary_ops.log1p(
+            -unary_ops.abs(signed)
+        )
 
     def _log_prob(self, x: Any) -> Any:
-        return -tf.abs(x - self.loc) / self.scale - tf.log(2 * self.scale)
+        return -unary_ops.abs(x - self.loc) / self.scale - unary_ops.log(2 * self.scale)
 
     def _standard_cdf(self, z: Any) -> Any:
-        return tf.exp(self._standard_log_cdf(z))
+        return unary_ops.exp(self._standard_log_cdf(z))
 
     def _standard_log_cdf(self, z: Any) -> Any:
-        return tf.where_v2(z < 0, z - math.log(2), tf.log1p(-0.5 * tf.exp(-tf.maximum(z, 0))))
+        return indexing_ops.where_v2(
+            z < 0, z - math.log(2), unary_ops.log1p(-0.5 * unary_ops.exp(-math_ops.maximum(z, 0)))
+        )
 
     def _entropy(self) -> Any:
-        return self._spread(1 + tf.log(2 * self.scale))
+        return self._spread(1 + unary_ops.log(2 * self.scale))
 
     def _mean(self) -> Any:
         return self._spread(self.loc)
 
     def _variance(self) -> Any:
-        return self._spread(2 * tf.square(self.scale))
+        return self._spread(2 * unary_ops.square(self.scale))
 
     _mode = _mean
 
@@ -178,26 +198,26 @@ class Uniform(_Continuous):
 
     def range(self, name: str = "range") -> Any:
         """high - low."""
-        return tf.subtract(self.high, self.low, name)
+        return math_ops.subtract(self.high, self.low, name)
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
         return self.low + self.range() * self._uniform(n, seed)
 
     def _prob(self, x: Any) -> Any:
-        density = tf.cast((x >= self.low) & (x < self.high), self.dtype) / self.range()
-        return tf.where_v2(tf.is_nan(x), x, density)
+        density = cast_ops.cast((x >= self.low) & (x < self.high), self.dtype) / self.range()
+        return indexing_ops.where_v2(unary_ops.is_nan(x), x, density)
 
     def _cdf(self, x: Any) -> Any:
-        return tf.clip_by_value((x - self.low) / self.range(), 0, 1)
+        return clip_ops.clip_by_value((x - self.low) / self.range(), 0, 1)
 
     def _entropy(self) -> Any:
-        return tf.log(self.range())
+        return unary_ops.log(self.range())
 
     def _mean(self) -> Any:
         return (self.low + self.high) / 2
 
     def _variance(self) -> Any:
-        return tf.square(self.range()) / 12
+        return unary_ops.square(self.range()) / 12
 
 
 class Exponential(_Continuous):
@@ -215,28 +235,28 @@ class Exponential(_Continuous):
         )
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
-        return -tf.log(tf.maximum(self._uniform(n, seed), 1e-38)) / self.rate
+        return -unary_ops.log(math_ops.maximum(self._uniform(n, seed), 1e-38)) / self.rate
 
     def _log_prob(self, x: Any) -> Any:
-        return tf.log(self.rate) - self.rate * x
+        return unary_ops.log(self.rate) - self.rate * x
 
     def _cdf(self, x: Any) -> Any:
-        return -tf.expm1(-self.rate * x)
+        return -unary_ops.expm1(-self.rate * x)
 
     def _survival_function(self, x: Any) -> Any:
-        return tf.exp(-self.rate * x)
+        return unary_ops.exp(-self.rate * x)
 
     def _log_survival_function(self, x: Any) -> Any:
         return -self.rate * x
 
     def _entropy(self) -> Any:
-        return 1 - tf.log(self.rate)
+        return 1 - unary_ops.log(self.rate)
 
     def _mean(self) -> Any:
         return 1 / self.rate
 
     def _variance(self) -> Any:
-        return 1 / tf.square(self.rate)
+        return 1 / unary_ops.square(self.rate)
 
 
 class MultivariateNormalDiag(_Continuous):
@@ -254,7 +274,7 @@ class MultivariateNormalDiag(_Continuous):
         if loc is None and scale_diag is None:
             raise ValueError("give loc or scale_diag, for the size of an event")
         if scale_identity_multiplier is not None:
-            extra = tf.expand_dims(scale_identity_multiplier, -1)
+            extra = array_ops.expand_dims(scale_identity_multiplier, -1)
             scale_diag = extra if scale_diag is None else scale_diag + extra
         settings = validate_args, allow_nan_stats, name
         if loc is None:
@@ -262,7 +282,7 @@ class MultivariateNormalDiag(_Continuous):
         else:
             given = 1.0 if scale_diag is None else scale_diag
             self.loc, scale = self._start(*settings, loc=loc, scale=given)
-        self._each = Normal(self.loc, tf.abs(scale), validate_args)
+        self._each = Normal(self.loc, unary_ops.abs(scale), validate_args)
 
     def _batch_shape(self) -> Any:
         return self._each.batch_shape[:-1]
@@ -280,10 +300,10 @@ class MultivariateNormalDiag(_Continuous):
         return self._each._sample_n(n, seed)
 
     def _log_prob(self, x: Any) -> Any:
-        return tf.reduce_sum(self._each.log_prob(x), -1)
+        return reduction_ops.reduce_sum(self._each.log_prob(x), -1)
 
     def _entropy(self) -> Any:
-        return tf.reduce_sum(self._each.entropy(), -1)
+        return reduction_ops.reduce_sum(self._each.entropy(), -1)
 
     def _mean(self) -> Any:
         return self._each.mean()
@@ -292,7 +312,7 @@ class MultivariateNormalDiag(_Continuous):
         return self._each.variance()
 
     def _covariance(self) -> Any:
-        return tf.matrix_diag(self._variance())
+        return diag_ops.matrix_diag(self._variance())
 
     _mode = _mean
 
@@ -305,14 +325,14 @@ class _Discrete(Distribution):
         self,
         logits: Any = None,
         probs: Any = None,
-        dtype: Any = tf.int32,
+        dtype: Any = dtypes.int32,
         validate_args: bool = False,
         allow_nan_stats: bool = True,
         name: str | None = None,
     ) -> None:
         if (logits is None) == (probs is None):
             raise ValueError("give exactly one of logits and probs")
-        given = tf.convert_to_tensor(probs if logits is None else logits)
+        given = convert_to_tensor(probs if logits is None else logits)
         parameters = {"logits": logits, "probs": probs}
         super().__init__(
             dtype, NOT_REPARAMETERIZED, validate_args, allow_nan_stats, parameters, [given], name
@@ -329,93 +349,99 @@ class _Discrete(Distribution):
 class Bernoulli(_Discrete):
     """One with probability `probs`, or `sigmoid(logits)`, and otherwise zero."""
 
-    _from_logits = staticmethod(tf.sigmoid)
+    _from_logits = staticmethod(unary_ops.sigmoid)
 
     def _from_probs(self, probs: Any) -> Any:
-        return tf.log(probs) - tf.log1p(-probs)
+        return unary_ops.log(probs) - unary_ops.log1p(-probs)
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
-        shape = tf.concat([[n], self.batch_shape_tensor()], 0)
-        return tf.cast(
-            tf.random_uniform(shape, dtype=self.probs.dtype, seed=seed) < self.probs, self.dtype
+        shape = array_ops.concat([[n], self.batch_shape_tensor()], 0)
+        return cast_ops.cast(
+            random_ops.random_uniform(shape, dtype=self.probs.dtype, seed=seed) < self.probs,
+            self.dtype,
         )
 
     def _log_prob(self, x: Any) -> Any:
-        x = tf.cast(x, self.logits.dtype)
-        labels, logits = x + tf.zeros_like(self.logits), self.logits + tf.zeros_like(x)
-        return -tf.nn.sigmoid_cross_entropy_with_logits(labels=labels, logits=logits)
+        x = cast_ops.cast(x, self.logits.dtype)
+        labels, logits = (
+            x + array_ops.zeros_like(self.logits),
+            self.logits + array_ops.zeros_like(x),
+        )
+        return -nn_ops.sigmoid_cross_entropy_with_logits(labels=labels, logits=logits)
 
     def _entropy(self) -> Any:
-        return tf.nn.softplus(-self.logits) + self.logits * (1 - self.probs)
+        return nn_ops.softplus(-self.logits) + self.logits * (1 - self.probs)
 
     def _mean(self) -> Any:
-        return tf.identity(self.probs)
+        return basic_ops.identity(self.probs)
 
     def _variance(self) -> Any:
         return self.probs * (1 - self.probs)
 
     def _mode(self) -> Any:
-        return tf.cast(self.probs > 0.5, self.dtype)
+        return cast_ops.cast(self.probs > 0.5, self.dtype)
 
 
 class Categorical(_Discrete):
     """A class number, with `probs`, or `softmax(logits)`, along the last axis."""
 
-    _from_logits = staticmethod(tf.nn.softmax)
-    _from_probs = staticmethod(tf.log)
+    _from_logits = staticmethod(nn_ops.softmax)
+    _from_probs = staticmethod(unary_ops.log)
 
     @property
     def event_size(self) -> Any:
-        return tf.shape(self.logits)[-1]
+        return array_ops.shape(self.logits)[-1]
 
     def _batch_shape(self) -> Any:
         return self.logits.shape[:-1]
 
     def _batch_shape_tensor(self) -> Any:
-        return tf.shape(self.logits)[:-1]
+        return array_ops.shape(self.logits)[:-1]
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
-        draws = tf.multinomial(tf.reshape(self.logits, [-1, self.event_size]), n, seed)
-        shape = tf.concat([[n], self.batch_shape_tensor()], 0)
-        return tf.cast(tf.reshape(tf.transpose(draws), shape), self.dtype)
+        draws = random_ops.multinomial(
+            array_ops.reshape(self.logits, [-1, self.event_size]), n, seed
+        )
+        shape = array_ops.concat([[n], self.batch_shape_tensor()], 0)
+        return cast_ops.cast(array_ops.reshape(array_ops.transpose(draws), shape), self.dtype)
 
     def _log_prob(self, x: Any) -> Any:
-        labels = tf.to_int32(x) + tf.zeros_like(self.logits[..., 0], tf.int32)
-        logits = self.logits + tf.zeros_like(labels, self.logits.dtype)[..., None]
-        return -tf.nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits)
+        labels = cast_ops.to_int32(x) + array_ops.zeros_like(self.logits[..., 0], dtypes.int32)
+        logits = self.logits + array_ops.zeros_like(labels, self.logits.dtype)[..., None]
+        return -nn_ops.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits)
 
     def _entropy(self) -> Any:
-        return -tf.reduce_sum(tf.nn.log_softmax(self.logits) * self.probs, -1)
+        return -reduction_ops.reduce_sum(nn_ops.log_softmax(self.logits) * self.probs, -1)
 
     def _mode(self) -> Any:
-        return tf.cast(tf.argmax(self.logits, -1), self.dtype)
+        return cast_ops.cast(reduction_ops.argmax(self.logits, -1), self.dtype)
 
 
 @RegisterKL(Normal, Normal)
 def _between_normals(a: Normal, b: Normal, name: str | None = None) -> Any:
-    ratio = tf.square(a.scale / b.scale)
-    return 0.5 * (tf.square((a.loc - b.loc) / b.scale) + ratio - 1 - tf.log(ratio))
+    ratio = unary_ops.square(a.scale / b.scale)
+    return 0.5 * (unary_ops.square((a.loc - b.loc) / b.scale) + ratio - 1 - unary_ops.log(ratio))
 
 
 @RegisterKL(MultivariateNormalDiag, MultivariateNormalDiag)
 def _between_vectors(a: Any, b: Any, name: str | None = None) -> Any:
-    return tf.reduce_sum(_between_normals(a._each, b._each), -1)
+    return reduction_ops.reduce_sum(_between_normals(a._each, b._each), -1)
 
 
 @RegisterKL(Exponential, Exponential)
 def _between_waits(a: Exponential, b: Exponential, name: str | None = None) -> Any:
     ratio = b.rate / a.rate
-    return ratio - 1 - tf.log(ratio)
+    return ratio - 1 - unary_ops.log(ratio)
 
 
 @RegisterKL(Bernoulli, Bernoulli)
 def _between_coins(a: Bernoulli, b: Bernoulli, name: str | None = None) -> Any:
-    softplus = tf.nn.softplus
+    softplus = nn_ops.softplus
     heads, tails = (softplus(sign * b.logits) - softplus(sign * a.logits) for sign in (-1, 1))
-    return tf.sigmoid(a.logits) * heads + tf.sigmoid(-a.logits) * tails
+    return unary_ops.sigmoid(a.logits) * heads + unary_ops.sigmoid(-a.logits) * tails
 
 
 @RegisterKL(Categorical, Categorical)
 def _between_classes(a: Categorical, b: Categorical, name: str | None = None) -> Any:
-    surprise = tf.nn.log_softmax(a.logits) - tf.nn.log_softmax(b.logits)
-    return tf.reduce_sum(tf.nn.softmax(a.logits) * surprise, -1)
+    surprise = nn_ops.log_softmax(a.logits) - nn_ops.log_softmax(b.logits)
+    return reduction_ops.reduce_sum(nn_ops.softmax(a.logits) * surprise, -1)

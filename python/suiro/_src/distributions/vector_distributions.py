@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
 from suiro._src.distributions.distribution import (
     FULLY_REPARAMETERIZED,
     NOT_REPARAMETERIZED,
@@ -15,6 +14,20 @@ from suiro._src.distributions.distribution import (
     kl_divergence,
 )
 from suiro._src.distributions.scalar_distributions import Categorical, Normal, _Continuous
+from suiro._src.framework import convert_to_tensor, dtypes
+from suiro._src.ops import (
+    array_ops,
+    cast_ops,
+    diag_ops,
+    indexing_ops,
+    linalg_ops,
+    math_ops,
+    matmul_ops,
+    nn_ops,
+    random_ops,
+    reduction_ops,
+    unary_ops,
+)
 
 __all__ = [
     "ExpRelaxedOneHotCategorical",
@@ -36,19 +49,19 @@ class _Vectors(Distribution):
         return self._model.shape[:-1]
 
     def _batch_shape_tensor(self) -> Any:
-        return tf.shape(self._model)[:-1]
+        return array_ops.shape(self._model)[:-1]
 
     def _event_shape(self) -> Any:
         return self._model.shape[-1:]
 
     def _event_shape_tensor(self) -> Any:
-        return tf.shape(self._model)[-1:]
+        return array_ops.shape(self._model)[-1:]
 
 
 def _solve(lower: Any, right: Any) -> Any:
     """`lower`'s inverse times `right`, with their batches broadcast."""
-    zeros = tf.zeros_like(lower[..., :1, :1]) + tf.zeros_like(right[..., :1, :1])
-    return tf.matrix_triangular_solve(lower + zeros, right + zeros)
+    zeros = array_ops.zeros_like(lower[..., :1, :1]) + array_ops.zeros_like(right[..., :1, :1])
+    return linalg_ops.matrix_triangular_solve(lower + zeros, right + zeros)
 
 
 class MultivariateNormalTriL(_Vectors, _Continuous):
@@ -65,36 +78,40 @@ class MultivariateNormalTriL(_Vectors, _Continuous):
         if loc is None and scale_tril is None:
             raise ValueError("give loc or a matrix, for the size of an event")
         if scale_tril is None:
-            loc = tf.convert_to_tensor(loc)
-            scale_tril = tf.eye(tf.shape(loc)[-1], dtype=loc.dtype.base_dtype)
+            loc = convert_to_tensor(loc)
+            scale_tril = diag_ops.eye(array_ops.shape(loc)[-1], dtype=loc.dtype.base_dtype)
         given = {"scale_tril": scale_tril, "loc": 0.0 if loc is None else loc}
         scale, self.loc = self._start(validate_args, allow_nan_stats, name, **given)
-        self._lower = tf.matrix_band_part(scale, -1, 0)
-        diagonal = self._positive(tf.abs(tf.matrix_diag_part(scale)), "the diagonal's size")
-        self._model = self.loc + tf.zeros_like(diagonal)
-        self._log_scale = tf.reduce_sum(tf.log(diagonal) + tf.zeros_like(self._model), -1)
-        self._standard = Normal(tf.zeros_like(self._model), tf.ones([], self.dtype))
+        self._lower = diag_ops.matrix_band_part(scale, -1, 0)
+        diagonal = self._positive(
+            unary_ops.abs(diag_ops.matrix_diag_part(scale)), "the diagonal's size"
+        )
+        self._model = self.loc + array_ops.zeros_like(diagonal)
+        self._log_scale = reduction_ops.reduce_sum(
+            unary_ops.log(diagonal) + array_ops.zeros_like(self._model), -1
+        )
+        self._standard = Normal(array_ops.zeros_like(self._model), array_ops.ones([], self.dtype))
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
         draws = self._standard._sample_n(n, seed)
-        return self._model + tf.reduce_sum(self._lower * draws[..., None, :], -1)
+        return self._model + reduction_ops.reduce_sum(self._lower * draws[..., None, :], -1)
 
     def _log_prob(self, x: Any) -> Any:
         white = _solve(self._lower, (x - self._model)[..., None])[..., 0]
-        return tf.reduce_sum(self._standard.log_prob(white), -1) - self._log_scale
+        return reduction_ops.reduce_sum(self._standard.log_prob(white), -1) - self._log_scale
 
     def _entropy(self) -> Any:
-        return tf.reduce_sum(self._standard.entropy(), -1) + self._log_scale
+        return reduction_ops.reduce_sum(self._standard.entropy(), -1) + self._log_scale
 
     def _mean(self) -> Any:
         return self._model
 
     def _covariance(self) -> Any:
-        product = tf.matmul(self._lower, self._lower, transpose_b=True)
-        return product + tf.zeros_like(self._model)[..., None]
+        product = matmul_ops.matmul(self._lower, self._lower, transpose_b=True)
+        return product + array_ops.zeros_like(self._model)[..., None]
 
     def _variance(self) -> Any:
-        return tf.matrix_diag_part(self._covariance())
+        return diag_ops.matrix_diag_part(self._covariance())
 
     _mode = _mean
 
@@ -110,13 +127,13 @@ class MultivariateNormalFullCovariance(MultivariateNormalTriL):
         allow_nan_stats: bool = True,
         name: str = "MultivariateNormalFullCovariance",
     ) -> None:
-        lower = None if covariance_matrix is None else tf.cholesky(covariance_matrix)
+        lower = None if covariance_matrix is None else linalg_ops.cholesky(covariance_matrix)
         super().__init__(loc, lower, validate_args, allow_nan_stats, name)
 
 
 @RegisterKL(MultivariateNormalTriL, MultivariateNormalTriL)
 def _between_gaussians(a: Any, b: Any, name: str | None = None) -> Any:
-    spread = tf.reduce_sum(tf.square(_solve(b._lower, a._lower)), [-2, -1])
+    spread = reduction_ops.reduce_sum(unary_ops.square(_solve(b._lower, a._lower)), [-2, -1])
     return 0.5 * spread - b.log_prob(a.mean()) - a.entropy()
 
 
@@ -137,7 +154,7 @@ class OneHotCategorical(_OfClasses):
         self,
         logits: Any = None,
         probs: Any = None,
-        dtype: Any = tf.int32,
+        dtype: Any = dtypes.int32,
         validate_args: bool = False,
         allow_nan_stats: bool = True,
         name: str = "OneHotCategorical",
@@ -145,24 +162,28 @@ class OneHotCategorical(_OfClasses):
         self._start(dtype, NOT_REPARAMETERIZED, logits, probs, validate_args, allow_nan_stats, name)
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
-        return tf.one_hot(self._classes._sample_n(n, seed), self.event_size, dtype=self.dtype)
+        return array_ops.one_hot(
+            self._classes._sample_n(n, seed), self.event_size, dtype=self.dtype
+        )
 
     def _log_prob(self, x: Any) -> Any:
-        logs = tf.nn.log_softmax(self.logits)
-        return tf.reduce_sum(tf.where_v2(tf.equal(x, 0), tf.zeros([], logs.dtype), logs), -1)
+        logs = nn_ops.log_softmax(self.logits)
+        return reduction_ops.reduce_sum(
+            indexing_ops.where_v2(math_ops.equal(x, 0), array_ops.zeros([], logs.dtype), logs), -1
+        )
 
     def _entropy(self) -> Any:
         return self._classes.entropy()
 
     def _mode(self) -> Any:
-        return tf.one_hot(self._classes.mode(), self.event_size, dtype=self.dtype)
+        return array_ops.one_hot(self._classes.mode(), self.event_size, dtype=self.dtype)
 
     def _variance(self) -> Any:
         return self.probs * (1 - self.probs)
 
     def _covariance(self) -> Any:
         products = self.probs[..., None] * self.probs[..., None, :]
-        return tf.matrix_set_diag(-products, self._variance())
+        return diag_ops.matrix_set_diag(-products, self._variance())
 
 
 @RegisterKL(OneHotCategorical, OneHotCategorical)
@@ -186,29 +207,35 @@ class ExpRelaxedOneHotCategorical(_OfClasses):
         self._start(
             dtype, FULLY_REPARAMETERIZED, logits, probs, validate_args, allow_nan_stats, name
         )
-        given = tf.convert_to_tensor(temperature, self.dtype)
+        given = convert_to_tensor(temperature, self.dtype)
         self.temperature = self._valid(given, lambda t: t > 0, "temperature must be positive")
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
-        shape = tf.concat([[n], tf.shape(self.logits)], 0)
+        shape = array_ops.concat([[n], array_ops.shape(self.logits)], 0)
         tiny = np.finfo(self.dtype.as_numpy_dtype).tiny
-        gumbel = -tf.log(-tf.log(tf.random_uniform(shape, tiny, 1, self.dtype, seed)))
-        return tf.nn.log_softmax((self.logits + gumbel) / self.temperature[..., None])
+        gumbel = -unary_ops.log(
+            -unary_ops.log(random_ops.random_uniform(shape, tiny, 1, self.dtype, seed))
+        )
+        return nn_ops.log_softmax((self.logits + gumbel) / self.temperature[..., None])
 
     def _log_prob(self, x: Any) -> Any:
-        count = tf.cast(self.event_size, self.dtype)
-        scores = tf.nn.log_softmax(self.logits - x * self.temperature[..., None])
-        return tf.lgamma(count) + (count - 1) * tf.log(self.temperature) + tf.reduce_sum(scores, -1)
+        count = cast_ops.cast(self.event_size, self.dtype)
+        scores = nn_ops.log_softmax(self.logits - x * self.temperature[..., None])
+        return (
+            unary_ops.lgamma(count)
+            + (count - 1) * unary_ops.log(self.temperature)
+            + reduction_ops.reduce_sum(scores, -1)
+        )
 
 
 class RelaxedOneHotCategorical(ExpRelaxedOneHotCategorical):
     """A Gumbel-softmax draw: shares that approach a one-hot vector as `temperature` falls."""
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
-        return tf.exp(super()._sample_n(n, seed))
+        return unary_ops.exp(super()._sample_n(n, seed))
 
     def _log_prob(self, x: Any) -> Any:
-        return super()._log_prob(tf.log(x)) - tf.reduce_sum(tf.log(x), -1)
+        return super()._log_prob(unary_ops.log(x)) - reduction_ops.reduce_sum(unary_ops.log(x), -1)
 
 
 class Independent(Distribution):
@@ -231,7 +258,7 @@ class Independent(Distribution):
         super().__init__(distribution.dtype, kind, validate_args, allows_nan, name=name)
 
     def _summed(self, value: Any) -> Any:
-        return tf.reduce_sum(value, list(range(-self.reinterpreted_batch_ndims, 0)))
+        return reduction_ops.reduce_sum(value, list(range(-self.reinterpreted_batch_ndims, 0)))
 
     def _batch_shape(self) -> Any:
         return self.distribution.batch_shape[: self._kept]
@@ -245,7 +272,9 @@ class Independent(Distribution):
 
     def _event_shape_tensor(self) -> Any:
         inner = self.distribution
-        return tf.concat([inner.batch_shape_tensor()[self._kept :], inner.event_shape_tensor()], 0)
+        return array_ops.concat(
+            [inner.batch_shape_tensor()[self._kept :], inner.event_shape_tensor()], 0
+        )
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
         return self.distribution.sample(n, seed)
@@ -304,18 +333,24 @@ class MixtureSameFamily(Distribution):
         return self.components_distribution.event_shape_tensor()
 
     def _mixed(self, shares: Any, values: Any) -> Any:
-        return tf.reduce_sum(shares[(..., *[None] * (-1 - self._axis))] * values, self._axis)
+        return reduction_ops.reduce_sum(
+            shares[(..., *[None] * (-1 - self._axis))] * values, self._axis
+        )
 
     def _sample_n(self, n: Any, seed: int | None) -> Any:
         draws = self.components_distribution.sample(n, seed)
         logits = self.mixture_distribution.logits
-        batch = tf.zeros(self.components_distribution.batch_shape_tensor(), logits.dtype)
+        batch = array_ops.zeros(self.components_distribution.batch_shape_tensor(), logits.dtype)
         chosen = Categorical(logits + batch).sample(n, seed)
-        return self._mixed(tf.one_hot(chosen, tf.shape(logits)[-1], dtype=self.dtype), draws)
+        return self._mixed(
+            array_ops.one_hot(chosen, array_ops.shape(logits)[-1], dtype=self.dtype), draws
+        )
 
     def _log_mixed(self, logarithm: Any, x: Any) -> Any:
-        each = logarithm(tf.expand_dims(x, self._axis))
-        return tf.reduce_logsumexp(each + tf.nn.log_softmax(self.mixture_distribution.logits), -1)
+        each = logarithm(array_ops.expand_dims(x, self._axis))
+        return reduction_ops.reduce_logsumexp(
+            each + nn_ops.log_softmax(self.mixture_distribution.logits), -1
+        )
 
     def _log_prob(self, x: Any) -> Any:
         return self._log_mixed(self.components_distribution.log_prob, x)
@@ -327,15 +362,17 @@ class MixtureSameFamily(Distribution):
         return self._log_mixed(self.components_distribution.log_survival_function, x)
 
     def _cdf(self, x: Any) -> Any:
-        return tf.exp(self._log_cdf(x))
+        return unary_ops.exp(self._log_cdf(x))
 
     def _survival_function(self, x: Any) -> Any:
-        return tf.exp(self._log_survival_function(x))
+        return unary_ops.exp(self._log_survival_function(x))
 
     def _mean(self) -> Any:
         return self._mixed(self.mixture_distribution.probs, self.components_distribution.mean())
 
     def _variance(self) -> Any:
         parts = self.components_distribution
-        apart = tf.squared_difference(parts.mean(), tf.expand_dims(self._mean(), self._axis))
+        apart = math_ops.squared_difference(
+            parts.mean(), array_ops.expand_dims(self._mean(), self._axis)
+        )
         return self._mixed(self.mixture_distribution.probs, parts.variance() + apart)

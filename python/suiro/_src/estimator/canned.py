@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import suiro as tf
 from suiro._src.estimator.canned_models import (
     Tower,
     baseline_tower,
@@ -15,6 +14,12 @@ from suiro._src.estimator.canned_models import (
 )
 from suiro._src.estimator.estimator import Estimator
 from suiro._src.estimator.heads import ClassificationHead, RegressionHead
+from suiro._src.feature_column.dense import numeric_column
+from suiro._src.feature_column.layers import make_parse_example_spec
+from suiro._src.framework import dtypes
+from suiro._src.io.parsing_ops import FixedLenFeature
+from suiro._src.losses import losses
+from suiro._src.ops import nn_ops
 
 __all__ = [
     "BaselineClassifier",
@@ -29,7 +34,7 @@ __all__ = [
     "regressor_parse_example_spec",
 ]
 
-_SUM = tf.losses.Reduction.SUM
+_SUM = losses.Reduction.SUM
 
 
 def _wide_and_deep(
@@ -73,7 +78,7 @@ class DNNClassifier(Estimator):
         weight_column: Any = None,
         label_vocabulary: Any = None,
         optimizer: Any = "Adagrad",
-        activation_fn: Any = tf.nn.relu,
+        activation_fn: Any = nn_ops.relu,
         dropout: Any = None,
         input_layer_partitioner: Any = None,
         config: Any = None,
@@ -125,7 +130,7 @@ class DNNLinearCombinedClassifier(Estimator):
         dnn_feature_columns: Any = None,
         dnn_optimizer: Any = "Adagrad",
         dnn_hidden_units: Any = None,
-        dnn_activation_fn: Any = tf.nn.relu,
+        dnn_activation_fn: Any = nn_ops.relu,
         dnn_dropout: Any = None,
         n_classes: int = 2,
         weight_column: Any = None,
@@ -172,7 +177,7 @@ class DNNRegressor(Estimator):
         label_dimension: int = 1,
         weight_column: Any = None,
         optimizer: Any = "Adagrad",
-        activation_fn: Any = tf.nn.relu,
+        activation_fn: Any = nn_ops.relu,
         dropout: Any = None,
         input_layer_partitioner: Any = None,
         config: Any = None,
@@ -223,7 +228,7 @@ class DNNLinearCombinedRegressor(Estimator):
         dnn_feature_columns: Any = None,
         dnn_optimizer: Any = "Adagrad",
         dnn_hidden_units: Any = None,
-        dnn_activation_fn: Any = tf.nn.relu,
+        dnn_activation_fn: Any = nn_ops.relu,
         dnn_dropout: Any = None,
         label_dimension: int = 1,
         weight_column: Any = None,
@@ -260,16 +265,16 @@ class BaselineRegressor(Estimator):
 def regressor_parse_example_spec(
     feature_columns: Any,
     label_key: str,
-    label_dtype: Any = tf.float32,
+    label_dtype: Any = dtypes.float32,
     label_default: Any = None,
     label_dimension: int = 1,
     weight_column: Any = None,
 ) -> dict[str, Any]:
     """The `features` with which `parse_example` reads the columns, the labels and the weights."""
-    spec = tf.feature_column.make_parse_example_spec(feature_columns)
+    spec = make_parse_example_spec(feature_columns)
     if isinstance(weight_column, str):
-        weight_column = tf.feature_column.numeric_column(weight_column)
-    extra = [(label_key, tf.FixedLenFeature((label_dimension,), label_dtype, label_default))]
+        weight_column = numeric_column(weight_column)
+    extra = [(label_key, FixedLenFeature((label_dimension,), label_dtype, label_default))]
     for key, feature in [*extra, *getattr(weight_column, "parse_example_spec", {}).items()]:
         if key in spec:
             raise ValueError(f"'{key}' cannot be more than one of a feature, a label and a weight")
@@ -280,7 +285,7 @@ def regressor_parse_example_spec(
 def classifier_parse_example_spec(
     feature_columns: Any,
     label_key: str,
-    label_dtype: Any = tf.int64,
+    label_dtype: Any = dtypes.int64,
     label_default: Any = None,
     weight_column: Any = None,
 ) -> dict[str, Any]:

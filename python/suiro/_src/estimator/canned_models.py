@@ -10,23 +10,46 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import suiro as tf
 from suiro._src.estimator.heads import Head
 from suiro._src.estimator.specs import EstimatorSpec, ModeKeys
+from suiro._src.feature_column.layers import input_layer, linear_model
+from suiro._src.framework import control_dependencies, dtypes, name_scope
+from suiro._src.layers import core
+from suiro._src.layers.core import dense
+from suiro._src.layers.normalization import batch_normalization
+from suiro._src.ops import array_ops, cast_ops, clip_ops, math_ops, nn_ops
+from suiro._src.ops.sparse_tensor import SparseTensor, convert_to_tensor_or_sparse_tensor
+from suiro._src.summary import summary_ops
+from suiro._src.training.optimizer import Optimizer
+from suiro._src.training.optimizers import (
+    AdagradOptimizer,
+    AdamOptimizer,
+    FtrlOptimizer,
+    GradientDescentOptimizer,
+    RMSPropOptimizer,
+)
+from suiro._src.util import nest
+from suiro._src.variables import state_ops
+from suiro._src.variables import variable_scope as variable_scope_lib
+from suiro._src.variables.get_variable import get_variable
+from suiro._src.variables.global_step import get_global_step
+from suiro._src.variables.initializers import zeros_initializer
+from suiro._src.variables.partitioned_variables import min_max_variable_partitioner
+from suiro._src.variables.variable_collections import trainable_variables
 
 _OPTIMIZERS: dict[str, Any] = {
-    "Adagrad": tf.train.AdagradOptimizer,
-    "Adam": tf.train.AdamOptimizer,
-    "Ftrl": tf.train.FtrlOptimizer,
-    "RMSProp": tf.train.RMSPropOptimizer,
-    "SGD": tf.train.GradientDescentOptimizer,
+    "Adagrad": AdagradOptimizer,
+    "Adam": AdamOptimizer,
+    "Ftrl": FtrlOptimizer,
+    "RMSProp": RMSPropOptimizer,
+    "SGD": GradientDescentOptimizer,
 }
 
 
 def _summarize(tag: str, values: Any) -> None:
-    with tf.name_scope(""):
-        tf.summary.scalar(f"{tag}/fraction_of_zero_values", tf.nn.zero_fraction(values))
-        tf.summary.histogram(f"{tag}/activation", values)
+    with name_scope(""):
+        summary_ops.scalar(f"{tag}/fraction_of_zero_values", nn_ops.zero_fraction(values))
+        summary_ops.histogram(f"{tag}/activation", values)
 
 
 @dataclass
@@ -44,7 +67,7 @@ class Tower:
     clip_norm: float | None = None
 
     def variable_scope(self) -> Any:
-        return tf.variable_scope(self.scope, partitioner=self.partitioner)
+        return variable_scope_lib.variable_scope(self.scope, partitioner=self.partitioner)
 
     def minimize(self, loss: Any) -> Any:
         optimizer = self.optimizer
@@ -52,12 +75,12 @@ class Tower:
             optimizer = _OPTIMIZERS[optimizer](self.rate)
         elif callable(optimizer):
             optimizer = optimizer()
-        if not isinstance(optimizer, tf.train.Optimizer):
+        if not isinstance(optimizer, Optimizer):
             raise ValueError(f"expected an Optimizer or one of {list(_OPTIMIZERS)}: {optimizer!r}")
-        pairs = optimizer.compute_gradients(loss, tf.trainable_variables(f"{self.scope}/"))
+        pairs = optimizer.compute_gradients(loss, trainable_variables(f"{self.scope}/"))
         if self.clip_norm:
             gradients, variables = zip(*pairs)
-            pairs = list(zip(tf.clip_by_global_norm(gradients, self.clip_norm)[0], variables))
+            pairs = list(zip(clip_ops.clip_by_global_norm(gradients, self.clip_norm)[0], variables))
         return optimizer.apply_gradients(pairs)
 
 
@@ -75,22 +98,24 @@ def deep_tower(
     columns = tuple(columns or ())
 
     def logits(features: Any, units: int, is_training: bool) -> Any:
-        with tf.variable_scope("input_from_feature_columns", partitioner=input_partitioner):
-            net = tf.feature_column.input_layer(features, columns)
+        with variable_scope_lib.variable_scope(
+            "input_from_feature_columns", partitioner=input_partitioner
+        ):
+            net = input_layer(features, columns)
         for number, size in enumerate(hidden_units):
             name = f"hiddenlayer_{number}"
-            net = tf.layers.dense(net, size, activation, name=name)
+            net = dense(net, size, activation, name=name)
             if dropout is not None and is_training:
-                net = tf.layers.dropout(net, dropout, training=True)
+                net = core.dropout(net, dropout, training=True)
             if batch_norm:
                 own = f"{name}/batchnorm_{number}"
-                net = tf.layers.batch_normalization(net, -1, 0.999, training=is_training, name=own)
+                net = batch_normalization(net, -1, 0.999, training=is_training, name=own)
             _summarize(f"dnn/dnn/{name}", net)
-        net = tf.layers.dense(net, units, name="logits")
+        net = dense(net, units, name="logits")
         _summarize("dnn/dnn/logits", net)
         return net
 
-    return Tower("dnn", logits, optimizer, rate, tf.min_max_variable_partitioner())
+    return Tower("dnn", logits, optimizer, rate, min_max_variable_partitioner())
 
 
 def linear_tower(
@@ -100,30 +125,30 @@ def linear_tower(
     columns = tuple(columns or ())
 
     def logits(features: Any, units: int, is_training: bool) -> Any:
-        return tf.feature_column.linear_model(features, columns, units, combiner)
+        return linear_model(features, columns, units, combiner)
 
-    return Tower(
-        "linear", logits, optimizer, rate, partitioner or tf.min_max_variable_partitioner()
-    )
+    return Tower("linear", logits, optimizer, rate, partitioner or min_max_variable_partitioner())
 
 
 def baseline_tower(optimizer: Any) -> Tower:
     """A bias alone."""
 
     def logits(features: Any, units: int, is_training: bool) -> Any:
-        bias = tf.get_variable("bias", [units], initializer=tf.zeros_initializer())
-        first = tf.convert_to_tensor_or_sparse_tensor(tf.nest.flatten(features)[0])
-        shape = first.dense_shape if isinstance(first, tf.SparseTensor) else tf.shape(first)
-        return bias * tf.ones([tf.cast(shape[0], tf.int32), units])
+        bias = get_variable("bias", [units], initializer=zeros_initializer())
+        first = convert_to_tensor_or_sparse_tensor(nest.flatten(features)[0])
+        shape = first.dense_shape if isinstance(first, SparseTensor) else array_ops.shape(first)
+        return bias * array_ops.ones([cast_ops.cast(shape[0], dtypes.int32), units])
 
     return Tower("baseline", logits, optimizer, 0.3)
 
 
 def _train(towers: list[Tower], loss: Any, in_own_scope: bool) -> Any:
-    with tf.variable_scope(towers[0].scope if in_own_scope else tf.get_variable_scope()):
+    with variable_scope_lib.variable_scope(
+        towers[0].scope if in_own_scope else variable_scope_lib.get_variable_scope()
+    ):
         steps = [tower.minimize(loss) for tower in towers]
-    with tf.control_dependencies(steps):
-        return tf.assign_add(tf.train.get_global_step(), 1).op
+    with control_dependencies(steps):
+        return state_ops.assign_add(get_global_step(), 1).op
 
 
 def model_of(head: Head, *towers: Tower, slots_in_scope: bool = False) -> Any:
@@ -135,6 +160,6 @@ def model_of(head: Head, *towers: Tower, slots_in_scope: bool = False) -> Any:
             with tower.variable_scope():
                 logits.append(tower.logits(features, head.logits_dimension, mode == ModeKeys.TRAIN))
         train = partial(_train, list(towers), in_own_scope=slots_in_scope)
-        return head.create_estimator_spec(features, mode, tf.add_n(logits), labels, train)
+        return head.create_estimator_spec(features, mode, math_ops.add_n(logits), labels, train)
 
     return model_fn

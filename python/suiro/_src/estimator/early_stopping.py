@@ -8,9 +8,11 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-import suiro as tf
 from suiro._engine import local_path
+from suiro._src.summary.writer import summary_iterator
 from suiro._src.training.session_run_hook import SecondOrStepTimer, SessionRunArgs, SessionRunHook
+from suiro._src.util import tf_logging
+from suiro._src.variables.global_step import get_global_step
 
 __all__ = [
     "make_early_stopping_hook",
@@ -25,7 +27,7 @@ def evaluations_in(pattern: str) -> dict[int, dict[str, float]]:
     """The numbers in the matching event files, by rising step and by tag."""
     found: dict[int, dict[str, float]] = {}
     for path in sorted(glob.glob(local_path(pattern))):
-        for event in tf.train.summary_iterator(path):
+        for event in summary_iterator(path):
             for value in event.summary.value:
                 if value.HasField("simple_value"):
                     found.setdefault(event.step, {})[value.tag] = value.simple_value
@@ -42,13 +44,13 @@ class _StopWhen(SessionRunHook):
         self._should_stop, self._timer = should_stop, timer
 
     def before_run(self, run_context: Any) -> SessionRunArgs:
-        return SessionRunArgs(tf.train.get_global_step(run_context.session.graph))
+        return SessionRunArgs(get_global_step(run_context.session.graph))
 
     def after_run(self, run_context: Any, run_values: Any) -> None:
         if self._timer.should_trigger_for_step(run_values.results):
             self._timer.update_last_triggered_step(run_values.results)
             if self._should_stop():
-                tf.logging.info("Stopping early at step %d", run_values.results)
+                tf_logging.info("Stopping early at step %d", run_values.results)
                 run_context.request_stop()
 
 

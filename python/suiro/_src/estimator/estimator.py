@@ -15,8 +15,10 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
 from suiro._engine import local_path
+from suiro._src.checkpoint import checkpoint_utils
+from suiro._src.checkpoint.saver import Saver
+from suiro._src.data.dataset import Dataset
 from suiro._src.estimator.specs import (
     EstimatorSpec,
     EvalSpec,
@@ -25,11 +27,21 @@ from suiro._src.estimator.specs import (
     TrainSpec,
     WarmStartSettings,
 )
+from suiro._src.framework import Graph, GraphKeys, add_to_collection, get_collection
+from suiro._src.framework.session import Session
+from suiro._src.metrics import metrics as metrics_lib
+from suiro._src.ops import array_ops, basic_ops, random_ops
+from suiro._src.saved_model import constants
+from suiro._src.saved_model.saved_models import Builder
+from suiro._src.summary import summary_ops
+from suiro._src.summary.writer import FileWriterCache
 from suiro._src.training import basic_hooks
 from suiro._src.training.monitored_session import MonitoredSession, MonitoredTrainingSession
-from suiro._src.training.session_manager import ChiefSessionCreator
+from suiro._src.training.session_manager import ChiefSessionCreator, Scaffold
 from suiro._src.training.session_run_hook import CheckpointSaverListener, SessionRunHook
+from suiro._src.training.warm_start import warm_start
 from suiro._src.util import tf_logging
+from suiro._src.variables.global_step import create_global_step, get_global_step
 
 __all__ = ["Estimator", "add_metrics", "train_and_evaluate"]
 
@@ -105,7 +117,7 @@ class Estimator:
 
     def latest_checkpoint(self) -> str | None:
         """The newest checkpoint, or None."""
-        return tf.train.latest_checkpoint(self.model_dir)
+        return checkpoint_utils.latest_checkpoint(self.model_dir)
 
     def eval_dir(self, name: str | None = None) -> str:
         """The folder that evaluations of this name write to."""
@@ -118,23 +130,23 @@ class Estimator:
 
     def get_variable_names(self) -> list[str]:
         """The names in the newest checkpoint."""
-        return [name for name, _ in tf.train.list_variables(self._trained())]
+        return [name for name, _ in checkpoint_utils.list_variables(self._trained())]
 
     def get_variable_value(self, name: str) -> Any:
         """A value in the newest checkpoint."""
-        return tf.train.load_variable(self._trained(), name)
+        return checkpoint_utils.load_variable(self._trained(), name)
 
     @contextmanager
     def _model(self, input_fn: Any, mode: str, hooks: Any) -> Iterator[tuple[Any, list[Any]]]:
         """A scope with the model in a new graph. It gives the spec, and the hooks that it needs."""
-        with tf.Graph().as_default():
-            tf.set_random_seed(self._config.tf_random_seed)
-            tf.train.create_global_step()
+        with Graph().as_default():
+            random_ops.set_random_seed(self._config.tf_random_seed)
+            create_global_step()
             hooks = list(hooks or ())
             batch = call_with(
                 input_fn, mode=mode, params=self._params_for(mode), config=self.config
             )
-            if isinstance(batch, tf.data.Dataset):
+            if isinstance(batch, Dataset):
                 iterator = batch.make_initializable_iterator()
                 hooks.insert(0, _IteratorStarter(iterator.initializer))
                 batch = iterator.get_next()
@@ -148,7 +160,7 @@ class Estimator:
 
     def _apply_warm_start(self) -> None:
         if self._warm_start is not None and self.latest_checkpoint() is None:
-            tf.train.warm_start(*self._warm_start)
+            warm_start(*self._warm_start)
 
     def _restored_session(self, spec: EstimatorSpec, checkpoint: Any, hooks: list[Any]) -> Any:
         if checkpoint is None:
@@ -163,16 +175,16 @@ class Estimator:
         config = self._config
         hooks = [*spec.training_chief_hooks, *given, basic_hooks.NanTensorHook(spec.loss)]
         if config.log_step_count_steps:
-            logged = {"loss": spec.loss, "step": tf.train.get_global_step()}
+            logged = {"loss": spec.loss, "step": get_global_step()}
             hooks.append(basic_hooks.LoggingTensorHook(logged, config.log_step_count_steps))
         hooks += spec.training_hooks
-        if not (spec.scaffold.saver or tf.get_collection(tf.GraphKeys.SAVERS)):
-            saver = tf.train.Saver(
+        if not (spec.scaffold.saver or get_collection(GraphKeys.SAVERS)):
+            saver = Saver(
                 max_to_keep=config.keep_checkpoint_max,
                 keep_checkpoint_every_n_hours=config.keep_checkpoint_every_n_hours,
                 save_relative_paths=True,
             )
-            tf.add_to_collection(tf.GraphKeys.SAVERS, saver)
+            add_to_collection(GraphKeys.SAVERS, saver)
         savers = [hook for hook in hooks if isinstance(hook, basic_hooks.CheckpointSaverHook)]
         interval = config.save_checkpoints_secs, config.save_checkpoints_steps
         if not savers and any(interval):
@@ -205,10 +217,8 @@ class Estimator:
             return self
         with self._model(input_fn, ModeKeys.TRAIN, [*(hooks or ()), *stops]) as (spec, hooks):
             self._apply_warm_start()
-            if not any(
-                each.op.name == "loss" for each in tf.get_collection(tf.GraphKeys.SUMMARIES)
-            ):
-                tf.summary.scalar("loss", tf.reshape(spec.loss, []))
+            if not any(each.op.name == "loss" for each in get_collection(GraphKeys.SUMMARIES)):
+                summary_ops.scalar("loss", array_ops.reshape(spec.loss, []))
             loss = None
             with MonitoredTrainingSession(
                 checkpoint_dir=self.model_dir,
@@ -238,11 +248,11 @@ class Estimator:
             if reserved := spec.eval_metric_ops.keys() & {"loss", "global_step"}:
                 raise ValueError(f"a metric cannot be called {sorted(reserved)}")
             metrics = dict(
-                sorted({**spec.eval_metric_ops, "loss": tf.metrics.mean(spec.loss)}.items())
+                sorted({**spec.eval_metric_ops, "loss": metrics_lib.mean(spec.loss)}.items())
             )
-            update = tf.group([update for _, update in metrics.values()])
+            update = basic_ops.group([update for _, update in metrics.values()])
             values = {key: value for key, (value, _) in metrics.items()}
-            final = basic_hooks.FinalOpsHook({**values, "global_step": tf.train.get_global_step()})
+            final = basic_hooks.FinalOpsHook({**values, "global_step": get_global_step()})
             hooks = [*hooks, *spec.evaluation_hooks, final]
             checkpoint = checkpoint_path or self.latest_checkpoint()
             with self._restored_session(spec, checkpoint, hooks) as session:
@@ -257,7 +267,7 @@ class Estimator:
         step = results["global_step"]
         text = ", ".join(f"{key} = {value!s}" for key, value in sorted(results.items()))
         tf_logging.info("Saving dict for global step %d: %s", step, text)
-        writer = tf.summary.FileWriterCache.get(self.eval_dir(name))
+        writer = FileWriterCache.get(self.eval_dir(name))
         for key, value in results.items():
             if key != "global_step" and isinstance(value, (np.integer, np.floating)):
                 basic_hooks.add_scalar(writer, key, float(value), step)
@@ -306,21 +316,21 @@ class Estimator:
         from suiro._src.estimator.export import signatures_of
 
         checkpoint = checkpoint_path or self._trained()
-        with tf.Graph().as_default(), _new_export(os.fsdecode(export_dir_base)) as (draft, final):
-            tf.set_random_seed(self._config.tf_random_seed)
-            tf.train.create_global_step()
+        with Graph().as_default(), _new_export(os.fsdecode(export_dir_base)) as (draft, final):
+            random_ops.set_random_seed(self._config.tf_random_seed)
+            create_global_step()
             receiver = serving_input_receiver_fn()
             spec = self.model_fn(receiver.features, None, ModeKeys.PREDICT, self.config)
-            start = spec.scaffold.local_init_op or tf.train.Scaffold.default_local_init_op()
-            saver = spec.scaffold.saver or tf.train.Saver(sharded=True)
-            builder = tf.saved_model.Builder(draft)
-            with tf.Session(config=self._config.session_config) as session:
+            start = spec.scaffold.local_init_op or Scaffold.default_local_init_op()
+            saver = spec.scaffold.saver or Saver(sharded=True)
+            builder = Builder(draft)
+            with Session(config=self._config.session_config) as session:
                 saver.restore(session, checkpoint)
                 builder.add_meta_graph_and_variables(
                     session,
-                    [tf.saved_model.SERVING],
+                    [constants.SERVING],
                     signatures_of(spec, receiver),
-                    tf.get_collection(tf.GraphKeys.ASSET_FILEPATHS),
+                    get_collection(GraphKeys.ASSET_FILEPATHS),
                     main_op=start,
                     strip_default_attrs=strip_default_attrs,
                     saver=saver,

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import TensorShape, dtypes, is_tensor
+from suiro._src.io import parsing_ops
+from suiro._src.ops import basic_ops
 from suiro._src.saved_model import signatures
 from suiro._src.saved_model.constants import DEFAULT_SERVING_SIGNATURE_DEF_KEY
+from suiro._src.util import tf_logging
 
 __all__ = [
     "ClassificationOutput",
@@ -24,7 +27,7 @@ __all__ = [
 def _named(tensors: Any, usual_name: str, what: str) -> dict[str, Any]:
     named = dict(tensors) if isinstance(tensors, Mapping) else {usual_name: tensors}
     for name, tensor in named.items():
-        if not (isinstance(name, str) and (tf.is_tensor(tensor) or hasattr(tensor, "dense_shape"))):
+        if not (isinstance(name, str) and (is_tensor(tensor) or hasattr(tensor, "dense_shape"))):
             raise ValueError(f"{what} must be a tensor or a dict of them by name, not {tensors!r}")
     return named
 
@@ -56,9 +59,11 @@ def build_parsing_serving_input_receiver_fn(
     """A function that makes a receiver of serialized Examples."""
 
     def receiver_fn() -> ServingInputReceiver:
-        examples = tf.placeholder(tf.string, [default_batch_size], "input_example_tensor")
+        examples = basic_ops.placeholder(
+            dtypes.string, [default_batch_size], "input_example_tensor"
+        )
         return ServingInputReceiver(
-            tf.parse_example(examples, feature_spec), {"examples": examples}
+            parsing_ops.parse_example(examples, feature_spec), {"examples": examples}
         )
 
     return receiver_fn
@@ -70,8 +75,8 @@ def build_raw_serving_input_receiver_fn(
     """A function that makes a receiver of batches like the tensors in `features`."""
 
     def like(tensor: Any) -> Any:
-        shape = tf.TensorShape([default_batch_size]).concatenate(tensor.shape[1:])
-        return tf.placeholder(tensor.dtype, shape, tensor.op.name)
+        shape = TensorShape([default_batch_size]).concatenate(tensor.shape[1:])
+        return basic_ops.placeholder(tensor.dtype, shape, tensor.op.name)
 
     def receiver_fn() -> ServingInputReceiver:
         fed = {name: like(tensor) for name, tensor in features.items()}
@@ -95,7 +100,7 @@ def _examples(receiver_tensors: Mapping[str, Any]) -> Any:
 
 
 def _require_floating(tensor: Any, what: str) -> None:
-    if not (tf.is_tensor(tensor) and tensor.dtype.is_floating):
+    if not (is_tensor(tensor) and tensor.dtype.is_floating):
         raise ValueError(f"{what} must be a floating-point tensor, not {tensor!r}")
 
 
@@ -126,7 +131,7 @@ class ClassificationOutput(ExportOutput):
     def __init__(self, scores: Any = None, classes: Any = None) -> None:
         if scores is not None or classes is None:
             _require_floating(scores, "scores")
-        if classes is not None and not (tf.is_tensor(classes) and classes.dtype == tf.string):
+        if classes is not None and not (is_tensor(classes) and classes.dtype == dtypes.string):
             raise ValueError(f"classes must be a string tensor, not {classes!r}")
         self.scores, self.classes = scores, classes
 
@@ -154,5 +159,5 @@ def signatures_of(spec: Any, receiver: ServingInputReceiver) -> dict[str, Any]:
             try:
                 found[prefix + key] = output.as_signature_def(tensors)
             except ValueError as error:
-                tf.logging.info("The signature '%s' is left out: %s", prefix + key, error)
+                tf_logging.info("The signature '%s' is left out: %s", prefix + key, error)
     return found

@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
+from suiro._src.data.dataset import Dataset
+from suiro._src.framework import as_dtype, dtypes
+from suiro._src.ops import debug_ops
+from suiro._src.util import nest
 
 __all__ = ["numpy_input_fn", "pandas_input_fn"]
 
@@ -27,25 +30,25 @@ def numpy_input_fn(
 
     def input_fn() -> Any:
         data = x if y is None else (x, y)
-        arrays = tf.nest.flatten(data)
+        arrays = nest.flatten(data)
         if not all(isinstance(array, np.ndarray) for array in arrays):
             raise TypeError("x and y must be NumPy arrays, or dicts of them")
         sizes = [len(array) for array in arrays]
         if len(set(sizes)) != 1:
             raise ValueError(f"the arrays must have one length, not {sizes}")
-        rows = tf.data.Dataset.range(sizes[0])
+        rows = Dataset.range(sizes[0])
         if shuffle and sizes[0] > 0:
             rows = rows.shuffle(sizes[0])
         chosen = rows.repeat(num_epochs).batch(batch_size).make_one_shot_iterator().get_next()
 
         # Constants would be copied into the graph, and so into every checkpoint's meta graph.
         def gather(array: np.ndarray) -> Any:
-            dtype = tf.string if array.dtype.kind in "OSU" else tf.as_dtype(array.dtype)
-            batch = tf.py_func(array.__getitem__, [chosen], dtype)
+            dtype = dtypes.string if array.dtype.kind in "OSU" else as_dtype(array.dtype)
+            batch = debug_ops.py_func(array.__getitem__, [chosen], dtype)
             batch.set_shape([None, *array.shape[1:]])
             return batch
 
-        return tf.nest.map_structure(gather, data)
+        return nest.map_structure(gather, data)
 
     return input_fn
 

@@ -7,7 +7,8 @@ import os
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
-import suiro as tf
+from suiro._src.framework import is_tensor
+from suiro._src.training.session_manager import Scaffold
 
 __all__ = ["EstimatorSpec", "EvalSpec", "ModeKeys", "RunConfig", "TrainSpec", "WarmStartSettings"]
 
@@ -49,7 +50,7 @@ class EstimatorSpec:
         for field in _NEEDED.get(self.mode, ()):
             if getattr(self, field) is None:
                 raise ValueError(f"an EstimatorSpec needs {field} in the mode '{self.mode}'")
-        if self.loss is not None and not tf.is_tensor(self.loss):
+        if self.loss is not None and not is_tensor(self.loss):
             raise TypeError(f"loss must be a Tensor, not {self.loss!r}")
         if self.loss is not None and self.loss.shape.num_elements() not in (None, 1):
             raise ValueError(f"loss must be a scalar, not of shape {self.loss.shape}; reduce it")
@@ -57,7 +58,7 @@ class EstimatorSpec:
         for name, metric in self.eval_metric_ops.items():
             if not (isinstance(metric, tuple) and len(metric) == 2):
                 raise TypeError(f"the metric '{name}' must be a (value, update op), not {metric!r}")
-        self.scaffold = self.scaffold or tf.train.Scaffold()
+        self.scaffold = self.scaffold or Scaffold()
         for hooks in (field.name for field in fields(self) if field.name.endswith("_hooks")):
             setattr(self, hooks, tuple(getattr(self, hooks) or ()))
 

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import suiro as tf
 from suiro._src.estimator import specs
 from suiro._src.estimator.estimator import Estimator, call_with
+from suiro._src.losses import losses
+from suiro._src.training.optimizer import Optimizer
 from suiro._src.training.session_run_hook import SessionRunArgs, SessionRunHook
 
 __all__ = ["InputPipelineConfig", "RunConfig", "TPUConfig", "TPUEstimator", "TPUEstimatorSpec"]
@@ -158,17 +159,17 @@ def _with(params: Any, name: str, value: Any) -> Any:
     return params
 
 
-class CrossShardOptimizer(tf.train.Optimizer):
+class CrossShardOptimizer(Optimizer):
     """Combines the gradients of all shards. With the one shard of a CPU, it is `opt` itself."""
 
     def __init__(
         self,
         opt: Any,
-        reduction: str = tf.losses.Reduction.MEAN,
+        reduction: str = losses.Reduction.MEAN,
         name: str = "CrossShardOptimizer",
         group_assignment: Any = None,
     ) -> None:
-        if reduction not in (tf.losses.Reduction.SUM, tf.losses.Reduction.MEAN):
+        if reduction not in (losses.Reduction.SUM, losses.Reduction.MEAN):
             raise ValueError(f"reduction must be SUM or MEAN, not {reduction!r}")
         super().__init__(False, name)
         steps = "compute_gradients", "apply_gradients"

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import GraphKeys, dtypes
+from suiro._src.ops import array_ops, cast_ops, indexing_ops, math_ops, sparse_ops
+from suiro._src.ops.sparse_tensor import SparseTensor, convert_to_tensor_or_sparse_tensor
+from suiro._src.variables.get_variable import get_variable
 
 
 class Inputs:
@@ -16,7 +19,7 @@ class Inputs:
             raise ValueError(f"features must be a dict of tensors by key, not {features!r}")
         self._features = features
         self._built: dict[Any, Any] = {}
-        usual = tf.GraphKeys.GLOBAL_VARIABLES, tf.GraphKeys.MODEL_VARIABLES
+        usual = GraphKeys.GLOBAL_VARIABLES, GraphKeys.MODEL_VARIABLES
         self._collections = list(dict.fromkeys([*(collections or ()), *usual]))
         self._trainable = trainable
 
@@ -34,23 +37,23 @@ class Inputs:
     def sparse(self, key: str) -> Any:
         """A feature as a SparseTensor. In a dense one, "", -1 and 0.0 mark missing values."""
         given = self.raw(key)
-        if isinstance(given, tf.SparseTensor):
+        if isinstance(given, SparseTensor):
             return given
-        missing = "" if given.dtype == tf.string else -1 if given.dtype.is_integer else 0
-        places = tf.where(tf.not_equal(given, tf.cast(missing, given.dtype)))
+        missing = "" if given.dtype == dtypes.string else -1 if given.dtype.is_integer else 0
+        places = indexing_ops.where(math_ops.not_equal(given, cast_ops.cast(missing, given.dtype)))
         places.set_shape([None, given.shape.ndims])
-        shape = tf.shape(given, out_type=tf.int64)
-        return tf.SparseTensor(places, tf.gather_nd(given, places), shape)
+        shape = array_ops.shape(given, out_type=dtypes.int64)
+        return SparseTensor(places, indexing_ops.gather_nd(given, places), shape)
 
     def ids(self, column: CategoricalColumn) -> tuple[Any, Any]:
         """The column's ids, and their weights or None, as SparseTensors."""
         return self.once(column, lambda: column._ids(self))
 
     def weights(self, name: str, shape: Any, initializer: Any, trainable: bool = True) -> Any:
-        return tf.get_variable(
+        return get_variable(
             name,
             shape,
-            tf.float32,
+            dtypes.float32,
             initializer,
             trainable=trainable and self._trainable,
             collections=self._collections,
@@ -58,21 +61,23 @@ class Inputs:
 
 
 def _with_columns(key: str, feature: Any) -> Any:
-    feature = tf.convert_to_tensor_or_sparse_tensor(feature)
+    feature = convert_to_tensor_or_sparse_tensor(feature)
     rank = feature.shape.ndims
     if rank == 0:
         raise ValueError(f"the feature '{key}' is a scalar, but needs a batch axis")
     if rank is not None and rank > 1:
         return feature
-    if isinstance(feature, tf.SparseTensor):
-        return tf.sparse_reshape(
+    if isinstance(feature, SparseTensor):
+        return sparse_ops.sparse_reshape(
             feature,
-            tf.concat([feature.dense_shape, [1]], 0)[: tf.maximum(2, tf.size(feature.dense_shape))],
+            array_ops.concat([feature.dense_shape, [1]], 0)[
+                : math_ops.maximum(2, array_ops.size(feature.dense_shape))
+            ],
         )
     if rank == 1:
-        return tf.expand_dims(feature, -1)
-    sizes = tf.concat([tf.shape(feature), [1]], 0)
-    return tf.reshape(feature, sizes[: tf.maximum(2, tf.rank(feature))])
+        return array_ops.expand_dims(feature, -1)
+    sizes = array_ops.concat([array_ops.shape(feature), [1]], 0)
+    return array_ops.reshape(feature, sizes[: math_ops.maximum(2, array_ops.rank(feature))])
 
 
 class FeatureColumn:

@@ -8,10 +8,24 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
 from suiro._engine import local_path
 from suiro._src.feature_column.base import CategoricalColumn, Inputs, require_key
+from suiro._src.framework import as_dtype, control_dependencies, dtypes
+from suiro._src.io.parsing_ops import VarLenFeature
 from suiro._src.lookup import lookup_ops
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    indexing_ops,
+    math_ops,
+    reduction_ops,
+    sparse_id_ops,
+    string_ops,
+)
+from suiro._src.ops.debug_ops import Assert
+from suiro._src.ops.sparse_tensor import SparseTensor
+from suiro._src.platform import gfile
 
 __all__ = [
     "categorical_column_with_hash_bucket",
@@ -32,7 +46,7 @@ class _KeyedColumn(CategoricalColumn):
 
     def __post_init__(self) -> None:
         require_key(self.key)
-        if not (self.dtype == tf.string or self.dtype.is_integer):
+        if not (self.dtype == dtypes.string or self.dtype.is_integer):
             raise ValueError(f"the column '{self.key}' takes strings or integers, not {self.dtype}")
 
     @property
@@ -41,17 +55,19 @@ class _KeyedColumn(CategoricalColumn):
 
     @property
     def parse_example_spec(self) -> dict[str, Any]:
-        return {self.key: tf.VarLenFeature(self.dtype)}
+        return {self.key: VarLenFeature(self.dtype)}
 
     def _ids(self, inputs: Inputs) -> tuple[Any, Any]:
         given = inputs.sparse(self.key)
-        fits = given.dtype.is_integer if self.dtype.is_integer else given.dtype == tf.string
+        fits = given.dtype.is_integer if self.dtype.is_integer else given.dtype == dtypes.string
         if not fits:
             raise ValueError(
                 f"the column '{self.key}' is for {self.dtype.name}, but got {given.dtype.name}"
             )
-        values = tf.cast(given.values, tf.int64) if self.dtype.is_integer else given.values
-        return tf.SparseTensor(given.indices, self._look_up(values), given.dense_shape), None
+        values = (
+            cast_ops.cast(given.values, dtypes.int64) if self.dtype.is_integer else given.values
+        )
+        return SparseTensor(given.indices, self._look_up(values), given.dense_shape), None
 
     def _look_up(self, values: Any) -> Any:
         raise NotImplementedError
@@ -66,8 +82,8 @@ class HashedCategoricalColumn(_KeyedColumn):
         return self.hash_bucket_size
 
     def _look_up(self, values: Any) -> Any:
-        text = tf.as_string(values) if self.dtype.is_integer else values
-        return tf.string_to_hash_bucket_fast(text, self.hash_bucket_size, "lookup")
+        text = string_ops.as_string(values) if self.dtype.is_integer else values
+        return string_ops.string_to_hash_bucket_fast(text, self.hash_bucket_size, "lookup")
 
 
 @dataclass(frozen=True)
@@ -82,10 +98,12 @@ class IdentityCategoricalColumn(_KeyedColumn):
     def _look_up(self, values: Any) -> Any:
         is_inside = (values >= 0) & (values < self.number_buckets)
         if self.default_value is not None:
-            return tf.where(is_inside, values, tf.zeros_like(values) + self.default_value)
+            return indexing_ops.where(
+                is_inside, values, array_ops.zeros_like(values) + self.default_value
+            )
         message = f"the ids of '{self.key}' must lie in [0, {self.number_buckets}), but are"
-        with tf.control_dependencies([tf.Assert(tf.reduce_all(is_inside), [message, values])]):
-            return tf.identity(values)
+        with control_dependencies([Assert(reduction_ops.reduce_all(is_inside), [message, values])]):
+            return basic_ops.identity(values)
 
 
 @dataclass(frozen=True)
@@ -153,18 +171,21 @@ class WeightedCategoricalColumn(CategoricalColumn):
         spec = self.categorical_column.parse_example_spec
         if self.weight_feature_key in spec:
             raise ValueError(f"'{self.weight_feature_key}' cannot hold both ids and their weights")
-        return {**spec, self.weight_feature_key: tf.VarLenFeature(self.dtype)}
+        return {**spec, self.weight_feature_key: VarLenFeature(self.dtype)}
 
     def _ids(self, inputs: Inputs) -> tuple[Any, Any]:
         given = inputs.raw(self.weight_feature_key)
         if given.dtype.base_dtype != self.dtype:
             raise ValueError(f"'{self.weight_feature_key}' is {given.dtype}, not {self.dtype}")
-        if isinstance(given, tf.SparseTensor):
+        if isinstance(given, SparseTensor):
             places, values, shape = given._components
         else:
-            places, shape = tf.where(tf.not_equal(given, 0)), tf.shape(given, out_type=tf.int64)
-            values = tf.gather_nd(given, places)
-        weights = tf.SparseTensor(places, tf.cast(values, tf.float32), shape)
+            places, shape = (
+                indexing_ops.where(math_ops.not_equal(given, 0)),
+                array_ops.shape(given, out_type=dtypes.int64),
+            )
+            values = indexing_ops.gather_nd(given, places)
+        weights = SparseTensor(places, cast_ops.cast(values, dtypes.float32), shape)
         return inputs.ids(self.categorical_column)[0], weights
 
 
@@ -191,7 +212,7 @@ class CrossedColumn(CategoricalColumn):
         spec: dict[str, Any] = {}
         for key in self._leaves():
             is_text = isinstance(key, str)
-            spec.update({key: tf.VarLenFeature(tf.string)} if is_text else key.parse_example_spec)
+            spec.update({key: VarLenFeature(dtypes.string)} if is_text else key.parse_example_spec)
         return spec
 
     def _ids(self, inputs: Inputs) -> tuple[Any, Any]:
@@ -201,7 +222,7 @@ class CrossedColumn(CategoricalColumn):
             if weights is not None:
                 raise ValueError(f"the weighted column '{key.name}' cannot be crossed")
             parts.append(ids)
-        return tf.sparse.cross_hashed(parts, self.hash_bucket_size, self.hash_key), None
+        return sparse_id_ops.cross_hashed(parts, self.hash_bucket_size, self.hash_key), None
 
 
 def _require_count(name: str, count: Any, key: Any) -> None:
@@ -210,11 +231,11 @@ def _require_count(name: str, count: Any, key: Any) -> None:
 
 
 def categorical_column_with_hash_bucket(
-    key: str, hash_bucket_size: int, dtype: Any = tf.string
+    key: str, hash_bucket_size: int, dtype: Any = dtypes.string
 ) -> CategoricalColumn:
     """A column whose ids are the values' hashes."""
     _require_count("hash_bucket_size", hash_bucket_size, key)
-    return HashedCategoricalColumn(key, tf.as_dtype(dtype), hash_bucket_size)
+    return HashedCategoricalColumn(key, as_dtype(dtype), hash_bucket_size)
 
 
 def categorical_column_with_identity(
@@ -224,7 +245,7 @@ def categorical_column_with_identity(
     _require_count("num_buckets", num_buckets, key)
     if default_value is not None and not 0 <= default_value < num_buckets:
         raise ValueError(f"default_value of '{key}' is {default_value}, not in [0, {num_buckets})")
-    return IdentityCategoricalColumn(key, tf.int64, num_buckets, default_value)
+    return IdentityCategoricalColumn(key, dtypes.int64, num_buckets, default_value)
 
 
 def categorical_column_with_vocabulary_list(
@@ -239,8 +260,8 @@ def categorical_column_with_vocabulary_list(
     if not words or len(set(words)) != len(words):
         raise ValueError(f"the vocabulary of '{key}' is empty or repeats itself: {words}")
     array = np.array(words)
-    found = tf.string if array.dtype.kind in "OSU" else tf.as_dtype(array.dtype)
-    dtype = found if dtype is None else tf.as_dtype(dtype)
+    found = dtypes.string if array.dtype.kind in "OSU" else as_dtype(array.dtype)
+    dtype = found if dtype is None else as_dtype(dtype)
     if dtype.is_integer != found.is_integer:
         raise ValueError(f"the vocabulary of '{key}' is {found.name}, not {dtype.name}")
     return VocabularyListCategoricalColumn(
@@ -254,10 +275,10 @@ def categorical_column_with_vocabulary_file(
     vocabulary_size: int | None = None,
     num_oov_buckets: int = 0,
     default_value: int | None = None,
-    dtype: Any = tf.string,
+    dtype: Any = dtypes.string,
 ) -> CategoricalColumn:
     """A column whose ids are the numbers of a file's lines."""
-    if not vocabulary_file or (vocabulary_size is None and not tf.gfile.Exists(vocabulary_file)):
+    if not vocabulary_file or (vocabulary_size is None and not gfile.Exists(vocabulary_file)):
         raise ValueError(f"the vocabulary of '{key}' is not at {vocabulary_file!r}")
     if vocabulary_size is None:
         with open(local_path(vocabulary_file), "rb") as file:
@@ -265,15 +286,15 @@ def categorical_column_with_vocabulary_file(
     _require_count("vocabulary_size", vocabulary_size, key)
     default = -1 if default_value is None else default_value
     return VocabularyFileCategoricalColumn(
-        key, tf.as_dtype(dtype), default, num_oov_buckets, vocabulary_file, vocabulary_size
+        key, as_dtype(dtype), default, num_oov_buckets, vocabulary_file, vocabulary_size
     )
 
 
 def weighted_categorical_column(
-    categorical_column: CategoricalColumn, weight_feature_key: str, dtype: Any = tf.float32
+    categorical_column: CategoricalColumn, weight_feature_key: str, dtype: Any = dtypes.float32
 ) -> CategoricalColumn:
     """A column in which another feature gives each id a weight."""
-    dtype = tf.as_dtype(dtype)
+    dtype = as_dtype(dtype)
     if not (dtype.is_integer or dtype.is_floating):
         raise ValueError(f"weights must be real numbers, not {dtype.name}")
     return WeightedCategoricalColumn(categorical_column, weight_feature_key, dtype)

@@ -10,9 +10,20 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
+from suiro._src.checkpoint.checkpoint_utils import init_from_checkpoint
 from suiro._src.feature_column.base import CategoricalColumn, DenseColumn, Inputs, require_key
-from suiro._src.framework import raw
+from suiro._src.framework import (
+    TensorShape,
+    add_to_collection,
+    as_dtype,
+    dtypes,
+    get_collection,
+    raw,
+)
+from suiro._src.io.parsing_ops import FixedLenFeature
+from suiro._src.ops import array_ops, cast_ops, indexing_ops, range_ops, sparse_id_ops
+from suiro._src.ops.sparse_tensor import SparseTensor
+from suiro._src.variables.initializers import truncated_normal_initializer
 
 __all__ = [
     "bucketized_column",
@@ -37,18 +48,18 @@ class NumericColumn(DenseColumn):
 
     @property
     def variable_shape(self) -> Any:
-        return tf.TensorShape(self.shape)
+        return TensorShape(self.shape)
 
     @property
     def parse_example_spec(self) -> dict[str, Any]:
-        return {self.key: tf.FixedLenFeature(self.shape, self.dtype, self.default_value)}
+        return {self.key: FixedLenFeature(self.shape, self.dtype, self.default_value)}
 
     def _dense(self, inputs: Inputs) -> Any:
         given = inputs.raw(self.key)
-        if isinstance(given, tf.SparseTensor):
+        if isinstance(given, SparseTensor):
             raise ValueError(f"the numeric column '{self.key}' cannot take a SparseTensor")
         normalize = self.normalizer_fn or (lambda x: x)
-        return inputs.once(self, lambda: tf.cast(normalize(given), tf.float32))
+        return inputs.once(self, lambda: cast_ops.cast(normalize(given), dtypes.float32))
 
 
 @dataclass(frozen=True)
@@ -62,7 +73,7 @@ class BucketizedColumn(DenseColumn, CategoricalColumn):
 
     @property
     def variable_shape(self) -> Any:
-        return tf.TensorShape([*self.source_column.shape, len(self.boundaries) + 1])
+        return TensorShape([*self.source_column.shape, len(self.boundaries) + 1])
 
     @property
     def num_buckets(self) -> int:
@@ -77,14 +88,14 @@ class BucketizedColumn(DenseColumn, CategoricalColumn):
         return raw.Bucketize(self.source_column._dense(inputs), boundaries=boundaries)
 
     def _dense(self, inputs: Inputs) -> Any:
-        return tf.one_hot(self._buckets(inputs), len(self.boundaries) + 1)
+        return array_ops.one_hot(self._buckets(inputs), len(self.boundaries) + 1)
 
     def _ids(self, inputs: Inputs) -> tuple[Any, Any]:
         width, step = self.variable_shape.as_list()
-        ids = tf.reshape(self._buckets(inputs), [-1, width]) + step * tf.range(width)
-        places = tf.where(tf.ones_like(ids, tf.bool))
-        values = tf.cast(tf.reshape(ids, [-1]), tf.int64)
-        return tf.SparseTensor(places, values, tf.shape(ids, out_type=tf.int64)), None
+        ids = array_ops.reshape(self._buckets(inputs), [-1, width]) + step * range_ops.range(width)
+        places = indexing_ops.where(array_ops.ones_like(ids, dtypes.bool))
+        values = cast_ops.cast(array_ops.reshape(ids, [-1]), dtypes.int64)
+        return SparseTensor(places, values, array_ops.shape(ids, out_type=dtypes.int64)), None
 
 
 @dataclass(frozen=True)
@@ -108,15 +119,19 @@ class IndicatorColumn(_OfCategories):
 
     @property
     def variable_shape(self) -> Any:
-        return tf.TensorShape([1, self.categorical_column.num_buckets])
+        return TensorShape([1, self.categorical_column.num_buckets])
 
     def _dense(self, inputs: Inputs) -> Any:
         ids, weights = inputs.ids(self.categorical_column)
-        amounts = tf.ones_like(ids.values, tf.float32) if weights is None else weights.values
-        places = tf.concat([ids.indices[:, :-1], ids.values[:, None]], 1)
-        kept = tf.where(ids.values >= 0)[:, 0]
-        shape = tf.concat([ids.dense_shape[:-1], [self.categorical_column.num_buckets]], 0)
-        return tf.scatter_nd(tf.gather(places, kept), tf.gather(amounts, kept), shape)
+        amounts = (
+            array_ops.ones_like(ids.values, dtypes.float32) if weights is None else weights.values
+        )
+        places = array_ops.concat([ids.indices[:, :-1], ids.values[:, None]], 1)
+        kept = indexing_ops.where(ids.values >= 0)[:, 0]
+        shape = array_ops.concat([ids.dense_shape[:-1], [self.categorical_column.num_buckets]], 0)
+        return indexing_ops.scatter_nd(
+            indexing_ops.gather(places, kept), indexing_ops.gather(amounts, kept), shape
+        )
 
 
 @dataclass(frozen=True)
@@ -150,30 +165,28 @@ class EmbeddingColumn(_OfCategories):
 
     @property
     def variable_shape(self) -> Any:
-        return tf.TensorShape([self.dimension])
+        return TensorShape([self.dimension])
 
     def _table(self, inputs: Inputs) -> Any:
         shared = self.shared_embedding_collection_name
         shape = [self.categorical_column.num_buckets, self.dimension]
-        if shared and (made := tf.get_collection(shared)):
+        if shared and (made := get_collection(shared)):
             if made[0].shape != shape:
                 raise ValueError(f"the shared table '{shared}' is {made[0].shape}, not {shape}")
             return made[0]
-        usual = tf.truncated_normal_initializer(stddev=1 / math.sqrt(self.dimension))
+        usual = truncated_normal_initializer(stddev=1 / math.sqrt(self.dimension))
         table = inputs.weights(
             "embedding_weights", shape, self.initializer or usual, self.trainable
         )
         if shared:
-            tf.add_to_collection(shared, table)
+            add_to_collection(shared, table)
         if self.ckpt_to_load_from is not None:
-            tf.train.init_from_checkpoint(
-                self.ckpt_to_load_from, {str(self.tensor_name_in_ckpt): table}
-            )
+            init_from_checkpoint(self.ckpt_to_load_from, {str(self.tensor_name_in_ckpt): table})
         return table
 
     def _dense(self, inputs: Inputs) -> Any:
         ids, weights = inputs.ids(self.categorical_column)
-        return tf.nn.safe_embedding_lookup_sparse(
+        return sparse_id_ops.safe_embedding_lookup_sparse(
             self._table(inputs), ids, weights, self.combiner, max_norm=self.max_norm
         )
 
@@ -186,12 +199,12 @@ def numeric_column(
     key: str,
     shape: Any = (1,),
     default_value: Any = None,
-    dtype: Any = tf.float32,
+    dtype: Any = dtypes.float32,
     normalizer_fn: Callable[[Any], Any] | None = None,
 ) -> NumericColumn:
     """A column of real numbers. The default stands in where an Example lacks the feature."""
     require_key(key)
-    sizes, dtype = tuple(shape) if np.iterable(shape) else (shape,), tf.as_dtype(dtype)
+    sizes, dtype = tuple(shape) if np.iterable(shape) else (shape,), as_dtype(dtype)
     if not all(isinstance(size, (int, np.integer)) for size in sizes):
         raise TypeError(f"the shape of '{key}' must be made of integers, not {shape!r}")
     if min(sizes, default=1) < 1:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
 from suiro._src.feature_column.base import (
     CategoricalColumn,
     DenseColumn,
@@ -13,13 +12,18 @@ from suiro._src.feature_column.base import (
     sorted_columns,
 )
 from suiro._src.layers.base import parts_of
+from suiro._src.ops import array_ops, math_ops, matmul_ops, nn_ops, sparse_id_ops, sparse_ops
+from suiro._src.variables.initializers import zeros_initializer
+from suiro._src.variables.variable_scope import get_variable_scope, variable_scope
 
 __all__ = ["input_layer", "linear_model", "make_parse_example_spec"]
 
 
 def _rows(column: DenseColumn, inputs: Inputs) -> Any:
     values = column._dense(inputs)
-    rows = tf.reshape(values, [tf.shape(values)[0], column.variable_shape.num_elements()])
+    rows = array_ops.reshape(
+        values, [array_ops.shape(values)[0], column.variable_shape.num_elements()]
+    )
     if values.shape.ndims:
         rows.set_shape([values.shape[0], None])
     return rows
@@ -27,7 +31,7 @@ def _rows(column: DenseColumn, inputs: Inputs) -> Any:
 
 def _note_variables(cols_to_vars: Any, column: FeatureColumn) -> None:
     if cols_to_vars is not None:
-        cols_to_vars[column] = tf.get_variable_scope().global_variables()
+        cols_to_vars[column] = get_variable_scope().global_variables()
 
 
 def input_layer(
@@ -40,35 +44,37 @@ def input_layer(
 ) -> Any:
     """A matrix with the dense columns side by side, in the order of their names."""
     inputs, outputs = Inputs(features, weight_collections, trainable), {}
-    with tf.variable_scope(None, "input_layer", list(features.values())):
+    with variable_scope(None, "input_layer", list(features.values())):
         for column in sorted_columns(feature_columns):
             if not isinstance(column, DenseColumn):
                 raise ValueError(
                     f"the column '{column.name}' gives ids, not numbers; wrap it in an "
                     "embedding_column or an indicator_column"
                 )
-            with tf.variable_scope(None, column._scope_name):
+            with variable_scope(None, column._scope_name):
                 outputs[column] = _rows(column, inputs)
                 _note_variables(cols_to_vars, column)
         if cols_to_output_tensors is not None:
             cols_to_output_tensors.update(outputs)
-        return tf.concat(list(outputs.values()), 1)
+        return array_ops.concat(list(outputs.values()), 1)
 
 
 def _weighted_sum(column: Any, inputs: Inputs, units: int, combiner: str) -> Any:
-    zeros = tf.zeros_initializer()
+    zeros = zeros_initializer()
     if not isinstance(column, CategoricalColumn):
         weights = inputs.weights("weights", [column.variable_shape.num_elements(), units], zeros)
-        return tf.matmul(_rows(column, inputs), weights, name="weighted_sum")
+        return matmul_ops.matmul(_rows(column, inputs), weights, name="weighted_sum")
 
     def as_matrix(sparse: Any) -> Any:
         if sparse is None or sparse.shape.ndims == 2:
             return sparse
-        return tf.sparse_reshape(sparse, [sparse.dense_shape[0], -1])
+        return sparse_ops.sparse_reshape(sparse, [sparse.dense_shape[0], -1])
 
     weights = inputs.weights("weights", [column.num_buckets, units], zeros)
     ids, amounts = map(as_matrix, inputs.ids(column))
-    return tf.nn.safe_embedding_lookup_sparse(weights, ids, amounts, combiner, name="weighted_sum")
+    return sparse_id_ops.safe_embedding_lookup_sparse(
+        weights, ids, amounts, combiner, name="weighted_sum"
+    )
 
 
 def linear_model(
@@ -82,15 +88,17 @@ def linear_model(
 ) -> Any:
     """A bias plus a weighted sum of the columns, with a weight for each number and each id."""
     inputs, sums = Inputs(features, weight_collections, trainable), []
-    with tf.variable_scope(None, "linear_model", list(features.values())):
+    with variable_scope(None, "linear_model", list(features.values())):
         for column in sorted_columns(feature_columns):
-            with tf.variable_scope(None, column._scope_name):
+            with variable_scope(None, column._scope_name):
                 sums.append(_weighted_sum(column, inputs, units, sparse_combiner))
                 _note_variables(cols_to_vars, column)
-        bias = inputs.weights("bias_weights", [units], tf.zeros_initializer())
+        bias = inputs.weights("bias_weights", [units], zeros_initializer())
         if cols_to_vars is not None:
             cols_to_vars["bias"] = parts_of(bias)
-        return tf.nn.bias_add(tf.add_n(sums, "weighted_sum_no_bias"), bias, name="weighted_sum")
+        return nn_ops.bias_add(
+            math_ops.add_n(sums, "weighted_sum_no_bias"), bias, name="weighted_sum"
+        )
 
 
 def make_parse_example_spec(feature_columns: Any) -> dict[str, Any]:

@@ -5,8 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Tensor, as_dtype, convert_to_tensor, is_tensor, name_scope, raw
+from suiro._src.framework import (
+    Tensor,
+    as_dtype,
+    convert_to_tensor,
+    dtypes,
+    is_tensor,
+    name_scope,
+    raw,
+)
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    math_ops,
+    matmul_ops,
+    nn_ops,
+    random_ops,
+    reduction_ops,
+    unary_ops,
+)
 
 __all__ = [
     "adjust_brightness",
@@ -40,17 +58,19 @@ def convert_image_dtype(
     image, new = convert_to_tensor(image, name="image"), as_dtype(dtype)
     old = image.dtype.base_dtype
     if old == new:
-        return tf.identity(image, name)
-    cast = tf.saturate_cast if saturate and new.is_integer else tf.cast
+        return basic_ops.identity(image, name)
+    cast = cast_ops.saturate_cast if saturate and new.is_integer else cast_ops.cast
     with name_scope(name, "convert_image", [image]) as scope:
         if not old.is_integer:
-            return cast(tf.multiply(image, new.max + 0.5) if new.is_integer else image, new, scope)
+            return cast(
+                math_ops.multiply(image, new.max + 0.5) if new.is_integer else image, new, scope
+            )
         if not new.is_integer:
-            return tf.multiply(cast(image, new), 1 / old.max, scope)
+            return math_ops.multiply(cast(image, new), 1 / old.max, scope)
         old_levels, new_levels = int(old.max) + 1, int(new.max) + 1
         if old_levels > new_levels:
-            return cast(tf.div(image, old_levels // new_levels), new, scope)
-        return tf.multiply(cast(image, new), new_levels // old_levels, scope)
+            return cast(math_ops.div(image, old_levels // new_levels), new, scope)
+        return math_ops.multiply(cast(image, new), new_levels // old_levels, scope)
 
 
 def _adjust(
@@ -65,14 +85,16 @@ def _adjust(
         image = convert_to_tensor(image, name="image")
         dtype = image.dtype.base_dtype
         levels = (
-            image if dtype in (tf.float16, tf.float32) else convert_image_dtype(image, tf.float32)
+            image
+            if dtype in (dtypes.float16, dtypes.float32)
+            else convert_image_dtype(image, dtypes.float32)
         )
         return convert_image_dtype(change(levels), dtype, saturate)
 
 
 def adjust_brightness(image: Any, delta: Any) -> Tensor:
     """Adds `delta` to every level."""
-    return _adjust(image, lambda x: x + tf.cast(delta, x.dtype), None, "adjust_brightness")
+    return _adjust(image, lambda x: x + cast_ops.cast(delta, x.dtype), None, "adjust_brightness")
 
 
 def adjust_contrast(images: Any, contrast_factor: Any) -> Tensor:
@@ -108,13 +130,13 @@ def adjust_saturation(image: Any, saturation_factor: Any, name: str | None = Non
 def _delta(most: float, limit: float, seed: int | None) -> Tensor:
     if not 0 <= most <= limit:
         raise ValueError(f"max_delta is {most}, but must be in [0, {limit}]")
-    return tf.random_uniform([], -most, most, seed=seed)
+    return random_ops.random_uniform([], -most, most, seed=seed)
 
 
 def _factor(lower: float, upper: float, seed: int | None) -> Tensor:
     if not 0 <= lower < upper:
         raise ValueError(f"lower is {lower} and upper {upper}, but must obey 0 <= lower < upper")
-    return tf.random_uniform([], lower, upper, seed=seed)
+    return random_ops.random_uniform([], lower, upper, seed=seed)
 
 
 def random_brightness(image: Any, max_delta: float, seed: int | None = None) -> Tensor:
@@ -151,7 +173,7 @@ def rgb_to_grayscale(images: Any, name: str | None = None) -> Tensor:
     """Each pixel's luma, as its only channel."""
 
     def luma(levels: Tensor) -> Tensor:
-        return tf.reduce_sum(levels * [0.2989, 0.587, 0.114], -1, keepdims=True)
+        return reduction_ops.reduce_sum(levels * [0.2989, 0.587, 0.114], -1, keepdims=True)
 
     images = convert_to_tensor(images, name="images")
     images.shape[-1:].assert_is_compatible_with([3])
@@ -161,18 +183,22 @@ def rgb_to_grayscale(images: Any, name: str | None = None) -> Tensor:
 def grayscale_to_rgb(images: Any, name: str | None = None) -> Tensor:
     """Repeats the only channel three times."""
     with name_scope(name, "grayscale_to_rgb", [images]) as scope:
-        return tf.concat([convert_to_tensor(images, name="images")] * 3, -1, scope)
+        return array_ops.concat([convert_to_tensor(images, name="images")] * 3, -1, scope)
 
 
 def per_image_standardization(image: Any) -> Tensor:
     """Gives each image the mean 0 and, unless it is nearly even, the variance 1."""
     with name_scope(None, "per_image_standardization", [image]) as scope:
         image = convert_to_tensor(image)
-        levels = tf.cast(image, tf.float32)
-        mean, variance = tf.nn.moments(levels, [-3, -2, -1], keep_dims=True)
-        count = tf.cast(tf.reduce_prod(tf.shape(levels)[-3:]), tf.float32)
-        result = tf.div(levels - mean, tf.maximum(tf.sqrt(variance), tf.rsqrt(count)), scope)
-        return tf.cast(result, image.dtype) if image.dtype.is_floating else result
+        levels = cast_ops.cast(image, dtypes.float32)
+        mean, variance = nn_ops.moments(levels, [-3, -2, -1], keep_dims=True)
+        count = cast_ops.cast(
+            reduction_ops.reduce_prod(array_ops.shape(levels)[-3:]), dtypes.float32
+        )
+        result = math_ops.div(
+            levels - mean, math_ops.maximum(unary_ops.sqrt(variance), unary_ops.rsqrt(count)), scope
+        )
+        return cast_ops.cast(result, image.dtype) if image.dtype.is_floating else result
 
 
 def total_variation(images: Any, name: str | None = None) -> Tensor:
@@ -180,18 +206,20 @@ def total_variation(images: Any, name: str | None = None) -> Tensor:
     with name_scope(name, "total_variation", [images]):
         x = convert_to_tensor(images)
         down, across = x[..., 1:, :, :] - x[..., :-1, :, :], x[..., 1:, :] - x[..., :-1, :]
-        return tf.reduce_sum(tf.abs(down), [-3, -2, -1]) + tf.reduce_sum(
-            tf.abs(across), [-3, -2, -1]
-        )
+        return reduction_ops.reduce_sum(
+            unary_ops.abs(down), [-3, -2, -1]
+        ) + reduction_ops.reduce_sum(unary_ops.abs(across), [-3, -2, -1])
 
 
 def psnr(a: Any, b: Any, max_val: Any, name: str | None = None) -> Tensor:
     """The peak signal-to-noise ratio between each pair of images, in decibels."""
     with name_scope(name, "PSNR", [a, b]):
         a = convert_to_tensor(a)
-        a, b, peak = (convert_image_dtype(x, tf.float32) for x in (a, b, tf.cast(max_val, a.dtype)))
-        error = tf.reduce_mean(tf.squared_difference(a, b), [-3, -2, -1])
-        return tf.divide(10 * tf.log(peak * peak / error), tf.log(10.0))
+        a, b, peak = (
+            convert_image_dtype(x, dtypes.float32) for x in (a, b, cast_ops.cast(max_val, a.dtype))
+        )
+        error = reduction_ops.reduce_mean(math_ops.squared_difference(a, b), [-3, -2, -1])
+        return math_ops.divide(10 * unary_ops.log(peak * peak / error), unary_ops.log(10.0))
 
 
 # Rows are the red, green and blue that go into brightness and two differences of colour.
@@ -220,7 +248,7 @@ _FROM_YUV = (
 
 def _mixed(images: Any, matrix: Any) -> Tensor:
     images = convert_to_tensor(images, name="images")
-    return tf.tensordot(images, tf.constant(matrix, images.dtype.base_dtype), 1)
+    return matmul_ops.tensordot(images, basic_ops.constant(matrix, images.dtype.base_dtype), 1)
 
 
 def rgb_to_yiq(images: Any) -> Tensor:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Tensor, as_dtype, name_scope, raw
+from suiro._src.framework import Tensor, as_dtype, control_dependencies, name_scope, raw
 from suiro._src.image.color import convert_image_dtype
 from suiro._src.ops.cond_ops import cond
+from suiro._src.ops.debug_ops import Assert
 
 __all__ = [
     "decode_and_crop_jpeg",
@@ -100,8 +100,8 @@ def decode_image(
         return raw.Equal(raw.Substr(contents, 0, len(signature)), signature)
 
     def animation() -> Tensor:
-        check = tf.Assert(channels in (None, 0, 3), [f"a GIF image has 3 channels, not {channels}"])
-        with tf.control_dependencies([check]):
+        check = Assert(channels in (None, 0, 3), [f"a GIF image has 3 channels, not {channels}"])
+        with control_dependencies([check]):
             frames = decode_gif(contents)
         return convert_image_dtype(frames if expand_animations else frames[0], dtype)
 

@@ -5,14 +5,25 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-import suiro as tf
 from suiro._src.framework import (
     Tensor,
     convert_to_tensor,
+    dtypes,
     get_static_value,
     is_tensor,
     name_scope,
     raw,
+)
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    cond_ops,
+    indexing_ops,
+    math_ops,
+    random_ops,
+    reduction_ops,
+    unary_ops,
 )
 from suiro._src.ops.arguments import either
 
@@ -53,7 +64,7 @@ def _as_images(image: Any) -> Tensor:
     """One image or a batch. A tensor of unknown rank is taken for one image."""
     image = convert_to_tensor(image, name="image")
     if image.shape.ndims is None:
-        return tf.ensure_shape(image, [None] * 3)
+        return array_ops.ensure_shape(image, [None] * 3)
     if image.shape.ndims not in (3, 4):
         raise ValueError(
             f"'{image.name}' has shape {image.shape}, but an image has rank 3, or 4 in a batch"
@@ -64,7 +75,9 @@ def _as_images(image: Any) -> Tensor:
 def _sides(image: Tensor) -> list[Any]:
     """The height and the width, as numbers where they are known."""
     sizes = image.shape.as_list()
-    return [tf.shape(image)[axis] if sizes[axis] is None else sizes[axis] for axis in (-3, -2)]
+    return [
+        array_ops.shape(image)[axis] if sizes[axis] is None else sizes[axis] for axis in (-3, -2)
+    ]
 
 
 def _number(value: Any) -> Any:
@@ -74,7 +87,7 @@ def _number(value: Any) -> Any:
 
 
 def _at_least_zero(value: Any) -> Any:
-    return tf.maximum(value, 0) if is_tensor(value) else max(value, 0)
+    return math_ops.maximum(value, 0) if is_tensor(value) else max(value, 0)
 
 
 def _per_axis(image: Tensor, rows: Any, columns: Any, other: Any) -> list[Any]:
@@ -145,17 +158,20 @@ def resize_images(
         raise ValueError(f"method must be a tf.image.ResizeMethod, not {method!r}")
     with name_scope(name, "resize", [images, size]):
         images = _as_images(convert_to_tensor(images, name="images"))
-        batch = images if len(images.shape) == 4 else tf.expand_dims(images, 0)
-        size = convert_to_tensor(size, tf.int32, "size")
+        batch = images if len(images.shape) == 4 else array_ops.expand_dims(images, 0)
+        size = convert_to_tensor(size, dtypes.int32, "size")
         if preserve_aspect_ratio:
-            sides = tf.cast(_sides(batch), tf.float32)
-            size = tf.cast(
-                tf.round(tf.reduce_min(tf.cast(size, tf.float32) / sides) * sides), tf.int32
+            sides = cast_ops.cast(_sides(batch), dtypes.float32)
+            size = cast_ops.cast(
+                unary_ops.round(
+                    reduction_ops.reduce_min(cast_ops.cast(size, dtypes.float32) / sides) * sides
+                ),
+                dtypes.int32,
             )
         known = get_static_value(size)
         if known is None or known.tolist() != batch.shape.as_list()[1:3]:
             batch = _RESIZERS[method](batch, size, align_corners)
-        return batch if len(images.shape) == 4 else tf.squeeze(batch, [0])
+        return batch if len(images.shape) == 4 else array_ops.squeeze(batch, [0])
 
 
 def crop_to_bounding_box(
@@ -168,7 +184,9 @@ def crop_to_bounding_box(
         if any(not is_tensor(side) and side <= 0 for side in sides):
             raise ValueError(f"cannot crop to {target_height} by {target_width} pixels")
         corner = _per_axis(image, offset_height, offset_width, 0)
-        return _with_sides(tf.slice(image, corner, _per_axis(image, *sides, -1)), image, *sides)
+        return _with_sides(
+            array_ops.slice(image, corner, _per_axis(image, *sides, -1)), image, *sides
+        )
 
 
 def pad_to_bounding_box(
@@ -182,7 +200,9 @@ def pad_to_bounding_box(
             [offset, side - old - offset]
             for offset, side, old in zip((offset_height, offset_width), sides, _sides(image))
         )
-        return _with_sides(tf.pad(image, _per_axis(image, rows, columns, [0, 0])), image, *sides)
+        return _with_sides(
+            array_ops.pad(image, _per_axis(image, rows, columns, [0, 0])), image, *sides
+        )
 
 
 def resize_image_with_crop_or_pad(image: Any, target_height: Any, target_width: Any) -> Tensor:
@@ -207,11 +227,11 @@ def resize_image_with_pad(
     """Resizes to fit the target, keeping the aspect ratio, and fills the rest with zeros."""
     with name_scope(None, "resize_image_with_pad", [image]):
         image = _as_images(image)
-        sides = tf.cast(_sides(image), tf.float64)
-        targets = tf.cast([target_height, target_width], tf.float64)
-        fitted = sides / tf.reduce_max(sides / targets)
-        top, left = tf.unstack(tf.cast((targets - fitted) / 2, tf.int32))
-        image = resize_images(image, tf.cast(fitted, tf.int32), method, align_corners)
+        sides = cast_ops.cast(_sides(image), dtypes.float64)
+        targets = cast_ops.cast([target_height, target_width], dtypes.float64)
+        fitted = sides / reduction_ops.reduce_max(sides / targets)
+        top, left = array_ops.unstack(cast_ops.cast((targets - fitted) / 2, dtypes.int32))
+        image = resize_images(image, cast_ops.cast(fitted, dtypes.int32), method, align_corners)
         return pad_to_bounding_box(image, top, left, target_height, target_width)
 
 
@@ -221,9 +241,9 @@ def central_crop(image: Any, central_fraction: float) -> Tensor:
         raise ValueError(f"central_fraction is {central_fraction}, but must be in (0, 1]")
 
     def margin(side: Any) -> Any:
-        real = tf.cast(side, tf.float64) if is_tensor(side) else side
+        real = cast_ops.cast(side, dtypes.float64) if is_tensor(side) else side
         half = (real - real * central_fraction) / 2
-        return tf.cast(half, tf.int32) if is_tensor(half) else int(half)
+        return cast_ops.cast(half, dtypes.int32) if is_tensor(half) else int(half)
 
     with name_scope(None, "central_crop", [image]):
         image = _as_images(image)
@@ -235,7 +255,7 @@ def central_crop(image: Any, central_fraction: float) -> Tensor:
 def _flip(image: Any, axis: int, scope_name: str) -> Tensor:
     with name_scope(None, scope_name, [image]):
         image = _as_images(image)
-        return tf.reverse(image, [axis + len(image.shape)])
+        return array_ops.reverse(image, [axis + len(image.shape)])
 
 
 def flip_left_right(image: Any) -> Tensor:
@@ -252,10 +272,12 @@ def _random_flip(image: Any, axis: int, seed: int | None, scope_name: str) -> Te
     with name_scope(None, scope_name, [image]) as scope:
         image = _as_images(image)
         if len(image.shape) == 4:
-            flips = tf.random_uniform([tf.shape(image)[0]], 0, 1.0, seed=seed) > 0.5
-            return tf.where(flips, tf.reverse(image, [axis]), image, scope)
-        flips = tf.less(tf.random_uniform([], 0, 1.0, seed=seed), 0.5)
-        return tf.cond(flips, lambda: tf.reverse(image, [axis]), lambda: image, name=scope)
+            flips = random_ops.random_uniform([array_ops.shape(image)[0]], 0, 1.0, seed=seed) > 0.5
+            return indexing_ops.where(flips, array_ops.reverse(image, [axis]), image, scope)
+        flips = math_ops.less(random_ops.random_uniform([], 0, 1.0, seed=seed), 0.5)
+        return cond_ops.cond(
+            flips, lambda: array_ops.reverse(image, [axis]), lambda: image, name=scope
+        )
 
 
 def random_flip_left_right(image: Any, seed: int | None = None) -> Tensor:
@@ -272,7 +294,7 @@ def transpose_image(image: Any, name: str | None = None) -> Tensor:
     """The image with its rows as columns."""
     with name_scope(name, "transpose", [image]):
         image = _as_images(image)
-        return tf.transpose(image, [0, 2, 1, 3] if len(image.shape) == 4 else [1, 0, 2])
+        return array_ops.transpose(image, [0, 2, 1, 3] if len(image.shape) == 4 else [1, 0, 2])
 
 
 def rot90(image: Any, k: Any = 1, name: str | None = None) -> Tensor:
@@ -280,15 +302,15 @@ def rot90(image: Any, k: Any = 1, name: str | None = None) -> Tensor:
 
     def turned(quarters: int) -> Tensor:
         axes = [axis for axis, counts in ((-2, (1, 2)), (-3, (2, 3))) if quarters in counts]
-        flipped = tf.reverse(image, tf.constant(axes, tf.int32))
+        flipped = array_ops.reverse(image, basic_ops.constant(axes, dtypes.int32))
         return transpose_image(flipped) if quarters % 2 else flipped
 
     with name_scope(name, "rot90", [image, k]):
         image, k = _as_images(image), _number(k) % 4
         if not is_tensor(k):
             return turned(k)
-        cases = [(tf.equal(k, quarters), partial(turned, quarters)) for quarters in (1, 2, 3)]
-        return tf.case(cases, partial(turned, 0))
+        cases = [(math_ops.equal(k, quarters), partial(turned, quarters)) for quarters in (1, 2, 3)]
+        return cond_ops.case(cases, partial(turned, 0))
 
 
 def crop_and_resize(

@@ -6,8 +6,17 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
-from suiro._src.framework import Tensor, convert_to_tensor, name_scope
+from suiro._src.framework import Tensor, convert_to_tensor, dtypes, name_scope
+from suiro._src.image.color import convert_image_dtype
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    conv_ops,
+    nn_ops,
+    reduction_ops,
+    unary_ops,
+)
 
 __all__ = ["image_gradients", "sobel_edges", "ssim", "ssim_multiscale"]
 
@@ -20,25 +29,25 @@ def image_gradients(image: Any) -> tuple[Tensor, Tensor]:
     image.shape.assert_has_rank(4)
     down, across = image[:, 1:] - image[:, :-1], image[:, :, 1:] - image[:, :, :-1]
     return (
-        tf.pad(down, [[0, 0], [0, 1], [0, 0], [0, 0]]),
-        tf.pad(across, [[0, 0], [0, 0], [0, 1], [0, 0]]),
+        array_ops.pad(down, [[0, 0], [0, 1], [0, 0], [0, 0]]),
+        array_ops.pad(across, [[0, 0], [0, 0], [0, 1], [0, 0]]),
     )
 
 
 def _filtered(images: Tensor, filters: Any) -> Tensor:
     """Applies each of the [height, width, count] `filters` to each channel."""
-    kernel = tf.constant(filters[:, :, None], images.dtype.base_dtype)
-    kernel = tf.tile(kernel, [1, 1, tf.shape(images)[3], 1])
-    return tf.nn.depthwise_conv2d(images, kernel, [1, 1, 1, 1], "VALID")
+    kernel = basic_ops.constant(filters[:, :, None], images.dtype.base_dtype)
+    kernel = array_ops.tile(kernel, [1, 1, array_ops.shape(images)[3], 1])
+    return conv_ops.depthwise_conv2d(images, kernel, [1, 1, 1, 1], "VALID")
 
 
 def sobel_edges(image: Any) -> Tensor:
     """The vertical and horizontal Sobel responses of a batch, along a new last axis."""
     image = convert_to_tensor(image)
     vertical = np.outer([-1, 0, 1], [1, 2, 1])
-    padded = tf.pad(image, [[0, 0], [1, 1], [1, 1], [0, 0]], "REFLECT")
+    padded = array_ops.pad(image, [[0, 0], [1, 1], [1, 1], [0, 0]], "REFLECT")
     edges = _filtered(padded, np.stack([vertical, vertical.T], -1))
-    return tf.reshape(edges, tf.concat([tf.shape(image), [2]], 0))
+    return array_ops.reshape(edges, array_ops.concat([array_ops.shape(image), [2]], 0))
 
 
 def _batches(first: Any, second: Any, max_val: Any) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -47,12 +56,12 @@ def _batches(first: Any, second: Any, max_val: Any) -> tuple[Tensor, Tensor, Ten
     second = convert_to_tensor(second, preferred_dtype=first.dtype)
     first.shape.with_rank_at_least(3)[-3:].assert_is_compatible_with(second.shape[-3:])
     x, y, top = (
-        tf.image.convert_image_dtype(each, tf.float32)
-        for each in (first, second, tf.cast(max_val, first.dtype))
+        convert_image_dtype(each, dtypes.float32)
+        for each in (first, second, cast_ops.cast(max_val, first.dtype))
     )
-    x, y = x + tf.zeros_like(y), y + tf.zeros_like(x)
-    shape = tf.shape(x)
-    x, y = (tf.reshape(each, [-1, shape[-3], shape[-2], shape[-1]]) for each in (x, y))
+    x, y = x + array_ops.zeros_like(y), y + array_ops.zeros_like(x)
+    shape = array_ops.shape(x)
+    x, y = (array_ops.reshape(each, [-1, shape[-3], shape[-2], shape[-1]]) for each in (x, y))
     return x, y, top, shape[:-3]
 
 
@@ -67,11 +76,11 @@ def _similarities(
         return _filtered(_filtered(images, bell[:, None, None]), bell[None, :, None])
 
     mean_x, mean_y = blurred(x), blurred(y)
-    cross, power = 2 * mean_x * mean_y, tf.square(mean_x) + tf.square(mean_y)
-    c1, c2 = tf.square(k1 * top), tf.square(k2 * top)
+    cross, power = 2 * mean_x * mean_y, unary_ops.square(mean_x) + unary_ops.square(mean_y)
+    c1, c2 = unary_ops.square(k1 * top), unary_ops.square(k2 * top)
     structure = (2 * blurred(x * y) - cross + c2) / (blurred(x * x + y * y) - power + c2)
     whole = (cross + c1) / (power + c1) * structure
-    return tf.reduce_mean(whole, [1, 2]), tf.reduce_mean(structure, [1, 2])
+    return reduction_ops.reduce_mean(whole, [1, 2]), reduction_ops.reduce_mean(structure, [1, 2])
 
 
 def ssim(
@@ -87,11 +96,11 @@ def ssim(
     with name_scope(None, "SSIM", [img1, img2]):
         x, y, top, shape = _batches(img1, img2, max_val)
         each, _ = _similarities(x, y, top, filter_size, filter_sigma, k1, k2)
-        return tf.reshape(tf.reduce_mean(each, 1), shape)
+        return array_ops.reshape(reduction_ops.reduce_mean(each, 1), shape)
 
 
 def _halved(images: Tensor) -> Tensor:
-    return tf.nn.avg_pool(images, [1, 2, 2, 1], [1, 2, 2, 1], "SAME")
+    return conv_ops.avg_pool(images, [1, 2, 2, 1], [1, 2, 2, 1], "SAME")
 
 
 def ssim_multiscale(
@@ -112,5 +121,5 @@ def ssim_multiscale(
             if scale > 1:
                 x, y = _halved(x), _halved(y)
             whole, structure = _similarities(x, y, top, filter_size, filter_sigma, k1, k2)
-            product *= tf.nn.relu(whole if scale == len(power_factors) else structure) ** power
-        return tf.reshape(tf.reduce_mean(product, 1), shape)
+            product *= nn_ops.relu(whole if scale == len(power_factors) else structure) ** power
+        return array_ops.reshape(reduction_ops.reduce_mean(product, 1), shape)

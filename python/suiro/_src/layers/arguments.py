@@ -8,9 +8,20 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
+from suiro._src.framework import Tensor, get_static_value
+from suiro._src.ops import cond_ops, nn_ops, unary_ops
+from suiro._src.variables.variable import Variable
 
-_ACTIVATIONS = ("elu", "relu", "selu", "sigmoid", "softmax", "softplus", "softsign", "tanh")
+_ACTIVATIONS = {
+    "elu": nn_ops.elu,
+    "relu": nn_ops.relu,
+    "selu": nn_ops.selu,
+    "sigmoid": unary_ops.sigmoid,
+    "softmax": nn_ops.softmax,
+    "softplus": nn_ops.softplus,
+    "softsign": nn_ops.softsign,
+    "tanh": unary_ops.tanh,
+}
 
 
 def activation(given: Any) -> Callable[[Any], Any]:
@@ -19,7 +30,7 @@ def activation(given: Any) -> Callable[[Any], Any]:
         return lambda x: x
     if callable(given):
         return given
-    return getattr(tf.nn, one_of(given, _ACTIVATIONS, "activation"))
+    return _ACTIVATIONS[one_of(given, tuple(_ACTIVATIONS), "activation")]
 
 
 def one_of(given: Any, choices: tuple[str, ...], what: str) -> str:
@@ -46,10 +57,10 @@ def per_axis(given: Any, rank: int, what: str) -> tuple[int, ...]:
 
 def known_flag(flag: Any) -> bool | None:
     """The value of a `training` argument, or None where only a run can tell."""
-    if isinstance(flag, tf.Variable):
+    if isinstance(flag, Variable):
         return None
-    if isinstance(flag, tf.Tensor):
-        value = tf.get_static_value(flag)
+    if isinstance(flag, Tensor):
+        value = get_static_value(flag)
         return None if value is None else bool(value)
     if flag is None or flag in (0, 1):
         return bool(flag)
@@ -60,5 +71,5 @@ def choose(flag: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -
     """`tf.cond`, which builds only one branch if the flag is already known."""
     known = known_flag(flag)
     if known is None:
-        return tf.cond(flag, if_true, if_false)
+        return cond_ops.cond(flag, if_true, if_false)
     return if_true() if known else if_false()

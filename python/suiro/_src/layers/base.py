@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import inspect
-import re
 import weakref
 from collections import Counter
 from collections.abc import Callable
@@ -13,8 +12,27 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
+from suiro._src.framework import (
+    GraphKeys,
+    Operation,
+    Tensor,
+    TensorShape,
+    add_to_collection,
+    as_dtype,
+    convert_to_tensor,
+    dtypes,
+    get_collection,
+    get_default_graph,
+    name_scope,
+)
 from suiro._src.layers import initializers
+from suiro._src.ops import array_ops, cast_ops
+from suiro._src.util import nest
+from suiro._src.util.naming import snake_case
+from suiro._src.variables.get_variable import get_variable
+from suiro._src.variables.variable import Variable
+from suiro._src.variables.variable_collections import global_variables
+from suiro._src.variables.variable_scope import VariableScope, variable_scope
 
 __all__ = ["InputSpec", "Layer"]
 
@@ -34,8 +52,8 @@ class InputSpec:
 
     def _unmet_by(self, x: Any) -> str | None:
         rank = x.shape.ndims
-        if self.dtype is not None and x.dtype.base_dtype != tf.as_dtype(self.dtype):
-            return f"dtype {tf.as_dtype(self.dtype).name}"
+        if self.dtype is not None and x.dtype.base_dtype != as_dtype(self.dtype):
+            return f"dtype {as_dtype(self.dtype).name}"
         if self.ndim is not None and rank != self.ndim:
             return f"rank {self.ndim}"
         if self.min_ndim is not None and (rank is None or rank < self.min_ndim):
@@ -71,7 +89,7 @@ class Layer:
         self.built = False
         self.input_spec: Any = None
         self.activity_regularizer = activity_regularizer
-        self._dtype = None if dtype is None else tf.as_dtype(dtype).name
+        self._dtype = None if dtype is None else as_dtype(dtype).name
         self._reuse = _reuse
         self._trainable_weights: list[Any] = []
         self._non_trainable_weights: list[Any] = []
@@ -164,13 +182,13 @@ class Layer:
         **options: Any,
     ) -> Any:
         """Gets a variable in the layer's scope. Further options go to `get_variable`."""
-        dtype = tf.as_dtype(dtype or self.dtype or tf.float32).base_dtype
+        dtype = as_dtype(dtype or self.dtype or dtypes.float32).base_dtype
         self._dtype = self._dtype or dtype.name
         trainable = self.trainable and (trainable is None or trainable)
-        existing = set(tf.global_variables()) if regularizer else set()
+        existing = set(global_variables()) if regularizer else set()
         self._choose_scope(None)
-        with self._variable_scope() as scope, tf.name_scope(scope.original_name_scope):
-            variable = tf.get_variable(
+        with self._variable_scope() as scope, name_scope(scope.original_name_scope):
+            variable = get_variable(
                 name,
                 () if shape is None else shape,
                 dtype,
@@ -182,7 +200,7 @@ class Layer:
             )
             for part in parts_of(variable):
                 if regularizer and part not in existing:
-                    with tf.name_scope(f"{name}/Regularizer"):
+                    with name_scope(f"{name}/Regularizer"):
                         self.add_loss(regularizer(part))
                 self._own(part, trainable)
         self._weights_by_name[name] = variable
@@ -194,15 +212,15 @@ class Layer:
 
     def add_loss(self, losses: Any, inputs: Any = None) -> None:
         """Adds tensors, or functions that give them, to the graph's regularization losses."""
-        for loss in tf.nest.flatten(losses):
+        for loss in nest.flatten(losses):
             loss = loss() if callable(loss) else loss
             if loss is not None:
-                self._losses.append(tf.convert_to_tensor(loss))
-                _add_once(tf.GraphKeys.REGULARIZATION_LOSSES, self._losses[-1])
+                self._losses.append(convert_to_tensor(loss))
+                _add_once(GraphKeys.REGULARIZATION_LOSSES, self._losses[-1])
 
     def add_update(self, updates: Any, inputs: Any = None) -> None:
         """Adds ops, or functions that give them, to those that a call puts in UPDATE_OPS."""
-        for update in tf.nest.flatten(updates):
+        for update in nest.flatten(updates):
             update = update() if callable(update) else update
             self._updates.append(getattr(update, "op", update))
 
@@ -217,10 +235,10 @@ class Layer:
         with self._variable_scope() as entered:
             if self._call_takes_scope:
                 kwargs["scope"] = entered
-            if any(map(_is_plain_value, tf.nest.flatten(inputs))):
-                inputs = tf.nest.map_structure(_plain_value_to_tensor, inputs)
+            if any(map(_is_plain_value, nest.flatten(inputs))):
+                inputs = nest.map_structure(_plain_value_to_tensor, inputs)
             self._check_inputs(inputs)
-            with tf.name_scope(entered.original_name_scope):
+            with name_scope(entered.original_name_scope):
                 if not self.built:
                     self._build_for(inputs)
                 outputs = self.call(inputs, *args, **kwargs)
@@ -228,15 +246,15 @@ class Layer:
                     raise ValueError(f"{type(self).__name__}.call returned None, not tensors")
                 self._regularize_activity(outputs)
         for update in self.updates:
-            _add_once(tf.GraphKeys.UPDATE_OPS, update)
+            _add_once(GraphKeys.UPDATE_OPS, update)
         return outputs
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Layer:
         """The copy shares whatever belongs to the graph, and its scope."""
         result = memo[id(self)] = copy.copy(self)
         for key, value in vars(self).items():
-            for leaf in tf.nest.flatten(value):
-                if isinstance(leaf, (tf.Tensor, tf.Operation, tf.Variable, tf.VariableScope)):
+            for leaf in nest.flatten(value):
+                if isinstance(leaf, (Tensor, Operation, Variable, VariableScope)):
                     memo[id(leaf)] = leaf
             setattr(result, key, copy.deepcopy(value, memo))
         return result
@@ -249,12 +267,12 @@ class Layer:
             # A default name is made unique, which would defeat reuse.
             if scope is None and self._reuse:
                 scope = self._base_name
-            with tf.variable_scope(scope, default_name=self._base_name) as self._scope:
+            with variable_scope(scope, default_name=self._base_name) as self._scope:
                 pass
 
     def _variable_scope(self) -> Any:
         reuse = self.built or self._reuse
-        return tf.variable_scope(self._scope, reuse=reuse, auxiliary_name_scope=False)
+        return variable_scope(self._scope, reuse=reuse, auxiliary_name_scope=False)
 
     def _own(self, variable: Any, trainable: bool) -> None:
         owned = self._trainable_weights if trainable else self._non_trainable_weights
@@ -264,7 +282,7 @@ class Layer:
     def _check_inputs(self, inputs: Any) -> None:
         if not self.input_spec:
             return
-        specs, tensors = tf.nest.flatten(self.input_spec), tf.nest.flatten(inputs)
+        specs, tensors = nest.flatten(self.input_spec), nest.flatten(inputs)
         if len(specs) != len(tensors):
             raise ValueError(f"layer '{self.name}' takes {len(specs)} inputs, not {len(tensors)}")
         for spec, x in zip(specs, tensors):
@@ -278,16 +296,16 @@ class Layer:
                 )
 
     def _build_for(self, inputs: Any) -> None:
-        leaves = tf.nest.flatten(inputs)
+        leaves = nest.flatten(inputs)
         if self._dtype is None and leaves and hasattr(leaves[0], "dtype"):
             self._dtype = leaves[0].dtype.base_dtype.name
         shaped = all(hasattr(leaf, "shape") for leaf in leaves)
-        self.build(tf.nest.map_structure(lambda x: x.shape, inputs) if shaped else None)
+        self.build(nest.map_structure(lambda x: x.shape, inputs) if shaped else None)
         self.built = True
 
     def _known_size(self, input_shape: Any, axis: int) -> int:
         """The size of an axis that a variable's shape depends on."""
-        shape = tf.TensorShape(input_shape)
+        shape = TensorShape(input_shape)
         size = shape[axis].value
         if size is None:
             raise ValueError(
@@ -298,10 +316,10 @@ class Layer:
 
     def _regularize_activity(self, outputs: Any) -> None:
         if self.activity_regularizer:
-            with tf.name_scope("ActivityRegularizer"):
-                for output in tf.nest.flatten(outputs):
+            with name_scope("ActivityRegularizer"):
+                for output in nest.flatten(outputs):
                     loss = self.activity_regularizer(output)
-                    self.add_loss(loss / tf.cast(tf.shape(output)[0], loss.dtype))
+                    self.add_loss(loss / cast_ops.cast(array_ops.shape(output)[0], loss.dtype))
 
 
 def as_function(layer_class: type[Layer], name: str, has_variables: bool = True) -> Any:
@@ -340,14 +358,8 @@ def parts_of(variable: Any) -> list[Any]:
     return list(variable) if hasattr(variable, "_get_variable_list") else [variable]
 
 
-def snake_case(name: str) -> str:
-    """The default name of an instance of the class called `name`."""
-    name = re.sub(r"(?<=.)(?=[A-Z][a-z0-9])|(?<=[a-z])(?=[A-Z])", "_", name).lower()
-    return "private" + name if name.startswith("_") else name
-
-
 def _numbered(kind: str) -> str:
-    counts = _name_counts.setdefault(tf.get_default_graph(), Counter())
+    counts = _name_counts.setdefault(get_default_graph(), Counter())
     counts[kind] += 1
     return f"{kind}_{counts[kind]}"
 
@@ -357,9 +369,9 @@ def _is_plain_value(value: Any) -> bool:
 
 
 def _plain_value_to_tensor(value: Any) -> Any:
-    return tf.convert_to_tensor(value) if _is_plain_value(value) else value
+    return convert_to_tensor(value) if _is_plain_value(value) else value
 
 
 def _add_once(collection: str, item: Any) -> None:
-    if item not in tf.get_collection(collection):
-        tf.add_to_collection(collection, item)
+    if item not in get_collection(collection):
+        add_to_collection(collection, item)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import TensorShape
 from suiro._src.layers import arguments
 from suiro._src.layers.base import InputSpec, Layer, as_function
 from suiro._src.layers.core import KernelLayer
+from suiro._src.ops import array_ops, basic_ops, conv_nd_ops, conv_ops, nn_ops
 from suiro._src.ops.atrous_ops import Dilation
 
 __all__ = [
@@ -63,13 +64,13 @@ class _Windowed:
         return sizes
 
     def _output_shape(self, input_shape: Any, window: Sequence[int], channels: int | None) -> Any:
-        sizes = tf.TensorShape(input_shape).as_list()
+        sizes = TensorShape(input_shape).as_list()
         spatial = [
             None if sizes[axis] is None else self._output_size(sizes[axis], extent, stride)
             for axis, extent, stride in zip(self._spatial_axes, window, self.strides)
         ]
         channels = sizes[self._channel_axis] if channels is None else channels
-        return tf.TensorShape(self._arrange(sizes[0], spatial, channels))
+        return TensorShape(self._arrange(sizes[0], spatial, channels))
 
     def _output_size(self, size: Any, extent: int, stride: int) -> Any:
         return (size - (extent if self.padding == "valid" else 1)) // stride + 1
@@ -108,7 +109,7 @@ class _Convolution(KernelLayer, _Windowed):
             )
         else:
             # Unused, but TensorFlow makes it, and later random ops are seeded by the node count.
-            tf.constant(self.dilation_rate, name="dilation_rate")
+            basic_ops.constant(self.dilation_rate, name="dilation_rate")
 
     def _slide(self, op: Any, inputs: Any, data_format: str) -> Any:
         def convolve(x: Any, padding: str = "VALID") -> Any:
@@ -130,8 +131,10 @@ class Conv1D(_Convolution):
 
     def call(self, inputs: Any) -> Any:
         if self.padding == "causal":
-            inputs = tf.pad(inputs, self._arrange([0, 0], [[self._window[0] - 1, 0]], [0, 0]))
-        return self._slide(tf.nn.conv1d, inputs, self._op_format.replace("H", ""))
+            inputs = array_ops.pad(
+                inputs, self._arrange([0, 0], [[self._window[0] - 1, 0]], [0, 0])
+            )
+        return self._slide(conv_ops.conv1d, inputs, self._op_format.replace("H", ""))
 
 
 class Conv2D(_Convolution):
@@ -140,7 +143,7 @@ class Conv2D(_Convolution):
     rank = 2
 
     def call(self, inputs: Any) -> Any:
-        return self._slide(tf.nn.conv2d, inputs, self._op_format)
+        return self._slide(conv_ops.conv2d, inputs, self._op_format)
 
 
 class _SeparableConvolution(_Convolution):
@@ -202,7 +205,7 @@ class _SeparableConvolution(_Convolution):
 
     def _convolve(self, images: Any, kernels: list[Any], strides: Any, rate: Any) -> Any:
         strides = [1, *strides, 1] if self._op_format == "NHWC" else [1, 1, *strides]
-        op: Any = tf.nn.separable_conv2d if len(kernels) == 2 else tf.nn.depthwise_conv2d
+        op: Any = conv_ops.separable_conv2d if len(kernels) == 2 else conv_ops.depthwise_conv2d
         return op(
             images, *kernels, strides, self.padding.upper(), rate, data_format=self._op_format
         )
@@ -218,12 +221,12 @@ class SeparableConv1D(_SeparableConvolution):
 
     def call(self, inputs: Any) -> Any:
         height = self._spatial_axes[0]
-        images = tf.expand_dims(inputs, height)
-        kernels = [tf.expand_dims(kernel, 0) for kernel in self._kernels()]
+        images = array_ops.expand_dims(inputs, height)
+        kernels = [array_ops.expand_dims(kernel, 0) for kernel in self._kernels()]
         outputs = self._convolve(images, kernels, self.strides * 2, (1, *self.dilation_rate))
         if self.use_bias:
-            outputs = tf.nn.bias_add(outputs, self.bias, self._op_format)
-        return self.activation(tf.squeeze(outputs, [height]))
+            outputs = nn_ops.bias_add(outputs, self.bias, self._op_format)
+        return self.activation(array_ops.squeeze(outputs, [height]))
 
 
 class SeparableConv2D(_SeparableConvolution):
@@ -242,7 +245,7 @@ class Conv3D(_Convolution):
     rank = 3
 
     def call(self, inputs: Any) -> Any:
-        return self._slide(tf.nn.conv3d, inputs, self._op_format.replace("H", "DH"))
+        return self._slide(conv_nd_ops.conv3d, inputs, self._op_format.replace("H", "DH"))
 
 
 class Conv2DTranspose(KernelLayer, _Windowed):
@@ -271,12 +274,13 @@ class Conv2DTranspose(KernelLayer, _Windowed):
         self._add_kernel_and_bias([*self.kernel_size, self.filters, depth], self.filters)
 
     def call(self, inputs: Any) -> Any:
-        shape = tf.shape(inputs)
+        shape = array_ops.shape(inputs)
         batch, *sizes = [shape[axis] for axis in (0, *self._spatial_axes)]
         sizes = list(map(self._output_size, sizes, self.kernel_size, self.strides))
-        output_shape = tf.stack(self._arrange(batch, sizes, self.filters))
+        output_shape = array_ops.stack(self._arrange(batch, sizes, self.filters))
         _ = output_shape[0]  # As in TensorFlow, whose count of nodes seeds later random ops.
-        outputs = getattr(tf.nn, f"conv{self.rank}d_transpose")(
+        transpose = conv_nd_ops.conv3d_transpose if self.rank == 3 else conv_ops.conv2d_transpose
+        outputs = transpose(
             inputs,
             self.kernel,
             output_shape,
@@ -301,7 +305,7 @@ class Conv3DTranspose(Conv2DTranspose):
 
 
 class _Pooling(Layer, _Windowed):
-    _function: str
+    _function: Any
 
     def __init__(
         self,
@@ -320,11 +324,11 @@ class _Pooling(Layer, _Windowed):
         if self.rank == 2:
             return self._pool_images(inputs, self.pool_size, self.strides)
         if self.rank == 3:
-            pool, layout = getattr(tf.nn, self._function), self._op_format.replace("H", "DH")
+            pool, layout = self._function, self._op_format.replace("H", "DH")
             return pool(inputs, self.pool_size, self.strides, self.padding.upper(), layout)
         width = self._spatial_axes[0] + 1
-        images = tf.expand_dims(inputs, width)
-        return tf.squeeze(
+        images = array_ops.expand_dims(inputs, width)
+        return array_ops.squeeze(
             self._pool_images(images, (*self.pool_size, 1), (*self.strides, 1)), width
         )
 
@@ -334,44 +338,44 @@ class _Pooling(Layer, _Windowed):
     def _pool_images(self, images: Any, *window_and_strides: Sequence[int]) -> Any:
         last = self.data_format == "channels_last"
         window, strides = ([1, *pair, 1] if last else [1, 1, *pair] for pair in window_and_strides)
-        pool = getattr(tf.nn, self._function)
+        pool = self._function
         return pool(images, window, strides, self.padding.upper(), self._op_format)
 
 
 class MaxPooling1D(_Pooling):
     """The greatest value in each window along one axis."""
 
-    rank, _function = 1, "max_pool"
+    rank, _function = 1, staticmethod(conv_ops.max_pool)
 
 
 class MaxPooling2D(_Pooling):
     """The greatest value in each window of an image."""
 
-    rank, _function = 2, "max_pool"
+    rank, _function = 2, staticmethod(conv_ops.max_pool)
 
 
 class AveragePooling1D(_Pooling):
     """The mean of each window along one axis."""
 
-    rank, _function = 1, "avg_pool"
+    rank, _function = 1, staticmethod(conv_ops.avg_pool)
 
 
 class AveragePooling2D(_Pooling):
     """The mean of each window of an image."""
 
-    rank, _function = 2, "avg_pool"
+    rank, _function = 2, staticmethod(conv_ops.avg_pool)
 
 
 class MaxPooling3D(_Pooling):
     """The greatest value in each window of a volume."""
 
-    rank, _function = 3, "max_pool3d"
+    rank, _function = 3, staticmethod(conv_nd_ops.max_pool3d)
 
 
 class AveragePooling3D(_Pooling):
     """The mean of each window of a volume."""
 
-    rank, _function = 3, "avg_pool3d"
+    rank, _function = 3, staticmethod(conv_nd_ops.avg_pool3d)
 
 
 conv1d = as_function(Conv1D, "conv1d")

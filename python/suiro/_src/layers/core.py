@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import TensorShape, as_dtype, convert_to_tensor, dtypes
 from suiro._src.layers import arguments, initializers
 from suiro._src.layers.base import InputSpec, Layer, as_function
+from suiro._src.ops import array_ops, basic_ops, cast_ops, matmul_ops, nn_ops
 
 __all__ = ["Dense", "Dropout", "Flatten", "dense", "dropout", "flatten"]
 
@@ -60,7 +61,7 @@ class KernelLayer(Layer):
 
     def _finish(self, outputs: Any, data_format: str = "NHWC") -> Any:
         if self.use_bias:
-            outputs = tf.nn.bias_add(outputs, self.bias, data_format)
+            outputs = nn_ops.bias_add(outputs, self.bias, data_format)
         return self.activation(outputs)
 
 
@@ -73,7 +74,7 @@ class Dense(KernelLayer):
         self.input_spec = InputSpec(min_ndim=2)
 
     def build(self, input_shape: Any) -> None:
-        dtype = tf.as_dtype(self.dtype or tf.float32)
+        dtype = as_dtype(self.dtype or dtypes.float32)
         if not (dtype.is_floating or dtype.is_complex):
             raise TypeError(f"layer '{self.name}' cannot take {dtype.name}; cast it to float32")
         depth = self._known_size(input_shape, -1)
@@ -81,16 +82,16 @@ class Dense(KernelLayer):
         self._add_kernel_and_bias([depth, self.units], self.units)
 
     def call(self, inputs: Any) -> Any:
-        inputs = tf.convert_to_tensor(inputs)
+        inputs = convert_to_tensor(inputs)
         rank = inputs.shape.ndims
         if rank == 2:
-            return self._finish(tf.matmul(tf.cast(inputs, self.dtype), self.kernel))
-        outputs = tf.tensordot(inputs, self.kernel, [[rank - 1], [0]])
+            return self._finish(matmul_ops.matmul(cast_ops.cast(inputs, self.dtype), self.kernel))
+        outputs = matmul_ops.tensordot(inputs, self.kernel, [[rank - 1], [0]])
         outputs.set_shape(self.compute_output_shape(inputs.shape))
         return self._finish(outputs)
 
     def compute_output_shape(self, input_shape: Any) -> Any:
-        return tf.TensorShape(input_shape)[:-1].concatenate([self.units])
+        return TensorShape(input_shape)[:-1].concatenate([self.units])
 
 
 class Dropout(Layer):
@@ -112,14 +113,14 @@ class Dropout(Layer):
     def call(self, inputs: Any, training: Any = False) -> Any:
         return arguments.choose(
             training,
-            lambda: tf.nn.dropout(
+            lambda: nn_ops.dropout(
                 inputs, noise_shape=self.noise_shape, seed=self.seed, rate=self.rate
             ),
-            lambda: tf.identity(inputs),
+            lambda: basic_ops.identity(inputs),
         )
 
     def compute_output_shape(self, input_shape: Any) -> Any:
-        return tf.TensorShape(input_shape)
+        return TensorShape(input_shape)
 
 
 class Flatten(Layer):
@@ -133,13 +134,15 @@ class Flatten(Layer):
     def call(self, inputs: Any) -> Any:
         rank = inputs.shape.ndims
         if self.data_format == "channels_first" and rank > 1:
-            inputs = tf.transpose(inputs, [0, *range(2, rank), 1])
-        outputs = tf.reshape(inputs, (inputs.shape[0].value or tf.shape(inputs)[0], -1))
+            inputs = array_ops.transpose(inputs, [0, *range(2, rank), 1])
+        outputs = array_ops.reshape(
+            inputs, (inputs.shape[0].value or array_ops.shape(inputs)[0], -1)
+        )
         outputs.set_shape(self.compute_output_shape(inputs.shape))
         return outputs
 
     def compute_output_shape(self, input_shape: Any) -> Any:
-        shape = tf.TensorShape(input_shape)
+        shape = TensorShape(input_shape)
         return shape[:1].concatenate([shape[1:].num_elements()])
 
 

@@ -5,10 +5,26 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import (
+    TensorShape,
+    control_dependencies,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+)
 from suiro._src.layers import renormalization
 from suiro._src.layers.arguments import choose, known_flag
 from suiro._src.layers.base import InputSpec, Layer
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    cond_ops,
+    nn_ops,
+    reduction_ops,
+    unary_ops,
+)
+from suiro._src.variables import state_ops
 
 __all__ = ["BatchNormalization", "batch_normalization"]
 
@@ -67,7 +83,7 @@ class BatchNormalization(Layer):
         self.fused = is_plain and (fused is None or fused)
 
     def build(self, input_shape: Any) -> None:
-        self._resolve_axes(tf.TensorShape(input_shape))
+        self._resolve_axes(TensorShape(input_shape))
         sizes = {axis: self._known_size(input_shape, axis) for axis in self.axis}
         rank = len(input_shape)
         self.input_spec = InputSpec(ndim=rank, axes=sizes)
@@ -77,14 +93,14 @@ class BatchNormalization(Layer):
         if self.virtual_batch_size is not None:
             self._check_virtual_batches()
             shape = [1, *self._broadcast_shape]
-        dtype = tf.float32 if self.dtype in (None, "float16") else self.dtype
+        dtype = dtypes.float32 if self.dtype in (None, "float16") else self.dtype
         add = functools.partial(self.add_weight, shape=shape, dtype=dtype)
 
         def parameter(name: str, learned: bool, fixed_value: float) -> Any:
             if learned:
                 options = ("initializer", "regularizer", "constraint")
                 return add(name, **{key: getattr(self, f"{name}_{key}") for key in options})
-            return tf.constant(fixed_value, dtype, shape) if self.fused else None
+            return basic_ops.constant(fixed_value, dtype, shape) if self.fused else None
 
         self._scale = parameter("gamma", self.scale, 1.0)
         self._offset = parameter("beta", self.center, 0.0)
@@ -109,15 +125,17 @@ class BatchNormalization(Layer):
         if self.virtual_batch_size is None:
             return (self._call_fused if self.fused else self._call_composed)(inputs, training)
         # Each virtual batch is a column of the two leading axes.
-        shape = tf.shape(inputs)
-        batches = tf.reshape(inputs, tf.concat([[self.virtual_batch_size, -1], shape[1:]], 0))
+        shape = array_ops.shape(inputs)
+        batches = array_ops.reshape(
+            inputs, array_ops.concat([[self.virtual_batch_size, -1], shape[1:]], 0)
+        )
         batches.set_shape([self.virtual_batch_size, None, *inputs.shape[1:]])
-        outputs = tf.reshape(self._call_composed(batches, training), shape)
+        outputs = array_ops.reshape(self._call_composed(batches, training), shape)
         outputs.set_shape(inputs.shape)
         return outputs
 
     def compute_output_shape(self, input_shape: Any) -> Any:
-        return tf.TensorShape(input_shape)
+        return TensorShape(input_shape)
 
     def _resolve_axes(self, shape: Any) -> None:
         rank = shape.ndims or 0
@@ -137,7 +155,7 @@ class BatchNormalization(Layer):
 
     def _call_fused(self, inputs: Any, training: Any) -> Any:
         normalize = functools.partial(
-            tf.nn.fused_batch_norm,
+            nn_ops.fused_batch_norm,
             inputs,
             self._scale,
             self._offset,
@@ -151,9 +169,9 @@ class BatchNormalization(Layer):
         )
         known = known_flag(training)
         if known is None:
-            momentum = tf.cond(training, lambda: self.momentum, lambda: 1.0)
+            momentum = cond_ops.cond(training, lambda: self.momentum, lambda: 1.0)
         else:
-            momentum = tf.convert_to_tensor(self.momentum)
+            momentum = convert_to_tensor(self.momentum)
         if known is not False:
             self.add_update(_move_average(self.moving_mean, mean, momentum))
             self.add_update(_move_average(self.moving_variance, variance, momentum))
@@ -164,12 +182,14 @@ class BatchNormalization(Layer):
         statistics = [self.moving_mean, self.moving_variance]
         if known_flag(training) is not False:
             if self.adjustment is not None:
-                noise = renormalization.in_training(training, *self.adjustment(tf.shape(inputs)))
+                noise = renormalization.in_training(
+                    training, *self.adjustment(array_ops.shape(inputs))
+                )
                 scale, offset = renormalization.followed_by(noise, (scale, offset))
             moments = self._moments(inputs)
             chosen = seen = [_statistic(training, *pair) for pair in zip(statistics, moments)]
             if self.virtual_batch_size is not None:
-                seen = [tf.reduce_mean(each, 1, keepdims=True) for each in chosen]
+                seen = [reduction_ops.reduce_mean(each, 1, keepdims=True) for each in chosen]
             if self.renorm:
                 correction, seen = self._renormalize(training, *seen)
                 scale, offset = renormalization.followed_by(correction, (scale, offset))
@@ -177,10 +197,10 @@ class BatchNormalization(Layer):
                 self._update_if(training, average, value)
             statistics = chosen
         mean, variance, offset, scale = (
-            None if value is None else tf.cast(value, inputs.dtype)
+            None if value is None else cast_ops.cast(value, inputs.dtype)
             for value in (*statistics, offset, scale)
         )
-        outputs = tf.nn.batch_normalization(
+        outputs = nn_ops.batch_normalization(
             inputs, self._broadcast(mean), self._broadcast(variance), offset, scale, self.epsilon
         )
         outputs.set_shape(inputs.shape)
@@ -190,21 +210,21 @@ class BatchNormalization(Layer):
         is_virtual = self.virtual_batch_size is not None
         kept = [1, *(axis + 1 for axis in self.axis)] if is_virtual else self.axis
         others = [axis for axis in range(inputs.shape.ndims) if axis not in kept]
-        widened = tf.cast(inputs, self.moving_mean.dtype.base_dtype)
-        return tf.nn.moments(widened, others, keep_dims=len(kept) > 1)
+        widened = cast_ops.cast(inputs, self.moving_mean.dtype.base_dtype)
+        return nn_ops.moments(widened, others, keep_dims=len(kept) > 1)
 
     def _renormalize(self, training: Any, mean: Any, variance: Any) -> tuple[Any, list[Any]]:
         """The correction for this batch, and the mean and variance for the moving averages."""
-        batch = mean, tf.sqrt(variance + self.epsilon)
+        batch = mean, unary_ops.sqrt(variance + self.epsilon)
         usual = tuple(each.filled_with(value) for each, value in zip(self._usual, batch))
         correction = renormalization.correction(batch, usual, self.renorm_clipping)
         move = functools.partial(_move_average, momentum=self.renorm_momentum)
-        with tf.control_dependencies(correction):
+        with control_dependencies(correction):
             mean, deviation = (
                 each.moved(training, value, move) for each, value in zip(self._usual, batch)
             )
         applied = renormalization.in_training(training, *map(self._broadcast, correction))
-        return applied, [mean, tf.square(deviation) - self.epsilon]
+        return applied, [mean, unary_ops.square(deviation) - self.epsilon]
 
     def _update_if(self, training: Any, average: Any, value: Any) -> None:
         self.add_update(
@@ -216,18 +236,20 @@ class BatchNormalization(Layer):
         is_last = self.axis[0] == len(self._broadcast_shape) - 1
         if value is None or is_last or len(self.axis) > 1 or self.virtual_batch_size is not None:
             return value
-        return tf.reshape(value, self._broadcast_shape)
+        return array_ops.reshape(value, self._broadcast_shape)
 
 
 def _statistic(training: Any, average: Any, of_batch: Any) -> Any:
-    return choose(training, lambda: of_batch, lambda: tf.convert_to_tensor(average))
+    return choose(training, lambda: of_batch, lambda: convert_to_tensor(average))
 
 
 def _move_average(average: Any, value: Any, momentum: Any) -> Any:
     dtype = average.dtype.base_dtype
-    with tf.name_scope("AssignMovingAvg") as scope:
-        decay = tf.cast(tf.convert_to_tensor(1.0 - momentum, name="decay"), dtype)
-        return tf.assign_sub(average, (average - tf.cast(value, dtype)) * decay, name=scope)
+    with name_scope("AssignMovingAvg") as scope:
+        decay = cast_ops.cast(convert_to_tensor(1.0 - momentum, name="decay"), dtype)
+        return state_ops.assign_sub(
+            average, (average - cast_ops.cast(value, dtype)) * decay, name=scope
+        )
 
 
 def batch_normalization(

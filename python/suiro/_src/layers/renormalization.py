@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import control_dependencies
 from suiro._src.layers.arguments import choose
+from suiro._src.ops import array_ops, basic_ops, clip_ops, math_ops
 
 Affine = tuple[Any, Any]
 
@@ -14,8 +15,8 @@ Affine = tuple[Any, Any]
 def in_training(training: Any, scale: Any, offset: Any) -> Affine:
     """A scale and an offset that change nothing outside training."""
     return (
-        choose(training, lambda: scale, lambda: tf.ones_like(scale)),
-        choose(training, lambda: offset, lambda: tf.zeros_like(offset)),
+        choose(training, lambda: scale, lambda: array_ops.ones_like(scale)),
+        choose(training, lambda: offset, lambda: array_ops.zeros_like(offset)),
     )
 
 
@@ -48,19 +49,19 @@ class DebiasedAverage:
         """The average after `move(variable, target)` has taken in `value`, if in training."""
 
         def update() -> Any:
-            with tf.control_dependencies([value]):
-                return move(self.total, value) / move(self.weight, tf.ones([], value.dtype))
+            with control_dependencies([value]):
+                return move(self.total, value) / move(self.weight, array_ops.ones([], value.dtype))
 
-        return choose(training, update, lambda: tf.identity(self.total))
+        return choose(training, update, lambda: basic_ops.identity(self.total))
 
 
 def correction(batch: Affine, usual: Affine, limits: Mapping[str, Any]) -> Affine:
     """What turns values standardised by one mean and deviation into those of the `usual` ones."""
     scale, offset = batch[1] / usual[1], (batch[0] - usual[0]) / usual[1]
     if limits.get("rmin") is not None:
-        scale = tf.maximum(scale, limits["rmin"])
+        scale = math_ops.maximum(scale, limits["rmin"])
     if limits.get("rmax") is not None:
-        scale = tf.minimum(scale, limits["rmax"])
+        scale = math_ops.minimum(scale, limits["rmax"])
     if limits.get("dmax") is not None:
-        offset = tf.clip_by_value(offset, -limits["dmax"], limits["dmax"])
-    return tf.stop_gradient(scale, "renorm_r"), tf.stop_gradient(offset, "renorm_d")
+        offset = clip_ops.clip_by_value(offset, -limits["dmax"], limits["dmax"])
+    return basic_ops.stop_gradient(scale, "renorm_r"), basic_ops.stop_gradient(offset, "renorm_d")

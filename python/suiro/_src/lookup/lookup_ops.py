@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 from typing import Any
 
-import suiro as tf
-from suiro._src.checkpoint.saveables import SavedTable
 from suiro._src.framework import (
     GraphKeys,
     Operation,
@@ -14,10 +12,13 @@ from suiro._src.framework import (
     add_to_collection,
     as_dtype,
     convert_to_tensor,
+    dtypes,
     init_scope,
     name_scope,
     raw,
 )
+from suiro._src.lookup.saved_table import SavedTable
+from suiro._src.ops import array_ops, indexing_ops, math_ops, range_ops
 from suiro._src.ops.sparse_tensor import SparseTensor
 
 __all__ = [
@@ -93,7 +94,7 @@ class TextFileInitializer:
     def initialize(self, table: Any) -> Operation:
         """The op that fills `table`."""
         with name_scope(self._name):
-            path = convert_to_tensor(self._filename, tf.string, "asset_filepath")
+            path = convert_to_tensor(self._filename, dtypes.string, "asset_filepath")
             if path is not self._filename:
                 add_to_collection(GraphKeys.ASSET_FILEPATHS, path)
             return raw.InitializeTableFromTextFileV2(table.resource_handle, path, **self._attrs)
@@ -194,13 +195,13 @@ class StaticVocabularyTable(StaticHashTable):
 
     def _find(self, keys: Tensor) -> Tensor:
         ids = super()._find(keys)
-        text = keys if self.key_dtype == tf.string else raw.AsString(keys)
+        text = keys if self.key_dtype == dtypes.string else raw.AsString(keys)
         buckets = raw.StringToHashBucketFast(text, num_buckets=self._buckets) + super().size()
-        return tf.where(tf.equal(ids, -1), buckets, ids)
+        return indexing_ops.where(math_ops.equal(ids, -1), buckets, ids)
 
     def size(self, name: str | None = None) -> Tensor:
         """The number of ids, the buckets included."""
-        return tf.add(super().size(name), self._buckets)
+        return math_ops.add(super().size(name), self._buckets)
 
 
 class MutableHashTable(_Table):
@@ -260,7 +261,7 @@ def _id_table(
 def _with_ids(mapping: Any, dtype: Any) -> tuple[Tensor, Tensor]:
     with init_scope():
         items = convert_to_tensor(mapping, dtype)
-        return items, tf.range(tf.size(items, out_type=tf.int64))
+        return items, range_ops.range(array_ops.size(items, out_type=dtypes.int64))
 
 
 def index_table_from_tensor(
@@ -285,7 +286,7 @@ def index_to_string_table_from_tensor(
     mapping: Any, default_value: str = "UNK", name: str | None = None
 ) -> StaticHashTable:
     """A table from each place in a vector to the string there."""
-    words, ids = _with_ids(mapping, tf.string)
+    words, ids = _with_ids(mapping, dtypes.string)
     return StaticHashTable(KeyValueTensorInitializer(ids, words), default_value, name)
 
 
@@ -306,7 +307,7 @@ def index_table_from_file(
         vocabulary_file,
         key_dtype,
         key_column_index,
-        tf.int64,
+        dtypes.int64,
         value_column_index,
         vocab_size,
         delimiter,
@@ -326,9 +327,9 @@ def index_to_string_table_from_file(
     """A table from each line's number in a file to that line."""
     lines = TextFileInitializer(
         vocabulary_file,
-        tf.int64,
+        dtypes.int64,
         key_column_index,
-        tf.string,
+        dtypes.string,
         value_column_index,
         vocab_size,
         delimiter,

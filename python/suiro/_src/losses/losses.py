@@ -6,7 +6,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import (
+    GraphKeys,
+    add_to_collection,
+    control_dependencies,
+    convert_to_tensor,
+    dtypes,
+    get_collection,
+    name_scope,
+)
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    indexing_ops,
+    math_ops,
+    nn_ops,
+    range_ops,
+    reduction_ops,
+    unary_ops,
+)
 from suiro._src.ops.arguments import either, required
 from suiro._src.ops.weights_broadcast_ops import (
     assert_broadcastable,
@@ -57,24 +76,24 @@ class Reduction:
             raise ValueError(f"reduction is {key!r}; it must be one of {', '.join(cls.all())}")
 
 
-_LOSSES = tf.GraphKeys.LOSSES
+_LOSSES = GraphKeys.LOSSES
 _USUAL = Reduction.SUM_BY_NONZERO_WEIGHTS
 
 
 def add_loss(loss: Any, loss_collection: str | None = _LOSSES) -> None:
     """Adds a loss to a collection."""
     if loss_collection:
-        tf.add_to_collection(loss_collection, loss)
+        add_to_collection(loss_collection, loss)
 
 
 def get_losses(scope: str | None = None, loss_collection: str = _LOSSES) -> list[Any]:
     """The losses in a collection."""
-    return tf.get_collection(loss_collection, scope)
+    return get_collection(loss_collection, scope)
 
 
 def get_regularization_losses(scope: str | None = None) -> list[Any]:
     """The losses that regularizers made."""
-    return tf.get_collection(tf.GraphKeys.REGULARIZATION_LOSSES, scope)
+    return get_collection(GraphKeys.REGULARIZATION_LOSSES, scope)
 
 
 def get_regularization_loss(
@@ -82,7 +101,7 @@ def get_regularization_loss(
 ) -> Any:
     """The sum of the losses that regularizers made."""
     losses = get_regularization_losses(scope)
-    return tf.add_n(losses, name=name) if losses else tf.constant(0.0)
+    return math_ops.add_n(losses, name=name) if losses else basic_ops.constant(0.0)
 
 
 def get_total_loss(
@@ -90,19 +109,23 @@ def get_total_loss(
 ) -> Any:
     """The sum of all losses."""
     penalties = get_regularization_losses(scope) if add_regularization_losses else []
-    return tf.add_n(get_losses(scope) + penalties, name=name)
+    return math_ops.add_n(get_losses(scope) + penalties, name=name)
 
 
 def _count(losses: Any) -> Any:
-    with tf.name_scope("num_elements") as scope:
-        return tf.cast(tf.size(losses, name=scope), losses.dtype)
+    with name_scope("num_elements") as scope:
+        return cast_ops.cast(array_ops.size(losses, name=scope), losses.dtype)
 
 
 def _count_weighted(losses: Any, weights: Any, axes: Any = None) -> Any:
-    with tf.name_scope("num_present") as scope:
-        present = tf.where(tf.equal(weights, 0.0), tf.zeros_like(weights), tf.ones_like(weights))
+    with name_scope("num_present") as scope:
+        present = indexing_ops.where(
+            math_ops.equal(weights, 0.0),
+            array_ops.zeros_like(weights),
+            array_ops.ones_like(weights),
+        )
         present = broadcast_weights(present, losses)
-        return tf.reduce_sum(present, axes, keepdims=axes is not None, name=scope)
+        return reduction_ops.reduce_sum(present, axes, keepdims=axes is not None, name=scope)
 
 
 def compute_weighted_loss(
@@ -114,21 +137,24 @@ def compute_weighted_loss(
 ) -> Any:
     """`losses * weights`, reduced. By default it is the mean over the weights that are not zero."""
     Reduction.validate(reduction)
-    with tf.name_scope(scope, "weighted_loss", (losses, weights)):
-        with tf.control_dependencies([assert_broadcastable(weights, losses)]):
-            given = tf.convert_to_tensor(losses)
-            losses, weights = tf.cast(given, tf.float32), tf.cast(weights, tf.float32)
-            loss = tf.multiply(losses, weights)
+    with name_scope(scope, "weighted_loss", (losses, weights)):
+        with control_dependencies([assert_broadcastable(weights, losses)]):
+            given = convert_to_tensor(losses)
+            losses, weights = (
+                cast_ops.cast(given, dtypes.float32),
+                cast_ops.cast(weights, dtypes.float32),
+            )
+            loss = math_ops.multiply(losses, weights)
             if reduction != Reduction.NONE:
-                loss = tf.reduce_sum(loss)
+                loss = reduction_ops.reduce_sum(loss)
             if reduction not in (Reduction.NONE, Reduction.SUM):
                 if reduction == Reduction.MEAN:
-                    divisor = tf.reduce_sum(tf.ones_like(losses) * weights)
+                    divisor = reduction_ops.reduce_sum(array_ops.ones_like(losses) * weights)
                 else:
                     usual = reduction == _USUAL
                     divisor = _count_weighted(losses, weights) if usual else _count(losses)
-                loss = tf.div_no_nan(tf.reduce_sum(loss), divisor, name="value")
-            loss = tf.cast(loss, given.dtype)
+                loss = math_ops.div_no_nan(reduction_ops.reduce_sum(loss), divisor, name="value")
+            loss = cast_ops.cast(loss, given.dtype)
     add_loss(loss, loss_collection)
     return loss
 
@@ -139,11 +165,11 @@ def _comparing(
 ) -> Iterator[tuple[str, Any, Any]]:
     """Opens a loss's name scope, and gives it with the labels and predictions in one type."""
     given = required("labels", labels), required("predictions", predictions)
-    with tf.name_scope(scope, usual, given) as opened:
+    with name_scope(scope, usual, given) as opened:
         if as_float32:
-            predictions = tf.cast(predictions, tf.float32)
-        predictions = tf.convert_to_tensor(predictions)
-        labels = tf.cast(labels, predictions.dtype)
+            predictions = cast_ops.cast(predictions, dtypes.float32)
+        predictions = convert_to_tensor(predictions)
+        labels = cast_ops.cast(labels, predictions.dtype)
         predictions.shape.assert_is_compatible_with(labels.shape)
         yield opened, labels, predictions
 
@@ -158,7 +184,7 @@ def absolute_difference(
 ) -> Any:
     """The absolute error."""
     with _comparing(scope, "absolute_difference", labels, predictions) as (scope, y, p):
-        losses = tf.abs(tf.subtract(p, y))
+        losses = unary_ops.abs(math_ops.subtract(p, y))
         return compute_weighted_loss(losses, weights, scope, loss_collection, reduction)
 
 
@@ -172,7 +198,7 @@ def mean_squared_error(
 ) -> Any:
     """The squared error."""
     with _comparing(scope, "mean_squared_error", labels, predictions) as (scope, y, p):
-        losses = tf.squared_difference(p, y)
+        losses = math_ops.squared_difference(p, y)
         return compute_weighted_loss(losses, weights, scope, loss_collection, reduction)
 
 
@@ -189,7 +215,7 @@ def cosine_distance(
     """One minus the dot product of unit vectors along `axis`."""
     axis = required("axis", either(axis=axis, dim=dim))
     with _comparing(scope, "cosine_distance_loss", labels, predictions) as (scope, y, p):
-        losses = 1 - tf.reduce_sum(tf.multiply(p, y), (axis,), keepdims=True)
+        losses = 1 - reduction_ops.reduce_sum(math_ops.multiply(p, y), (axis,), keepdims=True)
         return compute_weighted_loss(losses, weights, scope, loss_collection, reduction)
 
 
@@ -203,8 +229,10 @@ def hinge_loss(
 ) -> Any:
     """The shortfall from a margin of one, for labels of 0 and 1."""
     with _comparing(scope, "hinge_loss", labels, logits) as (scope, y, p):
-        one = tf.ones_like(y)
-        losses = tf.nn.relu(tf.subtract(one, tf.multiply(tf.subtract(2 * y, one), p)))
+        one = array_ops.ones_like(y)
+        losses = nn_ops.relu(
+            math_ops.subtract(one, math_ops.multiply(math_ops.subtract(2 * y, one), p))
+        )
         return compute_weighted_loss(losses, weights, scope, loss_collection, reduction)
 
 
@@ -219,11 +247,11 @@ def huber_loss(
 ) -> Any:
     """Half the squared error up to `delta`, and linear beyond."""
     with _comparing(scope, "huber_loss", labels, predictions) as (scope, y, p):
-        error = tf.abs(tf.subtract(p, y))
-        near = tf.minimum(error, delta)
-        far = tf.subtract(error, near)
-        half_square = tf.multiply(tf.constant(0.5), tf.multiply(near, near))
-        losses = tf.add(half_square, tf.multiply(delta, far))
+        error = unary_ops.abs(math_ops.subtract(p, y))
+        near = math_ops.minimum(error, delta)
+        far = math_ops.subtract(error, near)
+        half_square = math_ops.multiply(basic_ops.constant(0.5), math_ops.multiply(near, near))
+        losses = math_ops.add(half_square, math_ops.multiply(delta, far))
         return compute_weighted_loss(losses, weights, scope, loss_collection, reduction)
 
 
@@ -238,8 +266,8 @@ def log_loss(
 ) -> Any:
     """The cross-entropy of probabilities."""
     with _comparing(scope, "log_loss", labels, predictions) as (scope, y, p):
-        positive = -tf.multiply(y, tf.log(p + epsilon))
-        losses = positive - tf.multiply(1 - y, tf.log(1 - p + epsilon))
+        positive = -math_ops.multiply(y, unary_ops.log(p + epsilon))
+        losses = positive - math_ops.multiply(1 - y, unary_ops.log(1 - p + epsilon))
         return compute_weighted_loss(losses, weights, scope, loss_collection, reduction)
 
 
@@ -257,7 +285,7 @@ def sigmoid_cross_entropy(
     with _comparing(scope, usual, multi_class_labels, logits, as_float32=False) as (scope, y, p):
         if label_smoothing > 0:
             y = y * (1 - label_smoothing) + label_smoothing / 2
-        losses = tf.nn.sigmoid_cross_entropy_with_logits(labels=y, logits=p, name="xentropy")
+        losses = nn_ops.sigmoid_cross_entropy_with_logits(labels=y, logits=p, name="xentropy")
         return compute_weighted_loss(losses, weights, scope, loss_collection, reduction)
 
 
@@ -274,10 +302,10 @@ def softmax_cross_entropy(
     usual = "softmax_cross_entropy_loss"
     with _comparing(scope, usual, onehot_labels, logits, as_float32=False) as (scope, y, p):
         if label_smoothing > 0:
-            share = label_smoothing / tf.cast(tf.shape(y)[-1], p.dtype)
+            share = label_smoothing / cast_ops.cast(array_ops.shape(y)[-1], p.dtype)
             y = y * (1.0 - label_smoothing) + share
-        y = tf.stop_gradient(y, name="labels_stop_gradient")
-        losses = tf.nn.softmax_cross_entropy_with_logits_v2(y, p, name="xentropy")
+        y = basic_ops.stop_gradient(y, name="labels_stop_gradient")
+        losses = nn_ops.softmax_cross_entropy_with_logits_v2(y, p, name="xentropy")
         return compute_weighted_loss(losses, weights, scope, loss_collection, reduction)
 
 
@@ -291,10 +319,12 @@ def sparse_softmax_cross_entropy(
 ) -> Any:
     """The cross-entropy of class numbers."""
     given = required("labels", labels), required("logits", logits)
-    with tf.name_scope(scope, "sparse_softmax_cross_entropy_loss", given) as scope:
+    with name_scope(scope, "sparse_softmax_cross_entropy_loss", given) as scope:
         y, p = remove_squeezable_dimensions(labels, logits, expected_rank_diff=1)
-        weights = squeezed_to(tf.convert_to_tensor(weights), y)
-        losses = tf.nn.sparse_softmax_cross_entropy_with_logits(labels=y, logits=p, name="xentropy")
+        weights = squeezed_to(convert_to_tensor(weights), y)
+        losses = nn_ops.sparse_softmax_cross_entropy_with_logits(
+            labels=y, logits=p, name="xentropy"
+        )
         return compute_weighted_loss(losses, weights, scope, loss_collection, reduction)
 
 
@@ -307,12 +337,14 @@ def mean_pairwise_squared_error(
 ) -> Any:
     """The squared error in the differences within each example, summed over examples."""
     with _comparing(scope, "mean_pairwise_squared_error", labels, predictions) as (_, y, p):
-        weights, error = tf.cast(weights, tf.float32), p - y
-        axes = tf.range(1, tf.rank(error))
+        weights, error = cast_ops.cast(weights, dtypes.float32), p - y
+        axes = range_ops.range(1, array_ops.rank(error))
         count = _count_weighted(error, weights, axes)
-        squares = tf.reduce_sum(tf.square(error), axes, keepdims=True)
-        spread = squares - tf.div_no_nan(tf.reduce_sum(error, axes, keepdims=True) ** 2, count)
-        variance = tf.div_no_nan(spread, tf.maximum(count - 1, 0))
-        loss = tf.reduce_sum(2 * variance * weights, name="value")
+        squares = reduction_ops.reduce_sum(unary_ops.square(error), axes, keepdims=True)
+        spread = squares - math_ops.div_no_nan(
+            reduction_ops.reduce_sum(error, axes, keepdims=True) ** 2, count
+        )
+        variance = math_ops.div_no_nan(spread, math_ops.maximum(count - 1, 0))
+        loss = reduction_ops.reduce_sum(2 * variance * weights, name="value")
     add_loss(loss, loss_collection)
     return loss

@@ -8,12 +8,28 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import GraphKeys, control_dependencies, dtypes, name_scope
+from suiro._src.framework.graph import add_to_collections
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    diag_ops,
+    indexing_ops,
+    math_ops,
+    reduction_ops,
+    segment_ops,
+    unary_ops,
+)
+from suiro._src.ops.debug_ops import Assert
 from suiro._src.ops.weights_broadcast_ops import (
     broadcast_weights,
     remove_squeezable_dimensions,
     squeezed_to,
 )
+from suiro._src.variables import state_ops
+from suiro._src.variables.variable import Variable
+from suiro._src.variables.variable_scope import variable_scope
 
 __all__ = [
     "accuracy",
@@ -56,23 +72,23 @@ _EPSILON = 1e-7
 
 
 def _total(name: str, addend: Any, shape: Any = ()) -> _Metric:
-    variable = tf.Variable(
-        lambda: tf.zeros(shape, addend.dtype),
+    variable = Variable(
+        lambda: array_ops.zeros(shape, addend.dtype),
         trainable=False,
-        collections=[tf.GraphKeys.LOCAL_VARIABLES, tf.GraphKeys.METRIC_VARIABLES],
+        collections=[GraphKeys.LOCAL_VARIABLES, GraphKeys.METRIC_VARIABLES],
         name=name,
     )
-    return variable, tf.assign_add(variable, addend)
+    return variable, state_ops.assign_add(variable, addend)
 
 
 def _metric(formula: Callable[..., Any], totals: Any, values: Any, updates: Any) -> _Metric:
     """`formula` of the totals before and after their updates, each added to its collections."""
     value, update = (
-        tf.identity(formula(*side), name)
+        basic_ops.identity(formula(*side), name)
         for side, name in zip(zip(*totals), ("value", "update_op"))
     )
-    tf.add_to_collections(values or (), value)
-    tf.add_to_collections(updates or (), update)
+    add_to_collections(values or (), value)
+    add_to_collections(updates or (), update)
     return value, update
 
 
@@ -80,24 +96,24 @@ def _paired(labels: Any, predictions: Any, dtype: Any = None) -> tuple[Any, Any]
     labels, predictions = remove_squeezable_dimensions(labels, predictions)
     predictions.shape.assert_is_compatible_with(labels.shape)
     dtype = dtype or labels.dtype
-    return tf.cast(labels, dtype), tf.cast(predictions, dtype)
+    return cast_ops.cast(labels, dtype), cast_ops.cast(predictions, dtype)
 
 
 def _weights_for(values: Any, weights: Any) -> Any:
     if weights is None:
-        return tf.ones_like(values)
-    weights = squeezed_to(tf.cast(weights, values.dtype), values)
+        return array_ops.ones_like(values)
+    weights = squeezed_to(cast_ops.cast(weights, values.dtype), values)
     if weights.shape.ndims and values.shape.ndims == weights.shape.ndims + 1:
-        weights = tf.expand_dims(weights, -1)
+        weights = array_ops.expand_dims(weights, -1)
     return broadcast_weights(weights, values)
 
 
 def _ratio(total: Any, count: Any) -> Any:
-    return tf.div_no_nan(total, tf.maximum(count, 0))
+    return math_ops.div_no_nan(total, math_ops.maximum(count, 0))
 
 
 def _share(part: Any, rest: Any) -> Any:
-    return tf.div_no_nan(part, part + rest)
+    return math_ops.div_no_nan(part, part + rest)
 
 
 def mean(
@@ -108,12 +124,12 @@ def mean(
     name: str | None = None,
 ) -> _Metric:
     """The weighted mean of all values."""
-    with tf.variable_scope(name, "mean", (values, weights)):
-        values = tf.cast(values, tf.float32)
+    with variable_scope(name, "mean", (values, weights)):
+        values = cast_ops.cast(values, dtypes.float32)
         weights = _weights_for(values, weights)
-        total = _total("total", tf.reduce_sum(values * weights))
-        with tf.control_dependencies([values]):
-            count = _total("count", tf.reduce_sum(weights))
+        total = _total("total", reduction_ops.reduce_sum(values * weights))
+        with control_dependencies([values]):
+            count = _total("count", reduction_ops.reduce_sum(weights))
         return _metric(_ratio, [total, count], metrics_collections, updates_collections)
 
 
@@ -125,8 +141,8 @@ def mean_tensor(
     name: str | None = None,
 ) -> _Metric:
     """The weighted mean of each element."""
-    with tf.variable_scope(name, "mean", (values, weights)):
-        values = tf.cast(values, tf.float32)
+    with variable_scope(name, "mean", (values, weights)):
+        values = cast_ops.cast(values, dtypes.float32)
         weights = _weights_for(values, weights)
         total = _total("total_tensor", values * weights, values.shape)
         count = _total("count_tensor", weights, values.shape)
@@ -142,7 +158,7 @@ def accuracy(
     name: str | None = None,
 ) -> _Metric:
     """How often the predictions equal the labels."""
-    right = tf.equal(*_paired(labels, predictions))
+    right = math_ops.equal(*_paired(labels, predictions))
     return mean(right, weights, metrics_collections, updates_collections, name or "accuracy")
 
 
@@ -155,7 +171,7 @@ def mean_absolute_error(
     name: str | None = None,
 ) -> _Metric:
     """The mean of the absolute errors."""
-    errors = tf.abs(tf.subtract(*_paired(labels, predictions)))
+    errors = unary_ops.abs(math_ops.subtract(*_paired(labels, predictions)))
     return mean(
         errors, weights, metrics_collections, updates_collections, name or "mean_absolute_error"
     )
@@ -170,7 +186,7 @@ def mean_squared_error(
     name: str | None = None,
 ) -> _Metric:
     """The mean of the squared errors."""
-    errors = tf.squared_difference(*_paired(labels, predictions))
+    errors = math_ops.squared_difference(*_paired(labels, predictions))
     return mean(
         errors, weights, metrics_collections, updates_collections, name or "mean_squared_error"
     )
@@ -188,7 +204,7 @@ def root_mean_squared_error(
     squared = mean_squared_error(
         labels, predictions, weights, name=name or "root_mean_squared_error"
     )
-    return _metric(tf.sqrt, [squared], metrics_collections, updates_collections)
+    return _metric(unary_ops.sqrt, [squared], metrics_collections, updates_collections)
 
 
 def mean_relative_error(
@@ -201,8 +217,8 @@ def mean_relative_error(
     name: str | None = None,
 ) -> _Metric:
     """The mean of the absolute errors over `normalizer`, counting 0 where that is 0."""
-    errors = tf.abs(tf.subtract(*_paired(labels, predictions)))
-    errors = tf.div_no_nan(*_paired(errors, normalizer))
+    errors = unary_ops.abs(math_ops.subtract(*_paired(labels, predictions)))
+    errors = math_ops.div_no_nan(*_paired(errors, normalizer))
     return mean(
         errors, weights, metrics_collections, updates_collections, name or "mean_relative_error"
     )
@@ -218,7 +234,9 @@ def mean_cosine_distance(
     name: str | None = None,
 ) -> _Metric:
     """One minus the mean dot product of unit vectors along `dim`."""
-    products = tf.reduce_sum(tf.multiply(*_paired(labels, predictions)), [dim], keepdims=True)
+    products = reduction_ops.reduce_sum(
+        math_ops.multiply(*_paired(labels, predictions)), [dim], keepdims=True
+    )
     return mean(
         1 - products,
         weights,
@@ -237,7 +255,7 @@ def percentage_below(
     name: str | None = None,
 ) -> _Metric:
     """The fraction of the values that are less than `threshold`."""
-    below = tf.less(values, threshold)
+    below = math_ops.less(values, threshold)
     return mean(
         below,
         weights,
@@ -256,13 +274,13 @@ def _outcome(kind: str) -> Callable[..., _Metric]:
         updates_collections: Any = None,
         name: str | None = None,
     ) -> _Metric:
-        with tf.variable_scope(name, kind, (labels, predictions, weights)):
+        with variable_scope(name, kind, (labels, predictions, weights)):
             actual, predicted = map(
-                tf.equal, _paired(labels, predictions, tf.bool), _OUTCOMES[kind]
+                math_ops.equal, _paired(labels, predictions, dtypes.bool), _OUTCOMES[kind]
             )
-            hits = tf.cast(actual & predicted, tf.float32)
-            count = _total("count", tf.reduce_sum(hits * _weights_for(hits, weights)))
-            return _metric(tf.identity, [count], metrics_collections, updates_collections)
+            hits = cast_ops.cast(actual & predicted, dtypes.float32)
+            count = _total("count", reduction_ops.reduce_sum(hits * _weights_for(hits, weights)))
+            return _metric(basic_ops.identity, [count], metrics_collections, updates_collections)
 
     metric.__name__, metric.__doc__ = kind, f"The total weight of the {kind.replace('_', ' ')}."
     return metric
@@ -283,7 +301,7 @@ def precision(
     name: str | None = None,
 ) -> _Metric:
     """The fraction of positive predictions that are right."""
-    with tf.variable_scope(name, "precision", (labels, predictions, weights)):
+    with variable_scope(name, "precision", (labels, predictions, weights)):
         counts = [
             count(labels, predictions, weights) for count in (true_positives, false_positives)
         ]
@@ -299,7 +317,7 @@ def recall(
     name: str | None = None,
 ) -> _Metric:
     """The fraction of positive labels that are predicted."""
-    with tf.variable_scope(name, "recall", (labels, predictions, weights)):
+    with variable_scope(name, "recall", (labels, predictions, weights)):
         counts = [
             count(labels, predictions, weights) for count in (true_positives, false_negatives)
         ]
@@ -310,17 +328,20 @@ def _outcomes_at(
     labels: Any, predictions: Any, thresholds: Any, weights: Any, kinds: Any
 ) -> list[_Metric]:
     """The totals of these kinds of outcome, for each threshold."""
-    labels, scores = _paired(labels, predictions, tf.float32)
-    in_range = tf.reduce_all((scores >= 0) & (scores <= 1))
-    with tf.control_dependencies([tf.Assert(in_range, ["predictions must be in [0, 1]", scores])]):
-        above = tf.reshape(scores, [1, -1]) > tf.constant(thresholds, tf.float32)[:, None]
-    positive = tf.reshape(tf.cast(labels, tf.bool), [1, -1])
-    weights = tf.reshape(_weights_for(scores, weights), [1, -1])
+    labels, scores = _paired(labels, predictions, dtypes.float32)
+    in_range = reduction_ops.reduce_all((scores >= 0) & (scores <= 1))
+    with control_dependencies([Assert(in_range, ["predictions must be in [0, 1]", scores])]):
+        above = (
+            array_ops.reshape(scores, [1, -1])
+            > basic_ops.constant(thresholds, dtypes.float32)[:, None]
+        )
+    positive = array_ops.reshape(cast_ops.cast(labels, dtypes.bool), [1, -1])
+    weights = array_ops.reshape(_weights_for(scores, weights), [1, -1])
     totals = []
     for kind in kinds:
-        actual, predicted = map(tf.equal, (positive, above), _OUTCOMES[kind])
-        hits = tf.cast(actual & predicted, tf.float32) * weights
-        totals.append(_total(kind, tf.reduce_sum(hits, 1), [len(thresholds)]))
+        actual, predicted = map(math_ops.equal, (positive, above), _OUTCOMES[kind])
+        hits = cast_ops.cast(actual & predicted, dtypes.float32) * weights
+        totals.append(_total(kind, reduction_ops.reduce_sum(hits, 1), [len(thresholds)]))
     return totals
 
 
@@ -338,7 +359,7 @@ def _at_thresholds(what: str, *kinds: str) -> Callable[..., _Metric]:
         name: str | None = None,
     ) -> _Metric:
         usual = metric.__name__ if kinds else what
-        with tf.variable_scope(name, usual, (labels, predictions, weights)):
+        with variable_scope(name, usual, (labels, predictions, weights)):
             totals = _outcomes_at(labels, predictions, thresholds, weights, kinds or [what])
             return _metric(formula, totals, metrics_collections, updates_collections)
 
@@ -371,8 +392,8 @@ def auc(
     heights = {
         "trapezoidal": lambda a, b: (a + b) / 2,
         "careful_interpolation": lambda a, b: (a + b) / 2,
-        "minoring": tf.minimum,
-        "majoring": tf.maximum,
+        "minoring": math_ops.minimum,
+        "majoring": math_ops.maximum,
     }
     if curve not in ("ROC", "PR") or summation_method not in heights:
         raise ValueError(
@@ -390,9 +411,9 @@ def auc(
             x, y = fp / (fp + tn + 1e-6), found
         else:
             x, y = found, (tp + 1e-6) / (tp + fp + 1e-6)
-        return tf.reduce_sum((x[:-1] - x[1:]) * heights[summation_method](y[:-1], y[1:]))
+        return reduction_ops.reduce_sum((x[:-1] - x[1:]) * heights[summation_method](y[:-1], y[1:]))
 
-    with tf.variable_scope(name, "auc", (labels, predictions, weights)):
+    with variable_scope(name, "auc", (labels, predictions, weights)):
         steps = [-_EPSILON, *sorted(thresholds), 1 + _EPSILON]
         totals = _outcomes_at(labels, predictions, steps, weights, _OUTCOMES)
         return _metric(area, totals, metrics_collections, updates_collections)
@@ -409,13 +430,13 @@ def _at_rate(target: float, is_sensitivity: bool, given: dict[str, Any]) -> _Met
     def formula(tp: Any, fn: Any, tn: Any, fp: Any) -> Any:
         sensitivity, specificity = tp / (tp + fn + _EPSILON), tn / (tn + fp + _EPSILON)
         if is_sensitivity:
-            return sensitivity[tf.argmin(tf.abs(specificity - target))]
+            return sensitivity[reduction_ops.argmin(unary_ops.abs(specificity - target))]
         # Of thresholds that are equally near, the highest counts.
-        return specificity[::-1][tf.argmin(tf.abs(sensitivity[::-1] - target))]
+        return specificity[::-1][reduction_ops.argmin(unary_ops.abs(sensitivity[::-1] - target))]
 
     data = given["labels"], given["predictions"]
     usual = "sensitivity_at_specificity" if is_sensitivity else "specificity_at_sensitivity"
-    with tf.variable_scope(given["name"], usual, data):
+    with variable_scope(given["name"], usual, data):
         totals = _outcomes_at(*data, thresholds, given["weights"], _OUTCOMES)
         return _metric(formula, totals, given["metrics_collections"], given["updates_collections"])
 
@@ -452,32 +473,40 @@ def _interpolated_precision_area(tp: Any, fp: Any, fn: Any) -> Any:
     """Integrates precision exactly, with true positives linear in predicted ones between points."""
     predicted, gained = tp + fp, tp[:-1] - tp[1:]
     slope = _ratio(gained, predicted[:-1] - predicted[1:])
-    growth = tf.div_no_nan(predicted[:-1], predicted[1:])
-    growth = tf.where(growth > 0, growth, tf.ones_like(growth))
-    strips = slope * (gained + (tp[1:] - slope * predicted[1:]) * tf.log(growth))
-    return tf.reduce_sum(_ratio(strips, tp[1:] + fn[1:]))
+    growth = math_ops.div_no_nan(predicted[:-1], predicted[1:])
+    growth = indexing_ops.where(growth > 0, growth, array_ops.ones_like(growth))
+    strips = slope * (gained + (tp[1:] - slope * predicted[1:]) * unary_ops.log(growth))
+    return reduction_ops.reduce_sum(_ratio(strips, tp[1:] + fn[1:]))
 
 
 def confusion_matrix(
     labels: Any,
     predictions: Any,
     num_classes: Any = None,
-    dtype: Any = tf.int32,
+    dtype: Any = dtypes.int32,
     name: str | None = None,
     weights: Any = None,
 ) -> Any:
     """How often each label, by row, goes with each prediction, by column."""
-    with tf.name_scope(name, "confusion_matrix", (labels, predictions, weights)):
-        pairs = tf.stack(_paired(labels, predictions, tf.int64), axis=1)
-        size = tf.reduce_max(pairs) + 1 if num_classes is None else tf.cast(num_classes, tf.int64)
-        counts = tf.ones_like(pairs[:, 0], dtype) if weights is None else tf.cast(weights, dtype)
-        return tf.scatter_nd(pairs, counts, tf.stack([size, size]))
+    with name_scope(name, "confusion_matrix", (labels, predictions, weights)):
+        pairs = array_ops.stack(_paired(labels, predictions, dtypes.int64), axis=1)
+        size = (
+            reduction_ops.reduce_max(pairs) + 1
+            if num_classes is None
+            else cast_ops.cast(num_classes, dtypes.int64)
+        )
+        counts = (
+            array_ops.ones_like(pairs[:, 0], dtype)
+            if weights is None
+            else cast_ops.cast(weights, dtype)
+        )
+        return indexing_ops.scatter_nd(pairs, counts, array_ops.stack([size, size]))
 
 
 def _flat_classes(labels: Any, predictions: Any, weights: Any, dtype: Any) -> list[Any]:
-    labels, predictions = _paired(labels, predictions, tf.int64)
-    weights = _weights_for(tf.cast(labels, dtype), weights)
-    return [tf.reshape(each, [-1]) for each in (labels, predictions, weights)]
+    labels, predictions = _paired(labels, predictions, dtypes.int64)
+    weights = _weights_for(cast_ops.cast(labels, dtype), weights)
+    return [array_ops.reshape(each, [-1]) for each in (labels, predictions, weights)]
 
 
 def mean_iou(
@@ -490,18 +519,19 @@ def mean_iou(
     name: str | None = None,
 ) -> _Metric:
     """The mean over the classes seen of intersection over union. The update gives the matrix."""
-    with tf.variable_scope(name, "mean_iou", (labels, predictions, weights)):
-        labels, predictions, weights = _flat_classes(labels, predictions, weights, tf.float64)
-        batch = confusion_matrix(labels, predictions, num_classes, tf.float64, weights=weights)
+    with variable_scope(name, "mean_iou", (labels, predictions, weights)):
+        labels, predictions, weights = _flat_classes(labels, predictions, weights, dtypes.float64)
+        batch = confusion_matrix(labels, predictions, num_classes, dtypes.float64, weights=weights)
         total, update = _total("total_confusion_matrix", batch, [num_classes] * 2)
-        counts = tf.cast(total, tf.float32)
-        both = tf.diag_part(counts)
-        union = tf.reduce_sum(counts, 0) + tf.reduce_sum(counts, 1) - both
+        counts = cast_ops.cast(total, dtypes.float32)
+        both = diag_ops.diag_part(counts)
+        union = reduction_ops.reduce_sum(counts, 0) + reduction_ops.reduce_sum(counts, 1) - both
         value = _ratio(
-            tf.reduce_sum(_ratio(both, union)), tf.count_nonzero(union, dtype=tf.float32)
+            reduction_ops.reduce_sum(_ratio(both, union)),
+            reduction_ops.count_nonzero(union, dtype=dtypes.float32),
         )
-    tf.add_to_collections(metrics_collections or (), value)
-    tf.add_to_collections(updates_collections or (), update)
+    add_to_collections(metrics_collections or (), value)
+    add_to_collections(updates_collections or (), update)
     return value, update
 
 
@@ -515,14 +545,16 @@ def mean_per_class_accuracy(
     name: str | None = None,
 ) -> _Metric:
     """The mean of the classes' accuracies. The update gives each of them."""
-    with tf.variable_scope(name, "mean_accuracy", (labels, predictions, weights)):
-        labels, predictions, weights = _flat_classes(labels, predictions, weights, tf.float32)
-        right = tf.cast(tf.equal(labels, predictions), tf.float32) * weights
+    with variable_scope(name, "mean_accuracy", (labels, predictions, weights)):
+        labels, predictions, weights = _flat_classes(labels, predictions, weights, dtypes.float32)
+        right = cast_ops.cast(math_ops.equal(labels, predictions), dtypes.float32) * weights
         seen, correct = (
-            _total(kind, tf.unsorted_segment_sum(counts, labels, num_classes), [num_classes])
+            _total(
+                kind, segment_ops.unsorted_segment_sum(counts, labels, num_classes), [num_classes]
+            )
             for kind, counts in (("total", weights), ("count", right))
         )
         each, update = _metric(_ratio, [correct, seen], None, updates_collections)
-        value = tf.reduce_mean(each, name="mean_accuracy")
-    tf.add_to_collections(metrics_collections or (), value)
+        value = reduction_ops.reduce_mean(each, name="mean_accuracy")
+    add_to_collections(metrics_collections or (), value)
     return value, update

@@ -5,8 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import dtypes, name_scope
 from suiro._src.metrics.metrics import _metric, _total
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    indexing_ops,
+    math_ops,
+    range_ops,
+    reduction_ops,
+    sparse_ops,
+)
+from suiro._src.ops.sparse_tensor import (
+    SparseTensor,
+    SparseTensorValue,
+    convert_to_tensor_or_sparse_tensor,
+)
 
 __all__ = [
     "average_precision_at_k",
@@ -21,26 +36,33 @@ __all__ = [
 
 def _is_first(classes: Any, exists: Any) -> Any:
     """Which of the classes that exist do not repeat an earlier one along the last axis."""
-    places = tf.range(tf.shape(classes)[-1])
+    places = range_ops.range(array_ops.shape(classes)[-1])
     is_earlier = (places < places[:, None]) & exists[..., None, :]
-    repeats = tf.reduce_any(tf.equal(classes[..., None], classes[..., None, :]) & is_earlier, -1)
+    repeats = reduction_ops.reduce_any(
+        math_ops.equal(classes[..., None], classes[..., None, :]) & is_earlier, -1
+    )
     return exists & ~repeats
 
 
 def _label_rows(labels: Any, predictions: Any) -> tuple[Any, Any]:
     """Each example's labels along the last axis, and which places hold one."""
-    labels = tf.convert_to_tensor_or_sparse_tensor(labels)
+    labels = convert_to_tensor_or_sparse_tensor(labels)
     exists: Any
-    if isinstance(labels, tf.SparseTensor):
-        ones = tf.SparseTensor(labels.indices, tf.ones_like(labels.values), labels.dense_shape)
-        labels, exists = tf.sparse.to_dense(labels), tf.sparse.to_dense(ones) > 0
+    if isinstance(labels, SparseTensor):
+        ones = SparseTensor(labels.indices, array_ops.ones_like(labels.values), labels.dense_shape)
+        labels, exists = (
+            sparse_ops.sparse_tensor_to_dense(labels),
+            sparse_ops.sparse_tensor_to_dense(ones) > 0,
+        )
     else:
-        exists = tf.ones_like(labels, tf.bool)
+        exists = array_ops.ones_like(labels, dtypes.bool)
     # Labels that lack the last axis have one for each example.
-    sizes = tf.shape(predictions)[:-1]
-    width = tf.reduce_prod(tf.shape(labels)[tf.size(sizes) :])
-    shape = tf.concat([sizes, [width]], 0)
-    return tf.reshape(tf.cast(labels, tf.int64), shape), tf.reshape(exists, shape)
+    sizes = array_ops.shape(predictions)[:-1]
+    width = reduction_ops.reduce_prod(array_ops.shape(labels)[array_ops.size(sizes) :])
+    shape = array_ops.concat([sizes, [width]], 0)
+    return array_ops.reshape(cast_ops.cast(labels, dtypes.int64), shape), array_ops.reshape(
+        exists, shape
+    )
 
 
 def _suffix(k: int | None, class_id: int | None) -> str:
@@ -63,20 +85,22 @@ def _at_top_k(kind: str, rest_name: str) -> Callable[..., Any]:
         With a `class_id`, only that class is counted. `k` only names the totals.
         """
         suffix = _suffix(k, class_id)
-        with tf.name_scope(name, kind + suffix, [predictions_idx]):
-            chosen = tf.cast(predictions_idx, tf.int64)
+        with name_scope(name, kind + suffix, [predictions_idx]):
+            chosen = cast_ops.cast(predictions_idx, dtypes.int64)
             labels, exists = _label_rows(labels, chosen)
             counts = _is_first(labels, exists)
-            is_offered = _is_first(chosen, tf.ones_like(chosen, tf.bool))
+            is_offered = _is_first(chosen, array_ops.ones_like(chosen, dtypes.bool))
             if class_id is not None:
-                counts &= tf.equal(labels, class_id)
-                is_offered &= tf.equal(chosen, class_id)
-            is_hit = counts & tf.reduce_any(tf.equal(labels[..., None], chosen[..., None, :]), -1)
+                counts &= math_ops.equal(labels, class_id)
+                is_offered &= math_ops.equal(chosen, class_id)
+            is_hit = counts & reduction_ops.reduce_any(
+                math_ops.equal(labels[..., None], chosen[..., None, :]), -1
+            )
 
             def total(flags: Any) -> Any:
-                each = tf.reduce_sum(tf.cast(flags, tf.float64), -1)
-                return tf.reduce_sum(
-                    each if weights is None else each * tf.cast(weights, each.dtype)
+                each = reduction_ops.reduce_sum(cast_ops.cast(flags, dtypes.float64), -1)
+                return reduction_ops.reduce_sum(
+                    each if weights is None else each * cast_ops.cast(weights, each.dtype)
                 )
 
             hits, whole = total(is_hit), total(is_offered if kind == "precision" else counts)
@@ -106,8 +130,8 @@ def _at_k(kind: str, at_top_k: Callable[..., Any]) -> Callable[..., Any]:
 
         With a `class_id`, only that class is counted.
         """
-        with tf.name_scope(name, kind + _suffix(k, class_id), [predictions]) as scope:
-            chosen = tf.nn.top_k(predictions, k)[1]
+        with name_scope(name, kind + _suffix(k, class_id), [predictions]) as scope:
+            chosen = indexing_ops.top_k(predictions, k)[1]
             collections = metrics_collections, updates_collections
             return at_top_k(labels, chosen, k, class_id, weights, *collections, scope)
 
@@ -126,27 +150,33 @@ def average_precision_at_k(
     """The mean over examples of the precision at the rank of each label among the top `k`."""
     if k < 1:
         raise ValueError(f"k is {k}, but must be positive")
-    with tf.name_scope(name, f"average_precision_at_{k}", [predictions]):
-        chosen = tf.cast(tf.nn.top_k(predictions, k)[1], tf.int64)
-        is_sparse = isinstance(labels, (tf.SparseTensor, tf.SparseTensorValue))
+    with name_scope(name, f"average_precision_at_{k}", [predictions]):
+        chosen = cast_ops.cast(indexing_ops.top_k(predictions, k)[1], dtypes.int64)
+        is_sparse = isinstance(labels, (SparseTensor, SparseTensorValue))
         labels, exists = _label_rows(labels, chosen)
-        class_count = tf.shape(predictions, out_type=tf.int64)[-1]
-        labels = tf.where_v2(labels < class_count, labels, tf.constant(-1, tf.int64))
+        class_count = array_ops.shape(predictions, out_type=dtypes.int64)[-1]
+        labels = indexing_ops.where_v2(
+            labels < class_count, labels, basic_ops.constant(-1, dtypes.int64)
+        )
         counts = _is_first(labels, exists)
-        matches = tf.equal(chosen[..., None], labels[..., None, :]) & counts[..., None, :]
-        hits = tf.to_double(tf.reduce_any(matches, -1))
-        ranks = tf.range(1, k + 1, dtype=tf.float64)
+        matches = math_ops.equal(chosen[..., None], labels[..., None, :]) & counts[..., None, :]
+        hits = cast_ops.to_double(reduction_ops.reduce_any(matches, -1))
+        ranks = range_ops.range(1, k + 1, dtype=dtypes.float64)
         # As in TensorFlow, a dense row counts equal labels apart, and skips those of no class.
-        wanted = tf.reduce_sum(tf.to_double(counts if is_sparse else labels >= 0), -1)
-        each = tf.reduce_sum(hits * tf.cumsum(hits, -1) / ranks, -1)
-        each /= tf.minimum(wanted, k)
-        weights = tf.ones_like(each) * (1 if weights is None else tf.to_double(weights))
+        wanted = reduction_ops.reduce_sum(
+            cast_ops.to_double(counts if is_sparse else labels >= 0), -1
+        )
+        each = reduction_ops.reduce_sum(hits * reduction_ops.cumsum(hits, -1) / ranks, -1)
+        each /= math_ops.minimum(wanted, k)
+        weights = array_ops.ones_like(each) * (
+            1 if weights is None else cast_ops.to_double(weights)
+        )
         totals = (
-            _total("max_1", tf.reduce_sum(weights)),
-            _total("total", tf.reduce_sum(each * weights)),
+            _total("max_1", reduction_ops.reduce_sum(weights)),
+            _total("total", reduction_ops.reduce_sum(each * weights)),
         )
         return _metric(
-            lambda count, total: tf.div_no_nan(total, count),
+            lambda count, total: math_ops.div_no_nan(total, count),
             totals,
             metrics_collections,
             updates_collections,

@@ -9,7 +9,7 @@ from typing import Any
 import keras
 
 import suiro as tf
-from suiro._src.layers.base import snake_case
+from suiro._src.util.naming import snake_case
 
 
 class StandsForKerasClass(ABCMeta):

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
+from suiro._src.framework import Tensor, as_dtype, convert_to_tensor, dtypes, name_scope, raw
+from suiro._src.ops import array_ops, basic_ops, cast_ops, math_ops, matmul_ops, nn_ops, unary_ops
 from suiro._src.ops.random_ops import get_seed
 
 __all__ = [
@@ -100,29 +100,36 @@ def compute_accidental_hits(
 
 
 def _row_sums(matrix: Tensor) -> Tensor:
-    ones = tf.ones(tf.stack([tf.shape(matrix)[1], 1]), matrix.dtype)
-    return tf.reshape(tf.matmul(matrix, ones), [-1])
+    ones = array_ops.ones(array_ops.stack([array_ops.shape(matrix)[1], 1]), matrix.dtype)
+    return array_ops.reshape(matmul_ops.matmul(matrix, ones), [-1])
 
 
 def _true_scores(inputs: Tensor, rows: Tensor, num_true: int) -> Tensor:
-    width = tf.shape(rows)[1:2]
-    grouped = tf.concat([[-1, num_true], width], 0)
-    products = tf.multiply(tf.expand_dims(inputs, 1), tf.reshape(rows, grouped))
-    return tf.reshape(_row_sums(tf.reshape(products, tf.concat([[-1], width], 0))), [-1, num_true])
+    width = array_ops.shape(rows)[1:2]
+    grouped = array_ops.concat([[-1, num_true], width], 0)
+    products = math_ops.multiply(array_ops.expand_dims(inputs, 1), array_ops.reshape(rows, grouped))
+    return array_ops.reshape(
+        _row_sums(array_ops.reshape(products, array_ops.concat([[-1], width], 0))), [-1, num_true]
+    )
 
 
 def _hit_penalties(
     labels: Tensor, sampled: Tensor, num_true: int, num_sampled: int, dtype: Any
 ) -> Tensor:
     rows, places, penalties = compute_accidental_hits(labels, sampled, num_true)
-    columns = [tf.reshape(rows, [-1, 1]), tf.reshape(tf.cast(places, tf.int32), [-1, 1])]
-    hits = tf.concat(columns, 1, "sparse_indices")
-    shape = tf.concat([tf.shape(labels)[:1], tf.expand_dims(num_sampled, 0)], 0)
+    columns = [
+        array_ops.reshape(rows, [-1, 1]),
+        array_ops.reshape(cast_ops.cast(places, dtypes.int32), [-1, 1]),
+    ]
+    hits = array_ops.concat(columns, 1, "sparse_indices")
+    shape = array_ops.concat(
+        [array_ops.shape(labels)[:1], array_ops.expand_dims(num_sampled, 0)], 0
+    )
     return raw.SparseToDense(hits, shape, _as_type(penalties, dtype), 0.0, validate_indices=False)
 
 
 def _as_type(x: Tensor, dtype: Any) -> Tensor:
-    return x if x.dtype == dtype else tf.cast(x, dtype)
+    return x if x.dtype == dtype else cast_ops.cast(x, dtype)
 
 
 def _logits_and_targets(
@@ -141,32 +148,40 @@ def _logits_and_targets(
 ) -> tuple[Tensor, Tensor]:
     """A column for each true class and then each sampled one."""
     with name_scope(name, "compute_sampled_logits", [inputs, labels]):
-        dtype = tf.as_dtype(inputs.dtype).base_dtype
-        labels = _as_type(convert_to_tensor(labels), tf.int64)
-        true_ids = tf.reshape(labels, [-1])
+        dtype = as_dtype(inputs.dtype).base_dtype
+        labels = _as_type(convert_to_tensor(labels), dtypes.int64)
+        true_ids = array_ops.reshape(labels, [-1])
         if sampled_values is None:
             sampled_values = log_uniform_candidate_sampler(
                 labels, num_true, num_sampled, True, num_classes, seed
             )
-        sampled, true_counts, sampled_counts = map(tf.stop_gradient, sampled_values)
-        sampled = tf.cast(sampled, tf.int64)
-        ids = tf.concat([true_ids, sampled], 0)
+        sampled, true_counts, sampled_counts = map(basic_ops.stop_gradient, sampled_values)
+        sampled = cast_ops.cast(sampled, dtypes.int64)
+        ids = array_ops.concat([true_ids, sampled], 0)
 
-        rows = _as_type(tf.nn.embedding_lookup(weights, ids, partition_strategy), dtype)
-        true_rows = tf.slice(rows, [0, 0], tf.stack([tf.shape(true_ids)[0], -1]))
-        sampled_rows = tf.slice(rows, tf.stack([tf.shape(true_ids)[0], 0]), [-1, -1])
-        noise = tf.matmul(inputs, sampled_rows, transpose_b=True)
-        offsets = _as_type(tf.nn.embedding_lookup(biases, ids, partition_strategy), dtype)
-        true_offsets = tf.slice(offsets, [0], tf.shape(true_ids))
-        sampled_offsets = tf.slice(offsets, tf.shape(true_ids), [-1])
-        truth = _true_scores(inputs, true_rows, num_true) + tf.reshape(true_offsets, [-1, num_true])
+        rows = _as_type(nn_ops.embedding_lookup(weights, ids, partition_strategy), dtype)
+        true_rows = array_ops.slice(
+            rows, [0, 0], array_ops.stack([array_ops.shape(true_ids)[0], -1])
+        )
+        sampled_rows = array_ops.slice(
+            rows, array_ops.stack([array_ops.shape(true_ids)[0], 0]), [-1, -1]
+        )
+        noise = matmul_ops.matmul(inputs, sampled_rows, transpose_b=True)
+        offsets = _as_type(nn_ops.embedding_lookup(biases, ids, partition_strategy), dtype)
+        true_offsets = array_ops.slice(offsets, [0], array_ops.shape(true_ids))
+        sampled_offsets = array_ops.slice(offsets, array_ops.shape(true_ids), [-1])
+        truth = _true_scores(inputs, true_rows, num_true) + array_ops.reshape(
+            true_offsets, [-1, num_true]
+        )
         noise += sampled_offsets
         if remove_accidental_hits:
             noise += _hit_penalties(labels, sampled, num_true, num_sampled, dtype)
-        truth -= _as_type(tf.log(true_counts), dtype)
-        noise -= _as_type(tf.log(sampled_counts), dtype)
-        logits = tf.concat([truth, noise], 1)
-        return logits, tf.concat([tf.ones_like(truth) / num_true, tf.zeros_like(noise)], 1)
+        truth -= _as_type(unary_ops.log(true_counts), dtype)
+        noise -= _as_type(unary_ops.log(sampled_counts), dtype)
+        logits = array_ops.concat([truth, noise], 1)
+        return logits, array_ops.concat(
+            [array_ops.ones_like(truth) / num_true, array_ops.zeros_like(noise)], 1
+        )
 
 
 def nce_loss(
@@ -185,7 +200,7 @@ def nce_loss(
     """Each example's loss at telling its true classes from sampled ones, class by class."""
     logits, targets = _logits_and_targets(**locals())
     return _row_sums(
-        tf.nn.sigmoid_cross_entropy_with_logits(
+        nn_ops.sigmoid_cross_entropy_with_logits(
             labels=targets, logits=logits, name="sampled_losses"
         )
     )
@@ -207,5 +222,5 @@ def sampled_softmax_loss(
 ) -> Tensor:
     """Each example's cross-entropy of a softmax over its true classes and sampled ones."""
     logits, targets = _logits_and_targets(**locals())
-    targets = tf.stop_gradient(targets, "labels_stop_gradient")
-    return tf.nn.softmax_cross_entropy_with_logits_v2(labels=targets, logits=logits)
+    targets = basic_ops.stop_gradient(targets, "labels_stop_gradient")
+    return nn_ops.softmax_cross_entropy_with_logits_v2(labels=targets, logits=logits)

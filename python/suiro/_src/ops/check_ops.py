@@ -7,7 +7,17 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
+from suiro._src.framework import (
+    Tensor,
+    as_dtype,
+    convert_to_tensor,
+    dtypes,
+    errors,
+    get_static_value,
+    name_scope,
+)
+from suiro._src.ops import array_ops, basic_ops, math_ops, reduction_ops, unary_ops
+from suiro._src.ops.debug_ops import Assert
 
 __all__ = [
     "assert_equal",
@@ -41,7 +51,7 @@ def _holds(condition: Any, claim: str, shown: dict[str, Any], *options: Any) -> 
         data = [message or "", f"Condition {claim} did not hold element-wise:"]
         for label, tensor in shown.items():
             data += [f"{label} ({tensor.name}) = ", tensor]
-    return tf.Assert(tf.reduce_all(condition), data, summarize)
+    return Assert(reduction_ops.reduce_all(condition), data, summarize)
 
 
 def _comparison(relation: str, symbol: str) -> Callable[..., Any]:
@@ -53,10 +63,10 @@ def _comparison(relation: str, symbol: str) -> Callable[..., Any]:
         message: str | None = None,
         name: str | None = None,
     ) -> Any:
-        with tf.name_scope(name, check.__name__, [x, y]):
-            x = tf.convert_to_tensor(x, name="x")
-            y = tf.convert_to_tensor(y, name="y")
-            condition = getattr(tf, relation)(x, y)
+        with name_scope(name, check.__name__, [x, y]):
+            x = convert_to_tensor(x, name="x")
+            y = convert_to_tensor(y, name="y")
+            condition = getattr(math_ops, relation)(x, y)
             if relation == "equal":
                 _refuse_unequal_constants(x, y, message)
             return _holds(condition, f"x {symbol} y", {"x": x, "y": y}, data, summarize, message)
@@ -67,10 +77,10 @@ def _comparison(relation: str, symbol: str) -> Callable[..., Any]:
 
 
 def _refuse_unequal_constants(x: Any, y: Any, message: str | None) -> None:
-    a, b = tf.get_static_value(x), tf.get_static_value(y)
+    a, b = get_static_value(x), get_static_value(y)
     if a is not None and b is not None and not np.all(a == b):
         text = f"{message or ''} Condition x == y did not hold element-wise: x = {a}, y = {b}"
-        raise tf.errors.InvalidArgumentError(None, None, text.strip())
+        raise errors.InvalidArgumentError(None, None, text.strip())
 
 
 def _sign(kind: str, relation: str, symbol: str) -> Callable[..., Any]:
@@ -81,9 +91,9 @@ def _sign(kind: str, relation: str, symbol: str) -> Callable[..., Any]:
         message: str | None = None,
         name: str | None = None,
     ) -> Any:
-        with tf.name_scope(name, check.__name__, [x]):
-            x = tf.convert_to_tensor(x, name="x")
-            condition = getattr(tf, relation)(x, tf.constant(0, x.dtype.base_dtype))
+        with name_scope(name, check.__name__, [x]):
+            x = convert_to_tensor(x, name="x")
+            condition = getattr(math_ops, relation)(x, basic_ops.constant(0, x.dtype.base_dtype))
             return _holds(condition, f"x {symbol} 0", {"x": x}, data, summarize, message)
 
     check.__name__ = f"assert_{kind}"
@@ -114,31 +124,35 @@ def assert_near(
     name: str | None = None,
 ) -> Any:
     """An op that fails unless |x - y| < atol + rtol |y|. Both default to ten epsilons."""
-    with tf.name_scope(name, "assert_near", [x, y]):
-        x = tf.convert_to_tensor(x, name="x")
-        y = tf.convert_to_tensor(y, x.dtype.base_dtype, name="y")
+    with name_scope(name, "assert_near", [x, y]):
+        x = convert_to_tensor(x, name="x")
+        y = convert_to_tensor(y, x.dtype.base_dtype, name="y")
         default = 10 * np.finfo(x.dtype.as_numpy_dtype).eps
         rtol, atol = (default if given is None else given for given in (rtol, atol))
-        close = tf.abs(x - y) < tf.abs(y) * rtol + atol
+        close = unary_ops.abs(x - y) < unary_ops.abs(y) * rtol + atol
         return _holds(close, "x ~= y", {"x": x, "y": y}, data, summarize, message)
 
 
 def _check_rank(x: Any, ranks: Any, at_least: bool, name: str, *options: Any) -> Any:
-    with tf.name_scope(name, values=[x]):
-        x = tf.convert_to_tensor(x)
-        ranks = [tf.convert_to_tensor(rank, tf.int32, name="rank") for rank in ranks]
+    with name_scope(name, values=[x]):
+        x = convert_to_tensor(x)
+        ranks = [convert_to_tensor(rank, dtypes.int32, name="rank") for rank in ranks]
         for rank in ranks:
             rank.shape.assert_has_rank(0)
-        known = [tf.get_static_value(rank) for rank in ranks]
+        known = [get_static_value(rank) for rank in ranks]
         if x.shape.ndims is None or any(rank is None for rank in known):
-            fits = (tf.greater_equal if at_least else tf.equal)(tf.rank(x), ranks)
-            shown = {"shape": tf.shape(x), "ranks": tf.stack(ranks)}
-            return _holds(tf.reduce_any(fits), f"on the rank of {x.name}", shown, *options)
+            fits = (math_ops.greater_equal if at_least else math_ops.equal)(
+                array_ops.rank(x), ranks
+            )
+            shown = {"shape": array_ops.shape(x), "ranks": array_ops.stack(ranks)}
+            return _holds(
+                reduction_ops.reduce_any(fits), f"on the rank of {x.name}", shown, *options
+            )
         if not (x.shape.ndims >= known[0] if at_least else x.shape.ndims in known):
             wanted = "at least " * at_least + " or ".join(map(str, known))
             text = f"{options[-1] or ''} '{x.name}' must have rank {wanted}, but is {x.shape}"
             raise ValueError(text.strip())
-        return tf.no_op("static_checks_determined_all_ok")
+        return basic_ops.no_op("static_checks_determined_all_ok")
 
 
 def assert_rank(
@@ -179,7 +193,7 @@ def assert_rank_in(
 
 def assert_scalar(tensor: Any, name: str | None = None, message: str | None = None) -> Any:
     """`tensor`, which must be known to be a scalar."""
-    tensor = tf.convert_to_tensor(tensor, name=name)
+    tensor = convert_to_tensor(tensor, name=name)
     if tensor.shape.ndims != 0:
         raise ValueError(f"{message or 'expected a scalar'}: '{tensor.name}' is {tensor.shape}")
     return tensor
@@ -187,26 +201,26 @@ def assert_scalar(tensor: Any, name: str | None = None, message: str | None = No
 
 def assert_type(tensor: Any, tf_type: Any, message: Any = None, name: Any = None) -> Any:
     """Raises TypeError unless `tensor` has this type."""
-    with tf.name_scope(name, "assert_type", [tensor]):
-        tensor = tf.convert_to_tensor(tensor, name="tensor")
+    with name_scope(name, "assert_type", [tensor]):
+        tensor = convert_to_tensor(tensor, name="tensor")
         if tensor.dtype.base_dtype != tf_type:
             raise TypeError(f"{message or 'wrong type'}: {tensor!r} is not {tf_type!r}")
-        return tf.no_op("statically_determined_correct_type")
+        return basic_ops.no_op("statically_determined_correct_type")
 
 
 def assert_integer(x: Any, message: str | None = None, name: str | None = None) -> Any:
     """Raises TypeError unless `x` has an integer type."""
-    with tf.name_scope(name, "assert_integer", [x]):
-        x = tf.convert_to_tensor(x, name="x")
+    with name_scope(name, "assert_integer", [x]):
+        x = convert_to_tensor(x, name="x")
         if not x.dtype.is_integer:
             raise TypeError(f"{message or 'expected integers'}: '{x.name}' is {x.dtype.name}")
-        return tf.no_op("statically_determined_was_integer")
+        return basic_ops.no_op("statically_determined_was_integer")
 
 
 def assert_same_float_dtype(tensors: Any = None, dtype: Any = None) -> Any:
     """The one floating type of `tensors` and `dtype`; float32 if there are none."""
     types = {tensor.dtype.base_dtype for tensor in tensors or () if tensor is not None}
-    types = (types | {tf.as_dtype(dtype)} if dtype else types) or {tf.float32}
+    types = (types | {as_dtype(dtype)} if dtype else types) or {dtypes.float32}
     if len(types) > 1 or not all(each.is_floating for each in types):
         raise ValueError(f"expected one floating type, not {sorted(t.name for t in types)}")
     return types.pop()
@@ -214,24 +228,24 @@ def assert_same_float_dtype(tensors: Any = None, dtype: Any = None) -> Any:
 
 def assert_proper_iterable(values: Any) -> None:
     """Raises TypeError unless `values` is iterable, and neither a string nor a tensor."""
-    if isinstance(values, (tf.Tensor, np.ndarray, str, bytes)) or not np.iterable(values):
+    if isinstance(values, (Tensor, np.ndarray, str, bytes)) or not np.iterable(values):
         raise TypeError(f"expected a collection of values, not {type(values).__name__}")
 
 
 def is_numeric_tensor(tensor: Any) -> bool:
     """Whether this is a Tensor of real numbers or integers."""
-    return isinstance(tensor, tf.Tensor) and (tensor.dtype.is_floating or tensor.dtype.is_integer)
+    return isinstance(tensor, Tensor) and (tensor.dtype.is_floating or tensor.dtype.is_integer)
 
 
 def is_non_decreasing(x: Any, name: str | None = None) -> Any:
     """Whether no element, in row-major order, is less than the one before it."""
-    with tf.name_scope(name, "is_non_decreasing", [x]):
-        flat = tf.reshape(x, [-1])
-        return tf.reduce_all(flat[:-1] <= flat[1:])
+    with name_scope(name, "is_non_decreasing", [x]):
+        flat = array_ops.reshape(x, [-1])
+        return reduction_ops.reduce_all(flat[:-1] <= flat[1:])
 
 
 def is_strictly_increasing(x: Any, name: str | None = None) -> Any:
     """Whether each element, in row-major order, is greater than the one before it."""
-    with tf.name_scope(name, "is_strictly_increasing", [x]):
-        flat = tf.reshape(x, [-1])
-        return tf.reduce_all(flat[:-1] < flat[1:])
+    with name_scope(name, "is_strictly_increasing", [x]):
+        flat = array_ops.reshape(x, [-1])
+        return reduction_ops.reduce_all(flat[:-1] < flat[1:])

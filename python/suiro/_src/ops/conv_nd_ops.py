@@ -8,13 +8,31 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
-from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
+from suiro._src.framework import (
+    Tensor,
+    TensorShape,
+    convert_to_tensor,
+    dtypes,
+    is_tensor,
+    name_scope,
+    raw,
+)
+from suiro._src.ops import (
+    array_ops,
+    cast_ops,
+    conv_ops,
+    indexing_ops,
+    nn_ops,
+    range_ops,
+    reduction_ops,
+    space_to_batch_ops,
+)
 from suiro._src.ops.arguments import either
 from suiro._src.ops.atrous_ops import Dilation, is_dilated, spatial_rates, with_space_to_batch
 from suiro._src.ops.conv_ops import _for_each_axis
 
 __all__ = [
+    "atrous_conv2d",
     "atrous_conv2d_transpose",
     "avg_pool1d",
     "avg_pool3d",
@@ -47,7 +65,7 @@ def _on_volumes(op: Callable[..., Tensor], x: Any, data_format: str | None, **si
         what: [_for_each_axis(size, "NCHW", what, 3)[axis] for axis in order]
         for what, size in sizes.items()
     }
-    return tf.transpose(op(tf.transpose(x, order), **sizes), [0, 4, 1, 2, 3])
+    return array_ops.transpose(op(array_ops.transpose(x, order), **sizes), [0, 4, 1, 2, 3])
 
 
 def conv3d(
@@ -83,7 +101,7 @@ def conv3d_transpose(
     value, filter = either(value=value, input=input), either(filter=filter, filters=filters)
     with name_scope(name, "conv3d_transpose", [value, filter, output_shape]) as scope:
         if data_format == "NCDHW":
-            output_shape = tf.gather(output_shape, [0, 2, 3, 4, 1])
+            output_shape = indexing_ops.gather(output_shape, [0, 2, 3, 4, 1])
         op = partial(raw.Conv3DBackpropInputV2, output_shape, filter, padding=padding, name=scope)
         return _on_volumes(op, value, data_format, strides=strides, dilations=dilations)
 
@@ -148,7 +166,7 @@ def convolution(
             raise ValueError(
                 f"cannot convolve an input of shape {input.shape}: its rank must be 3, 4 or 5"
             )
-        convolve: Any = (tf.nn.conv1d, tf.nn.conv2d, conv3d)[rank - 3]
+        convolve: Any = (conv_ops.conv1d, conv_ops.conv2d, conv3d)[rank - 3]
         if not is_dilated(dilations):
             return convolve(input, filter, strides, padding, data_format=data_format, name=scope)
         if is_dilated(strides):
@@ -159,12 +177,18 @@ def convolution(
             _for_each_axis(dilations, layout, "dilations", rank - 2), channels_first
         )
         sizes = filter.shape.with_rank(rank)
-        filter_shape = sizes if sizes.is_fully_defined() else tf.shape(filter)
+        filter_shape = sizes if sizes.is_fully_defined() else array_ops.shape(filter)
         return Dilation(rates, padding, filter_shape, channels_first).apply(
             lambda x: convolve(x, filter, 1, "VALID", data_format=data_format, name=scope),
             input,
             filter,
         )
+
+
+def _pool_function(pooling_type: str, rank: int) -> Callable[..., Tensor]:
+    if rank == 3:
+        return max_pool3d if pooling_type == "MAX" else avg_pool3d
+    return conv_ops.max_pool if pooling_type == "MAX" else conv_ops.avg_pool
 
 
 def pool(
@@ -189,25 +213,34 @@ def pool(
             f"a dilated pool needs VALID padding and strides of 1, not {padding} and {strides}"
         )
     with name_scope(name, f"{pooling_type.lower()}_pool", [input]) as scope:
-        op = getattr(tf.nn, f"{pooling_type.lower()}_pool{'3d' if len(window) == 3 else ''}")
+        op = _pool_function(pooling_type, len(window))
 
         def dense(x: Any, *_: Any) -> Tensor:
             if len(window) != 1:
                 return op(x, window, strides, padding, data_format, scope)
             axis, planar = (2, "NCHW") if data_format == "NCW" else (1, "NHWC")
-            row = op(tf.expand_dims(x, axis), [1, *window], [1, *strides], padding, planar, scope)
-            return tf.squeeze(row, [axis])
+            row = op(
+                array_ops.expand_dims(x, axis), [1, *window], [1, *strides], padding, planar, scope
+            )
+            return array_ops.squeeze(row, [axis])
 
         if not is_dilated(dilations):
             return dense(input)
         return with_space_to_batch(input, dilations, padding, dense, window, None, data_format)
 
 
+def atrous_conv2d(
+    value: Any, filters: Any, rate: Any, padding: str, name: str | None = None
+) -> Tensor:
+    """`conv2d` with the filter's taps `rate` pixels apart."""
+    return convolution(value, filters, padding, dilation_rate=rate, name=name)
+
+
 def atrous_conv2d_transpose(
     value: Any, filters: Any, output_shape: Any, rate: Any, padding: str, name: str | None = None
 ) -> Tensor:
     """The transpose of atrous_conv2d."""
-    return tf.nn.conv2d_transpose(
+    return conv_ops.conv2d_transpose(
         value,
         filters,
         output_shape,
@@ -241,7 +274,7 @@ def batch_norm_with_global_normalization(
     name: str | None = None,
 ) -> Tensor:
     """The first form of batch_normalization."""
-    return tf.nn.batch_normalization(
+    return nn_ops.batch_normalization(
         t, m, v, beta, gamma if scale_after_normalization else None, variance_epsilon, name
     )
 
@@ -263,7 +296,9 @@ def _pool1d(
 ) -> Tensor:
     axis, layout = _row_axis(data_format)
     window, step = _along_row(ksize, axis), _along_row(strides, axis)
-    return tf.squeeze(function(tf.expand_dims(x, axis), window, step, padding, layout), [axis])
+    return array_ops.squeeze(
+        function(array_ops.expand_dims(x, axis), window, step, padding, layout), [axis]
+    )
 
 
 def max_pool1d(
@@ -276,7 +311,7 @@ def max_pool1d(
 ) -> Tensor:
     """The greatest value in each window of a batch of sequences."""
     with name_scope(name, "MaxPool1d", [input]):
-        return _pool1d(tf.nn.max_pool, input, ksize, strides, padding, data_format)
+        return _pool1d(conv_ops.max_pool, input, ksize, strides, padding, data_format)
 
 
 def avg_pool1d(
@@ -289,7 +324,7 @@ def avg_pool1d(
 ) -> Tensor:
     """The mean of each window of a batch of sequences."""
     with name_scope(name, "AvgPool1D", [input]):
-        return _pool1d(tf.nn.avg_pool, input, ksize, strides, padding, data_format)
+        return _pool1d(conv_ops.avg_pool, input, ksize, strides, padding, data_format)
 
 
 def conv1d_transpose(
@@ -305,17 +340,17 @@ def conv1d_transpose(
     """The transpose of conv1d, for filters of [width, output channels, input channels]."""
     axis, layout = _row_axis(data_format)
     with name_scope(name, "conv1d_transpose", [input, filters, output_shape]):
-        shape = convert_to_tensor(output_shape, tf.int32)
-        rows = tf.nn.conv2d_transpose(
-            tf.expand_dims(input, axis),
-            tf.expand_dims(filters, 0),
-            tf.concat([shape[:axis], [1], shape[axis:]], 0),
+        shape = convert_to_tensor(output_shape, dtypes.int32)
+        rows = conv_ops.conv2d_transpose(
+            array_ops.expand_dims(input, axis),
+            array_ops.expand_dims(filters, 0),
+            array_ops.concat([shape[:axis], [1], shape[axis:]], 0),
             _along_row(strides, axis),
             padding,
             layout,
             dilations=_along_row(dilations or 1, axis),
         )
-        return tf.squeeze(rows, [axis])
+        return array_ops.squeeze(rows, [axis])
 
 
 def max_pool_with_argmax(
@@ -337,31 +372,38 @@ def max_pool_with_argmax(
     )
     with name_scope(name, "MaxPoolWithArgmax", [input]):
         input = convert_to_tensor(input, name="input")
-        pooled = tf.nn.max_pool(input, window, step, padding)
-        shape = tf.shape(input, out_type=tf.int64)
-        batch, height, width, depth = tf.unstack(shape, 4)
+        pooled = conv_ops.max_pool(input, window, step, padding)
+        shape = array_ops.shape(input, out_type=dtypes.int64)
+        batch, height, width, depth = array_ops.unstack(shape, 4)
 
         def windows(images: Tensor, channels: Any) -> Tensor:
-            flat = tf.extract_image_patches(images, window, step, [1, 1, 1, 1], padding)
-            sizes = [tf.shape(flat, out_type=tf.int64)[:3], [window[1] * window[2], channels]]
-            return tf.reshape(flat, tf.concat(sizes, 0))
+            flat = space_to_batch_ops.extract_image_patches(
+                images, window, step, [1, 1, 1, 1], padding
+            )
+            sizes = [
+                array_ops.shape(flat, out_type=dtypes.int64)[:3],
+                [window[1] * window[2], channels],
+            ]
+            return array_ops.reshape(flat, array_ops.concat(sizes, 0))
 
         # Pixels count down from the first, so that it wins a tie and padding never does.
-        countdown = tf.reshape(tf.range(height * width, 0, -1), [1, height, width, 1])
+        countdown = array_ops.reshape(range_ops.range(height * width, 0, -1), [1, height, width, 1])
         is_top = ~(windows(input, depth) < pooled[:, :, :, None])
-        ranks = windows(tf.cast(countdown, tf.float64), 1) * tf.cast(is_top, tf.float64)
-        pixels = height * width - tf.cast(tf.reduce_max(ranks, 3), tf.int64)
+        ranks = windows(cast_ops.cast(countdown, dtypes.float64), 1) * cast_ops.cast(
+            is_top, dtypes.float64
+        )
+        pixels = height * width - cast_ops.cast(reduction_ops.reduce_max(ranks, 3), dtypes.int64)
         if include_batch_in_index:
-            pixels += tf.range(batch)[:, None, None, None] * (height * width)
-        dtype = either(Targmax=Targmax, output_dtype=output_dtype) or tf.int64
-        places = tf.cast(pixels * depth + tf.range(depth), dtype)
+            pixels += range_ops.range(batch)[:, None, None, None] * (height * width)
+        dtype = either(Targmax=Targmax, output_dtype=output_dtype) or dtypes.int64
+        places = cast_ops.cast(pixels * depth + range_ops.range(depth), dtype)
         places.set_shape(pooled.shape)
         return pooled, places
 
 
 def _for_rank(input: Any, *functions: Callable[..., Tensor]) -> tuple[Callable[..., Tensor], str]:
     """The one of the 1-D to 3-D functions that fits `input`, and its usual data format."""
-    shape = input.shape if tf.is_tensor(input) else tf.TensorShape(np.shape(input))
+    shape = input.shape if is_tensor(input) else TensorShape(np.shape(input))
     if shape.ndims not in (3, 4, 5):
         raise ValueError(f"the input has shape {shape}, but its rank must be 3, 4 or 5")
     return functions[shape.ndims - 3], ("NWC", "NHWC", "NDHWC")[shape.ndims - 3]
@@ -371,7 +413,7 @@ def max_pool_v2(
     input: Any, ksize: Any, strides: Any, padding: str, data_format: Any = None, name: Any = None
 ) -> Tensor:
     """max_pool1d, max_pool or max_pool3d, whichever fits the rank."""
-    function, usual = _for_rank(input, max_pool1d, tf.nn.max_pool, max_pool3d)
+    function, usual = _for_rank(input, max_pool1d, conv_ops.max_pool, max_pool3d)
     return function(input, ksize, strides, padding, data_format or usual, name)
 
 
@@ -379,7 +421,7 @@ def avg_pool_v2(
     input: Any, ksize: Any, strides: Any, padding: str, data_format: Any = None, name: Any = None
 ) -> Tensor:
     """avg_pool1d, avg_pool or avg_pool3d, whichever fits the rank."""
-    function, usual = _for_rank(input, avg_pool1d, tf.nn.avg_pool, avg_pool3d)
+    function, usual = _for_rank(input, avg_pool1d, conv_ops.avg_pool, avg_pool3d)
     return function(input, ksize, strides, padding, data_format or usual, name)
 
 
@@ -394,6 +436,8 @@ def conv_transpose(
     name: str | None = None,
 ) -> Tensor:
     """conv1d_transpose, conv2d_transpose or conv3d_transpose, whichever fits the rank."""
-    function, usual = _for_rank(input, conv1d_transpose, tf.nn.conv2d_transpose, conv3d_transpose)
+    function, usual = _for_rank(
+        input, conv1d_transpose, conv_ops.conv2d_transpose, conv3d_transpose
+    )
     geometry = output_shape, strides, padding, data_format or usual
     return function(input, filters, *geometry, dilations=dilations, name=name)

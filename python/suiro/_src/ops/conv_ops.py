@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
-import suiro as tf
 from suiro import _engine
 from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
+from suiro._src.ops import array_ops
 from suiro._src.ops.arguments import either
 from suiro._src.ops.atrous_ops import Dilation, spatial_rates
 
 __all__ = [
-    "atrous_conv2d",
     "avg_pool",
     "avg_pool2d",
     "conv1d",
@@ -70,13 +69,6 @@ def conv2d(
     attrs = _window(padding, data_format, strides=strides, dilations=dilations)
     filter = either(filter=filter, filters=filters)
     return raw.Conv2D(input, filter, use_cudnn_on_gpu=use_cudnn_on_gpu, name=name, **attrs)
-
-
-def atrous_conv2d(
-    value: Any, filters: Any, rate: Any, padding: str, name: str | None = None
-) -> Tensor:
-    """`conv2d` with the filter's taps `rate` pixels apart."""
-    return tf.nn.convolution(value, filters, padding, dilation_rate=rate, name=name)
 
 
 def conv2d_backprop_input(
@@ -160,7 +152,7 @@ def _dilated_depthwise(x: Tensor, filter: Tensor, attrs: dict[str, Any], name: s
         raise ValueError(f"strides {attrs['strides']} cannot go with the dilation rates {rates}")
     dense = {**attrs, "dilations": [1] * 4, "padding": "VALID"}
     x.shape.with_rank(4)
-    return Dilation(rates, attrs["padding"], tf.shape(filter), channels_first).apply(
+    return Dilation(rates, attrs["padding"], array_ops.shape(filter), channels_first).apply(
         lambda images: raw.DepthwiseConv2dNative(images, filter, name=name, **dense), x, filter
     )
 

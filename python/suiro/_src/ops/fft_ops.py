@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
+from suiro._src.framework import Tensor, convert_to_tensor, dtypes, name_scope, raw
+from suiro._src.ops import array_ops, math_ops
 
 __all__ = [
     "fft",
@@ -39,12 +39,14 @@ def _real(op_type: str, axes: int) -> Callable[..., Tensor]:
     def transform(input_tensor: Any, fft_length: Any = None, name: str | None = None) -> Tensor:
         """From real numbers to their frequencies that are not negative, or back."""
         with name_scope(name, op_type.lower(), [input_tensor]) as scope:
-            data = convert_to_tensor(input_tensor, tf.complex64 if is_inverse else tf.float32)
+            data = convert_to_tensor(
+                input_tensor, dtypes.complex64 if is_inverse else dtypes.float32
+            )
             if fft_length is None:
-                fft_length = tf.shape(data)[-axes:]
+                fft_length = array_ops.shape(data)[-axes:]
                 if is_inverse:
-                    fft_length = tf.concat(
-                        [fft_length[:-1], tf.maximum(2 * fft_length[-1:] - 2, 0)], 0
+                    fft_length = array_ops.concat(
+                        [fft_length[:-1], math_ops.maximum(2 * fft_length[-1:] - 2, 0)], 0
                     )
             return getattr(raw, op_type)(data, fft_length, name=scope)
 

@@ -5,8 +5,17 @@ from __future__ import annotations
 from functools import reduce
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Tensor, convert_to_tensor, name_scope
+from suiro._src.framework import Tensor, as_dtype, convert_to_tensor, dtypes, name_scope
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    diag_ops,
+    linalg_ops,
+    matmul_ops,
+    reduction_ops,
+    unary_ops,
+)
 
 __all__ = [
     "LinearOperator",
@@ -22,13 +31,15 @@ __all__ = [
 def adjoint(matrix: Any, name: str | None = None) -> Tensor:
     """The conjugate transpose of the last two axes."""
     with name_scope(name, "adjoint", [matrix]):
-        return tf.matrix_transpose(matrix, conjugate=True)
+        return array_ops.matrix_transpose(matrix, conjugate=True)
 
 
 def trace(x: Any, name: str | None = None) -> Tensor:
     """The sum of the diagonal of the last two axes."""
     with name_scope(name, "Trace", [x]) as scope:
-        return tf.reduce_sum(tf.matrix_diag_part(convert_to_tensor(x, name="x")), [-1], name=scope)
+        return reduction_ops.reduce_sum(
+            diag_ops.matrix_diag_part(convert_to_tensor(x, name="x")), [-1], name=scope
+        )
 
 
 def matvec(
@@ -42,14 +53,16 @@ def matvec(
 ) -> Tensor:
     """The products of matrices and vectors."""
     with name_scope(name, "MatVec", [a, b]):
-        columns = tf.expand_dims(b, -1)
-        return tf.squeeze(tf.matmul(a, columns, transpose_a, adjoint_a=adjoint_a), -1)
+        columns = array_ops.expand_dims(b, -1)
+        return array_ops.squeeze(
+            matmul_ops.matmul(a, columns, transpose_a, adjoint_a=adjoint_a), -1
+        )
 
 
 def _with_one_batch(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     if a.shape[:-2].is_fully_defined() and a.shape[:-2] == b.shape[:-2]:
         return a, b
-    zeros = tf.zeros_like(a[..., :1, :1]) + tf.zeros_like(b[..., :1, :1])
+    zeros = array_ops.zeros_like(a[..., :1, :1]) + array_ops.zeros_like(b[..., :1, :1])
     return a + zeros, b + zeros
 
 
@@ -76,7 +89,7 @@ class LinearOperator:
             raise ValueError("a matrix that is non-singular or self-adjoint is square")
         self._is_square = True if self.is_non_singular or is_self_adjoint else is_square
         self.is_self_adjoint, self.is_positive_definite = is_self_adjoint, is_positive_definite
-        self.dtype = tf.as_dtype(dtype).base_dtype
+        self.dtype = as_dtype(dtype).base_dtype
         self.graph_parents, self.name = list(graph_parents or ()), name or type(self).__name__
 
     @property
@@ -107,7 +120,7 @@ class LinearOperator:
 
     def shape_tensor(self, name: str = "shape_tensor") -> Tensor:
         """The batch's shape, then the rows and the columns."""
-        return tf.identity(self._shape_tensor(), name)
+        return basic_ops.identity(self._shape_tensor(), name)
 
     def batch_shape_tensor(self, name: str = "batch_shape_tensor") -> Tensor:
         """The batch's shape."""
@@ -173,7 +186,7 @@ class LinearOperator:
 
     def trace(self, name: str = "trace") -> Tensor:
         """The sum of each diagonal."""
-        return tf.reduce_sum(self.diag_part(name), -1)
+        return reduction_ops.reduce_sum(self.diag_part(name), -1)
 
     def add_to_tensor(self, x: Any, name: str = "add_to_tensor") -> Tensor:
         """The matrices plus `x`."""
@@ -193,7 +206,7 @@ class LinearOperator:
         """The operator of the Cholesky factors."""
         if not (self.is_self_adjoint and self.is_positive_definite):
             raise ValueError(f"'{self.name}' is not known to be self-adjoint and positive definite")
-        return LinearOperatorLowerTriangular(tf.cholesky(self.to_dense(name)), True)
+        return LinearOperatorLowerTriangular(linalg_ops.cholesky(self.to_dense(name)), True)
 
     def _scope(self, name: str) -> Any:
         return name_scope(f"{self.name}/{name}")
@@ -213,31 +226,31 @@ class LinearOperator:
 
     def _identity(self) -> Tensor:
         shape = self._shape_tensor()
-        return tf.eye(shape[-1], batch_shape=shape[:-2], dtype=self.dtype)
+        return diag_ops.eye(shape[-1], batch_shape=shape[:-2], dtype=self.dtype)
 
     def _shape(self) -> Any:
         return self._to_dense().shape
 
     def _shape_tensor(self) -> Tensor:
-        return tf.shape(self._to_dense())
+        return array_ops.shape(self._to_dense())
 
     def _to_dense(self) -> Tensor:
         return self._matmul(self._identity(), adjoint=False, adjoint_arg=False)
 
     def _matmul(self, x: Tensor, adjoint: bool = False, adjoint_arg: bool = False) -> Tensor:
-        return tf.matmul(*_with_one_batch(self._to_dense(), x), adjoint_a=adjoint)
+        return matmul_ops.matmul(*_with_one_batch(self._to_dense(), x), adjoint_a=adjoint)
 
     def _solve(self, rhs: Tensor, adjoint: bool = False) -> Tensor:
-        return tf.matrix_solve(*_with_one_batch(self._to_dense(), rhs), adjoint=adjoint)
+        return linalg_ops.matrix_solve(*_with_one_batch(self._to_dense(), rhs), adjoint=adjoint)
 
     def _diag_part(self) -> Tensor:
-        return tf.matrix_diag_part(self._to_dense())
+        return diag_ops.matrix_diag_part(self._to_dense())
 
     def _determinant(self) -> Tensor:
-        return tf.matrix_determinant(self._to_dense())
+        return linalg_ops.matrix_determinant(self._to_dense())
 
     def _log_abs_determinant(self) -> Tensor:
-        return tf.linalg.slogdet(self._to_dense())[1]
+        return linalg_ops.slogdet(self._to_dense())[1]
 
 
 def _require_rank(tensor: Tensor, least: int) -> Tensor:
@@ -260,10 +273,13 @@ class LinearOperatorFullMatrix(LinearOperator):
 
 class _Triangular(LinearOperator):
     def _determinant(self) -> Tensor:
-        return tf.reduce_prod(self._diag_part(), -1)
+        return reduction_ops.reduce_prod(self._diag_part(), -1)
 
     def _log_abs_determinant(self) -> Tensor:
-        return tf.cast(tf.reduce_sum(tf.log(tf.abs(self._diag_part())), -1), self.dtype)
+        return cast_ops.cast(
+            reduction_ops.reduce_sum(unary_ops.log(unary_ops.abs(self._diag_part())), -1),
+            self.dtype,
+        )
 
 
 class LinearOperatorLowerTriangular(_Triangular):
@@ -271,14 +287,16 @@ class LinearOperatorLowerTriangular(_Triangular):
 
     def __init__(self, tril: Any, *hints: Any, **options: Any) -> None:
         tril = _require_rank(convert_to_tensor(tril, name="tril"), 2)
-        self._tril = tf.matrix_band_part(tril, -1, 0)
+        self._tril = diag_ops.matrix_band_part(tril, -1, 0)
         super().__init__(tril.dtype, [self._tril], *hints, **options)
 
     def _to_dense(self) -> Tensor:
         return self._tril
 
     def _solve(self, rhs: Tensor, adjoint: bool = False) -> Tensor:
-        return tf.matrix_triangular_solve(*_with_one_batch(self._tril, rhs), adjoint=adjoint)
+        return linalg_ops.matrix_triangular_solve(
+            *_with_one_batch(self._tril, rhs), adjoint=adjoint
+        )
 
 
 class LinearOperatorDiag(_Triangular):
@@ -295,13 +313,13 @@ class LinearOperatorDiag(_Triangular):
         return self.diag.shape.concatenate(self.diag.shape[-1:])
 
     def _to_dense(self) -> Tensor:
-        return tf.matrix_diag(self.diag)
+        return diag_ops.matrix_diag(self.diag)
 
     def _diag_part(self) -> Tensor:
         return self.diag
 
     def _column(self, adjoint: bool) -> Tensor:
-        return (tf.conj(self.diag) if adjoint else self.diag)[..., None]
+        return (unary_ops.conj(self.diag) if adjoint else self.diag)[..., None]
 
     def _matmul(self, x: Tensor, adjoint: bool = False, adjoint_arg: bool = False) -> Tensor:
         return self._column(adjoint) * x
@@ -325,7 +343,9 @@ class LinearOperatorScaledIdentity(LinearOperatorDiag):
         name: str | None = None,
     ) -> None:
         self.multiplier = convert_to_tensor(multiplier, name="multiplier")
-        diag = self.multiplier[..., None] * tf.ones([num_rows], self.multiplier.dtype.base_dtype)
+        diag = self.multiplier[..., None] * array_ops.ones(
+            [num_rows], self.multiplier.dtype.base_dtype
+        )
         hints = is_non_singular, is_self_adjoint, is_positive_definite, is_square
         super().__init__(diag, *hints, name)
 
@@ -347,7 +367,7 @@ class LinearOperatorIdentity(LinearOperatorScaledIdentity):
     ) -> None:
         if not (is_non_singular and is_self_adjoint and is_positive_definite and is_square):
             raise ValueError("an identity is square, self-adjoint and positive definite")
-        ones = tf.ones([] if batch_shape is None else batch_shape, dtype or tf.float32)
+        ones = array_ops.ones([] if batch_shape is None else batch_shape, dtype or dtypes.float32)
         super().__init__(num_rows, ones, True, True, True, name=name)
 
 

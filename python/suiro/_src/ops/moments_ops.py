@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Tensor, convert_to_tensor, name_scope
+from suiro._src.framework import Tensor, convert_to_tensor, dtypes, name_scope
+from suiro._src.ops import array_ops, cast_ops, indexing_ops, math_ops, reduction_ops, unary_ops
 from suiro._src.ops.arguments import either
 
 __all__ = ["log_poisson_loss", "normalize_moments", "sufficient_statistics", "weighted_moments"]
@@ -25,12 +25,17 @@ def sufficient_statistics(
     with name_scope(name, "sufficient_statistics", [x, shift]):
         x = convert_to_tensor(x, name="x")
         axes = sorted(set(axes))
-        sizes = tf.stack([tf.shape(x)[axis] for axis in axes])
-        count = tf.reduce_prod(tf.cast(sizes, x.dtype), name="count")
+        sizes = array_ops.stack([array_ops.shape(x)[axis] for axis in axes])
+        count = reduction_ops.reduce_prod(cast_ops.cast(sizes, x.dtype), name="count")
         if shift is not None:
             shift = convert_to_tensor(shift, x.dtype.base_dtype, "shift")
             x = x - shift
-        return count, tf.reduce_sum(x, axes, keep), tf.reduce_sum(tf.square(x), axes, keep), shift
+        return (
+            count,
+            reduction_ops.reduce_sum(x, axes, keep),
+            reduction_ops.reduce_sum(unary_ops.square(x), axes, keep),
+            shift,
+        )
 
 
 def normalize_moments(
@@ -38,9 +43,9 @@ def normalize_moments(
 ) -> tuple[Tensor, Tensor]:
     """The mean and the variance that sufficient statistics give."""
     with name_scope(name, "normalize", [counts, mean_ss, variance_ss, shift]):
-        share = tf.reciprocal(counts)
-        mean = tf.multiply(mean_ss, share)
-        variance = tf.multiply(variance_ss, share) - tf.square(mean)
+        share = unary_ops.reciprocal(counts)
+        mean = math_ops.multiply(mean_ss, share)
+        variance = math_ops.multiply(variance_ss, share) - unary_ops.square(mean)
         return mean if shift is None else mean + shift, variance
 
 
@@ -55,14 +60,17 @@ def weighted_moments(
     """The mean and the variance along `axes`, where each value occurs as often as its weight."""
     with name_scope(name, "weighted_moments", [x, frequency_weights, axes]):
         given = convert_to_tensor(x, name="x")
-        x = tf.cast(given, tf.float32) if given.dtype == tf.float16 else given
-        weights = tf.cast(frequency_weights, x.dtype) + tf.zeros_like(x)
-        total = tf.reduce_sum(weights, axes, True)
-        mean = tf.reduce_sum(weights * x, axes, True) / total
-        variance = tf.reduce_sum(weights * tf.squared_difference(x, mean), axes, True) / total
+        x = cast_ops.cast(given, dtypes.float32) if given.dtype == dtypes.float16 else given
+        weights = cast_ops.cast(frequency_weights, x.dtype) + array_ops.zeros_like(x)
+        total = reduction_ops.reduce_sum(weights, axes, True)
+        mean = reduction_ops.reduce_sum(weights * x, axes, True) / total
+        variance = (
+            reduction_ops.reduce_sum(weights * math_ops.squared_difference(x, mean), axes, True)
+            / total
+        )
         if not either(keep_dims=keep_dims, keepdims=keepdims):
-            mean, variance = tf.squeeze(mean, axes), tf.squeeze(variance, axes)
-        return tf.cast(mean, given.dtype), tf.cast(variance, given.dtype)
+            mean, variance = array_ops.squeeze(mean, axes), array_ops.squeeze(variance, axes)
+        return cast_ops.cast(mean, given.dtype), cast_ops.cast(variance, given.dtype)
 
 
 def log_poisson_loss(
@@ -73,8 +81,10 @@ def log_poisson_loss(
         log_input = convert_to_tensor(log_input, name="log_input")
         counts = convert_to_tensor(targets, log_input.dtype.base_dtype, "targets")
         counts.shape.assert_is_compatible_with(log_input.shape)
-        loss = tf.exp(log_input) - log_input * counts
+        loss = unary_ops.exp(log_input) - log_input * counts
         if not compute_full_loss:
             return loss
-        stirling = counts * tf.log(counts) - counts + 0.5 * tf.log(math.tau * counts)
-        return loss + tf.where((counts >= 0) & (counts <= 1), tf.zeros_like(counts), stirling)
+        stirling = counts * unary_ops.log(counts) - counts + 0.5 * unary_ops.log(math.tau * counts)
+        return loss + indexing_ops.where(
+            (counts >= 0) & (counts <= 1), array_ops.zeros_like(counts), stirling
+        )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
 from suiro._src.framework import Tensor, name_scope, raw
+from suiro._src.ops import array_ops, unary_ops
 from suiro._src.ops.arguments import either
 
 __all__ = ["dilation2d", "erosion2d"]
@@ -31,5 +31,5 @@ def erosion2d(
 ) -> Tensor:
     """The least difference, in each window, of a pixel and the mirrored kernel."""
     with name_scope(name, "erosion2d", [value, kernel]) as scope:
-        negated, mirrored = tf.negative(value), tf.reverse(kernel, [0, 1])
-        return tf.negative(dilation2d(negated, mirrored, strides, rates, padding, scope))
+        negated, mirrored = unary_ops.negative(value), array_ops.reverse(kernel, [0, 1])
+        return unary_ops.negative(dilation2d(negated, mirrored, strides, rates, padding, scope))

@@ -5,7 +5,9 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import convert_to_tensor, dtypes, is_tensor
+from suiro._src.ops import debug_ops, string_ops
+from suiro._src.util import nest
 
 
 class _Text(str):
@@ -26,13 +28,11 @@ def print(
 
     The stream may also be a logging function, or "file://" and a path to append to.
     """
-    tensors = [tf.convert_to_tensor(leaf) for leaf in tf.nest.flatten(inputs) if tf.is_tensor(leaf)]
+    tensors = [convert_to_tensor(leaf) for leaf in nest.flatten(inputs) if is_tensor(leaf)]
 
     def write(*values: bytes) -> None:
         texts = (_Text(value.decode(errors="replace")) for value in values)
-        shown = tf.nest.map_structure(
-            lambda leaf: next(texts) if tf.is_tensor(leaf) else leaf, inputs
-        )
+        shown = nest.map_structure(lambda leaf: next(texts) if is_tensor(leaf) else leaf, inputs)
         text, stream = sep.join(map(str, shown)), output_stream or sys.stderr
         if callable(stream):
             stream(text)
@@ -45,7 +45,9 @@ def print(
 
     if isinstance(output_stream, str) and not output_stream.startswith("file://"):
         raise ValueError(f"output_stream is {output_stream!r}; a path must start with file://")
-    is_message = len(inputs) == len(tensors) == 1 and tensors[0].dtype == tf.string
+    is_message = len(inputs) == len(tensors) == 1 and tensors[0].dtype == dtypes.string
     if not (is_message and tensors[0].shape.ndims == 0):
-        tensors = [tf.strings.format("{}", tensor, summarize=summarize) for tensor in tensors]
-    return tf.py_func(write, tensors, [], name=name or "PrintV2")
+        tensors = [
+            string_ops.string_format("{}", tensor, summarize=summarize) for tensor in tensors
+        ]
+    return debug_ops.py_func(write, tensors, [], name=name or "PrintV2")

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
-from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
+from suiro._src.framework import Tensor, convert_to_tensor, dtypes, name_scope, raw
+from suiro._src.ops import array_ops, math_ops, random_ops
 
 __all__ = ["random_gamma", "random_poisson"]
 
@@ -22,13 +22,13 @@ def random_gamma(
 ) -> Tensor:
     """`shape` draws for each concentration `alpha` and rate `beta`."""
     with name_scope(name, "random_gamma", [shape, alpha, beta]):
-        shape = convert_to_tensor(shape, tf.int32, "shape")
+        shape = convert_to_tensor(shape, dtypes.int32, "shape")
         alpha = convert_to_tensor(alpha, dtype, "alpha")
         beta = convert_to_tensor(1 if beta is None else beta, dtype, "beta")
-        alpha += tf.zeros_like(beta)
-        first, second = tf.get_seed(seed)
+        alpha += array_ops.zeros_like(beta)
+        first, second = random_ops.get_seed(seed)
         draws = raw.RandomGamma(shape, alpha, seed=first, seed2=second) / beta
-        return tf.maximum(np.finfo(draws.dtype.as_numpy_dtype).tiny, draws)
+        return math_ops.maximum(np.finfo(draws.dtype.as_numpy_dtype).tiny, draws)
 
 
 def random_poisson(
@@ -36,6 +36,6 @@ def random_poisson(
 ) -> Tensor:
     """`shape` draws for each rate in `lam`."""
     with name_scope(name, "random_poisson", [lam, shape]):
-        shape = convert_to_tensor(shape, tf.int32, "shape")
-        first, second = tf.get_seed(seed)
+        shape = convert_to_tensor(shape, dtypes.int32, "shape")
+        first, second = random_ops.get_seed(seed)
         return raw.RandomPoissonV2(shape, lam, dtype=dtype, seed=first, seed2=second)

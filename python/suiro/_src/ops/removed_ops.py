@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.ops import indexing_ops, matmul_ops
 
 __all__ = ["batch_matmul", "select"]
 
 
 def batch_matmul(x: Any, y: Any, adj_x: bool = False, adj_y: bool = False, name: Any = None) -> Any:
     """Now `matmul`."""
-    return tf.matmul(x, y, adjoint_a=adj_x, adjoint_b=adj_y, name=name)
+    return matmul_ops.matmul(x, y, adjoint_a=adj_x, adjoint_b=adj_y, name=name)
 
 
 def select(condition: Any, t: Any, e: Any, name: str | None = None) -> Any:
     """Now `where`."""
-    return tf.where(condition, t, e, name)
+    return indexing_ops.where(condition, t, e, name)

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
 from suiro._src.framework import Tensor, raw
+from suiro._src.ops.sparse_tensor import SparseTensor, convert_to_tensor_or_sparse_tensor
 
 __all__ = ["set_difference", "set_intersection", "set_size", "set_union"]
 
 
 def _combine(a: Any, b: Any, operation: str, validate_indices: bool) -> Any:
-    a, b = (tf.convert_to_tensor_or_sparse_tensor(x, name=n) for x, n in ((a, "a"), (b, "b")))
+    a, b = (convert_to_tensor_or_sparse_tensor(x, name=n) for x, n in ((a, "a"), (b, "b")))
     if a.dtype.base_dtype != b.dtype.base_dtype:
         raise TypeError(f"sets of {a.dtype.name} and of {b.dtype.name} cannot be combined")
     attrs = {"set_operation": operation, "validate_indices": validate_indices}
-    if not isinstance(b, tf.SparseTensor):
-        if isinstance(a, tf.SparseTensor):
+    if not isinstance(b, SparseTensor):
+        if isinstance(a, SparseTensor):
             mirrored = {"a-b": "b-a", "b-a": "a-b"}.get(operation, operation)
             return _combine(b, a, mirrored, validate_indices)
-        return tf.SparseTensor(*raw.DenseToDenseSetOperation(a, b, **attrs))
-    if not isinstance(a, tf.SparseTensor):
-        return tf.SparseTensor(*raw.DenseToSparseSetOperation(a, *b._components, **attrs))
-    return tf.SparseTensor(*raw.SparseToSparseSetOperation(*a._components, *b._components, **attrs))
+        return SparseTensor(*raw.DenseToDenseSetOperation(a, b, **attrs))
+    if not isinstance(a, SparseTensor):
+        return SparseTensor(*raw.DenseToSparseSetOperation(a, *b._components, **attrs))
+    return SparseTensor(*raw.SparseToSparseSetOperation(*a._components, *b._components, **attrs))
 
 
 def set_intersection(a: Any, b: Any, validate_indices: bool = True) -> Any:
@@ -42,7 +42,7 @@ def set_difference(a: Any, b: Any, aminusb: bool = True, validate_indices: bool 
 
 def set_size(a: Any, validate_indices: bool = True) -> Tensor:
     """The number of different values in each set of a sparse tensor."""
-    a = tf.convert_to_tensor_or_sparse_tensor(a, name="a")
-    if not isinstance(a, tf.SparseTensor):
+    a = convert_to_tensor_or_sparse_tensor(a, name="a")
+    if not isinstance(a, SparseTensor):
         raise TypeError(f"set_size takes a SparseTensor, not {a}")
     return raw.SetSize(*a._components, validate_indices=validate_indices)

@@ -8,8 +8,27 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
-from suiro._src.framework import Tensor, convert_to_tensor, get_static_value, name_scope
+from suiro._src.framework import (
+    Tensor,
+    as_dtype,
+    convert_to_tensor,
+    dtypes,
+    get_static_value,
+    name_scope,
+)
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    fft_ops,
+    indexing_ops,
+    math_ops,
+    matmul_ops,
+    range_ops,
+    reduction_ops,
+    segment_ops,
+    unary_ops,
+)
 
 __all__ = [
     "dct",
@@ -27,14 +46,18 @@ __all__ = [
 
 
 def _raised_cosine(length: Any, periodic: Any, dtype: Any, mean: float) -> Tensor:
-    if not tf.as_dtype(dtype).is_floating:
-        raise ValueError(f"a window must be floating-point, not {tf.as_dtype(dtype).name}")
-    length = convert_to_tensor(length, tf.int32)
+    if not as_dtype(dtype).is_floating:
+        raise ValueError(f"a window must be floating-point, not {as_dtype(dtype).name}")
+    length = convert_to_tensor(length, dtypes.int32)
     # A periodic window of odd length is symmetric all the same.
-    period = length - 1 + tf.cast(periodic, tf.int32) * (1 - length % 2)
-    angles = math.tau * tf.cast(tf.range(length), dtype) / tf.cast(tf.maximum(period, 1), dtype)
-    window = mean - (1 - mean) * tf.cos(angles)
-    return tf.where_v2(tf.equal(length, 1), tf.ones_like(window), window)
+    period = length - 1 + cast_ops.cast(periodic, dtypes.int32) * (1 - length % 2)
+    angles = (
+        math.tau
+        * cast_ops.cast(range_ops.range(length), dtype)
+        / cast_ops.cast(math_ops.maximum(period, 1), dtype)
+    )
+    window = mean - (1 - mean) * unary_ops.cos(angles)
+    return indexing_ops.where_v2(math_ops.equal(length, 1), array_ops.ones_like(window), window)
 
 
 def hann_window(
@@ -54,14 +77,16 @@ def hamming_window(
 
 
 def _frame_places(count: Any, length: Any, step: Any) -> Tensor:
-    return tf.range(count)[:, None] * step + tf.range(length)
+    return range_ops.range(count)[:, None] * step + range_ops.range(length)
 
 
 def _extended(x: Tensor, axis: Any, extra: Any, value: Any = 0) -> Tensor:
     """`x` with `extra` more values at the end of `axis`."""
-    rank = tf.rank(x) if x.shape.ndims is None else x.shape.ndims
-    ends = tf.one_hot(axis % rank, rank, dtype=tf.int32) * extra
-    padded = tf.pad(x, tf.stack([tf.zeros_like(ends), ends], 1), constant_values=value)
+    rank = array_ops.rank(x) if x.shape.ndims is None else x.shape.ndims
+    ends = array_ops.one_hot(axis % rank, rank, dtype=dtypes.int32) * extra
+    padded = array_ops.pad(
+        x, array_ops.stack([array_ops.zeros_like(ends), ends], 1), constant_values=value
+    )
     if x.shape.ndims is not None and isinstance(axis, int):
         sizes, added = x.shape.as_list(), get_static_value(extra)
         sizes[axis] = None if sizes[axis] is None or added is None else sizes[axis] + int(added)
@@ -81,14 +106,16 @@ def frame(
     """`signal` with `axis` replaced by two: a frame every `frame_step` values, and its values."""
     with name_scope(name, "frame", [signal, frame_length, frame_step]):
         signal = convert_to_tensor(signal, name="signal")
-        size = tf.shape(signal)[axis]
+        size = array_ops.shape(signal)[axis]
         if pad_end:
             count = (size + frame_step - 1) // frame_step
-            extra = tf.maximum(0, frame_length + frame_step * (count - 1) - size)
+            extra = math_ops.maximum(0, frame_length + frame_step * (count - 1) - size)
             signal = _extended(signal, axis, extra, pad_value)
         else:
-            count = tf.maximum(0, 1 + (size - frame_length) // frame_step)
-        return tf.gather(signal, _frame_places(count, frame_length, frame_step), axis=axis)
+            count = math_ops.maximum(0, 1 + (size - frame_length) // frame_step)
+        return indexing_ops.gather(
+            signal, _frame_places(count, frame_length, frame_step), axis=axis
+        )
 
 
 def overlap_and_add(signal: Any, frame_step: Any, name: str | None = None) -> Tensor:
@@ -96,13 +123,15 @@ def overlap_and_add(signal: Any, frame_step: Any, name: str | None = None) -> Te
     with name_scope(name, "overlap_and_add", [signal, frame_step]):
         signal = convert_to_tensor(signal, name="signal")
         signal.shape.with_rank_at_least(2)
-        shape = tf.shape(signal)
+        shape = array_ops.shape(signal)
         count, length = shape[-2], shape[-1]
         total = length + frame_step * (count - 1)
-        columns = tf.transpose(tf.reshape(signal, [tf.reduce_prod(shape[:-2]), count * length]))
-        places = tf.reshape(_frame_places(count, length, frame_step), [-1])
-        sums = tf.transpose(tf.unsorted_segment_sum(columns, places, total))
-        return tf.reshape(sums, tf.concat([shape[:-2], [total]], 0))
+        columns = array_ops.transpose(
+            array_ops.reshape(signal, [reduction_ops.reduce_prod(shape[:-2]), count * length])
+        )
+        places = array_ops.reshape(_frame_places(count, length, frame_step), [-1])
+        sums = array_ops.transpose(segment_ops.unsorted_segment_sum(columns, places, total))
+        return array_ops.reshape(sums, array_ops.concat([shape[:-2], [total]], 0))
 
 
 def _fft_length(given: Any, frame_length: Any) -> Any:
@@ -110,8 +139,8 @@ def _fft_length(given: Any, frame_length: Any) -> Any:
         return given
     if (known := get_static_value(frame_length)) is not None:
         return 1 << (int(known) - 1).bit_length()
-    powers = tf.constant([1 << bit for bit in range(31)])
-    return powers[tf.reduce_sum(tf.cast(powers < frame_length, tf.int32))]
+    powers = basic_ops.constant([1 << bit for bit in range(31)])
+    return powers[reduction_ops.reduce_sum(cast_ops.cast(powers < frame_length, dtypes.int32))]
 
 
 def stft(
@@ -128,7 +157,7 @@ def stft(
         frames = frame(signals, frame_length, frame_step, pad_end)
         if window_fn is not None:
             frames *= window_fn(frame_length, dtype=frames.dtype)
-        return tf.signal.rfft(frames, [_fft_length(fft_length, frame_length)])
+        return fft_ops.rfft(frames, [_fft_length(fft_length, frame_length)])
 
 
 def inverse_stft(
@@ -142,8 +171,8 @@ def inverse_stft(
     """The overlapped sum of the windowed inverse FFTs."""
     with name_scope(name, "inverse_stft", [stfts]):
         size = _fft_length(fft_length, frame_length)
-        frames = tf.signal.irfft(stfts, [size])[..., :frame_length]
-        frames = _extended(frames, -1, tf.maximum(0, frame_length - size))
+        frames = fft_ops.irfft(stfts, [size])[..., :frame_length]
+        frames = _extended(frames, -1, math_ops.maximum(0, frame_length - size))
         if window_fn is not None:
             frames *= window_fn(frame_length, dtype=frames.dtype)
         return overlap_and_add(frames, frame_step)
@@ -157,9 +186,9 @@ def inverse_stft_window_fn(
     def window_fn(frame_length: Any, dtype: Any) -> Tensor:
         with name_scope(name, "inverse_stft_window_fn"):
             forward = forward_window_fn(frame_length, dtype=dtype)
-            phases = tf.range(frame_length) % frame_step
-            energy = tf.unsorted_segment_sum(tf.square(forward), phases, frame_step)
-            return forward / tf.gather(energy, phases)
+            phases = range_ops.range(frame_length) % frame_step
+            energy = segment_ops.unsorted_segment_sum(unary_ops.square(forward), phases, frame_step)
+            return forward / indexing_ops.gather(energy, phases)
 
     return window_fn
 
@@ -181,11 +210,15 @@ def linear_to_mel_weight_matrix(
         )
     with name_scope(name, "linear_to_mel_weight_matrix") as scope:
         bins = getattr(num_spectrogram_bins, "value", num_spectrogram_bins)
-        hertz = tf.linspace(tf.constant(0, tf.float64), sample_rate / 2, bins)[:, None]
-        mels = tf.log1p(hertz / 700)
+        hertz = range_ops.linspace(basic_ops.constant(0, dtypes.float64), sample_rate / 2, bins)[
+            :, None
+        ]
+        mels = unary_ops.log1p(hertz / 700)
         limits = np.log1p(np.array([lower_edge_hertz, upper_edge_hertz]) / 700)
         edges, step = np.linspace(limits[0], limits[1], num_mel_bins + 2, retstep=True)
-        return tf.cast(tf.maximum(1 - tf.abs(mels - edges[1:-1]) / step, 0), dtype, scope)
+        return cast_ops.cast(
+            math_ops.maximum(1 - unary_ops.abs(mels - edges[1:-1]) / step, 0), dtype, scope
+        )
 
 
 def _cosines(type: int, size: int, is_orthonormal: bool) -> Any:
@@ -217,7 +250,7 @@ def dct(
     if type not in (1, 2, 3) or norm not in (None, "ortho") or (type == 1 and norm):
         raise ValueError(f"there is no DCT of type {type!r} with norm {norm!r}")
     with name_scope(name, "dct", [input]):
-        input = convert_to_tensor(input, preferred_dtype=tf.float32)
+        input = convert_to_tensor(input, preferred_dtype=dtypes.float32)
         size = input.shape[-1].value
         if size is None:
             raise ValueError(
@@ -226,7 +259,9 @@ def dct(
         if (size if n is None else n) < (2 if type == 1 else 1):
             raise ValueError(f"a DCT of type {type} cannot have {size if n is None else n} points")
         matrix = _cosines(type, n or size, norm == "ortho")[:size]
-        return tf.tensordot(input[..., : len(matrix)], tf.constant(matrix, input.dtype), 1)
+        return matmul_ops.tensordot(
+            input[..., : len(matrix)], basic_ops.constant(matrix, input.dtype), 1
+        )
 
 
 def idct(
@@ -245,4 +280,4 @@ def mfccs_from_log_mel_spectrograms(log_mel_spectrograms: Any, name: str | None 
     """The cepstral coefficients, scaled as HTK does."""
     with name_scope(name, "mfccs_from_log_mel_spectrograms", [log_mel_spectrograms]):
         coefficients = dct(log_mel_spectrograms)
-        return tf.divide(coefficients, math.sqrt(2 * coefficients.shape[-1].value))
+        return math_ops.divide(coefficients, math.sqrt(2 * coefficients.shape[-1].value))

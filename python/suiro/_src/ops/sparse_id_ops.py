@@ -5,8 +5,25 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Tensor, name_scope, raw
+from suiro._src.framework import (
+    Tensor,
+    control_dependencies,
+    dtypes,
+    get_static_value,
+    name_scope,
+    raw,
+)
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    check_ops,
+    indexing_ops,
+    math_ops,
+    range_ops,
+    reduction_ops,
+    sparse_ops,
+)
 from suiro._src.ops.arguments import either, required
 from suiro._src.ops.sparse_tensor import SparseTensor, as_sparse
 
@@ -22,10 +39,10 @@ def _cross(inputs: Any, is_hashed: bool, buckets: int, key: int, name: str | Non
         raise TypeError(f"expected a list of Tensors and SparseTensors, not {inputs!r}")
 
     def widened(values: Tensor) -> Tensor:
-        return values if values.dtype == tf.string else tf.cast(values, tf.int64)
+        return values if values.dtype == dtypes.string else cast_ops.cast(values, dtypes.int64)
 
     sparse = [x for x in inputs if isinstance(x, SparseTensor)]
-    result_type = tf.int64 if is_hashed else tf.string
+    result_type = dtypes.int64 if is_hashed else dtypes.string
     parts = raw.SparseCross(
         [x.indices for x in sparse],
         [widened(x.values) for x in sparse],
@@ -63,28 +80,30 @@ def sparse_merge(
     """`sp_values`, with the ids, of one tensor or several, in place of the last axis."""
     all_ids = [as_sparse(each) for each in (sp_ids if isinstance(sp_ids, list) else [sp_ids])]
     with name_scope(name, "SparseMerge", [all_ids[0].values]):
-        ids = [tf.cast(each.values, tf.int64)[:, None] for each in all_ids]
-        sizes = tf.reshape(tf.cast(vocab_size, tf.int64), [len(ids)])
+        ids = [cast_ops.cast(each.values, dtypes.int64)[:, None] for each in all_ids]
+        sizes = array_ops.reshape(cast_ops.cast(vocab_size, dtypes.int64), [len(ids)])
         merged = SparseTensor(
-            tf.concat([all_ids[0].indices[:, :-1], *ids], 1),
+            array_ops.concat([all_ids[0].indices[:, :-1], *ids], 1),
             as_sparse(sp_values).values,
-            tf.concat([all_ids[0].dense_shape[:-1], sizes], 0),
+            array_ops.concat([all_ids[0].dense_shape[:-1], sizes], 0),
         )
-        return merged if already_sorted else tf.sparse_reorder(merged)
+        return merged if already_sorted else sparse_ops.sparse_reorder(merged)
 
 
 def sparse_reset_shape(sp_input: Any, new_shape: Any = None) -> SparseTensor:
     """The same entries in a shape that is no smaller, or else in the tightest."""
     indices, values, shape = as_sparse(sp_input)._components
     if new_shape is None:
-        return SparseTensor(indices, values, tf.maximum(tf.reduce_max(indices, 0), -1) + 1)
-    new_shape = tf.cast(new_shape, tf.int64)
+        return SparseTensor(
+            indices, values, math_ops.maximum(reduction_ops.reduce_max(indices, 0), -1) + 1
+        )
+    new_shape = cast_ops.cast(new_shape, dtypes.int64)
     new_shape.shape.assert_is_compatible_with(shape.shape)
-    old, new = tf.get_static_value(shape), tf.get_static_value(new_shape)
+    old, new = get_static_value(shape), get_static_value(new_shape)
     if old is not None and new is not None and (new < old).any():
         raise ValueError(f"the new shape {new} is smaller than {old}")
-    with tf.control_dependencies([tf.assert_less_equal(shape, new_shape)]):
-        return SparseTensor(indices, values, tf.identity(new_shape))
+    with control_dependencies([check_ops.assert_less_equal(shape, new_shape)]):
+        return SparseTensor(indices, values, basic_ops.identity(new_shape))
 
 
 def sparse_split(
@@ -99,11 +118,13 @@ def sparse_split(
     sparse, axis = as_sparse(sp_input), required("axis", either(axis=axis, split_dim=split_dim))
     with name_scope(name, "SparseSplit", [sparse.values]):
         shape = sparse.dense_shape
-        along = tf.one_hot(axis % tf.size(shape), tf.size(shape), dtype=tf.int64)
+        along = array_ops.one_hot(
+            axis % array_ops.size(shape), array_ops.size(shape), dtype=dtypes.int64
+        )
         least, longer = shape[axis] // num_split, shape[axis] % num_split
-        starts = [part * least + tf.minimum(longer, part) for part in range(num_split + 1)]
+        starts = [part * least + math_ops.minimum(longer, part) for part in range(num_split + 1)]
         return [
-            tf.sparse_slice(sparse, along * start, shape + along * (end - start - shape))
+            sparse_ops.sparse_slice(sparse, along * start, shape + along * (end - start - shape))
             for start, end in pairwise(starts)
         ]
 
@@ -112,10 +133,10 @@ def expand_dims(sp_input: Any, axis: int | None = None, name: str | None = None)
     """`sp_input` with a new axis of size one, by default the last."""
     indices, values, shape = as_sparse(sp_input)._components
     with name_scope(name, "expand_dims", [values]):
-        at = (-1 if axis is None else axis) % (tf.size(shape) + 1)
-        zeros = tf.zeros([tf.shape(indices)[0], 1], tf.int64)
-        indices = tf.concat([indices[:, :at], zeros, indices[:, at:]], 1)
-        return SparseTensor(indices, values, tf.concat([shape[:at], [1], shape[at:]], 0))
+        at = (-1 if axis is None else axis) % (array_ops.size(shape) + 1)
+        zeros = array_ops.zeros([array_ops.shape(indices)[0], 1], dtypes.int64)
+        indices = array_ops.concat([indices[:, :at], zeros, indices[:, at:]], 1)
+        return SparseTensor(indices, values, array_ops.concat([shape[:at], [1], shape[at:]], 0))
 
 
 def eye(
@@ -123,9 +144,13 @@ def eye(
 ) -> SparseTensor:
     """A matrix with ones on its diagonal."""
     with name_scope(name, "eye", [num_rows, num_columns]):
-        shape = tf.cast([num_rows, num_rows if num_columns is None else num_columns], tf.int64)
-        places = tf.range(tf.reduce_min(shape))
-        return SparseTensor(tf.stack([places, places], 1), tf.ones_like(places, dtype), shape)
+        shape = cast_ops.cast(
+            [num_rows, num_rows if num_columns is None else num_columns], dtypes.int64
+        )
+        places = range_ops.range(reduction_ops.reduce_min(shape))
+        return SparseTensor(
+            array_ops.stack([places, places], 1), array_ops.ones_like(places, dtype), shape
+        )
 
 
 def safe_embedding_lookup_sparse(
@@ -148,20 +173,28 @@ def safe_embedding_lookup_sparse(
     given = as_sparse(sparse_ids)
     with name_scope(name, "embedding_lookup", [given.values]) as scope:
         leading = given.dense_shape[:-1]
-        ids = tf.sparse_reshape(given, [tf.reduce_prod(leading), given.dense_shape[-1]])
+        ids = sparse_ops.sparse_reshape(
+            given, [reduction_ops.reduce_prod(leading), given.dense_shape[-1]]
+        )
         is_kept, weights = ids.values >= 0, None
         if sparse_weights is not None:
             amounts = as_sparse(sparse_weights).values
             is_kept = is_kept if combiner == "sum" else is_kept & (amounts > 0)
-            weights = tf.sparse_retain(SparseTensor(ids.indices, amounts, ids.dense_shape), is_kept)
-            weights, _ = tf.sparse_fill_empty_rows(weights, 1)
-        ids, was_empty = tf.sparse_fill_empty_rows(tf.sparse_retain(ids, is_kept), default_id or 0)
-        rows = tf.nn.embedding_lookup_sparse(
+            weights = sparse_ops.sparse_retain(
+                SparseTensor(ids.indices, amounts, ids.dense_shape), is_kept
+            )
+            weights, _ = sparse_ops.sparse_fill_empty_rows(weights, 1)
+        ids, was_empty = sparse_ops.sparse_fill_empty_rows(
+            sparse_ops.sparse_retain(ids, is_kept), default_id or 0
+        )
+        rows = sparse_ops.embedding_lookup_sparse(
             embedding_weights, ids, weights, partition_strategy, None, combiner, max_norm
         )
         if default_id is None:
-            rows = tf.where(was_empty, tf.zeros_like(rows), rows)
-        shape = tf.concat([tf.cast(leading, tf.int32), tf.shape(rows)[1:]], 0)
-        result = tf.reshape(rows, shape, scope)
+            rows = indexing_ops.where(was_empty, array_ops.zeros_like(rows), rows)
+        shape = array_ops.concat(
+            [cast_ops.cast(leading, dtypes.int32), array_ops.shape(rows)[1:]], 0
+        )
+        result = array_ops.reshape(rows, shape, scope)
         result.set_shape(given.shape[:-1].concatenate(rows.shape[1:]))
         return result

@@ -4,8 +4,19 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
+from suiro._src.framework import Tensor, convert_to_tensor, dtypes, name_scope, raw
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    indexing_ops,
+    math_ops,
+    nn_ops,
+    range_ops,
+    reduction_ops,
+    segment_ops,
+    unary_ops,
+)
 from suiro._src.ops.arguments import either, required
 from suiro._src.ops.sparse_tensor import SparseTensor, SparseTensorValue, as_sparse
 
@@ -61,7 +72,7 @@ def sparse_tensor_to_dense(
 ) -> Tensor:
     """`sp_input` with `default_value` wherever it has no entry."""
     indices, values, shape = as_sparse(sp_input)._components
-    if values.dtype == tf.string and isinstance(default_value, int) and default_value == 0:
+    if values.dtype == dtypes.string and isinstance(default_value, int) and default_value == 0:
         default_value = ""
     return sparse_to_dense(indices, shape, values, default_value, validate_indices, name)
 
@@ -70,8 +81,8 @@ def sparse_to_indicator(sp_input: Any, vocab_size: Any, name: str | None = None)
     """Whether each id below `vocab_size` occurs along the last axis of `sp_input`."""
     indices, ids, shape = as_sparse(sp_input)._components
     with name_scope(name, "SparseToIndicator", [ids]) as scope:
-        places = tf.concat([indices[:, :-1], tf.cast(ids, tf.int64)[:, None]], 1)
-        shape = tf.concat([shape[:-1], [tf.cast(vocab_size, tf.int64)]], 0)
+        places = array_ops.concat([indices[:, :-1], cast_ops.cast(ids, dtypes.int64)[:, None]], 1)
+        shape = array_ops.concat([shape[:-1], [cast_ops.cast(vocab_size, dtypes.int64)]], 0)
         return sparse_to_dense(places, shape, True, False, False, scope)
 
 
@@ -108,26 +119,28 @@ def sparse_reorder(sp_input: Any, name: str | None = None) -> SparseTensor:
     indices, values = raw.SparseReorder(*sparse._components, name=name)
     known = sparse.shape.is_fully_defined()
     return SparseTensor(
-        indices, values, sparse.shape.as_list() if known else tf.identity(sparse.dense_shape)
+        indices, values, sparse.shape.as_list() if known else basic_ops.identity(sparse.dense_shape)
     )
 
 
 def sparse_reshape(sp_input: Any, shape: Any, name: str | None = None) -> SparseTensor:
     """The same entries under a `shape` of the same size, in which one size may be -1."""
     sparse = as_sparse(sp_input)
-    shape = tf.cast(shape, tf.int64)
+    shape = cast_ops.cast(shape, dtypes.int64)
     with name_scope(name, "SparseReshape", [sparse.values]) as scope:
         indices, shape = raw.SparseReshape(sparse.indices, sparse.dense_shape, shape, name=scope)
-        return SparseTensor(indices, tf.identity(sparse.values), shape)
+        return SparseTensor(indices, basic_ops.identity(sparse.values), shape)
 
 
 def sparse_transpose(sp_input: Any, perm: Any = None, name: str | None = None) -> SparseTensor:
     """`sp_input` with its axes in the order `perm`, or else reversed."""
     indices, values, shape = as_sparse(sp_input)._components
     with name_scope(name, "SparseTranspose", [values]):
-        perm = tf.range(tf.size(shape))[::-1] if perm is None else perm
+        perm = range_ops.range(array_ops.size(shape))[::-1] if perm is None else perm
         return sparse_reorder(
-            SparseTensor(tf.gather(indices, perm, axis=1), values, tf.gather(shape, perm))
+            SparseTensor(
+                indexing_ops.gather(indices, perm, axis=1), values, indexing_ops.gather(shape, perm)
+            )
         )
 
 
@@ -136,8 +149,12 @@ def sparse_retain(sp_input: Any, to_retain: Any) -> SparseTensor:
     indices, values, shape = as_sparse(sp_input)._components
     to_retain = convert_to_tensor(to_retain)
     values.shape.assert_is_compatible_with(to_retain.shape.with_rank(1))
-    kept = tf.reshape(tf.where(to_retain), [-1])
-    return SparseTensor(tf.gather(indices, kept), tf.gather(values, kept), tf.identity(shape))
+    kept = array_ops.reshape(indexing_ops.where(to_retain), [-1])
+    return SparseTensor(
+        indexing_ops.gather(indices, kept),
+        indexing_ops.gather(values, kept),
+        basic_ops.identity(shape),
+    )
 
 
 def sparse_fill_empty_rows(
@@ -163,9 +180,11 @@ def sparse_concat(
     axis = required("axis", either(axis=axis, concat_dim=concat_dim))
     indices, values, shapes = map(list, zip(*(as_sparse(each)._components for each in sp_inputs)))
     if expand_nonconcat_dim or expand_nonconcat_dims:
-        widest = tf.reduce_max(tf.stack(shapes), 0)
-        is_joined = tf.equal(tf.range(tf.size(widest)), axis % tf.size(widest))
-        shapes = [tf.where(is_joined, shape, widest) for shape in shapes]
+        widest = reduction_ops.reduce_max(array_ops.stack(shapes), 0)
+        is_joined = math_ops.equal(
+            range_ops.range(array_ops.size(widest)), axis % array_ops.size(widest)
+        )
+        shapes = [indexing_ops.where(is_joined, shape, widest) for shape in shapes]
     return SparseTensor(*raw.SparseConcat(indices, values, shapes, concat_dim=axis, name=name))
 
 
@@ -183,7 +202,7 @@ def sparse_softmax(sp_input: Any, name: str | None = None) -> SparseTensor:
 
 def _reduce(op: Any, sp_input: Any, axis: Any, keepdims: Any) -> Tensor:
     sparse = as_sparse(sp_input)
-    axis = tf.range(tf.size(sparse.dense_shape)) if axis is None else axis
+    axis = range_ops.range(array_ops.size(sparse.dense_shape)) if axis is None else axis
     return op(*sparse._components, axis, keep_dims=bool(keepdims))
 
 
@@ -265,14 +284,16 @@ def bincount(
 ) -> Tensor:
     """How often each number from 0 occurs in `arr`, or the sum of its `weights`."""
     with name_scope("bincount"):
-        arr = convert_to_tensor(arr, tf.int32, "arr")
-        size = tf.maximum(tf.reduce_max(arr), -1) + 1
-        size = size if minlength is None else tf.maximum(size, minlength)
-        size = size if maxlength is None else tf.minimum(size, maxlength)
+        arr = convert_to_tensor(arr, dtypes.int32, "arr")
+        size = math_ops.maximum(reduction_ops.reduce_max(arr), -1) + 1
+        size = size if minlength is None else math_ops.maximum(size, minlength)
+        size = size if maxlength is None else math_ops.minimum(size, maxlength)
         if weights is None:
-            return raw.Bincount(arr, size, tf.constant([], dtype))
-        return tf.unsorted_segment_sum(
-            weights, tf.where(arr < size, arr, tf.fill(tf.shape(arr), -1)), size
+            return raw.Bincount(arr, size, basic_ops.constant([], dtype))
+        return segment_ops.unsorted_segment_sum(
+            weights,
+            indexing_ops.where(arr < size, arr, array_ops.fill(array_ops.shape(arr), -1)),
+            size,
         )
 
 
@@ -298,16 +319,18 @@ def embedding_lookup_sparse(
         raise ValueError(f"combiner must be one of {', '.join(_COMBINERS)}, not {combiner!r}")
     ids = as_sparse(sp_ids)
     with name_scope(name, "embedding_lookup_sparse", [ids.values]) as scope:
-        rows = tf.cast(ids.indices[:, 0], tf.int32)
-        distinct, places = tf.unique(ids.values)
-        table = tf.nn.embedding_lookup(params, distinct, partition_strategy, max_norm=max_norm)
+        rows = cast_ops.cast(ids.indices[:, 0], dtypes.int32)
+        distinct, places = indexing_ops.unique(ids.values)
+        table = nn_ops.embedding_lookup(params, distinct, partition_strategy, max_norm=max_norm)
         if sp_weights is None:
             return _COMBINERS[combiner](table, places, rows, scope)
-        weights = tf.cast(as_sparse(sp_weights).values, table.dtype)
-        weights = tf.reshape(weights, tf.concat([[-1], tf.ones_like(tf.shape(table)[1:])], 0))
-        sums = tf.segment_sum(tf.gather(table, places) * weights, rows)
+        weights = cast_ops.cast(as_sparse(sp_weights).values, table.dtype)
+        weights = array_ops.reshape(
+            weights, array_ops.concat([[-1], array_ops.ones_like(array_ops.shape(table)[1:])], 0)
+        )
+        sums = segment_ops.segment_sum(indexing_ops.gather(table, places) * weights, rows)
         if combiner == "mean":
-            sums /= tf.segment_sum(weights, rows)
+            sums /= segment_ops.segment_sum(weights, rows)
         elif combiner == "sqrtn":
-            sums /= tf.sqrt(tf.segment_sum(weights * weights, rows))
-        return tf.identity(sums, scope)
+            sums /= unary_ops.sqrt(segment_ops.segment_sum(weights * weights, rows))
+        return basic_ops.identity(sums, scope)

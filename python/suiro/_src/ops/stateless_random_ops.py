@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Tensor, as_dtype, convert_to_tensor, name_scope, raw
+from suiro._src.framework import Tensor, as_dtype, convert_to_tensor, dtypes, name_scope, raw
+from suiro._src.ops import math_ops
 
 __all__ = [
     "stateless_categorical",
@@ -18,7 +18,7 @@ __all__ = [
 
 def _sizes(shape: Any) -> Tensor:
     is_empty = isinstance(shape, (list, tuple)) and not shape
-    return convert_to_tensor(shape, tf.int32 if is_empty else None, "shape")
+    return convert_to_tensor(shape, dtypes.int32 if is_empty else None, "shape")
 
 
 def stateless_uniform(
@@ -38,7 +38,7 @@ def stateless_uniform(
         high = convert_to_tensor(1 if maxval is None else maxval, dtype, "max")
         if dtype.is_integer:
             return raw.StatelessRandomUniformInt(shape, seed, low, high, name=scope)
-        return tf.add(
+        return math_ops.add(
             raw.StatelessRandomUniform(shape, seed, dtype=dtype) * (high - low), low, scope
         )
 
@@ -48,7 +48,7 @@ def _scaled(
 ) -> Tensor:
     shape, mean = _sizes(shape), convert_to_tensor(mean, dtype, "mean")
     stddev = convert_to_tensor(stddev, dtype, "stddev")
-    return tf.add(op(shape, seed, dtype=dtype) * stddev, mean, name)
+    return math_ops.add(op(shape, seed, dtype=dtype) * stddev, mean, name)
 
 
 def stateless_normal(

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
+from suiro._src.framework import Tensor, convert_to_tensor, dtypes, name_scope, raw
+from suiro._src.ops import array_ops, basic_ops, range_ops
 from suiro._src.ops.arguments import either
 from suiro._src.ops.sparse_tensor import SparseTensor
 
@@ -43,9 +43,9 @@ def reduce_join(
     if axis is None:
         rank = inputs.shape.ndims
         axis = (
-            tf.range(tf.rank(inputs) - 1, -1, -1)
+            range_ops.range(array_ops.rank(inputs) - 1, -1, -1)
             if rank is None
-            else tf.constant(list(range(rank))[::-1], tf.int32)
+            else basic_ops.constant(list(range(rank))[::-1], dtypes.int32)
         )
     keep = bool(either(keep_dims=keep_dims, keepdims=keepdims))
     return raw.ReduceJoin(inputs, axis, keep_dims=keep, separator=separator, name=name)
@@ -115,9 +115,9 @@ def string_split(
     _require_sparse_result(result_type)
     sep = either(sep=sep, delimiter=delimiter)
     with name_scope(name, "StringSplit", [source]):
-        sep = convert_to_tensor(" " if sep is None else sep, tf.string)
+        sep = convert_to_tensor(" " if sep is None else sep, dtypes.string)
         return SparseTensor(
-            *raw.StringSplit(convert_to_tensor(source, tf.string), sep, skip_empty=skip_empty)
+            *raw.StringSplit(convert_to_tensor(source, dtypes.string), sep, skip_empty=skip_empty)
         )
 
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import suiro as tf
 from suiro._engine import local_path
+from suiro._src.framework import GraphKeys, get_default_graph
+from suiro._src.util import tf_logging
 
 __all__ = ["ProfileOptionBuilder", "profile"]
 
@@ -69,12 +70,12 @@ def _float_ops(graph: Any) -> dict[Any, int]:
             except _UnknownShape:
                 skipped += 1
     if skipped:
-        tf.logging.warning("%d ops are not counted, since their shapes are not known.", skipped)
+        tf_logging.warning("%d ops are not counted, since their shapes are not known.", skipped)
     return counts
 
 
 def _parameters(graph: Any) -> dict[Any, int]:
-    variables = graph.get_collection(tf.GraphKeys.TRAINABLE_VARIABLES)
+    variables = graph.get_collection(GraphKeys.TRAINABLE_VARIABLES)
     return {variable.op: variable.shape.num_elements() or 0 for variable in variables}
 
 
@@ -160,7 +161,7 @@ def profile(
 
     total, count = _FIELDS[selected[0]]
     groups: Counter[str] = Counter()
-    for op, number in count(graph or tf.get_default_graph()).items():
+    for op, number in count(graph or get_default_graph()).items():
         groups[op.type if cmd == "op" else op.name.partition("/")[0]] += number
     rows = [("_TFProfRoot", groups.total()), *groups.most_common()]
     root, *children = (Counts(name) for name, _ in rows)

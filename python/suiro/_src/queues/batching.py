@@ -7,8 +7,16 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Operation, Tensor, TensorShape, convert_to_tensor, name_scope
+from suiro._src.framework import (
+    Operation,
+    Tensor,
+    TensorShape,
+    convert_to_tensor,
+    get_static_value,
+    name_scope,
+)
+from suiro._src.framework import dtypes as dtypes_lib
+from suiro._src.ops import basic_ops, cast_ops, cond_ops, indexing_ops, math_ops
 from suiro._src.queues.producers import summarize_fullness
 from suiro._src.queues.queue_runner import QueueRunner, add_queue_runner
 from suiro._src.queues.queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
@@ -81,23 +89,23 @@ class _Batcher:
     def _enqueue(self, queue: QueueBase, example: list[Tensor], keep: Tensor) -> Operation:
         enqueue = queue.enqueue_many if self.enqueue_many else queue.enqueue
         if keep.shape.ndims == 1 and self.enqueue_many:
-            sides = tf.cast(keep, tf.int32)
-            return enqueue([tf.dynamic_partition(part, sides, 2)[1] for part in example])
+            sides = cast_ops.cast(keep, dtypes_lib.int32)
+            return enqueue([indexing_ops.dynamic_partition(part, sides, 2)[1] for part in example])
         if keep.shape.ndims != 0:
             raise ValueError(
                 f"keep_input must be a scalar, or with enqueue_many a vector, not {keep.shape}"
             )
-        known = tf.get_static_value(keep)
+        known = get_static_value(keep)
         if known is None:
-            return tf.cond(keep, lambda: enqueue(example), tf.no_op)
-        return enqueue(example) if known else tf.no_op()
+            return cond_ops.cond(keep, lambda: enqueue(example), basic_ops.no_op)
+        return enqueue(example) if known else basic_ops.no_op()
 
     def _summarize(self, queue: QueueBase) -> None:
         if self.reserve is None:
             summarize_fullness(f"fraction_of_{self.capacity}_full", queue.size(), self.capacity)
         else:
             room = self.capacity - self.reserve
-            surplus = tf.maximum(0, queue.size() - self.reserve)
+            surplus = math_ops.maximum(0, queue.size() - self.reserve)
             summarize_fullness(f"fraction_over_{self.reserve}_of_{room}_full", surplus, room)
 
     def gather(self, sources: list[Any], keep_input: Any, threads: int, name: str) -> Any:

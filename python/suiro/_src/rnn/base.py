@@ -4,8 +4,20 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-import suiro as tf
+from suiro._src.framework import (
+    Tensor,
+    TensorShape,
+    convert_to_tensor,
+    dtypes,
+    get_static_value,
+    name_scope,
+)
 from suiro._src.layers.base import Layer, parts_of
+from suiro._src.ops import array_ops, basic_ops
+from suiro._src.util import nest
+from suiro._src.variables.variable import Variable
+from suiro._src.variables.variable_collections import trainable_variables
+from suiro._src.variables.variable_scope import get_variable_scope, variable_scope
 
 __all__ = ["LSTMStateTuple", "LayerRNNCell", "RNNCell"]
 
@@ -48,38 +60,38 @@ class RNNCell(Layer):
         """A state of zeros for a batch."""
 
         def zeros(size: Any) -> Any:
-            result = tf.zeros(batched_shape(batch_size, size), dtype)
+            result = array_ops.zeros(batched_shape(batch_size, size), dtype)
             result.set_shape(static_batched_shape(batch_size, size))
             return result
 
         with zero_state_scope(self, batch_size):
-            return tf.nest.map_structure(zeros, self.state_size)
+            return nest.map_structure(zeros, self.state_size)
 
     def get_initial_state(
         self, inputs: Any = None, batch_size: Any = None, dtype: Any = None
     ) -> Any:
         """`zero_state`, for the batch size and dtype of `inputs` if they are given."""
         if inputs is not None:
-            inputs = tf.convert_to_tensor(inputs, name="inputs")
-            known = tf.get_static_value(batch_size) if _is_tensor(batch_size) else batch_size
+            inputs = convert_to_tensor(inputs, name="inputs")
+            known = get_static_value(batch_size) if _is_tensor(batch_size) else batch_size
             if not inputs.shape[0].is_compatible_with(known) or dtype not in (None, inputs.dtype):
                 raise ValueError(f"{inputs} does not have batch_size {known} and dtype {dtype}")
-            batch_size, dtype = inputs.shape[0].value or tf.shape(inputs)[0], inputs.dtype
+            batch_size, dtype = inputs.shape[0].value or array_ops.shape(inputs)[0], inputs.dtype
         if batch_size is None or dtype is None:
             raise ValueError("get_initial_state needs inputs, or both batch_size and dtype")
         return self.zero_state(batch_size, dtype)
 
     def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
         if scope is None and self._outer_scope is None:
-            self._outer_scope = tf.get_variable_scope()
+            self._outer_scope = get_variable_scope()
         outer = self._outer_scope if scope is None else scope
-        with tf.variable_scope(outer, custom_getter=self._get_and_own) as entered:
+        with variable_scope(outer, custom_getter=self._get_and_own) as entered:
             return super().__call__(inputs, state, scope=None if scope is None else entered)
 
     def _get_and_own(self, getter: Any, *args: Any, **kwargs: Any) -> Any:
         variable = getter(*args, **kwargs)
         for part in parts_of(variable):
-            self._own(part, part in tf.trainable_variables())
+            self._own(part, part in trainable_variables())
         return variable
 
 
@@ -115,12 +127,12 @@ def assert_like_rnncell(cell_name: str, cell: Any) -> None:
 
 
 def zero_state_scope(cell: Any, batch_size: Any) -> Any:
-    return tf.name_scope(type(cell).__name__ + "ZeroState", values=[batch_size])
+    return name_scope(type(cell).__name__ + "ZeroState", values=[batch_size])
 
 
 def batched_shape(batch_size: Any, size: Any) -> Any:
     """The shape [batch_size] + size, as a tensor."""
-    return tf.concat(_shape_pieces(batch_size, size), 0)
+    return array_ops.concat(_shape_pieces(batch_size, size), 0)
 
 
 def static_batched_shape(batch_size: Any, size: Any) -> Any:
@@ -133,24 +145,24 @@ def static_batched_shape(batch_size: Any, size: Any) -> Any:
 def static_shape(size: Any) -> Any:
     """A size, which is an integer, None, a shape or a tensor, as a TensorShape."""
     if _is_tensor(size):
-        value = tf.get_static_value(size)
+        value = get_static_value(size)
         if value is not None:
-            return tf.TensorShape(value.reshape(-1).tolist())
-        return tf.TensorShape([None] if size.shape.ndims == 0 else None)
-    if isinstance(size, (tf.TensorShape, list, tuple)):
-        return tf.TensorShape(size)
-    return tf.TensorShape([size])
+            return TensorShape(value.reshape(-1).tolist())
+        return TensorShape([None] if size.shape.ndims == 0 else None)
+    if isinstance(size, (TensorShape, list, tuple)):
+        return TensorShape(size)
+    return TensorShape([size])
 
 
 def _shape_pieces(*sizes: Any, required: bool = True) -> list[Any]:
     pieces = []
     for size in sizes:
         if _is_tensor(size) and size.shape.ndims in (0, 1):
-            pieces.append(size if size.shape.ndims else tf.expand_dims(size, 0))
+            pieces.append(size if size.shape.ndims else array_ops.expand_dims(size, 0))
         elif _is_tensor(size):
             raise ValueError(f"a size must be a scalar or a vector, but it is {size}")
         elif static_shape(size).is_fully_defined():
-            pieces.append(tf.constant(static_shape(size).as_list(), tf.int32))
+            pieces.append(basic_ops.constant(static_shape(size).as_list(), dtypes.int32))
         elif required:
             raise ValueError(
                 f"a state or output cannot have size {size}; for a batch size that is unknown "
@@ -160,4 +172,4 @@ def _shape_pieces(*sizes: Any, required: bool = True) -> list[Any]:
 
 
 def _is_tensor(value: Any) -> bool:
-    return isinstance(value, (tf.Tensor, tf.Variable))
+    return isinstance(value, (Tensor, Variable))

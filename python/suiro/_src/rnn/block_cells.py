@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
 from suiro._src.layers.base import Layer
+from suiro._src.ops import array_ops
 from suiro._src.rnn.base import LSTMStateTuple
 from suiro._src.rnn.cells import GRUCell, LSTMCell
+from suiro._src.rnn.dynamic_rnn import dynamic_rnn
 
 __all__ = [
     "FusedRNNCellAdaptor",
@@ -79,11 +80,9 @@ class GRUBlockCell(GRUBlockCellV2):
 
 def _over_time(cell: Any, inputs: Any, state: Any, dtype: Any, lengths: Any, scope: Any) -> Any:
     is_list = isinstance(inputs, list)
-    steps = tf.stack(inputs) if is_list else inputs
-    outputs, state = tf.nn.dynamic_rnn(
-        cell, steps, lengths, state, dtype, time_major=True, scope=scope
-    )
-    return tf.unstack(outputs) if is_list else outputs, state
+    steps = array_ops.stack(inputs) if is_list else inputs
+    outputs, state = dynamic_rnn(cell, steps, lengths, state, dtype, time_major=True, scope=scope)
+    return array_ops.unstack(outputs) if is_list else outputs, state
 
 
 class LSTMBlockFusedCell(Layer):
@@ -150,10 +149,10 @@ class TimeReversedFusedRNN:
     ) -> Any:
         def backwards(steps: Any) -> Any:
             if isinstance(steps, list):
-                return tf.unstack(backwards(tf.stack(steps)))
+                return array_ops.unstack(backwards(array_ops.stack(steps)))
             if sequence_length is None:
-                return tf.reverse(steps, [0])
-            return tf.reverse_sequence(steps, sequence_length, 0, 1)
+                return array_ops.reverse(steps, [0])
+            return array_ops.reverse_sequence(steps, sequence_length, 0, 1)
 
         outputs, state = self._cell(
             backwards(inputs),

@@ -7,10 +7,12 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import Tensor, as_dtype, dtypes
 from suiro._src.layers import arguments
 from suiro._src.layers.base import InputSpec
+from suiro._src.ops import array_ops, basic_ops, clip_ops, math_ops, matmul_ops, nn_ops, unary_ops
 from suiro._src.rnn.base import LayerRNNCell, LSTMStateTuple
+from suiro._src.variables.initializers import constant_initializer
 
 __all__ = ["BasicLSTMCell", "BasicRNNCell", "GRUCell", "LSTMCell"]
 
@@ -30,7 +32,7 @@ class _Cell(LayerRNNCell):
         super().__init__(name=name, dtype=dtype, _reuse=reuse, **kwargs)
         self.input_spec = InputSpec(ndim=2)
         self._num_units = num_units
-        self._activation = arguments.activation(activation or tf.tanh)
+        self._activation = arguments.activation(activation or unary_ops.tanh)
 
     @property
     def state_size(self) -> Any:
@@ -48,7 +50,7 @@ class _Cell(LayerRNNCell):
         kernel_initializer: Any = None,
         bias_initializer: Any = "zeros",
     ) -> tuple[Any, Any]:
-        dtype = tf.as_dtype(self.dtype or tf.float32)
+        dtype = as_dtype(self.dtype or dtypes.float32)
         if not (dtype.is_floating or dtype.is_complex):
             raise ValueError(f"cell '{self.name}' cannot take {dtype.name}; cast or embed it")
         rows = self._known_size(input_shape, -1) + self.output_size
@@ -60,11 +62,13 @@ class _Cell(LayerRNNCell):
 
 
 def _affine(inputs: Any, recurrent: Any, kernel: Any, bias: Any) -> Any:
-    return tf.nn.bias_add(tf.matmul(tf.concat([inputs, recurrent], 1), kernel), bias)
+    return nn_ops.bias_add(
+        matmul_ops.matmul(array_ops.concat([inputs, recurrent], 1), kernel), bias
+    )
 
 
 def _memory_and_output(state: Any) -> tuple[Any, Any]:
-    if isinstance(state, tf.Tensor) or len(state) != 2:
+    if isinstance(state, Tensor) or len(state) != 2:
         raise TypeError(
             f"an LSTM's state is a pair (c, h), not {state}; "
             f"to keep it in one tensor, pass state_is_tuple=False"
@@ -105,7 +109,7 @@ class GRUCell(_Cell):
     def build(self, input_shape: Any) -> None:
         kernel, bias = self._kernel_initializer, self._bias_initializer
         self._gate_kernel, self._gate_bias = self._add_gates(
-            input_shape, 2, "gates/", kernel, bias or tf.constant_initializer(1.0)
+            input_shape, 2, "gates/", kernel, bias or constant_initializer(1.0)
         )
         self._candidate_kernel, self._candidate_bias = self._add_gates(
             input_shape, 1, "candidate/", kernel, bias or "zeros"
@@ -113,8 +117,8 @@ class GRUCell(_Cell):
         self.built = True
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
-        gates = tf.sigmoid(_affine(inputs, state, self._gate_kernel, self._gate_bias))
-        reset, update = tf.split(gates, 2, axis=1)
+        gates = unary_ops.sigmoid(_affine(inputs, state, self._gate_kernel, self._gate_bias))
+        reset, update = array_ops.split(gates, 2, axis=1)
         candidate = self._activation(
             _affine(inputs, reset * state, self._candidate_kernel, self._candidate_bias)
         )
@@ -135,7 +139,7 @@ class _LSTM(_Cell):
     def _output_and_state(self, memory: Any, output: Any) -> tuple[Any, Any]:
         if self._state_is_tuple:
             return output, LSTMStateTuple(memory, output)
-        return output, tf.concat([memory, output], 1)
+        return output, array_ops.concat([memory, output], 1)
 
 
 class BasicLSTMCell(_LSTM):
@@ -161,15 +165,21 @@ class BasicLSTMCell(_LSTM):
         self.built = True
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
-        axis = tf.constant(1)
-        pair = _memory_and_output(state) if self._state_is_tuple else tf.split(state, 2, axis)
+        axis = basic_ops.constant(1)
+        pair = (
+            _memory_and_output(state) if self._state_is_tuple else array_ops.split(state, 2, axis)
+        )
         memory, output = pair
         gates = _affine(inputs, output, self._kernel, self._bias)
-        write, candidate, keep, read = tf.split(gates, 4, axis)
-        keep = tf.sigmoid(tf.add(keep, tf.constant(self._forget_bias, keep.dtype)))
-        kept = tf.multiply(memory, keep)
-        memory = tf.add(kept, tf.multiply(tf.sigmoid(write), self._activation(candidate)))
-        output = tf.multiply(self._activation(memory), tf.sigmoid(read))
+        write, candidate, keep, read = array_ops.split(gates, 4, axis)
+        keep = unary_ops.sigmoid(
+            math_ops.add(keep, basic_ops.constant(self._forget_bias, keep.dtype))
+        )
+        kept = math_ops.multiply(memory, keep)
+        memory = math_ops.add(
+            kept, math_ops.multiply(unary_ops.sigmoid(write), self._activation(candidate))
+        )
+        output = math_ops.multiply(self._activation(memory), unary_ops.sigmoid(read))
         return self._output_and_state(memory, output)
 
 
@@ -229,21 +239,23 @@ class LSTMCell(_LSTM):
         if self._state_is_tuple:
             memory, output = _memory_and_output(state)
         else:
-            memory = tf.slice(state, [0, 0], [-1, self._num_units])
-            output = tf.slice(state, [0, self._num_units], [-1, self.output_size])
+            memory = array_ops.slice(state, [0, 0], [-1, self._num_units])
+            output = array_ops.slice(state, [0, self._num_units], [-1, self.output_size])
         gates = _affine(inputs, output, self._kernel, self._bias)
-        write, candidate, keep, read = tf.split(gates, 4, axis=1)
+        write, candidate, keep, read = array_ops.split(gates, 4, axis=1)
         kept = self._gate("f", keep + self._forget_bias, memory) * memory
         written = self._gate("i", write, memory) * self._activation(candidate)
         memory = _clip(kept + written, self._cell_clip)
         output = self._gate("o", read, memory) * self._activation(memory)
         if self._num_proj:
-            output = _clip(tf.matmul(output, self._proj_kernel), self._proj_clip)
+            output = _clip(matmul_ops.matmul(output, self._proj_kernel), self._proj_clip)
         return self._output_and_state(memory, output)
 
     def _gate(self, name: str, logits: Any, memory: Any) -> Any:
-        return tf.sigmoid(logits + self._peepholes[name] * memory if self._peepholes else logits)
+        return unary_ops.sigmoid(
+            logits + self._peepholes[name] * memory if self._peepholes else logits
+        )
 
 
 def _clip(value: Any, limit: float | None) -> Any:
-    return value if limit is None else tf.clip_by_value(value, -limit, limit)
+    return value if limit is None else clip_ops.clip_by_value(value, -limit, limit)

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import TensorShape, convert_to_tensor
+from suiro._src.ops import array_ops, conv_nd_ops, matmul_ops, nn_ops, reduction_ops, unary_ops
 from suiro._src.rnn.base import LayerRNNCell, LSTMStateTuple, RNNCell, require_cell
+from suiro._src.util import nest
+from suiro._src.variables.get_variable import get_variable
+from suiro._src.variables.initializers import constant_initializer, zeros_initializer
+from suiro._src.variables.variable_scope import variable_scope
 
 __all__ = [
     "AttentionCellWrapper",
@@ -53,19 +58,22 @@ class NASCell(LayerRNNCell):
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, LSTMStateTuple]:
         memory, output = state
-        recurrent, fresh = tf.matmul(output, self.recurrent_kernel), tf.matmul(inputs, self.kernel)
+        recurrent, fresh = (
+            matmul_ops.matmul(output, self.recurrent_kernel),
+            matmul_ops.matmul(inputs, self.kernel),
+        )
         if self._use_bias:
-            recurrent = tf.nn.bias_add(recurrent, self.bias)
-        sigmoid, relu, tanh = tf.sigmoid, tf.nn.relu, tf.tanh
+            recurrent = nn_ops.bias_add(recurrent, self.bias)
+        sigmoid, relu, tanh = unary_ops.sigmoid, nn_ops.relu, unary_ops.tanh
         activations = sigmoid, relu, sigmoid, relu, tanh, sigmoid, tanh, sigmoid
-        pairs = zip(tf.split(recurrent, 8, 1), tf.split(fresh, 8, 1))
+        pairs = zip(array_ops.split(recurrent, 8, 1), array_ops.split(fresh, 8, 1))
         leaf = [activations[i](x * h if i == 3 else x + h) for i, (h, x) in enumerate(pairs)]
         first, second = tanh(leaf[0] * leaf[1]), tanh(leaf[2] + leaf[3])
         third, fourth = tanh(leaf[4] * leaf[5]), sigmoid(leaf[6] + leaf[7])
         memory = tanh(first + memory) * second
         output = tanh(tanh(third + fourth) * memory)
         if self._num_proj:
-            output = tf.matmul(output, self.projection_weights)
+            output = matmul_ops.matmul(output, self.projection_weights)
         return output, LSTMStateTuple(memory, output)
 
 
@@ -96,26 +104,26 @@ class ConvLSTMCell(RNNCell):
 
     @property
     def state_size(self) -> LSTMStateTuple:
-        shape = tf.TensorShape([*self._sizes, self._channels])
+        shape = TensorShape([*self._sizes, self._channels])
         return LSTMStateTuple(shape, shape)
 
     @property
     def output_size(self) -> Any:
-        return tf.TensorShape([*self._sizes, self._channels + self._skipped])
+        return TensorShape([*self._sizes, self._channels + self._skipped])
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, LSTMStateTuple]:
         memory, output = state
         width, depth = 4 * self._channels, inputs.shape[-1] + output.shape[-1]
-        kernel = tf.get_variable("kernel", [*self._window, depth, width], inputs.dtype)
-        gates = tf.nn.convolution(tf.concat([inputs, output], -1), kernel, "SAME")
+        kernel = get_variable("kernel", [*self._window, depth, width], inputs.dtype)
+        gates = conv_nd_ops.convolution(array_ops.concat([inputs, output], -1), kernel, "SAME")
         if self._use_bias:
-            gates += tf.get_variable("biases", [width], inputs.dtype, tf.zeros_initializer())
-        write, candidate, keep, read = tf.split(gates, 4, -1)
-        memory = tf.sigmoid(keep + self._forget_bias) * memory
-        memory += tf.sigmoid(write) * tf.tanh(candidate)
-        output = tf.tanh(memory) * tf.sigmoid(read)
+            gates += get_variable("biases", [width], inputs.dtype, zeros_initializer())
+        write, candidate, keep, read = array_ops.split(gates, 4, -1)
+        memory = unary_ops.sigmoid(keep + self._forget_bias) * memory
+        memory += unary_ops.sigmoid(write) * unary_ops.tanh(candidate)
+        output = unary_ops.tanh(memory) * unary_ops.sigmoid(read)
         if self._skipped:
-            output = tf.concat([output, inputs], -1)
+            output = array_ops.concat([output, inputs], -1)
         return output, LSTMStateTuple(memory, output)
 
 
@@ -151,16 +159,18 @@ class Linear:
         bias_initializer: Any = None,
         kernel_initializer: Any = None,
     ) -> None:
-        parts = tf.nest.flatten(args)
+        parts = nest.flatten(args)
         shape = [sum(part.shape.with_rank(2)[1] for part in parts), output_size]
-        dtype, start = parts[0].dtype, bias_initializer or tf.zeros_initializer()
-        self._weights = tf.get_variable("kernel", shape, dtype, kernel_initializer)
-        self._biases = tf.get_variable("bias", [output_size], dtype, start) if build_bias else None
+        dtype, start = parts[0].dtype, bias_initializer or zeros_initializer()
+        self._weights = get_variable("kernel", shape, dtype, kernel_initializer)
+        self._biases = get_variable("bias", [output_size], dtype, start) if build_bias else None
 
     def __call__(self, args: Any) -> Any:
-        parts = tf.nest.flatten(args)
-        product = tf.matmul(tf.concat(parts, 1) if len(parts) > 1 else parts[0], self._weights)
-        return product if self._biases is None else tf.nn.bias_add(product, self._biases)
+        parts = nest.flatten(args)
+        product = matmul_ops.matmul(
+            array_ops.concat(parts, 1) if len(parts) > 1 else parts[0], self._weights
+        )
+        return product if self._biases is None else nn_ops.bias_add(product, self._biases)
 
 
 def linear(
@@ -171,7 +181,7 @@ def linear(
     kernel_initializer: Any = None,
 ) -> Any:
     """A new Linear, applied once."""
-    args = tf.nest.map_structure(tf.convert_to_tensor, args)
+    args = nest.map_structure(convert_to_tensor, args)
     return Linear(args, output_size, bias, bias_initializer, kernel_initializer)(args)
 
 
@@ -192,7 +202,7 @@ class AttentionCellWrapper(RNNCell):
         require_cell(cell)
         if attn_length <= 0:
             raise ValueError(f"attn_length must be positive, not {attn_length}")
-        if not state_is_tuple and tf.nest.is_nested(cell.state_size):
+        if not state_is_tuple and nest.is_nested(cell.state_size):
             raise ValueError(f"a state of size {cell.state_size} needs state_is_tuple=True")
         self._cell, self._length, self._input_size = cell, attn_length, input_size
         self._size = attn_size or cell.output_size
@@ -210,22 +220,24 @@ class AttentionCellWrapper(RNNCell):
         return self._size
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
-        parts = state if self._state_is_tuple else tf.split(state, list(self._sizes()), 1)
+        parts = state if self._state_is_tuple else array_ops.split(state, list(self._sizes()), 1)
         inner, context, past = parts
         inputs = linear([inputs, context], self._input_size or inputs.shape[1].value)
         output, inner = self._cell(inputs, inner)
-        with tf.variable_scope("attention"):
-            to_keys = tf.get_variable("attn_w", [1, 1, self._size, self._key_size])
-            to_score = tf.get_variable("attn_v", [self._key_size])
-            query = linear(tf.nest.flatten(inner), self._key_size)
-            window = tf.reshape(past, [-1, self._length, self._size])
-            keys = tf.tensordot(window, to_keys[0, 0], 1)
-            shares = tf.nn.softmax(tf.reduce_sum(to_score * tf.tanh(keys + query[:, None]), 2))
-            context = tf.reduce_sum(shares[:, :, None] * window, 1)
-        with tf.variable_scope("attn_output_projection"):
+        with variable_scope("attention"):
+            to_keys = get_variable("attn_w", [1, 1, self._size, self._key_size])
+            to_score = get_variable("attn_v", [self._key_size])
+            query = linear(nest.flatten(inner), self._key_size)
+            window = array_ops.reshape(past, [-1, self._length, self._size])
+            keys = matmul_ops.tensordot(window, to_keys[0, 0], 1)
+            shares = nn_ops.softmax(
+                reduction_ops.reduce_sum(to_score * unary_ops.tanh(keys + query[:, None]), 2)
+            )
+            context = reduction_ops.reduce_sum(shares[:, :, None] * window, 1)
+        with variable_scope("attn_output_projection"):
             output = linear([output, context], self._size)
-        state = inner, context, tf.concat([past[:, self._size :], output], 1)
-        return output, state if self._state_is_tuple else tf.concat(state, 1)
+        state = inner, context, array_ops.concat([past[:, self._size :], output], 1)
+        return output, state if self._state_is_tuple else array_ops.concat(state, 1)
 
 
 class HighwayWrapper(RNNCell):
@@ -257,9 +269,9 @@ class HighwayWrapper(RNNCell):
 
         def gate(name: str, start: float) -> Any:
             size = given.shape.with_rank(2)[1]
-            kernel = tf.get_variable(f"{name}_w", [size, size])
-            bias = tf.get_variable(f"{name}_b", [size], initializer=tf.constant_initializer(start))
-            return tf.sigmoid(tf.nn.xw_plus_b(given, kernel, bias))
+            kernel = get_variable(f"{name}_w", [size, size])
+            bias = get_variable(f"{name}_b", [size], initializer=constant_initializer(start))
+            return unary_ops.sigmoid(nn_ops.xw_plus_b(given, kernel, bias))
 
         carry = gate("carry", self._bias)
         transform = 1 - carry if self._is_coupled else gate("transform", -self._bias)
@@ -267,4 +279,4 @@ class HighwayWrapper(RNNCell):
 
     def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
         outputs, state = self._cell(inputs, state, scope=scope)
-        return tf.nest.map_structure(self._mixed, inputs, outputs), state
+        return nest.map_structure(self._mixed, inputs, outputs), state

@@ -6,9 +6,11 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import Tensor, convert_to_tensor, get_static_value, name_scope
+from suiro._src.ops import array_ops, math_ops, nn_ops, random_ops, unary_ops
 from suiro._src.rnn.base import LSTMStateTuple, static_shape
 from suiro._src.rnn.wrappers import Wrapper
+from suiro._src.util import nest as nest_lib
 
 __all__ = ["DropoutWrapper"]
 
@@ -36,7 +38,7 @@ class DropoutWrapper(Wrapper):
         if not callable(self._state_filter):
             raise TypeError(f"dropout_state_filter_visitor is {self._state_filter!r}, not callable")
         given = {"input": input_keep_prob, "state": state_keep_prob, "output": output_keep_prob}
-        with tf.name_scope("DropoutWrapperInit"):
+        with name_scope("DropoutWrapperInit"):
             self._keep = {site: _probability(site, value) for site, value in given.items()}
         self._seed = seed
         self._noise: dict[str, list[Any]] = {}
@@ -69,34 +71,34 @@ class DropoutWrapper(Wrapper):
 
     def _add_noise(self, site: str, sizes: Any, dtype: Any) -> None:
         self._noise[site] = [
-            tf.random_uniform(
-                tf.concat([[1], static_shape(size).as_list()], 0),
+            random_ops.random_uniform(
+                array_ops.concat([[1], static_shape(size).as_list()], 0),
                 dtype=dtype,
                 seed=self._seed_of(site, index),
             )
-            for index, size in enumerate(tf.nest.flatten(sizes))
+            for index, size in enumerate(nest_lib.flatten(sizes))
         ]
 
     def _drop(self, site: str, values: Any) -> Any:
         if not self._drops(site):
             return values
-        keep, leaves = self._keep[site], tf.nest.flatten(values)
+        keep, leaves = self._keep[site], nest_lib.flatten(values)
         chosen = _choices(self._state_filter, values) if site == "state" else [True] * len(leaves)
         for index, leaf in enumerate(leaves):
             if chosen[index] and self._noise:
-                mask = tf.floor(keep + self._noise[site][index])
-                leaves[index] = tf.div(leaf, keep) * mask
+                mask = unary_ops.floor(keep + self._noise[site][index])
+                leaves[index] = math_ops.div(leaf, keep) * mask
                 leaves[index].set_shape(leaf.shape)
             elif chosen[index]:
                 seed = self._seed_of(site, index)
-                leaves[index] = tf.nn.dropout(leaf, rate=1.0 - keep, seed=seed)
-        return tf.nest.pack_sequence_as(values, leaves)
+                leaves[index] = nn_ops.dropout(leaf, rate=1.0 - keep, seed=seed)
+        return nest_lib.pack_sequence_as(values, leaves)
 
 
 def _probability(site: str, given: Any) -> Any:
     """A float where the value is already known, and otherwise a tensor."""
-    tensor = tf.convert_to_tensor(given)
-    value = tf.get_static_value(tensor)
+    tensor = convert_to_tensor(given)
+    value = get_static_value(tensor)
     if value is None:
         return tensor
     if not 0 <= value <= 1:
@@ -107,22 +109,22 @@ def _probability(site: str, given: Any) -> Any:
 def _default_state_filter(state: Any) -> Any:
     if isinstance(state, LSTMStateTuple):
         return LSTMStateTuple(c=False, h=True)
-    return isinstance(state, tf.Tensor) or tf.nest.is_nested(state)
+    return isinstance(state, Tensor) or nest_lib.is_nested(state)
 
 
 def _choices(visit: Callable[[Any], Any], state: Any) -> list[bool]:
     """Whether to drop each leaf. `visit` answers for a whole nest, or for each of its parts."""
     answer = visit(state)
-    if not tf.nest.is_nested(state):
+    if not nest_lib.is_nested(state):
         return [bool(answer)]
     parts = _parts(state)
-    answers = _parts(answer) if tf.nest.is_nested(answer) else [answer] * len(parts)
+    answers = _parts(answer) if nest_lib.is_nested(answer) else [answer] * len(parts)
     if len(answers) != len(parts):
         raise ValueError(f"dropout_state_filter_visitor gave {answer} for the state {state}")
     return [
         choice
         for part, descend in zip(parts, answers)
-        for choice in (_choices(visit, part) if descend else [False] * len(tf.nest.flatten(part)))
+        for choice in (_choices(visit, part) if descend else [False] * len(nest_lib.flatten(part)))
     ]
 
 

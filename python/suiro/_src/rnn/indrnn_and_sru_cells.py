@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.ops import array_ops, matmul_ops, nn_ops, unary_ops
 from suiro._src.rnn.base import LayerRNNCell, LSTMStateTuple
+from suiro._src.variables.initializers import random_uniform_initializer
 
 __all__ = ["IndRNNCell", "IndyGRUCell", "IndyLSTMCell", "SRUCell", "UGRNNCell"]
 
@@ -20,7 +21,7 @@ class _LightCell(LayerRNNCell):
         **kwargs: Any,
     ) -> None:
         super().__init__(_reuse=reuse, name=name, **kwargs)
-        self._num_units, self._activation = num_units, activation or tf.tanh
+        self._num_units, self._activation = num_units, activation or unary_ops.tanh
 
     @property
     def state_size(self) -> Any:
@@ -42,10 +43,10 @@ class SRUCell(_LightCell):
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
         units = self._num_units
-        fresh, gates, skipped = tf.split(
-            tf.matmul(inputs, self._kernel), [units, 2 * units, units], 1
+        fresh, gates, skipped = array_ops.split(
+            matmul_ops.matmul(inputs, self._kernel), [units, 2 * units, units], 1
         )
-        keep, read = tf.split(tf.sigmoid(gates + self._bias), 2, 1)
+        keep, read = array_ops.split(unary_ops.sigmoid(gates + self._bias), 2, 1)
         memory = keep * state + (1 - keep) * fresh
         return read * self._activation(memory) + (1 - read) * skipped, memory
 
@@ -71,9 +72,9 @@ class UGRNNCell(_LightCell):
         self.built = True
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
-        both = tf.nn.xw_plus_b(tf.concat([inputs, state], 1), self._kernel, self._bias)
-        gate, fresh = tf.split(both, 2, 1)
-        keep = tf.sigmoid(gate + self._forget_bias)
+        both = nn_ops.xw_plus_b(array_ops.concat([inputs, state], 1), self._kernel, self._bias)
+        gate, fresh = array_ops.split(both, 2, 1)
+        keep = unary_ops.sigmoid(gate + self._forget_bias)
         output = keep * state + (1 - keep) * self._activation(fresh)
         return output, output
 
@@ -91,10 +92,10 @@ class _IndependentCell(_LightCell):
         prefix = name.rpartition("kernel")[0]
         shape = [self._known_size(input_shape, 1), gates * self._num_units]
         w = self.add_weight(name, shape, initializer=self._kernel_initializer)
-        spread = tf.random_uniform_initializer(-1, 1)
+        spread = random_uniform_initializer(-1, 1)
         u = self.add_weight(f"{prefix}kernel_u", [1, shape[1]], initializer=spread)
         b = self.add_weight(f"{prefix}bias", shape[1:], initializer=self._bias_initializer or bias)
-        return lambda x, h: tf.matmul(x, w) + tf.tile(h, [1, gates]) * u + b
+        return lambda x, h: matmul_ops.matmul(x, w) + array_ops.tile(h, [1, gates]) * u + b
 
 
 class IndRNNCell(_IndependentCell):
@@ -141,7 +142,7 @@ class IndyGRUCell(_IndependentCell):
         self.built = True
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
-        reset, keep = tf.split(tf.sigmoid(self._gates(inputs, state)), 2, 1)
+        reset, keep = array_ops.split(unary_ops.sigmoid(self._gates(inputs, state)), 2, 1)
         fresh = self._activation(self._candidate(inputs, reset * state))
         output = keep * state + (1 - keep) * fresh
         return output, output
@@ -175,8 +176,8 @@ class IndyLSTMCell(_IndependentCell):
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, LSTMStateTuple]:
         memory, output = state
-        write, fresh, keep, read = tf.split(self._gates(inputs, output), 4, 1)
-        memory *= tf.sigmoid(keep + self._forget_bias)
-        memory += tf.sigmoid(write) * self._activation(fresh)
-        output = self._activation(memory) * tf.sigmoid(read)
+        write, fresh, keep, read = array_ops.split(self._gates(inputs, output), 4, 1)
+        memory *= unary_ops.sigmoid(keep + self._forget_bias)
+        memory += unary_ops.sigmoid(write) * self._activation(fresh)
+        output = self._activation(memory) * unary_ops.sigmoid(read)
         return output, LSTMStateTuple(memory, output)

@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import TensorShape, convert_to_tensor
+from suiro._src.ops import array_ops, basic_ops, indexing_ops, loop_ops, reduction_ops
+from suiro._src.ops.tensor_array_ops import TensorArray
 from suiro._src.rnn.base import require_cell
+from suiro._src.util import nest
+from suiro._src.variables.variable_scope import variable_scope
 
 __all__ = ["raw_rnn"]
 
@@ -15,11 +19,11 @@ def _unless(is_finished: Any, old: Any, new: Any) -> Any:
     """`new`, but `old` for the finished examples. Scalars and TensorArrays have no examples."""
 
     def choose(before: Any, after: Any) -> Any:
-        if isinstance(after, tf.TensorArray) or after.shape.ndims == 0:
+        if isinstance(after, TensorArray) or after.shape.ndims == 0:
             return after
-        return tf.where(is_finished, before, after)
+        return indexing_ops.where(is_finished, before, after)
 
-    return tf.nest.map_structure(choose, old, new)
+    return nest.map_structure(choose, old, new)
 
 
 def raw_rnn(
@@ -37,35 +41,38 @@ def raw_rnn(
     require_cell(cell)
     if not callable(loop_fn):
         raise TypeError(f"loop_fn must be a function, not {loop_fn!r}")
-    with tf.variable_scope(scope or "rnn"):
-        start = tf.constant(0)
+    with variable_scope(scope or "rnn"):
+        start = basic_ops.constant(0)
         finished, inputs, state, model, own = loop_fn(start, None, None, None)
-        state = tf.nest.map_structure(
-            lambda x: x if isinstance(x, tf.TensorArray) else tf.convert_to_tensor(x), state
+        state = nest.map_structure(
+            lambda x: x if isinstance(x, TensorArray) else convert_to_tensor(x), state
         )
-        batch = tf.nest.flatten(inputs)[0].shape[0].value or tf.shape(tf.nest.flatten(inputs)[0])[0]
+        batch = (
+            nest.flatten(inputs)[0].shape[0].value or array_ops.shape(nest.flatten(inputs)[0])[0]
+        )
         if model is None:
-            dtype = tf.nest.flatten(state)[0].dtype
-            model = tf.nest.map_structure(
-                lambda size: tf.zeros(tf.TensorShape(size), dtype), cell.output_size
+            dtype = nest.flatten(state)[0].dtype
+            model = nest.map_structure(
+                lambda size: array_ops.zeros(TensorShape(size), dtype), cell.output_size
             )
-        zeros = tf.nest.map_structure(
-            lambda x: tf.zeros(tf.concat([[batch], tf.shape(x)], 0), x.dtype), model
+        zeros = nest.map_structure(
+            lambda x: array_ops.zeros(array_ops.concat([[batch], array_ops.shape(x)], 0), x.dtype),
+            model,
         )
-        arrays = tf.nest.map_structure(
-            lambda x: tf.TensorArray(x.dtype, 0, True, element_shape=x.shape), zeros
+        arrays = nest.map_structure(
+            lambda x: TensorArray(x.dtype, 0, True, element_shape=x.shape), zeros
         )
 
         def step(time: Any, finished: Any, inputs: Any, arrays: Any, state: Any, own: Any) -> Any:
             output, proposed = cell(inputs, state)
             ends, inputs, proposed, emitted, changed = loop_fn(time + 1, output, proposed, own)
             emitted = _unless(finished, zeros, emitted)
-            arrays = tf.nest.map_structure(lambda array, x: array.write(time, x), arrays, emitted)
+            arrays = nest.map_structure(lambda array, x: array.write(time, x), arrays, emitted)
             state, own = _unless(finished, state, proposed), own if changed is None else changed
             return time + 1, finished | ends, inputs, arrays, state, own
 
         first = start, finished, inputs, arrays, state, start if own is None else own
-        *_, arrays, state, last = tf.while_loop(
-            lambda time, finished, *_: ~tf.reduce_all(finished), step, first
+        *_, arrays, state, last = loop_ops.while_loop(
+            lambda time, finished, *_: ~reduction_ops.reduce_all(finished), step, first
         )
         return arrays, state, None if own is None else last

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import TensorShape, as_dtype
+from suiro._src.ops import array_ops, indexing_ops
 from suiro._src.rnn.base import batched_shape
+from suiro._src.util import nest
 
 
 def first_state(cell: Any, given: Any, batch_size: Any, dtype: Any) -> Any:
@@ -21,7 +23,7 @@ def first_state(cell: Any, given: Any, batch_size: Any, dtype: Any) -> Any:
 def output_dtype(given: Any, state: Any) -> Any:
     if given is not None:
         return given
-    dtypes = {tf.as_dtype(part.dtype).base_dtype for part in tf.nest.flatten(state)}
+    dtypes = {as_dtype(part.dtype).base_dtype for part in nest.flatten(state)}
     if len(dtypes) != 1:
         names = sorted(dtype.name for dtype in dtypes)
         raise ValueError(f"a state of dtypes {names} does not tell the output's; pass dtype")
@@ -29,7 +31,7 @@ def output_dtype(given: Any, state: Any) -> Any:
 
 
 def zero_output(batch_size: Any, size: Any, dtype: Any) -> Any:
-    return tf.zeros(tf.stack(batched_shape(batch_size, size)), dtype)
+    return array_ops.zeros(array_ops.stack(batched_shape(batch_size, size)), dtype)
 
 
 def require_vector(lengths: Any) -> None:
@@ -40,28 +42,28 @@ def require_vector(lengths: Any) -> None:
 def flat_step(cell: Any, inputs: Any, idle: tuple[Any, Any]) -> list[Any]:
     """The leaves of a step's output and state. `idle` holds an output of zeros and the state."""
     result = tuple(cell(inputs, idle[1]))
-    tf.nest.assert_same_structure(idle, result)
-    return tf.nest.flatten(result)
+    nest.assert_same_structure(idle, result)
+    return nest.flatten(result)
 
 
 def hold_finished(finished: Any, idle: tuple[Any, Any], stepped: list[Any]) -> list[Any]:
     """Takes the rows of finished sequences from `idle`, and the others from `stepped`."""
     return [
-        tf.where(finished, old, new) if _has_rows(old) else new
-        for old, new in zip(tf.nest.flatten(idle), stepped)
+        indexing_ops.where(finished, old, new) if _has_rows(old) else new
+        for old, new in zip(nest.flatten(idle), stepped)
     ]
 
 
 def pack_step(idle: tuple[Any, Any], leaves: list[Any]) -> tuple[Any, Any]:
     """An output and a state with the structure and static shapes of `idle`."""
-    for old, new in zip(tf.nest.flatten(idle), leaves):
+    for old, new in zip(nest.flatten(idle), leaves):
         if _has_rows(old):
             new.set_shape(old.shape)
-    return tf.nest.pack_sequence_as(idle, leaves)
+    return nest.pack_sequence_as(idle, leaves)
 
 
 def _has_rows(value: Any) -> bool:
-    return hasattr(value, "shape") and tf.TensorShape(value.shape).ndims != 0
+    return hasattr(value, "shape") and TensorShape(value.shape).ndims != 0
 
 
 def layers_of_stack(cells_fw: Any, cells_bw: Any, states_fw: Any, states_bw: Any) -> list[Any]:

@@ -6,10 +6,15 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import scopes
 from suiro._src.layers import arguments
 from suiro._src.layers.base import Layer
+from suiro._src.ops import array_ops, basic_ops, matmul_ops, nn_ops
 from suiro._src.rnn.base import RNNCell, require_cell, zero_state_scope
+from suiro._src.util import nest
+from suiro._src.variables.get_variable import get_variable
+from suiro._src.variables.initializers import constant_initializer, random_uniform_initializer
+from suiro._src.variables.variable_scope import get_variable_scope, variable_scope
 
 __all__ = [
     "DeviceWrapper",
@@ -28,9 +33,9 @@ class MultiRNNCell(RNNCell):
         super().__init__()
         if not cells:
             raise ValueError("MultiRNNCell needs at least one cell")
-        if not tf.nest.is_nested(cells):
+        if not nest.is_nested(cells):
             raise TypeError(f"MultiRNNCell takes a list of cells, not {cells!r}")
-        if not state_is_tuple and any(tf.nest.is_nested(cell.state_size) for cell in cells):
+        if not state_is_tuple and any(nest.is_nested(cell.state_size) for cell in cells):
             sizes = [cell.state_size for cell in cells]
             raise ValueError(f"states of sizes {sizes} are nested, so need state_is_tuple=True")
         self._cells = cells
@@ -65,19 +70,19 @@ class MultiRNNCell(RNNCell):
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
         count = len(self._cells)
-        if self._state_is_tuple and not (tf.nest.is_nested(state) and len(state) >= count):
+        if self._state_is_tuple and not (nest.is_nested(state) and len(state) >= count):
             raise ValueError(f"a stack of {count} cells needs a tuple of as many states: {state}")
         states, start = [], 0
         for index, cell in enumerate(self._cells):
-            with tf.variable_scope(f"cell_{index}"):
+            with variable_scope(f"cell_{index}"):
                 if self._state_is_tuple:
                     own = state[index]
                 else:
-                    own = tf.slice(state, [0, start], [-1, cell.state_size])
+                    own = array_ops.slice(state, [0, start], [-1, cell.state_size])
                     start += cell.state_size
                 inputs, own = cell(inputs, own)
                 states.append(own)
-        return inputs, tuple(states) if self._state_is_tuple else tf.concat(states, 1)
+        return inputs, tuple(states) if self._state_is_tuple else array_ops.concat(states, 1)
 
     def _of_cells(self, kind: str) -> list[Any]:
         layers = [cell for cell in self._cells if isinstance(cell, Layer)]
@@ -119,7 +124,7 @@ class ResidualWrapper(Wrapper):
         outputs, state = self.cell(inputs, state, scope=scope)
         if self._residual_fn:
             return self._residual_fn(inputs, outputs), state
-        return tf.nest.map_structure(_add_residual, inputs, outputs), state
+        return nest.map_structure(_add_residual, inputs, outputs), state
 
 
 def _add_residual(inputs: Any, outputs: Any) -> Any:
@@ -139,11 +144,11 @@ class DeviceWrapper(Wrapper):
         self._device = device
 
     def zero_state(self, batch_size: Any, dtype: Any) -> Any:
-        with tf.device(self._device):
+        with scopes.device(self._device):
             return super().zero_state(batch_size, dtype)
 
     def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
-        with tf.device(self._device):
+        with scopes.device(self._device):
             return self.cell(inputs, state, scope=scope)
 
 
@@ -165,11 +170,11 @@ class EmbeddingWrapper(Wrapper):
         self._initializer = initializer
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
-        unit_variance = tf.random_uniform_initializer(-math.sqrt(3), math.sqrt(3))
-        initializer = self._initializer or tf.get_variable_scope().initializer or unit_variance
-        dtype = tf.nest.flatten(state)[0].dtype
-        embedding = tf.get_variable("embedding", self._shape, dtype, initializer)
-        return self.cell(tf.nn.embedding_lookup(embedding, tf.reshape(inputs, [-1])), state)
+        unit_variance = random_uniform_initializer(-math.sqrt(3), math.sqrt(3))
+        initializer = self._initializer or get_variable_scope().initializer or unit_variance
+        dtype = nest.flatten(state)[0].dtype
+        embedding = get_variable("embedding", self._shape, dtype, initializer)
+        return self.cell(nn_ops.embedding_lookup(embedding, array_ops.reshape(inputs, [-1])), state)
 
 
 class _Projection(Wrapper):
@@ -182,19 +187,19 @@ class _Projection(Wrapper):
         self._kernel_and_bias: tuple[Any, Any] | None = None
 
     def _project(self, values: Any) -> Any:
-        parts = tf.nest.flatten(values)
+        parts = nest.flatten(values)
         if self._kernel_and_bias is None:
             rows = sum(self._known_size(part.shape.with_rank(2), 1) for part in parts)
-            dtype, zeros = parts[0].dtype, tf.constant_initializer(0.0)
+            dtype, zeros = parts[0].dtype, constant_initializer(0.0)
             # Entering the scope again uses up a name, as it does in TensorFlow.
-            with tf.variable_scope(tf.get_variable_scope()):
+            with variable_scope(get_variable_scope()):
                 self._kernel_and_bias = (
-                    tf.get_variable("kernel", [rows, self._size], dtype),
-                    tf.get_variable("bias", [self._size], dtype, zeros),
+                    get_variable("kernel", [rows, self._size], dtype),
+                    get_variable("bias", [self._size], dtype, zeros),
                 )
         kernel, bias = self._kernel_and_bias
-        joined = parts[0] if len(parts) == 1 else tf.concat(parts, tf.constant(1))
-        return self._activation(tf.nn.bias_add(tf.matmul(joined, kernel), bias))
+        joined = parts[0] if len(parts) == 1 else array_ops.concat(parts, basic_ops.constant(1))
+        return self._activation(nn_ops.bias_add(matmul_ops.matmul(joined, kernel), bias))
 
 
 class InputProjectionWrapper(_Projection):

@@ -56,10 +56,15 @@ def load(
 
 def main_op() -> Any:
     """An op that initialises the variables and the tables."""
-    import suiro as tf
+    from suiro._src.framework import get_collection
+    from suiro._src.ops import basic_ops
+    from suiro._src.variables.variable_collections import (
+        global_variables_initializer,
+        local_variables_initializer,
+    )
 
-    tables = tf.get_collection(GraphKeys.TABLE_INITIALIZERS)
-    return tf.group(tf.global_variables_initializer(), tf.local_variables_initializer(), *tables)
+    tables = get_collection(GraphKeys.TABLE_INITIALIZERS)
+    return basic_ops.group(global_variables_initializer(), local_variables_initializer(), *tables)
 
 
 def _check_signature(key: str, signature: Any) -> None:

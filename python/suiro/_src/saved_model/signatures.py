@@ -35,7 +35,7 @@ def get_tensor_from_tensor_info(
         return find(prefix + tensor_info.name)
     if encoding != "coo_sparse":
         raise ValueError(f"suiro does not support a TensorInfo whose encoding is {encoding}")
-    from suiro import SparseTensor
+    from suiro._src.ops.sparse_tensor import SparseTensor
 
     parts = (getattr(tensor_info.coo_sparse, f"{part}_tensor_name") for part in _SPARSE_PARTS)
     return SparseTensor(*(find(prefix + name) for name in parts))

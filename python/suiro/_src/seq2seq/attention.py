@@ -5,8 +5,36 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple
 
-import suiro as tf
+from suiro._src.framework import (
+    Tensor,
+    TensorShape,
+    control_dependencies,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+)
+from suiro._src.layers.core import Dense
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    check_ops,
+    indexing_ops,
+    matmul_ops,
+    nn_ops,
+    reduction_ops,
+    unary_ops,
+)
+from suiro._src.ops.tensor_array_ops import TensorArray
 from suiro._src.rnn.base import RNNCell, require_cell, static_shape, zero_state_scope
+from suiro._src.util import nest
+from suiro._src.variables.get_variable import get_variable
+from suiro._src.variables.initializers import (
+    constant_initializer,
+    ones_initializer,
+    zeros_initializer,
+)
+from suiro._src.variables.variable_scope import variable_scope
 
 __all__ = [
     "AttentionMechanism",
@@ -19,20 +47,22 @@ __all__ = [
 
 
 def _size(x: Any, axis: int) -> Any:
-    return x.shape[axis].value or tf.shape(x)[axis]
+    return x.shape[axis].value or array_ops.shape(x)[axis]
 
 
 def _zeros(batch_size: Any, size: Any, dtype: Any) -> Any:
-    result = tf.zeros([batch_size, size], dtype)
+    result = array_ops.zeros([batch_size, size], dtype)
     result.set_shape(static_shape(batch_size).concatenate(static_shape(size)))
     return result
 
 
 def hardmax(logits: Any, name: str | None = None) -> Any:
     """One at the first greatest element of each row, and zero elsewhere."""
-    with tf.name_scope(name, "Hardmax", [logits]):
-        logits = tf.convert_to_tensor(logits, name="logits")
-        return tf.one_hot(tf.argmax(logits, -1), _size(logits, -1), dtype=logits.dtype)
+    with name_scope(name, "Hardmax", [logits]):
+        logits = convert_to_tensor(logits, name="logits")
+        return array_ops.one_hot(
+            reduction_ops.argmax(logits, -1), _size(logits, -1), dtype=logits.dtype
+        )
 
 
 class AttentionMechanism:
@@ -54,21 +84,19 @@ class _ScoredAttention(AttentionMechanism):
         name: str,
     ) -> None:
         self._num_units = num_units
-        self._normalize_scores = probability_fn or tf.nn.softmax
+        self._normalize_scores = probability_fn or nn_ops.softmax
         self._mask_value = -math.inf if mask_value is None else mask_value
-        self.dtype = dtype or tf.float32
-        self.memory_layer = tf.layers.Dense(
-            num_units, use_bias=False, name="memory_layer", dtype=self.dtype
-        )
-        with tf.name_scope(name, values=[memory]):
-            self.values, self._mask = tf.convert_to_tensor(memory, name="memory"), None
+        self.dtype = dtype or dtypes.float32
+        self.memory_layer = Dense(num_units, use_bias=False, name="memory_layer", dtype=self.dtype)
+        with name_scope(name, values=[memory]):
+            self.values, self._mask = convert_to_tensor(memory, name="memory"), None
             if lengths is not None:
-                valid = tf.assert_positive(
+                valid = check_ops.assert_positive(
                     lengths, message="memory_sequence_length must be positive"
                 )
-                with tf.control_dependencies([valid]):
-                    self._mask = tf.sequence_mask(lengths, _size(self.values, 1))
-                self.values *= tf.cast(self._mask, self.values.dtype)[:, :, None]
+                with control_dependencies([valid]):
+                    self._mask = indexing_ops.sequence_mask(lengths, _size(self.values, 1))
+                self.values *= cast_ops.cast(self._mask, self.values.dtype)[:, :, None]
             self.keys = self.memory_layer(self.values)
             if key_value_fn is not None:
                 self.keys, self.values = key_value_fn(self.keys, self.values)
@@ -85,7 +113,9 @@ class _ScoredAttention(AttentionMechanism):
 
     def _probability_fn(self, scores: Any, state: Any) -> Any:
         if self._mask is not None:
-            scores = tf.where(self._mask, scores, tf.zeros_like(scores) + self._mask_value)
+            scores = indexing_ops.where(
+                self._mask, scores, array_ops.zeros_like(scores) + self._mask_value
+            )
         return self._normalize_scores(scores)
 
 
@@ -121,10 +151,12 @@ class LuongAttention(_ScoredAttention):
             raise ValueError(
                 f"num_units must be the query's size: {self.keys.shape} and {query.shape}"
             )
-        with tf.variable_scope(None, "luong_attention", [query]):
-            scores = tf.squeeze(tf.matmul(query[:, None], self.keys, transpose_b=True), [1])
+        with variable_scope(None, "luong_attention", [query]):
+            scores = array_ops.squeeze(
+                matmul_ops.matmul(query[:, None], self.keys, transpose_b=True), [1]
+            )
             if self._scale:
-                scores *= tf.get_variable("attention_g", (), query.dtype, tf.ones_initializer())
+                scores *= get_variable("attention_g", (), query.dtype, ones_initializer())
         alignments = self._probability_fn(scores, state)
         return alignments, alignments
 
@@ -154,23 +186,21 @@ class BahdanauAttention(_ScoredAttention):
             custom_key_value_fn,
             name,
         )
-        self.query_layer = tf.layers.Dense(
-            num_units, use_bias=False, name="query_layer", dtype=self.dtype
-        )
+        self.query_layer = Dense(num_units, use_bias=False, name="query_layer", dtype=self.dtype)
         self._normalize = normalize
 
     def __call__(self, query: Any, state: Any) -> tuple[Any, Any]:
         units, dtype = self._num_units, query.dtype
-        with tf.variable_scope(None, "bahdanau_attention", [query]):
+        with variable_scope(None, "bahdanau_attention", [query]):
             hidden = self.keys + self.query_layer(query)[:, None]
-            direction = tf.get_variable("attention_v", [units], dtype)
+            direction = get_variable("attention_v", [units], dtype)
             if self._normalize:
-                length = tf.get_variable(
-                    "attention_g", (), dtype, tf.constant_initializer(units**-0.5)
+                length = get_variable("attention_g", (), dtype, constant_initializer(units**-0.5))
+                hidden += get_variable("attention_b", [units], dtype, zeros_initializer())
+                direction = direction * (
+                    length * unary_ops.rsqrt(reduction_ops.reduce_sum(unary_ops.square(direction)))
                 )
-                hidden += tf.get_variable("attention_b", [units], dtype, tf.zeros_initializer())
-                direction = direction * (length * tf.rsqrt(tf.reduce_sum(tf.square(direction))))
-            scores = tf.reduce_sum(direction * tf.tanh(hidden), 2)
+            scores = reduction_ops.reduce_sum(direction * unary_ops.tanh(hidden), 2)
         alignments = self._probability_fn(scores, state)
         return alignments, alignments
 
@@ -189,17 +219,21 @@ class AttentionWrapperState(NamedTuple):
         """A copy with some fields replaced. Tensors keep what was known of their shapes."""
 
         def shaped_like(old: Any, new: Any) -> Any:
-            if isinstance(old, tf.Tensor) and isinstance(new, tf.Tensor):
-                return tf.ensure_shape(new, old.shape)
+            if isinstance(old, Tensor) and isinstance(new, Tensor):
+                return array_ops.ensure_shape(new, old.shape)
             return new
 
-        return tf.nest.map_structure(shaped_like, self, self._replace(**kwargs))
+        return nest.map_structure(shaped_like, self, self._replace(**kwargs))
 
 
 def _attend(mechanism: Any, query: Any, state: Any, layer: Any) -> tuple[Any, Any, Any]:
     alignments, state = mechanism(query, state=state)
-    context = tf.squeeze(tf.matmul(alignments[:, None], mechanism.values), [1])
-    return context if layer is None else layer(tf.concat([query, context], 1)), alignments, state
+    context = array_ops.squeeze(matmul_ops.matmul(alignments[:, None], mechanism.values), [1])
+    return (
+        context if layer is None else layer(array_ops.concat([query, context], 1)),
+        alignments,
+        state,
+    )
 
 
 def _as_tuple(value: Any) -> tuple[Any, ...]:
@@ -233,7 +267,7 @@ class AttentionWrapper(RNNCell):
             if attention_layer is not None:
                 raise ValueError("give only one of attention_layer_size and attention_layer")
             attention_layer = [
-                tf.layers.Dense(size, use_bias=False, name="attention_layer")
+                Dense(size, use_bias=False, name="attention_layer")
                 for size in _as_tuple(attention_layer_size)
             ]
         self._layers = (
@@ -245,7 +279,7 @@ class AttentionWrapper(RNNCell):
             )
         self._attention_layer_size = sum(map(self._attention_size, mechanisms, self._layers))
         self._alignment_history = alignment_history
-        self._cell_input_fn = cell_input_fn or (lambda *both: tf.concat(both, -1))
+        self._cell_input_fn = cell_input_fn or (lambda *both: array_ops.concat(both, -1))
         self._output_attention = output_attention
         self._initial_cell_state = initial_cell_state
         self._attention_fn = attention_fn or _attend
@@ -263,8 +297,8 @@ class AttentionWrapper(RNNCell):
     def _batch_checked(self, batch_size: Any) -> Any:
         message = "the memory has another batch size; for beam search, enlarge it with tile_batch."
         sizes = [each.batch_size for each in self._attention_mechanisms]
-        return tf.control_dependencies(
-            [tf.assert_equal(batch_size, size, message=message) for size in sizes]
+        return control_dependencies(
+            [check_ops.assert_equal(batch_size, size, message=message) for size in sizes]
         )
 
     @property
@@ -277,7 +311,7 @@ class AttentionWrapper(RNNCell):
         return AttentionWrapperState(
             self._cell.state_size,
             self._attention_layer_size,
-            tf.TensorShape([]),
+            TensorShape([]),
             self._one_or_all(sizes),
             self._one_or_all(size if self._alignment_history else () for size in sizes),
             self._one_or_all(each.state_size for each in self._attention_mechanisms),
@@ -289,17 +323,17 @@ class AttentionWrapper(RNNCell):
             if cell_state is None:
                 cell_state = self._cell.zero_state(batch_size, dtype)
             with self._batch_checked(batch_size):
-                cell_state = tf.nest.map_structure(tf.identity, cell_state)
+                cell_state = nest.map_structure(basic_ops.identity, cell_state)
             alignments = [
                 m.initial_alignments(batch_size, dtype) for m in self._attention_mechanisms
             ]
             return AttentionWrapperState(
                 cell_state,
                 _zeros(batch_size, self._attention_layer_size, dtype),
-                tf.constant(0),
+                basic_ops.constant(0),
                 self._one_or_all(alignments),
                 self._one_or_all(
-                    tf.TensorArray(dtype, 0, True, element_shape=each.shape)
+                    TensorArray(dtype, 0, True, element_shape=each.shape)
                     if self._alignment_history
                     else ()
                     for each in alignments
@@ -327,7 +361,7 @@ class AttentionWrapper(RNNCell):
         )
         if self._alignment_history:
             histories = [array.write(state.time, new) for array, new in zip(histories, alignments)]
-        attention = tf.concat(parts, 1)
+        attention = array_ops.concat(parts, 1)
         others = map(self._one_or_all, (alignments, histories, states))
         state = AttentionWrapperState(cell_state, attention, state.time + 1, *others)
         return attention if self._output_attention else output, state

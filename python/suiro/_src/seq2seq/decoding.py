@@ -5,8 +5,22 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-import suiro as tf
+from suiro._src.framework import TensorShape, name_scope
+from suiro._src.framework import dtypes as dtypes_lib
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    indexing_ops,
+    loop_ops,
+    math_ops,
+    nn_ops,
+    range_ops,
+    reduction_ops,
+)
+from suiro._src.ops.tensor_array_ops import TensorArray
 from suiro._src.rnn.base import require_cell, static_shape
+from suiro._src.util import nest
+from suiro._src.variables.variable_scope import variable_scope
 
 __all__ = ["BasicDecoder", "BasicDecoderOutput", "Decoder", "dynamic_decode", "sequence_loss"]
 
@@ -41,7 +55,7 @@ def projected_size(cell: Any, layer: Any) -> Any:
     if layer is None:
         return cell.output_size
     return layer.compute_output_shape(
-        tf.TensorShape([None]).concatenate(static_shape(cell.output_size))
+        TensorShape([None]).concatenate(static_shape(cell.output_size))
     )[1:]
 
 
@@ -69,8 +83,8 @@ class BasicDecoder(Decoder):
 
     @property
     def output_dtype(self) -> BasicDecoderOutput:
-        dtype = tf.nest.flatten(self._initial_state)[0].dtype
-        dtypes = tf.nest.map_structure(lambda _: dtype, self.output_size.rnn_output)
+        dtype = nest.flatten(self._initial_state)[0].dtype
+        dtypes = nest.map_structure(lambda _: dtype, self.output_size.rnn_output)
         return BasicDecoderOutput(dtypes, self._helper.sample_ids_dtype)
 
     def initialize(self, name: str | None = None) -> tuple[Any, Any, Any]:
@@ -78,7 +92,7 @@ class BasicDecoder(Decoder):
         return finished, inputs, self._initial_state
 
     def step(self, time: Any, inputs: Any, state: Any, name: str | None = None) -> tuple[Any, ...]:
-        with tf.name_scope(name, "BasicDecoderStep"):
+        with name_scope(name, "BasicDecoderStep"):
             outputs, state = self._cell(inputs, state)
             if self._output_layer is not None:
                 outputs = self._output_layer(outputs)
@@ -90,15 +104,17 @@ class BasicDecoder(Decoder):
 
 def swap_batch_and_time(x: Any) -> Any:
     if x.shape.ndims is None:
-        return tf.transpose(x, tf.concat([[1, 0], tf.range(2, tf.rank(x))], 0))
-    return x if x.shape.ndims < 2 else tf.transpose(x, [1, 0, *range(2, x.shape.ndims)])
+        return array_ops.transpose(
+            x, array_ops.concat([[1, 0], range_ops.range(2, array_ops.rank(x))], 0)
+        )
+    return x if x.shape.ndims < 2 else array_ops.transpose(x, [1, 0, *range(2, x.shape.ndims)])
 
 
 def _kept(finished: Any, old: Any, new: Any) -> Any:
-    if isinstance(old, tf.TensorArray) or old.shape.ndims == 0:
+    if isinstance(old, TensorArray) or old.shape.ndims == 0:
         return new
     new.set_shape(old.shape)
-    return tf.where(finished, old, new)
+    return indexing_ops.where(finished, old, new)
 
 
 def dynamic_decode(
@@ -116,30 +132,39 @@ def dynamic_decode(
     """
     if not isinstance(decoder, Decoder):
         raise TypeError(f"expected a Decoder, not {decoder!r}")
-    each = tf.nest.map_structure
+    each = nest.map_structure
     described: Any = decoder
 
     def step(time: Any, arrays: Any, state: Any, inputs: Any, finished: Any, lengths: Any) -> Any:
         outputs, new_state, inputs, ended = decoder.step(time, inputs, state)
         if impute_finished:
-            outputs = each(lambda x: tf.where(finished, tf.zeros_like(x), x), outputs)
+            outputs = each(
+                lambda x: indexing_ops.where(finished, array_ops.zeros_like(x), x), outputs
+            )
             new_state = each(lambda old, new: _kept(finished, old, new), state, new_state)
         arrays = each(lambda array, output: array.write(time, output), arrays, outputs)
-        lengths = tf.where(finished, lengths, tf.zeros_like(lengths) + time + 1)
+        lengths = indexing_ops.where(finished, lengths, array_ops.zeros_like(lengths) + time + 1)
         ended = ended if decoder.tracks_own_finished else ended | finished
         return time + 1, arrays, new_state, inputs, ended, lengths
 
     def new_array(size: Any, dtype: Any) -> Any:
         shape = static_shape(described.batch_size).concatenate(static_shape(size))
-        return tf.TensorArray(dtype, 0, dynamic_size=True, element_shape=shape)
+        return TensorArray(dtype, 0, dynamic_size=True, element_shape=shape)
 
-    with tf.variable_scope(scope, "decoder"):
+    with variable_scope(scope, "decoder"):
         finished, inputs, state = decoder.initialize()
         arrays = each(new_array, described.output_size, described.output_dtype)
-        _, arrays, state, _, _, lengths = tf.while_loop(
-            lambda *variables: ~tf.reduce_all(variables[4]),
+        _, arrays, state, _, _, lengths = loop_ops.while_loop(
+            lambda *variables: ~reduction_ops.reduce_all(variables[4]),
             step,
-            (tf.constant(0), arrays, state, inputs, finished, tf.zeros_like(finished, tf.int32)),
+            (
+                basic_ops.constant(0),
+                arrays,
+                state,
+                inputs,
+                finished,
+                array_ops.zeros_like(finished, dtypes_lib.int32),
+            ),
             maximum_iterations=maximum_iterations,
         )
         outputs = each(lambda array: array.stack(), arrays)
@@ -169,18 +194,22 @@ def sequence_loss(
     summed = [axis for axis, on in enumerate([sum_over_batch, sum_over_timesteps]) if on]
     if set(averaged) & set(summed):
         raise ValueError("an axis cannot be both averaged and summed; turn off average_across_...")
-    function = softmax_loss_function or tf.nn.sparse_softmax_cross_entropy_with_logits
-    with tf.name_scope(name, "sequence_loss", [logits, targets, weights]):
-        rows = tf.reshape(logits, [-1, tf.shape(logits)[2]])
-        losses = function(labels=tf.reshape(targets, [-1]), logits=rows) * tf.reshape(weights, [-1])
+    function = softmax_loss_function or nn_ops.sparse_softmax_cross_entropy_with_logits
+    with name_scope(name, "sequence_loss", [logits, targets, weights]):
+        rows = array_ops.reshape(logits, [-1, array_ops.shape(logits)[2]])
+        losses = function(labels=array_ops.reshape(targets, [-1]), logits=rows) * array_ops.reshape(
+            weights, [-1]
+        )
         axes: Any = averaged or summed
         if len(axes) == 2:
             axes = None
         else:
-            losses = tf.reshape(losses, tf.shape(logits)[0:2])
+            losses = array_ops.reshape(losses, array_ops.shape(logits)[0:2])
         if axes == []:
             return losses
-        total = tf.reduce_sum(losses, axes)
+        total = reduction_ops.reduce_sum(losses, axes)
         if averaged:
-            return tf.div_no_nan(total, tf.reduce_sum(weights, axes))
-        return tf.div_no_nan(total, tf.count_nonzero(weights, axes, dtype=total.dtype))
+            return math_ops.div_no_nan(total, reduction_ops.reduce_sum(weights, axes))
+        return math_ops.div_no_nan(
+            total, reduction_ops.count_nonzero(weights, axes, dtype=total.dtype)
+        )

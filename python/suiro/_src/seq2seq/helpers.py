@@ -6,7 +6,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import TensorShape, convert_to_tensor, dtypes, name_scope
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    cond_ops,
+    indexing_ops,
+    math_ops,
+    nn_ops,
+    random_ops,
+    reduction_ops,
+)
+from suiro._src.ops.tensor_array_ops import TensorArray
 from suiro._src.seq2seq.decoding import swap_batch_and_time
 
 __all__ = [
@@ -22,18 +34,18 @@ __all__ = [
 
 def embedder(embedding: Any) -> Callable[[Any], Any]:
     """A function of ids, from a function or a table."""
-    return embedding if callable(embedding) else partial(tf.nn.embedding_lookup, embedding)
+    return embedding if callable(embedding) else partial(nn_ops.embedding_lookup, embedding)
 
 
 def _of_rank(value: Any, rank: int, name: str) -> Any:
-    tensor = tf.convert_to_tensor(value, preferred_dtype=tf.int32, name=name)
+    tensor = convert_to_tensor(value, preferred_dtype=dtypes.int32, name=name)
     if tensor.shape.ndims not in (rank, None):
         raise ValueError(f"{name} must have rank {rank}, but has shape {tensor.shape}")
     return tensor
 
 
 def _draw(logits: Any, seed: int | None) -> Any:
-    return tf.multinomial(logits, 1, seed, output_dtype=tf.int32)[:, 0]
+    return random_ops.multinomial(logits, 1, seed, output_dtype=dtypes.int32)[:, 0]
 
 
 class Helper:
@@ -41,7 +53,7 @@ class Helper:
 
     _batch_size: Any
     _ids_shape: Any = ()
-    _ids_dtype: Any = tf.int32
+    _ids_dtype: Any = dtypes.int32
 
     @property
     def batch_size(self) -> Any:
@@ -49,7 +61,7 @@ class Helper:
 
     @property
     def sample_ids_shape(self) -> Any:
-        return tf.TensorShape(self._ids_shape)
+        return TensorShape(self._ids_shape)
 
     @property
     def sample_ids_dtype(self) -> Any:
@@ -61,7 +73,7 @@ class Helper:
 
     def sample(self, time: Any, outputs: Any, state: Any = None, name: str | None = None) -> Any:
         """The symbols for a step's outputs."""
-        return tf.argmax(outputs, -1, output_type=tf.int32)
+        return reduction_ops.argmax(outputs, -1, output_type=dtypes.int32)
 
     def next_inputs(
         self, time: Any, outputs: Any, state: Any, sample_ids: Any = None, name: str | None = None
@@ -76,20 +88,20 @@ class TrainingHelper(Helper):
     def __init__(
         self, inputs: Any, sequence_length: Any, time_major: bool = False, name: str | None = None
     ) -> None:
-        with tf.name_scope(name, "TrainingHelper", [inputs, sequence_length]):
-            self.inputs = tf.convert_to_tensor(inputs, name="inputs")
+        with name_scope(name, "TrainingHelper", [inputs, sequence_length]):
+            self.inputs = convert_to_tensor(inputs, name="inputs")
             self.sequence_length = _of_rank(sequence_length, 1, "sequence_length")
             steps = self.inputs if time_major else swap_batch_and_time(self.inputs)
-            self._steps = tf.TensorArray(
-                steps.dtype, tf.shape(steps)[0], element_shape=steps.shape[1:]
+            self._steps = TensorArray(
+                steps.dtype, array_ops.shape(steps)[0], element_shape=steps.shape[1:]
             ).unstack(steps)
-            self._zeros = tf.zeros_like(steps[0])
-            self._batch_size = tf.size(self.sequence_length)
+            self._zeros = array_ops.zeros_like(steps[0])
+            self._batch_size = array_ops.size(self.sequence_length)
 
     def _at(self, time: Any) -> tuple[Any, Any]:
-        finished = tf.to_int32(self.sequence_length) <= time
-        return finished, tf.cond(
-            tf.reduce_all(finished), lambda: self._zeros, lambda: self._steps.read(time)
+        finished = cast_ops.to_int32(self.sequence_length) <= time
+        return finished, cond_ops.cond(
+            reduction_ops.reduce_all(finished), lambda: self._zeros, lambda: self._steps.read(time)
         )
 
     def initialize(self, name: str | None = None) -> tuple[Any, Any]:
@@ -117,20 +129,25 @@ class ScheduledEmbeddingTrainingHelper(TrainingHelper):
     ) -> None:
         super().__init__(inputs, sequence_length, time_major, name)
         self._embedding_fn = embedder(embedding)
-        self._probability = tf.to_float(sampling_probability)
+        self._probability = cast_ops.to_float(sampling_probability)
         self._seed, self._scheduling_seed = seed, scheduling_seed
 
     def sample(self, time: Any, outputs: Any, state: Any = None, name: str | None = None) -> Any:
         chosen = (
-            tf.random_uniform([self.batch_size], seed=self._scheduling_seed) < self._probability
+            random_ops.random_uniform([self.batch_size], seed=self._scheduling_seed)
+            < self._probability
         )
-        return tf.where(chosen, _draw(outputs, self._seed), tf.fill([self.batch_size], -1))
+        return indexing_ops.where(
+            chosen, _draw(outputs, self._seed), array_ops.fill([self.batch_size], -1)
+        )
 
     def next_inputs(
         self, time: Any, outputs: Any, state: Any, sample_ids: Any = None, name: str | None = None
     ) -> tuple[Any, Any, Any]:
         finished, given = self._at(time + 1)
-        inputs = tf.where(sample_ids >= 0, self._embedding_fn(tf.maximum(sample_ids, 0)), given)
+        inputs = indexing_ops.where(
+            sample_ids >= 0, self._embedding_fn(math_ops.maximum(sample_ids, 0)), given
+        )
         return finished, inputs, state
 
 
@@ -141,16 +158,16 @@ class GreedyEmbeddingHelper(Helper):
         self._embedding_fn = embedder(embedding)
         self._start_tokens = _of_rank(start_tokens, 1, "start_tokens")
         self._end_token = _of_rank(end_token, 0, "end_token")
-        self._batch_size = tf.size(self._start_tokens)
+        self._batch_size = array_ops.size(self._start_tokens)
         self._start_inputs = self._embedding_fn(self._start_tokens)
 
     def initialize(self, name: str | None = None) -> tuple[Any, Any]:
-        return tf.zeros_like(self._start_tokens, tf.bool), self._start_inputs
+        return array_ops.zeros_like(self._start_tokens, dtypes.bool), self._start_inputs
 
     def next_inputs(
         self, time: Any, outputs: Any, state: Any, sample_ids: Any = None, name: str | None = None
     ) -> tuple[Any, Any, Any]:
-        return tf.equal(sample_ids, self._end_token), self._embedding_fn(sample_ids), state
+        return math_ops.equal(sample_ids, self._end_token), self._embedding_fn(sample_ids), state
 
 
 class SampleEmbeddingHelper(GreedyEmbeddingHelper):
@@ -184,11 +201,11 @@ class CustomHelper(Helper):
         sample_ids_dtype: Any = None,
     ) -> None:
         self._initialize, self._sample, self._next_inputs = initialize_fn, sample_fn, next_inputs_fn
-        self._ids_shape, self._ids_dtype = sample_ids_shape or (), sample_ids_dtype or tf.int32
+        self._ids_shape, self._ids_dtype = sample_ids_shape or (), sample_ids_dtype or dtypes.int32
 
     def initialize(self, name: str | None = None) -> tuple[Any, Any]:
         finished, inputs = self._initialize()
-        self._batch_size = tf.size(finished)
+        self._batch_size = array_ops.size(finished)
         return finished, inputs
 
     def sample(self, time: Any, outputs: Any, state: Any = None, name: str | None = None) -> Any:
@@ -212,9 +229,9 @@ class InferenceHelper(CustomHelper):
         end_fn: Any,
         next_inputs_fn: Any = None,
     ) -> None:
-        feed = next_inputs_fn or tf.identity
+        feed = next_inputs_fn or basic_ops.identity
         super().__init__(
-            lambda: (tf.fill([tf.shape(start_inputs)[0]], False), start_inputs),
+            lambda: (array_ops.fill([array_ops.shape(start_inputs)[0]], False), start_inputs),
             lambda outputs, **_: sample_fn(outputs),
             lambda state, sample_ids, **_: (end_fn(sample_ids), feed(sample_ids), state),
             sample_shape,

@@ -7,8 +7,24 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import dtypes, name_scope
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    cond_ops,
+    math_ops,
+    matmul_ops,
+    nn_ops,
+    reduction_ops,
+    unary_ops,
+)
+from suiro._src.rnn.static_rnn import static_rnn
 from suiro._src.rnn.wrappers import EmbeddingWrapper, OutputProjectionWrapper
+from suiro._src.util import nest
+from suiro._src.variables.get_variable import get_variable
+from suiro._src.variables.initializers import zeros_initializer
+from suiro._src.variables.variable_scope import get_variable_scope, variable_scope
 
 __all__ = [
     "attention_decoder",
@@ -31,10 +47,10 @@ def _unroll(step: Any, inputs: Any, state: Any, loop_function: Any) -> _Decoded:
     outputs: list[Any] = []
     for time, given in enumerate(inputs):
         if time and loop_function is not None:
-            with tf.variable_scope("loop_function", reuse=True):
+            with variable_scope("loop_function", reuse=True):
                 given = loop_function(outputs[-1], time)
         if time:
-            tf.get_variable_scope().reuse_variables()
+            get_variable_scope().reuse_variables()
         output, state = step(given, state)
         outputs.append(output)
     return outputs, state
@@ -44,16 +60,20 @@ def rnn_decoder(
     decoder_inputs: Any, initial_state: Any, cell: Any, loop_function: Any = None, scope: Any = None
 ) -> _Decoded:
     """The outputs and last state. `loop_function(output, i)` replaces inputs after the first."""
-    with tf.variable_scope(scope or "rnn_decoder"):
+    with variable_scope(scope or "rnn_decoder"):
         return _unroll(cell, decoder_inputs, initial_state, loop_function)
 
 
 def basic_rnn_seq2seq(
-    encoder_inputs: Any, decoder_inputs: Any, cell: Any, dtype: Any = tf.float32, scope: Any = None
+    encoder_inputs: Any,
+    decoder_inputs: Any,
+    cell: Any,
+    dtype: Any = dtypes.float32,
+    scope: Any = None,
 ) -> _Decoded:
     """An encoder and a decoder, each with a copy of the cell."""
-    with tf.variable_scope(scope or "basic_rnn_seq2seq"):
-        _, state = tf.nn.static_rnn(copy.deepcopy(cell), encoder_inputs, dtype=dtype)
+    with variable_scope(scope or "basic_rnn_seq2seq"):
+        _, state = static_rnn(copy.deepcopy(cell), encoder_inputs, dtype=dtype)
         return rnn_decoder(decoder_inputs, state, cell)
 
 
@@ -62,13 +82,13 @@ def tied_rnn_seq2seq(
     decoder_inputs: Any,
     cell: Any,
     loop_function: Any = None,
-    dtype: Any = tf.float32,
+    dtype: Any = dtypes.float32,
     scope: Any = None,
 ) -> _Decoded:
     """An encoder and a decoder that share their variables."""
-    with tf.variable_scope("combined_tied_rnn_seq2seq") as outer:
+    with variable_scope("combined_tied_rnn_seq2seq") as outer:
         scope = scope or "tied_rnn_seq2seq"
-        _, state = tf.nn.static_rnn(cell, encoder_inputs, dtype=dtype, scope=scope)
+        _, state = static_rnn(cell, encoder_inputs, dtype=dtype, scope=scope)
         outer.reuse_variables()
         return rnn_decoder(decoder_inputs, state, cell, loop_function, scope)
 
@@ -77,14 +97,14 @@ def _embedded(
     symbols: Any, shape: list[int], projection: Any, feed_previous: bool, train_fed: bool
 ) -> tuple[list[Any], Any]:
     """The embedded symbols, and the loop function if there is to be one."""
-    table = tf.get_variable("embedding", shape)
+    table = get_variable("embedding", shape)
 
     def likeliest(output: Any, _: int) -> Any:
-        logits = output if projection is None else tf.nn.xw_plus_b(output, *projection)
-        fed = tf.nn.embedding_lookup(table, tf.argmax(logits, 1))
-        return fed if train_fed else tf.stop_gradient(fed)
+        logits = output if projection is None else nn_ops.xw_plus_b(output, *projection)
+        fed = nn_ops.embedding_lookup(table, reduction_ops.argmax(logits, 1))
+        return fed if train_fed else basic_ops.stop_gradient(fed)
 
-    inputs = [tf.nn.embedding_lookup(table, each) for each in symbols]
+    inputs = [nn_ops.embedding_lookup(table, each) for each in symbols]
     return inputs, likeliest if feed_previous else None
 
 
@@ -100,7 +120,7 @@ def embedding_rnn_decoder(
     scope: Any = None,
 ) -> _Decoded:
     """A decoder of symbols. With `feed_previous` it reads its own likeliest ones."""
-    with tf.variable_scope(scope or "embedding_rnn_decoder"):
+    with variable_scope(scope or "embedding_rnn_decoder"):
         inputs, loop = _embedded(
             decoder_inputs,
             [num_symbols, embedding_size],
@@ -113,7 +133,7 @@ def embedding_rnn_decoder(
 
 def _encoded(cell: Any, inputs: Any, symbols: int, size: int) -> _Decoded:
     encoder = EmbeddingWrapper(copy.deepcopy(cell), symbols, size)
-    return tf.nn.static_rnn(encoder, inputs, dtype=tf.get_variable_scope().dtype)
+    return static_rnn(encoder, inputs, dtype=get_variable_scope().dtype)
 
 
 def _decoded(decode: Callable[..., _Decoded], feed_previous: Any) -> _Decoded:
@@ -121,10 +141,10 @@ def _decoded(decode: Callable[..., _Decoded], feed_previous: Any) -> _Decoded:
         return decode(feed_previous=feed_previous)
 
     def branch(feed: bool) -> _Decoded:
-        with tf.variable_scope(tf.get_variable_scope(), reuse=not feed):
+        with variable_scope(get_variable_scope(), reuse=not feed):
             return decode(feed_previous=feed, update_embedding_for_previous=False)
 
-    outputs, state = tf.cond(
+    outputs, state = cond_ops.cond(
         feed_previous, lambda: branch(True), lambda: branch(False), strict=True
     )
     return outputs, state
@@ -143,7 +163,7 @@ def embedding_rnn_seq2seq(
     scope: Any = None,
 ) -> _Decoded:
     """An encoder and a decoder of symbols. Without `output_projection`, the outputs are logits."""
-    with tf.variable_scope(scope or "embedding_rnn_seq2seq", dtype=dtype):
+    with variable_scope(scope or "embedding_rnn_seq2seq", dtype=dtype):
         _, state = _encoded(cell, encoder_inputs, num_encoder_symbols, embedding_size)
         if output_projection is None:
             cell = OutputProjectionWrapper(cell, num_decoder_symbols)
@@ -160,10 +180,10 @@ def embedding_rnn_seq2seq(
 
 
 def _linear(parts: Any, size: Any) -> Any:
-    x = tf.concat(tf.nest.flatten(parts), 1)
-    kernel = tf.get_variable("kernel", [x.shape[1], size], x.dtype)
-    bias = tf.get_variable("bias", [size], x.dtype, tf.zeros_initializer())
-    return tf.nn.xw_plus_b(x, kernel, bias)
+    x = array_ops.concat(nest.flatten(parts), 1)
+    kernel = get_variable("kernel", [x.shape[1], size], x.dtype)
+    bias = get_variable("bias", [size], x.dtype, zeros_initializer())
+    return nn_ops.xw_plus_b(x, kernel, bias)
 
 
 def attention_decoder(
@@ -189,28 +209,32 @@ def attention_decoder(
     def read(query: Any) -> list[Any]:
         contexts = []
         for head, (keys, direction) in enumerate(heads):
-            with tf.variable_scope(f"Attention_{head}"):
-                scores = tf.reduce_sum(direction * tf.tanh(keys + _linear(query, size)[:, None]), 2)
+            with variable_scope(f"Attention_{head}"):
+                scores = reduction_ops.reduce_sum(
+                    direction * unary_ops.tanh(keys + _linear(query, size)[:, None]), 2
+                )
                 contexts.append(
-                    tf.reduce_sum(tf.nn.softmax(scores)[:, :, None] * attention_states, 1)
+                    reduction_ops.reduce_sum(
+                        nn_ops.softmax(scores)[:, :, None] * attention_states, 1
+                    )
                 )
         return contexts
 
     def step(given: Any, carried: Any) -> Any:
         state, contexts = carried
         output, state = cell(_linear([given, contexts], given.shape[1]), state)
-        with tf.variable_scope(tf.get_variable_scope(), reuse=initial_state_attention):
+        with variable_scope(get_variable_scope(), reuse=initial_state_attention):
             contexts = read(state)
-        with tf.variable_scope("AttnOutputProjection"):
+        with variable_scope("AttnOutputProjection"):
             return _linear([output, contexts], output_size or cell.output_size), (state, contexts)
 
-    with tf.variable_scope(scope or "attention_decoder", dtype=dtype):
+    with variable_scope(scope or "attention_decoder", dtype=dtype):
         heads = []
         for head in range(num_heads):
-            kernel = tf.get_variable(f"AttnW_{head}", [1, 1, size, size])
-            keys = tf.tensordot(attention_states, kernel[0, 0], 1)
-            heads.append((keys, tf.get_variable(f"AttnV_{head}", [size])))
-        nothing = [tf.zeros_like(attention_states[:, 0])] * num_heads
+            kernel = get_variable(f"AttnW_{head}", [1, 1, size, size])
+            keys = matmul_ops.tensordot(attention_states, kernel[0, 0], 1)
+            heads.append((keys, get_variable(f"AttnV_{head}", [size])))
+        nothing = [array_ops.zeros_like(attention_states[:, 0])] * num_heads
         start = initial_state, read(initial_state) if initial_state_attention else nothing
         outputs, (state, _) = _unroll(step, decoder_inputs, start, loop_function)
         return outputs, state
@@ -233,7 +257,7 @@ def embedding_attention_decoder(
     initial_state_attention: bool = False,
 ) -> _Decoded:
     """A decoder of symbols, with attention."""
-    with tf.variable_scope(scope or "embedding_attention_decoder", dtype=dtype):
+    with variable_scope(scope or "embedding_attention_decoder", dtype=dtype):
         inputs, loop = _embedded(
             decoder_inputs,
             [num_symbols, embedding_size],
@@ -268,7 +292,7 @@ def embedding_attention_seq2seq(
     initial_state_attention: bool = False,
 ) -> _Decoded:
     """An encoder of symbols, and a decoder that attends to its outputs."""
-    with tf.variable_scope(scope or "embedding_attention_seq2seq", dtype=dtype):
+    with variable_scope(scope or "embedding_attention_seq2seq", dtype=dtype):
         outputs, state = _encoded(cell, encoder_inputs, num_encoder_symbols, embedding_size)
         if output_projection is None:
             cell = OutputProjectionWrapper(cell, num_decoder_symbols)
@@ -276,7 +300,7 @@ def embedding_attention_seq2seq(
             embedding_attention_decoder,
             decoder_inputs,
             state,
-            tf.stack(outputs, 1),
+            array_ops.stack(outputs, 1),
             cell,
             num_decoder_symbols,
             embedding_size,
@@ -302,15 +326,15 @@ def sequence_loss_by_example(
         )
 
     def usual(labels: Any, logits: Any) -> Any:
-        labels = tf.reshape(labels, [-1])
-        return tf.nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits)
+        labels = array_ops.reshape(labels, [-1])
+        return nn_ops.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits)
 
     loss = softmax_loss_function or usual
-    with tf.name_scope(name, "sequence_loss_by_example", logits):
-        total = tf.add_n(
+    with name_scope(name, "sequence_loss_by_example", logits):
+        total = math_ops.add_n(
             [loss(labels=t, logits=x) * w for x, t, w in zip(logits, targets, weights)]
         )
-        return total / (tf.add_n(weights) + 1e-12) if average_across_timesteps else total
+        return total / (math_ops.add_n(weights) + 1e-12) if average_across_timesteps else total
 
 
 def sequence_loss(
@@ -323,14 +347,16 @@ def sequence_loss(
     name: str | None = None,
 ) -> Any:
     """The weighted cross-entropy of a batch of sequences."""
-    with tf.name_scope(name, "sequence_loss", logits):
-        total = tf.reduce_sum(
+    with name_scope(name, "sequence_loss", logits):
+        total = reduction_ops.reduce_sum(
             sequence_loss_by_example(
                 logits, targets, weights, average_across_timesteps, softmax_loss_function
             )
         )
         return (
-            total / tf.cast(tf.shape(targets[0])[0], total.dtype) if average_across_batch else total
+            total / cast_ops.cast(array_ops.shape(targets[0])[0], total.dtype)
+            if average_across_batch
+            else total
         )
 
 
@@ -354,9 +380,9 @@ def model_with_buckets(
     loss: Any = sequence_loss_by_example if per_example_loss else sequence_loss
     outputs: list[Any] = []
     losses = []
-    with tf.name_scope(name, "model_with_buckets", encoder_inputs):
+    with name_scope(name, "model_with_buckets", encoder_inputs):
         for source, target in buckets:
-            with tf.variable_scope(tf.get_variable_scope(), reuse=bool(outputs)):
+            with variable_scope(get_variable_scope(), reuse=bool(outputs)):
                 outputs.append(seq2seq(encoder_inputs[:source], decoder_inputs[:target])[0])
                 losses.append(
                     loss(

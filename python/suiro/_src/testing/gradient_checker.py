@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
+from suiro._src.framework import convert_to_tensor
+from suiro._src.ops import basic_ops
+from suiro._src.ops.gradients import gradients
 
 __all__ = ["compute_gradient", "compute_gradient_error"]
 
@@ -27,9 +29,9 @@ def _jacobians(
     count = math.prod(map(int, y_shape))
     derived, measured = np.zeros([2, start.size, count], dtype)
 
-    seed = tf.placeholder(y.dtype.base_dtype, y_shape)
-    (gradient,) = tf.gradients(y, x, seed, unconnected_gradients="zero")
-    gradient = tf.convert_to_tensor(gradient)
+    seed = basic_ops.placeholder(y.dtype.base_dtype, y_shape)
+    (gradient,) = gradients(y, x, seed, unconnected_gradients="zero")
+    gradient = convert_to_tensor(gradient)
     for j in range(count):
         pointer = (np.arange(count) == j).reshape(y_shape).astype(y.dtype.as_numpy_dtype)
         derived[:, j] = np.ravel(gradient.eval({**feeds, x: start, seed: pointer}))

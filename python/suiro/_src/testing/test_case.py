@@ -14,9 +14,14 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
 from suiro import _engine
+from suiro._src.framework import Tensor, TensorShape, errors
 from suiro._src.framework.config import gpu_defaults
+from suiro._src.framework.graph import reset_default_graph
+from suiro._src.framework.session import Session, get_default_session
+from suiro._src.ops import random_ops
+from suiro._src.util import nest
+from suiro._src.variables.variable import Variable
 
 __all__ = [
     "TestCase",
@@ -76,8 +81,8 @@ class TestCase(unittest.TestCase):
     def setUp(self) -> None:
         random.seed(_SEED)
         np.random.seed(_SEED)
-        tf.reset_default_graph()
-        tf.set_random_seed(_SEED)
+        reset_default_graph()
+        random_ops.set_random_seed(_SEED)
 
     def get_temp_dir(self) -> str:
         """A folder for this test alone."""
@@ -89,7 +94,7 @@ class TestCase(unittest.TestCase):
         self, graph: Any = None, config: Any = None, use_gpu: bool = False, force_gpu: bool = False
     ) -> Iterator[Any]:
         """A new default session, closed on leaving. New nodes keep to the CPU unless asked."""
-        with tf.Session(graph=graph, config=config) as session:
+        with Session(graph=graph, config=config) as session:
             with _placement(session, use_gpu, force_gpu):
                 yield session
 
@@ -99,7 +104,7 @@ class TestCase(unittest.TestCase):
     ) -> Iterator[Any]:
         """A default session that lasts for the whole test."""
         if self._session is None:
-            self._session = tf.Session(graph=graph, config=config)
+            self._session = Session(graph=graph, config=config)
             self.addCleanup(self._session.close)
         elif graph not in (None, self._session.graph):
             raise ValueError("the cached session has another graph; use self.session(graph)")
@@ -115,18 +120,18 @@ class TestCase(unittest.TestCase):
 
     def evaluate(self, tensors: Any) -> Any:
         """The values of `tensors`, in the default session or else the cached one."""
-        if tf.get_default_session() is not None:
-            return tf.get_default_session().run(tensors)
+        if get_default_session() is not None:
+            return get_default_session().run(tensors)
         with self.cached_session() as session:
             return session.run(tensors)
 
     def _array(self, value: Any) -> np.ndarray:
         def fetched(leaf: Any) -> Any:
-            return self.evaluate(leaf) if isinstance(leaf, (tf.Tensor, tf.Variable)) else leaf
+            return self.evaluate(leaf) if isinstance(leaf, (Tensor, Variable)) else leaf
 
-        if isinstance(value, tf.TensorShape):
+        if isinstance(value, TensorShape):
             return np.array(value.as_list())
-        return np.asarray(tf.nest.map_structure(fetched, value))
+        return np.asarray(nest.map_structure(fetched, value))
 
     def _pair(self, a: Any, b: Any, msg: Any) -> tuple[np.ndarray, np.ndarray]:
         a, b = self._array(a), self._array(b)
@@ -229,7 +234,7 @@ class TestCase(unittest.TestCase):
 
     def assertRaisesOpError(self, expected_err_re_or_predicate: Any) -> Any:
         """A scope that must raise an OpError that fits a pattern or a predicate."""
-        return self.assertRaisesWithPredicateMatch(tf.OpError, expected_err_re_or_predicate)
+        return self.assertRaisesWithPredicateMatch(errors.OpError, expected_err_re_or_predicate)
 
     @contextmanager
     def assertRaisesWithPredicateMatch(

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-import suiro as tf
 from suiro._engine import local_path
+from suiro._src import proto
+from suiro._src.framework import GraphKeys, Operation, get_default_graph
 from suiro._src.profiler.timeline import Timeline
+from suiro._src.summary.writer import FileWriterCache
 from suiro._src.training.session_run_hook import (
     SecondOrStepTimer,
     SessionRunArgs,
@@ -18,7 +20,8 @@ from suiro._src.training.session_run_hook import (
     SessionRunHook,
     SessionRunValues,
 )
-from suiro._src.util import tf_logging
+from suiro._src.util import nest, tf_logging
+from suiro._src.variables.global_step import get_global_step
 
 __all__ = [
     "CheckpointSaverHook",
@@ -37,14 +40,16 @@ __all__ = [
 
 def add_scalar(writer: Any, tag: str, value: float, step: int) -> None:
     """Writes one number for TensorBoard."""
-    writer.add_summary(tf.Summary(value=[tf.Summary.Value(tag=tag, simple_value=value)]), step)
+    writer.add_summary(
+        proto.Summary(value=[proto.Summary.Value(tag=tag, simple_value=value)]), step
+    )
 
 
 class _StepHook(SessionRunHook):
     """A hook that follows the global step. A fetched variable has its value after the run."""
 
     def begin(self) -> None:
-        self._step = tf.train.get_global_step()
+        self._step = get_global_step()
         if self._step is None:
             raise RuntimeError(
                 f"{type(self).__name__} needs a global step; call get_or_create_global_step()"
@@ -105,13 +110,13 @@ class CheckpointSaverHook(_StepHook):
 
     def begin(self) -> None:
         super().begin()
-        self._writer = tf.summary.FileWriterCache.get(self._folder)
+        self._writer = FileWriterCache.get(self._folder)
         for listener in self._listeners:
             listener.begin()
 
     def after_create_session(self, session: Any, coord: Any) -> None:
         if self._saver is None:
-            savers = session.graph.get_collection(tf.GraphKeys.SAVERS)
+            savers = session.graph.get_collection(GraphKeys.SAVERS)
             if self._scaffold is None and len(savers) != 1:
                 raise RuntimeError(f"the graph has {len(savers)} savers; give the hook a saver")
             self._saver = self._scaffold.saver if self._scaffold else savers[0]
@@ -149,7 +154,7 @@ class _WritingHook(_StepHook):
     def begin(self) -> None:
         super().begin()
         if self._writer is None and self._folder:
-            self._writer = tf.summary.FileWriterCache.get(self._folder)
+            self._writer = FileWriterCache.get(self._folder)
 
     def end(self, session: Any = None) -> None:
         if self._writer is not None:
@@ -202,7 +207,7 @@ class SummarySaverHook(_WritingHook):
         summaries = self._scaffold.summary_op if self._scaffold else self._summary_op
         if summaries is None or not self._timer.should_trigger_for_step(self._next_step):
             summaries = []
-        return SessionRunArgs([self._step, *tf.nest.flatten(summaries)])
+        return SessionRunArgs([self._step, *nest.flatten(summaries)])
 
     def after_run(self, run_context: SessionRunContext, run_values: SessionRunValues) -> None:
         step, *summaries = run_values.results
@@ -231,7 +236,9 @@ class ProfilerHook(_WritingHook):
     def before_run(self, run_context: SessionRunContext) -> SessionRunArgs:
         step = self._next_step
         self._is_due = step is not None and self._timer.should_trigger_for_step(step)
-        options = tf.RunOptions(trace_level=tf.RunOptions.FULL_TRACE) if self._is_due else None
+        options = (
+            proto.RunOptions(trace_level=proto.RunOptions.FULL_TRACE) if self._is_due else None
+        )
         return SessionRunArgs(self._step, options=options)
 
     def after_run(self, run_context: SessionRunContext, run_values: SessionRunValues) -> None:
@@ -268,13 +275,11 @@ class LoggingTensorHook(SessionRunHook):
         self._at_end, self._formatter = at_end, formatter
 
     def begin(self) -> None:
-        graph = tf.get_default_graph()
+        graph = get_default_graph()
         self._fetches = {}
         for tag, tensor in self._tensors.items():
             element = graph.as_graph_element(tensor)
-            self._fetches[tag] = (
-                element.outputs[0] if isinstance(element, tf.Operation) else element
-            )
+            self._fetches[tag] = element.outputs[0] if isinstance(element, Operation) else element
         self._runs = 0
         if self._timer:
             self._timer.reset()

@@ -6,8 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import Tensor, get_default_graph
+from suiro._src.ops import array_ops
+from suiro._src.ops.gradients import gradients
+from suiro._src.util import nest
 from suiro._src.variables import store
+from suiro._src.variables.variable import Variable
 
 __all__ = ["GradientTape"]
 
@@ -33,7 +37,7 @@ class GradientTape:
     def __enter__(self) -> GradientTape:
         if self._start is not None:
             raise ValueError("this GradientTape is recording already")
-        self._graph = tf.get_default_graph()
+        self._graph = get_default_graph()
         self._start = self._graph.version
         return self
 
@@ -59,12 +63,12 @@ class GradientTape:
 
     def watch(self, tensor: Any) -> None:
         """Makes a tensor or a variable, or each in a nest, a possible source."""
-        self._watched.update(map(_origin, tf.nest.flatten(tensor)))
+        self._watched.update(map(_origin, nest.flatten(tensor)))
 
     def watched_variables(self) -> tuple[Any, ...]:
         """Those that were watched or, if trainable, used; in the order of their making."""
         self._take_new_nodes()
-        variables = store.of(self._graph or tf.get_default_graph()).by_reference
+        variables = store.of(self._graph or get_default_graph()).by_reference
         used = {_origin(each) for op in self._recorded for each in op.inputs}
         return tuple(
             variable
@@ -95,13 +99,13 @@ class GradientTape:
             raise RuntimeError("this GradientTape has given a gradient; pass persistent=True")
         self._is_spent = not self._persistent
         followed = self._followed()
-        targets, leaves = tf.nest.flatten(target), tf.nest.flatten(sources)
+        targets, leaves = nest.flatten(target), nest.flatten(sources)
         edge = [each for op in self._recorded for each in op.inputs]
-        edge += [each for each in targets if isinstance(each, tf.Tensor)]
+        edge += [each for each in targets if isinstance(each, Tensor)]
         stops = [x for x in set(edge) if x.op not in self._recorded and _origin(x) is x]
-        weights = None if output_gradients is None else tf.nest.flatten(output_gradients)
+        weights = None if output_gradients is None else nest.flatten(output_gradients)
         wanted = [leaf for leaf in leaves if _origin(leaf) in followed]
-        slopes = tf.gradients(
+        slopes = gradients(
             targets,
             wanted,
             weights,
@@ -111,15 +115,15 @@ class GradientTape:
         found = dict(zip(wanted, slopes))
         for leaf in leaves:
             if leaf not in found and unconnected_gradients == "zero":
-                found[leaf] = tf.zeros_like(leaf)
-        return tf.nest.pack_sequence_as(sources, [found.get(leaf) for leaf in leaves])
+                found[leaf] = array_ops.zeros_like(leaf)
+        return nest.pack_sequence_as(sources, [found.get(leaf) for leaf in leaves])
 
 
 def _origin(value: Any) -> Any:
     """A variable's reference, for it and for the read that a ref variable's users share."""
-    if isinstance(value, tf.Variable):
+    if isinstance(value, Variable):
         return value._ref()
-    if not isinstance(value, tf.Tensor):
+    if not isinstance(value, Tensor):
         raise TypeError(f"a GradientTape follows tensors and variables, not {value!r}")
     if value.op.type == "Identity" and value.op.inputs[0].op.type == "VariableV2":
         return value.op.inputs[0]

@@ -6,10 +6,28 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import IndexedSlices, Operation, Tensor, config
+from suiro._src.framework import (
+    IndexedSlices,
+    Operation,
+    Tensor,
+    config,
+    control_dependencies,
+    convert_to_tensor,
+    dtypes,
+    name_scope,
+)
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cond_ops,
+    indexing_ops,
+    math_ops,
+    reduction_ops,
+    unary_ops,
+)
 from suiro._src.training.optimizer import Optimizer
 from suiro._src.util import nest
+from suiro._src.variables.variable import Variable
 
 __all__ = [
     "DynamicLossScale",
@@ -45,7 +63,7 @@ class LossScale(ABC):
         return cls(**config)
 
     def _add_weight(self, name: str, initial_value: Any, dtype: Any = None) -> Any:
-        self._weights[name] = tf.Variable(
+        self._weights[name] = Variable(
             initial_value, trainable=False, name=name, dtype=dtype, use_resource=True
         )
         return self._weights[name]
@@ -66,10 +84,10 @@ class FixedLossScale(LossScale):
         self._loss_scale_value = float(loss_scale_value)
 
     def __call__(self) -> Tensor:
-        return tf.constant(self._loss_scale_value)
+        return basic_ops.constant(self._loss_scale_value)
 
     def update(self, grads: Any) -> tuple[Operation, Any]:
-        return tf.no_op(), True
+        return basic_ops.no_op(), True
 
     def get_config(self) -> dict[str, Any]:
         return {"loss_scale_value": self._loss_scale_value}
@@ -92,28 +110,34 @@ class DynamicLossScale(LossScale):
         self.increment_period = int(increment_period)
         self.multiplier = float(multiplier)
         self._current_loss_scale = self._add_weight(
-            "current_loss_scale", self.initial_loss_scale, tf.float32
+            "current_loss_scale", self.initial_loss_scale, dtypes.float32
         )
-        self._num_good_steps = self._add_weight("good_steps", 0, tf.int64)
+        self._num_good_steps = self._add_weight("good_steps", 0, dtypes.int64)
 
     def __call__(self) -> Tensor:
-        return tf.convert_to_tensor(self._current_loss_scale)
+        return convert_to_tensor(self._current_loss_scale)
 
     def update(self, grads: Any) -> tuple[Operation, Any]:
         present = [g for g in nest.flatten(grads) if g is not None]
         values = [g.values if isinstance(g, IndexedSlices) else g for g in present]
-        is_good = tf.reduce_all([tf.reduce_all(tf.is_finite(each)) for each in values] or True)
+        is_good = reduction_ops.reduce_all(
+            [reduction_ops.reduce_all(unary_ops.is_finite(each)) for each in values] or True
+        )
         # TensorFlow has a cond here. Taking its name gives the next one, and so the variables that
         # an optimizer makes within that, the names that they have in TensorFlow's checkpoints.
-        with tf.name_scope("cond"), tf.control_dependencies([is_good]):
+        with name_scope("cond"), control_dependencies([is_good]):
             scale = self._current_loss_scale.read_value()
             good_steps = self._num_good_steps.read_value() + 1
             is_due = good_steps >= self.increment_period
             grown = scale * self.multiplier
-            if_good = tf.where(is_due & tf.is_finite(grown), grown, scale)
-            new_scale = tf.where(is_good, if_good, tf.maximum(scale / self.multiplier, 1))
-            new_count = tf.where(is_good & ~is_due, good_steps, tf.zeros_like(good_steps))
-            update = tf.group(
+            if_good = indexing_ops.where(is_due & unary_ops.is_finite(grown), grown, scale)
+            new_scale = indexing_ops.where(
+                is_good, if_good, math_ops.maximum(scale / self.multiplier, 1)
+            )
+            new_count = indexing_ops.where(
+                is_good & ~is_due, good_steps, array_ops.zeros_like(good_steps)
+            )
+            update = basic_ops.group(
                 self._current_loss_scale.assign(new_scale), self._num_good_steps.assign(new_count)
             )
         return update, is_good
@@ -173,9 +197,13 @@ class MixedPrecisionLossScaleOptimizer(Optimizer):
         update, is_good = self._loss_scale.update([gradient for gradient, _ in pairs])
 
         def apply() -> Operation:
-            return tf.group(self._optimizer.apply_gradients(pairs, global_step, f"{name}-wrapped"))
+            return basic_ops.group(
+                self._optimizer.apply_gradients(pairs, global_step, f"{name}-wrapped")
+            )
 
-        return tf.group(tf.cond(tf.convert_to_tensor(is_good), apply, tf.no_op), update, name=name)
+        return basic_ops.group(
+            cond_ops.cond(convert_to_tensor(is_good), apply, basic_ops.no_op), update, name=name
+        )
 
     def _tracked(self) -> dict[str, Any]:
         return {"base_optimizer": self._optimizer, "loss_scale": self._loss_scale}

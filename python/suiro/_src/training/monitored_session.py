@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
-import suiro as tf
-from suiro._src.framework import errors
+from suiro._src import proto
+from suiro._src.framework import errors, get_default_graph
 from suiro._src.queues.queue_runner import Coordinator, start_queue_runners
 from suiro._src.training.basic_hooks import CheckpointSaverHook, StepCounterHook, SummarySaverHook
 from suiro._src.training.session_manager import ChiefSessionCreator, Scaffold, refuse_worker
@@ -43,7 +43,7 @@ class MonitoredSession:
         hooks: Iterable[SessionRunHook] | None = None,
         stop_grace_period_secs: float = 120,
     ) -> None:
-        self._graph_was_finalized = tf.get_default_graph().finalized
+        self._graph_was_finalized = get_default_graph().finalized
         self._hooks = list(hooks or ())
         self._grace = stop_grace_period_secs
         self._stop_requested = False
@@ -81,12 +81,12 @@ class MonitoredSession:
                     raise RuntimeError(f"a hook feeds tensors that are fed already: {twice}")
                 feeds.update(request.feed_dict)
             if request.options is not None:
-                given, options = options, tf.RunOptions()
+                given, options = options, proto.RunOptions()
                 options.MergeFrom(request.options)
                 options.MergeFrom(given or request.options)
         added = {i: each.fetches for i, each in enumerate(requests) if each.fetches is not None}
         if options is not None and run_metadata is None:
-            run_metadata = tf.RunMetadata()
+            run_metadata = proto.RunMetadata()
         try:
             results, values = self._session.run((fetches, added), feeds, options, run_metadata)
         except errors.OpError:

@@ -5,8 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-import suiro as tf
-from suiro._src.framework import Graph, GraphKeys, get_default_graph
+from suiro._src.checkpoint.checkpoint_utils import checkpoints_iterator, get_checkpoint_state
+from suiro._src.checkpoint.saver import Saver
+from suiro._src.framework import (
+    Graph,
+    GraphKeys,
+    add_to_collection,
+    errors,
+    get_collection,
+    get_default_graph,
+)
+from suiro._src.framework.session import Session
+from suiro._src.ops import basic_ops
+from suiro._src.summary import summary_ops
+from suiro._src.util import compat
+from suiro._src.variables.variable_collections import (
+    global_variables,
+    global_variables_initializer,
+    local_variables_initializer,
+    report_uninitialized_variables,
+    tables_initializer,
+)
 
 __all__ = ["ChiefSessionCreator", "Scaffold", "SessionCreator", "SessionManager"]
 
@@ -22,9 +41,9 @@ def _unready(session: Any, ready_op: Any) -> str:
         return ""
     try:
         names = session.run(ready_op)
-    except tf.errors.FailedPreconditionError as error:
+    except errors.FailedPreconditionError as error:
         return error.message
-    return "" if names is None else ", ".join(map(tf.compat.as_str_any, names.flat))
+    return "" if names is None else ", ".join(map(compat.as_str_any, names.flat))
 
 
 class SessionManager:
@@ -48,8 +67,8 @@ class SessionManager:
     ) -> tuple[Any, bool]:
         if folder and path:
             raise ValueError("give checkpoint_dir or checkpoint_filename_with_path, but not both")
-        session = tf.Session(master, self._graph, config)
-        state = tf.train.get_checkpoint_state(folder) if saver and folder else None
+        session = Session(master, self._graph, config)
+        state = get_checkpoint_state(folder) if saver and folder else None
         path = state.model_checkpoint_path if state else path
         if not (saver and path):
             return session, False
@@ -81,7 +100,7 @@ class SessionManager:
     ) -> Any:
         """A Session that is ready to run."""
         if wait_for_checkpoint and checkpoint_dir:
-            next(tf.train.checkpoints_iterator(checkpoint_dir, timeout=max_wait_secs), None)
+            next(checkpoints_iterator(checkpoint_dir, timeout=max_wait_secs), None)
         source = saver, checkpoint_dir, checkpoint_filename_with_path
         session, is_restored = self._restored(master, config, *source)
         if not is_restored and init_op is not None:
@@ -104,7 +123,7 @@ class SessionManager:
     ) -> tuple[Any, bool]:
         """A Session, and whether a checkpoint made it ready."""
         if wait_for_checkpoint and checkpoint_dir:
-            next(tf.train.checkpoints_iterator(checkpoint_dir, timeout=max_wait_secs), None)
+            next(checkpoints_iterator(checkpoint_dir, timeout=max_wait_secs), None)
         source = saver, checkpoint_dir, checkpoint_filename_with_path
         session, is_restored = self._restored(master, config, *source)
         return session, not self._finish(session) and is_restored
@@ -148,7 +167,7 @@ class Scaffold:
     @staticmethod
     def get_or_default(arg_name: str, collection_key: str, default_constructor: Any) -> Any:
         """The one item of a collection, which is made and added if there is none."""
-        items = tf.get_collection(collection_key)
+        items = get_collection(collection_key)
         if len(items) > 1:
             raise RuntimeError(
                 f"the collection '{collection_key}' has several items; pass {arg_name}"
@@ -156,27 +175,27 @@ class Scaffold:
         if items:
             return items[0]
         if (made := default_constructor()) is not None:
-            tf.add_to_collection(collection_key, made)
+            add_to_collection(collection_key, made)
         return made
 
     @staticmethod
     def default_local_init_op() -> Any:
         """An op that initialises the local variables and the tables."""
-        return tf.group(tf.local_variables_initializer(), tf.tables_initializer())
+        return basic_ops.group(local_variables_initializer(), tables_initializer())
 
     def finalize(self) -> Scaffold:
         """Makes the missing ops, and finalizes the default graph."""
         for field, key, make in (
-            ("init_op", GraphKeys.INIT_OP, tf.global_variables_initializer),
-            ("ready_op", GraphKeys.READY_OP, tf.report_uninitialized_variables),
+            ("init_op", GraphKeys.INIT_OP, global_variables_initializer),
+            ("ready_op", GraphKeys.READY_OP, report_uninitialized_variables),
             (
                 "ready_for_local_init_op",
                 GraphKeys.READY_FOR_LOCAL_INIT_OP,
-                lambda: tf.report_uninitialized_variables(tf.global_variables()),
+                lambda: report_uninitialized_variables(global_variables()),
             ),
             ("local_init_op", GraphKeys.LOCAL_INIT_OP, self.default_local_init_op),
-            ("summary_op", GraphKeys.SUMMARY_OP, tf.summary.merge_all),
-            ("saver", GraphKeys.SAVERS, lambda: tf.train.Saver(allow_empty=True)),
+            ("summary_op", GraphKeys.SUMMARY_OP, summary_ops.merge_all),
+            ("saver", GraphKeys.SAVERS, lambda: Saver(allow_empty=True)),
         ):
             if getattr(self, field) is None:
                 setattr(self, field, self.get_or_default(field, key, make))

@@ -8,11 +8,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import suiro as tf
-from suiro._src.framework import Graph, GraphKeys
+from suiro._src.checkpoint.saver import Saver
+from suiro._src.framework import Graph, GraphKeys, dtypes, get_collection, get_default_graph
 from suiro._src.queues.queue_runner import Coordinator, LooperThread
+from suiro._src.summary import summary_ops
+from suiro._src.summary.writer import FileWriter
 from suiro._src.training.basic_hooks import add_scalar
 from suiro._src.training.session_manager import Scaffold, SessionManager, refuse_worker
+from suiro._src.variables.variable_collections import (
+    global_variables,
+    global_variables_initializer,
+    report_uninitialized_variables,
+)
 
 __all__ = ["Supervisor"]
 
@@ -22,7 +29,7 @@ _USUAL = 0
 def _or_usual(given: Any, key: str, make: Callable[[], Any]) -> Any:
     if not (isinstance(given, int) and given == _USUAL):
         return given
-    return (tf.get_collection(key) or [Scaffold.get_or_default(key, key, make)])[0]
+    return (get_collection(key) or [Scaffold.get_or_default(key, key, make)])[0]
 
 
 class Supervisor:
@@ -58,22 +65,20 @@ class Supervisor:
     ) -> None:
         if not is_chief:
             refuse_worker()
-        self._graph = tf.get_default_graph() if graph is None else graph
+        self._graph = get_default_graph() if graph is None else graph
         with self._graph.as_default():
-            self.ready_op = _or_usual(
-                ready_op, GraphKeys.READY_OP, tf.report_uninitialized_variables
-            )
+            self.ready_op = _or_usual(ready_op, GraphKeys.READY_OP, report_uninitialized_variables)
             self.ready_for_local_init_op = _or_usual(
                 ready_for_local_init_op, GraphKeys.READY_FOR_LOCAL_INIT_OP, lambda: None
             )
-            self.init_op = _or_usual(init_op, GraphKeys.INIT_OP, tf.global_variables_initializer)
+            self.init_op = _or_usual(init_op, GraphKeys.INIT_OP, global_variables_initializer)
             local = _or_usual(
                 local_init_op, GraphKeys.LOCAL_INIT_OP, Scaffold.default_local_init_op
             )
             self.saver = _or_usual(
-                saver, GraphKeys.SAVERS, lambda: tf.train.Saver() if tf.global_variables() else None
+                saver, GraphKeys.SAVERS, lambda: Saver() if global_variables() else None
             )
-            self.summary_op = _or_usual(summary_op, GraphKeys.SUMMARY_OP, tf.summary.merge_all)
+            self.summary_op = _or_usual(summary_op, GraphKeys.SUMMARY_OP, summary_ops.merge_all)
         self.global_step = self._usual_step() if isinstance(global_step, int) else global_step
         self.is_chief = True
         self.coord = Coordinator()
@@ -82,7 +87,7 @@ class Supervisor:
         self._logdir, self._grace = logdir, stop_grace_secs
         self.save_path = os.path.join(logdir, checkpoint_basename) if logdir else None
         if isinstance(summary_writer, int):
-            summary_writer = tf.summary.FileWriter(logdir) if logdir else None
+            summary_writer = FileWriter(logdir) if logdir else None
         self.summary_writer = summary_writer
         readiness = self.ready_op, self.ready_for_local_init_op
         self.session_manager = session_manager or SessionManager(
@@ -93,7 +98,11 @@ class Supervisor:
     def _usual_step(self) -> Any:
         op = self._graph._find("global_step")
         step = op.outputs[0] if op is not None and op.outputs else None
-        return step if step is not None and step.dtype.base_dtype in (tf.int32, tf.int64) else None
+        return (
+            step
+            if step is not None and step.dtype.base_dtype in (dtypes.int32, dtypes.int64)
+            else None
+        )
 
     def prepare_or_wait_for_session(
         self,

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-import suiro as tf
+from suiro._src.checkpoint.checkpoint_utils import init_from_checkpoint
 from suiro._src.checkpoint.saveables import saveables_of
+from suiro._src.variables.variable_collections import global_variables, trainable_variables
 
 __all__ = ["warm_start"]
 
@@ -24,10 +25,10 @@ def warm_start(
         raise NotImplementedError("suiro does not support var_name_to_vocab_info")
     chosen = vars_to_warm_start
     if isinstance(chosen, str):
-        chosen = tf.trainable_variables(chosen)
+        chosen = trainable_variables(chosen)
     parts: dict[str, list[Any]] = {}
     for item in chosen or ():
-        found = tf.global_variables(item) if isinstance(item, str) else [item]
+        found = global_variables(item) if isinstance(item, str) else [item]
         for key, variable, _ in (entry for each in found for entry in saveables_of(None, each)):
             if variable not in parts.setdefault(key, []):
                 parts[key].append(variable)
@@ -35,4 +36,4 @@ def warm_start(
     if unused := renamed.keys() - parts.keys():
         raise ValueError(f"{sorted(unused)} are renamed, but are not among the variables to start")
     for key, variables in parts.items():
-        tf.train.init_from_checkpoint(ckpt_to_initialize_from, {renamed.get(key, key): variables})
+        init_from_checkpoint(ckpt_to_initialize_from, {renamed.get(key, key): variables})

@@ -6,8 +6,18 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-import suiro as tf
-from suiro._src.framework import DType, Tensor, TensorShape, name_scope
+from suiro._src.framework import (
+    DType,
+    Tensor,
+    TensorShape,
+    as_dtype,
+    control_dependencies,
+    dtypes,
+    name_scope,
+)
+from suiro._src.framework.conversion import register_tensor_conversion_function
+from suiro._src.ops import array_ops, basic_ops
+from suiro._src.variables.variable_scope import variable_scope
 
 __all__ = [
     "create_partitioned_variables",
@@ -57,16 +67,18 @@ class PartitionedVariable:
 
     def as_tensor(self) -> Tensor:
         """The whole value."""
-        with tf.control_dependencies(None), name_scope(None):
+        with control_dependencies(None), name_scope(None):
             whole = self._parts[0]
             if len(self._parts) > 1:
                 with name_scope(f"{self.name}/ConcatPartitions/"):
-                    whole = tf.concat(self._parts, self._axis)
-            return tf.identity(whole, self.name)
+                    whole = array_ops.concat(self._parts, self._axis)
+            return basic_ops.identity(whole, self.name)
 
     def _write(self, method: str, value: Any, *args: Any, **kwargs: Any) -> list[Any]:
         if not isinstance(value, (list, PartitionedVariable)):
-            value = tf.split(value, [part.shape[self._axis].value for part in self], self._axis)
+            value = array_ops.split(
+                value, [part.shape[self._axis].value for part in self], self._axis
+            )
         if len(value) != len(self):
             raise ValueError(f"'{self.name}' has {len(self)} parts, but got {len(value)} values")
         return [getattr(part, method)(piece, *args, **kwargs) for part, piece in zip(self, value)]
@@ -84,7 +96,7 @@ class PartitionedVariable:
         return self._write("assign_sub", value, *args, **kwargs)
 
 
-tf.register_tensor_conversion_function(PartitionedVariable, lambda value, **_: value.as_tensor())
+register_tensor_conversion_function(PartitionedVariable, lambda value, **_: value.as_tensor())
 
 
 def slices_of(
@@ -113,11 +125,11 @@ def slices_of(
 def _along(axis: int, text_bytes: int, count: Callable[[int, int], int]) -> Partitioner:
     """A partitioner that cuts `axis` into `count(its size, all the bytes)` parts."""
 
-    def partitioner(shape: Any, dtype: Any = tf.float32) -> list[int]:
+    def partitioner(shape: Any, dtype: Any = dtypes.float32) -> list[int]:
         sizes = TensorShape(shape).as_list()
         if axis >= len(sizes):
             raise ValueError(f"cannot cut axis {axis} of a variable of shape {sizes}")
-        element = text_bytes if dtype == tf.string else tf.as_dtype(dtype).size
+        element = text_bytes if dtype == dtypes.string else as_dtype(dtype).size
         counts = [1] * len(sizes)
         counts[axis] = max(1, min(sizes[axis], count(sizes[axis], math.prod(sizes) * element)))
         return counts
@@ -165,7 +177,7 @@ def create_partitioned_variables(
     shape: Any,
     slicing: list[int],
     initializer: Any,
-    dtype: Any = tf.float32,
+    dtype: Any = dtypes.float32,
     trainable: bool = True,
     collections: Any = None,
     name: str | None = None,
@@ -174,7 +186,7 @@ def create_partitioned_variables(
     """The parts of a variable that is cut `slicing[axis]` times along each axis."""
     from suiro._src.variables.get_variable import _find_or_make
 
-    with tf.variable_scope(name, "PartitionedVariable", reuse=reuse) as scope, name_scope(None):
+    with variable_scope(name, "PartitionedVariable", reuse=reuse) as scope, name_scope(None):
         whole = _find_or_make(
             scope.name,
             shape if callable(initializer) else None,

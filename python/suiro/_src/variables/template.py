@@ -6,7 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import suiro as tf
+from suiro._src.framework import GraphKeys
+from suiro._src.framework.graph import get_collection_ref
+from suiro._src.variables import variable_collections
+from suiro._src.variables.variable_scope import variable_scope
 
 __all__ = ["make_template"]
 
@@ -19,7 +22,7 @@ class Template:
             raise ValueError("a template needs a name")
         self.name, self.func = name, func
         self.variable_scope: Any = None
-        self._new_scope = partial(tf.variable_scope, unique_name, name, custom_getter=getter)
+        self._new_scope = partial(variable_scope, unique_name, name, custom_getter=getter)
         self._called = False
         # The collections of variables, each with its length after the first call.
         self._made: list[tuple[list[Any], int]] = []
@@ -31,20 +34,20 @@ class Template:
         if self.variable_scope is None:
             scope = self._new_scope()
         else:
-            scope = tf.variable_scope(self.variable_scope, reuse=self._called)
-        before = len(tf.trainable_variables())
+            scope = variable_scope(self.variable_scope, reuse=self._called)
+        before = len(variable_collections.trainable_variables())
         with scope as entered:
             self.variable_scope = self.variable_scope or entered
             result = self.func(*args, **kwargs)
-        if self._called and (new := tf.trainable_variables()[before:]):
+        if self._called and (new := variable_collections.trainable_variables()[before:]):
             raise ValueError(
                 f"a later call of template '{self.name}' made the trainable variable "
                 f"'{new[0].name}'; make it with tf.get_variable to share it"
             )
         if not self._called:
             self._called = True
-            keys = tf.GraphKeys.GLOBAL_VARIABLES, tf.GraphKeys.LOCAL_VARIABLES
-            self._made = [(held, len(held)) for held in map(tf.get_collection_ref, keys)]
+            keys = GraphKeys.GLOBAL_VARIABLES, GraphKeys.LOCAL_VARIABLES
+            self._made = [(held, len(held)) for held in map(get_collection_ref, keys)]
         return result
 
     def _tracked(self) -> dict[str, Any]:
@@ -61,15 +64,15 @@ class Template:
 
     @property
     def trainable_variables(self) -> list[Any]:
-        return self._collection(tf.GraphKeys.TRAINABLE_VARIABLES)
+        return self._collection(GraphKeys.TRAINABLE_VARIABLES)
 
     @property
     def global_variables(self) -> list[Any]:
-        return self._collection(tf.GraphKeys.GLOBAL_VARIABLES)
+        return self._collection(GraphKeys.GLOBAL_VARIABLES)
 
     @property
     def local_variables(self) -> list[Any]:
-        return self._collection(tf.GraphKeys.LOCAL_VARIABLES)
+        return self._collection(GraphKeys.LOCAL_VARIABLES)
 
     @property
     def variables(self) -> list[Any]:

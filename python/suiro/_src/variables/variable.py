@@ -24,6 +24,9 @@ from suiro._src.variables import store
 
 __all__ = ["Variable", "VariableAggregation", "VariableSynchronization"]
 
+_NAME_FIELDS = ("variable_name", "initializer_name", "initial_value_name", "snapshot_name")
+_SLICE_FIELDS = ("full_name", "full_shape", "var_offset", "var_shape")
+
 
 class VariableSynchronization(enum.Enum):
     """When replicas of a variable are combined. There is only ever one."""
@@ -131,9 +134,21 @@ class Variable(Operand):
 
     def to_proto(self, export_scope: str | None = None) -> Any:
         """The VariableDef, without `export_scope` in its names; None if it is outside that."""
-        from suiro._src.checkpoint.collection_defs import variable_to_proto
-
-        return variable_to_proto(self, export_scope)
+        prefix = export_scope.rstrip("/") + "/" if export_scope else ""
+        if not self.name.startswith(prefix):
+            return None
+        message = proto.VariableDef.FromString(_engine.variable_bytes(self))
+        for field in _NAME_FIELDS:
+            setattr(message, field, getattr(message, field).removeprefix(prefix))
+        message.synchronization = self.synchronization.value
+        message.aggregation = self.aggregation.value
+        if info := self._save_slice_info:
+            name, *sizes = (getattr(info, field) for field in _SLICE_FIELDS)
+            parts = [name.removeprefix(prefix), *([int(n) for n in some] for some in sizes)]
+            message.save_slice_info_def.CopyFrom(
+                proto.SaveSliceInfoDef(**dict(zip(_SLICE_FIELDS, parts)))
+            )
+        return message
 
     @staticmethod
     def from_proto(variable_def: Any, import_scope: str | None = None) -> Variable:

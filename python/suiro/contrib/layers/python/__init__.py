@@ -11,6 +11,6 @@ _views.add(
         "layers.optimizers": "_src.contrib.training",
         "layers.regularizers": "_src.contrib.initializers_and_regularizers",
         "layers.utils": "_src.contrib.layer_utils _src.layers.arguments:smart_cond=choose"
-        " _layers.arguments:constant_value=known_flag",
+        " _src.layers.arguments:constant_value=known_flag",
     },
 )
