@@ -3,6 +3,7 @@
 #include "core/fail.h"
 #include "gil.h"
 #include "ops/flow/host_function.h"
+#include "ops/forerunner.h"
 #include "suiro/derivatives.h"
 
 namespace suiro::python {
@@ -33,7 +34,11 @@ GradientRule python_rule(const nb::object& rule) {
 HostFunction python_function(nb::handle owned) {
   const nb::handle weak = checked(PyWeakref_NewRef(owned.ptr(), nullptr)).release();
   return [weak](std::span<const Tensor* const> inputs, std::span<const DType> dtypes) {
+    // The calls of a parallel map start in order, and overlap only where one lets the GIL go.
+    Forerunner* ahead = Forerunner::current();
+    if (ahead != nullptr) ahead->await_turn(weak.ptr());
     const WithGil gil;
+    if (ahead != nullptr) ahead->pass_turn(weak.ptr());
     const nb::object function = weak();
     if (function.is_none()) fail(Code::kCancelled, "the graph of this function is gone");
     nb::list arguments;

@@ -192,8 +192,8 @@ void file_cache_kernel(KernelContext& c) {
 }  // namespace
 
 void register_cache_ops(Registry& ops) {
-  add_stateful(ops, "CacheDataset", "(input_dataset: resource) -> handle: resource",
-               memory_cache_kernel);
+  add_dataset(ops, "CacheDataset", "(input_dataset: resource) -> handle: resource",
+              memory_cache_kernel);
   add_stateful(ops, "FileCacheDataset",
                "(input_dataset: resource, filename: string; output_types: list(type),"
                " sparse_starts: list(int) = []) -> handle: resource",

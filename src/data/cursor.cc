@@ -55,10 +55,25 @@ Cursor Dataset::open_with(std::shared_ptr<RandomStreams> streams) const {
   });
 }
 
-Cursor Dataset::open_afresh() const { return open_with(std::make_shared<RandomStreams>()); }
+Cursor Dataset::open_afresh() const {
+  // What another iterator draws is not for an element that is being made ahead to give back.
+  const Forerunner::Scope opening(nullptr);
+  return Cursor([pass = open_with(std::make_shared<RandomStreams>())](Element& element) mutable {
+    const Forerunner::Scope reading(nullptr);
+    return pass.next(element);
+  });
+}
+
+Cursor Dataset::open_interleaved(const void* key) const {
+  return open_with((*CurrentRun::streams())->branch(key, 0, /*is_interleaved=*/true));
+}
 
 Cursor Dataset::open_as_input(const void* key, int index) const {
   return open_with((*CurrentRun::streams())->branch(key, index));
+}
+
+void add_dataset(Registry& ops, std::string_view type, std::string_view signature, Kernel kernel) {
+  add_stateful(ops, type, signature, kernel).with_trait(RunsInAnyOrder{});
 }
 
 }  // namespace suiro::data

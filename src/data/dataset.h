@@ -51,6 +51,8 @@ class Dataset final : public Resource {
   /// The same for one of several inputs, whose random ops then have streams of their own. `key`
   /// stands for the reader's node.
   Cursor open_as_input(const void* key, int index) const;
+  /// The same for one of several passes whose random ops take turns at the same streams.
+  Cursor open_interleaved(const void* key) const;
   /// For an iterator: the random ops in all the functions start again.
   Cursor open_afresh() const;
 
@@ -115,7 +117,11 @@ T scalar_result(const Element& results) {
   return results[0].item<T>();
 }
 
+/// Defines an op that makes a dataset, whose passes change nothing outside it.
+void add_dataset(Registry& ops, std::string_view type, std::string_view signature, Kernel kernel);
+
 void register_cache_ops(Registry& ops);
+void register_mapping_ops(Registry& ops);
 void register_prefetch_op(Registry& ops);
 
 }  // namespace suiro::data

@@ -229,80 +229,6 @@ void ignore_errors_kernel(KernelContext& c) {
   });
 }
 
-/// A function ends the dataset by failing with kOutOfRange.
-void map_kernel(KernelContext& c) {
-  set_dataset(c, [input = input_of(c), function = function_of(c, 1)] {
-    return [input = input.open(), function](Element& element) mutable {
-      if (!input.next(element)) return false;
-      try {
-        element = (*function)(std::move(element));
-        return true;
-      } catch (const Error& error) {
-        if (error.code() != Code::kOutOfRange) throw;
-        return false;
-      }
-    };
-  });
-}
-
-void filter_kernel(KernelContext& c) {
-  set_dataset(c, [input = input_of(c), keeps = function_of(c, 1)] {
-    return [input = input.open(), keeps](Element& element) mutable {
-      while (input.next(element)) {
-        if (scalar_result<bool>((*keeps)(element))) return true;
-      }
-      return false;
-    };
-  });
-}
-
-/// Takes `block` elements in turn from each of `cycle` datasets, which `function` makes.
-struct Interleaver {
-  bool operator()(Element& element) {
-    while (has_input || open_count > 0) {
-      if (turn == std::ssize(slots)) slots.emplace_back();
-      std::optional<Cursor>& slot = slots[turn];
-      if (!slot && has_input) {
-        has_input = input.next(element);
-        if (!has_input) continue;
-        slot = function->dataset(std::move(element)).open();
-        ++open_count;
-      }
-      if (slot && slot->next(element)) {
-        compact_all(element);
-        if (++taken == block) pass_turn();
-        return true;
-      }
-      if (slot) --open_count;
-      slot.reset();
-      pass_turn();
-    }
-    return false;
-  }
-
-  void pass_turn() {
-    taken = 0;
-    turn = (turn + 1) % (has_input ? cycle : std::ssize(slots));
-  }
-
-  Cursor input;
-  std::shared_ptr<const Function> function;
-  std::int64_t cycle;
-  std::int64_t block;
-  std::vector<std::optional<Cursor>> slots = {};
-  std::int64_t turn = 0;
-  std::int64_t taken = 0;
-  std::int64_t open_count = 0;
-  bool has_input = true;
-};
-
-void interleave_kernel(KernelContext& c) {
-  set_dataset(c, [input = input_of(c), cycle = integer_from(c, 1, "cycle_length", 1),
-                  block = integer_from(c, 2, "block_length", 1), function = function_of(c, 3)] {
-    return Interleaver{input.open(), function, cycle, block};
-  });
-}
-
 /// Gathers elements by key, and makes a dataset of each full window, and at the end of the rest.
 /// An element's first two components are its key and the size of that key's windows.
 struct Grouper {
@@ -353,14 +279,10 @@ namespace suiro {
 void register_dataset_ops(Registry& ops) {
   using namespace data;
   const auto add = [&](std::string_view type, std::string_view signature, Kernel kernel) {
-    add_stateful(ops, type, signature, kernel);
+    add_dataset(ops, type, signature, kernel);
   };
 #define SUIRO_SOURCE(arguments) "(" arguments ") -> handle: resource"
 #define SUIRO_STAGE(arguments) SUIRO_SOURCE("input_dataset: resource" arguments)
-#define SUIRO_CALLER(arguments)                                         \
-  SUIRO_STAGE(arguments                                                 \
-              ", other_arguments: Targuments; Targuments: list(type), " \
-              "arguments: list(string), results: list(string)")
   add("TensorDataset", SUIRO_SOURCE("components: T; T: list(type)"), tensors_kernel);
   add("TensorSliceDataset", SUIRO_SOURCE("components: T; T: list(type)"), slices_kernel);
   add("RangeDataset", SUIRO_SOURCE("start: int64, stop: int64, step: int64"), range_kernel);
@@ -385,15 +307,14 @@ void register_dataset_ops(Registry& ops) {
       padded_batch_kernel);
   add("UnbatchDataset", SUIRO_STAGE(""), unbatch_kernel);
   add("IgnoreErrorsDataset", SUIRO_STAGE(""), ignore_errors_kernel);
-  add("MapDataset", SUIRO_CALLER(""), map_kernel);
-  add("FilterDataset", SUIRO_CALLER(""), filter_kernel);
-  add("InterleaveDataset", SUIRO_CALLER(", cycle_length: int64, block_length: int64"),
-      interleave_kernel);
-  add("GroupByWindowDataset", SUIRO_CALLER(""), group_kernel);
-#undef SUIRO_CALLER
+  add("GroupByWindowDataset",
+      SUIRO_STAGE(", other_arguments: Targuments; Targuments: list(type),"
+                  " arguments: list(string), results: list(string)"),
+      group_kernel);
 #undef SUIRO_STAGE
 #undef SUIRO_SOURCE
   register_cache_ops(ops);
+  register_mapping_ops(ops);
   register_prefetch_op(ops);
 }
 

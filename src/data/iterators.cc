@@ -45,7 +45,7 @@ Element Function::operator()(Element arguments) const {
     feeds.emplace_back(target, std::move(value));
   }
   const CurrentRun current(CurrentRun::watch(), plans, CurrentRun::streams());
-  return run_plan({*plans, results_, feeds, CurrentRun::watch(), /*is_function=*/true});
+  return run_plan({*plans, results_, feeds, CurrentRun::watch(), /*is_function=*/true, feeds});
 }
 
 Dataset Function::dataset(Element arguments) const {

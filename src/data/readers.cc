@@ -329,19 +329,19 @@ void add_readers(Registry& ops) {
 void add_datasets(Registry& ops) {
   constexpr std::string_view kOfFiles =
       "(filenames: string, compression_type: string) -> handle: resource";
-  add_stateful(ops, "TextLineDataset", kOfFiles,
-               [](KernelContext& c) { set_records(c, lines(compression_of(c), 0)); });
-  add_stateful(ops, "TFRecordDataset", kOfFiles,
-               [](KernelContext& c) { set_records(c, framed_records(compression_of(c))); });
-  add_stateful(ops, "FixedLengthRecordDatasetV2",
-               "(filenames: string, compression_type: string, header_bytes: int64,"
-               " record_bytes: int64, footer_bytes: int64) -> handle: resource",
-               [](KernelContext& c) {
-                 set_records(c, fixed_records(compression_of(c),
-                                              {integer_from(c, 2, "header_bytes", 0),
-                                               integer_from(c, 3, "record_bytes", 1),
-                                               integer_from(c, 4, "footer_bytes", 0), 0, true}));
-               });
+  add_dataset(ops, "TextLineDataset", kOfFiles,
+              [](KernelContext& c) { set_records(c, lines(compression_of(c), 0)); });
+  add_dataset(ops, "TFRecordDataset", kOfFiles,
+              [](KernelContext& c) { set_records(c, framed_records(compression_of(c))); });
+  add_dataset(ops, "FixedLengthRecordDatasetV2",
+              "(filenames: string, compression_type: string, header_bytes: int64,"
+              " record_bytes: int64, footer_bytes: int64) -> handle: resource",
+              [](KernelContext& c) {
+                set_records(c, fixed_records(compression_of(c),
+                                             {integer_from(c, 2, "header_bytes", 0),
+                                              integer_from(c, 3, "record_bytes", 1),
+                                              integer_from(c, 4, "footer_bytes", 0), 0, true}));
+              });
 }
 
 }  // namespace

@@ -126,7 +126,7 @@ namespace suiro {
 void register_stream_ops(Registry& ops) {
   using namespace data;
   const auto add = [&](std::string_view type, const std::string& arguments, Kernel kernel) {
-    add_stateful(ops, type, "(" + arguments + ") -> handle: resource", kernel);
+    add_dataset(ops, type, "(" + arguments + ") -> handle: resource", kernel);
   };
   const std::string calling =
       "other_arguments: Targuments; Targuments: list(type), arguments: list(string),"

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "exec/watch.h"
+#include "ops/forerunner.h"
 
 namespace suiro {
 
@@ -16,9 +17,10 @@ class CurrentRun {
   /// All must outlive it.
   CurrentRun(Watch& watch, const std::shared_ptr<PlanCache>& plans,
              const std::shared_ptr<RandomStreams>* streams = nullptr)
-      : watch_(watch), plans_(plans), streams_(streams), outer_(std::exchange(innermost(), this)) {}
+      : CurrentRun(watch, plans, streams, streams != nullptr ? Forerunner::current() : nullptr) {}
   /// Joins a run of another thread's.
-  CurrentRun(Watch& watch, const CurrentRun& run) : CurrentRun(watch, run.plans_, run.streams_) {}
+  CurrentRun(Watch& watch, const CurrentRun& run)
+      : CurrentRun(watch, run.plans_, run.streams_, run.forerunner_) {}
   CurrentRun(const CurrentRun&) = delete;
   CurrentRun& operator=(const CurrentRun&) = delete;
   ~CurrentRun() { innermost() = outer_; }
@@ -33,6 +35,15 @@ class CurrentRun {
   }
 
  private:
+  CurrentRun(Watch& watch, const std::shared_ptr<PlanCache>& plans,
+             const std::shared_ptr<RandomStreams>* streams, Forerunner* forerunner)
+      : watch_(watch),
+        plans_(plans),
+        streams_(streams),
+        forerunner_(forerunner),
+        forerunner_scope_(forerunner),
+        outer_(std::exchange(innermost(), this)) {}
+
   static CurrentRun*& innermost() {
     thread_local CurrentRun* run = nullptr;
     return run;
@@ -41,6 +52,8 @@ class CurrentRun {
   Watch& watch_;
   const std::shared_ptr<PlanCache>& plans_;
   const std::shared_ptr<RandomStreams>* streams_;
+  Forerunner* forerunner_;
+  Forerunner::Scope forerunner_scope_;
   CurrentRun* outer_;
 };
 

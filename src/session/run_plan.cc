@@ -106,6 +106,7 @@ std::vector<Tensor> run_plan(const RunRequest& run, Instrument* instrument) {
   }
   PlanCache::Lease lease = run.plans.acquire(run.fetches, run.feeds, kind_for(run));
   feed_all(*lease.executor, run.feeds);
+  for (Feed& feed : run.spare_feeds) feed.value.reset();
   lease.executor->run(run.watch, results);
   run.plans.give_back(std::move(lease));
   return results;

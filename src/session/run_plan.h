@@ -21,6 +21,8 @@ struct RunRequest {
   Watch& watch;
   /// It is a dataset's function, so its results go on to another part of the graph.
   bool is_function = false;
+  /// If these are `feeds`, the run may take their values, and so work in place.
+  std::span<Feed> spare_feeds = {};
 };
 
 /// Something that looks at runs, on any number of threads at once.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "ops/forerunner.h"
 #include "ops/op.h"
 
 namespace suiro {
@@ -85,12 +86,14 @@ void register_debug_ops(Registry& ops) {
       .exported("print");
   ops.add("Assert(condition: bool, data: T; T: list(type), summarize: int = 3)")
       .with_effect(Effect::kStateful)
+      .with_trait(RunsInAnyOrder{})
       .shape(assert_shape)
       .kernel(assert_kernel)
       .no_gradient();
   // Stateful, so that a check whose result is unused still runs.
   ops.add("CheckNumerics(tensor: T; T: floating, message: string) -> output: T")
       .with_effect(Effect::kStateful)
+      .with_trait(RunsInAnyOrder{})
       .shape(unchanged_shape)
       .kernel(check_numerics_kernel)
       .gradient(check_numerics_gradient)

@@ -5,6 +5,7 @@
 
 #include "core/mutex.h"
 #include "graph/graph_state.h"
+#include "ops/forerunner.h"
 #include "ops/op.h"
 
 namespace suiro {
@@ -62,6 +63,7 @@ void register_host_function_ops(Registry& ops) {
     ops.add(type, "(input: Tin; token: string, Tin: list(type), Tout: list(type)) -> output: Tout")
         .with_effect(Effect::kStateful)
         .with_trait(CallsHost{})
+        .with_trait(RunsInAnyOrder{})
         .kernel(call_kernel)
         .no_gradient();
   }

@@ -3,6 +3,7 @@
 
 #include "formats/file.h"
 #include "formats/stored_checkpoint.h"
+#include "ops/forerunner.h"
 #include "ops/op.h"
 
 namespace suiro {
@@ -155,6 +156,7 @@ void register_file_ops(Registry& ops) {
       .no_gradient();
 
   add_file_op(ops, "ReadFile(filename: string) -> contents: string")
+      .with_trait(RunsInAnyOrder{})
       .shape(scalar_inputs)
       .kernel([](KernelContext& c) { set_text(c, formats::read_file(text_at(c, 0))); })
       .exported("read_file");
@@ -163,6 +165,7 @@ void register_file_ops(Registry& ops) {
       .kernel(write_file_kernel)
       .exported("write_file");
   add_file_op(ops, "MatchingFiles(pattern: string) -> filenames: string")
+      .with_trait(RunsInAnyOrder{})
       .shape([](ShapeContext& c) { c.set_output(Shape::unknown(1)); })
       .kernel(matching_files_kernel)
       .exported("matching_files");

@@ -7,6 +7,7 @@
 
 #include "core/mutex.h"
 #include "ops/array/movement.h"
+#include "ops/forerunner.h"
 #include "ops/integer_input.h"
 #include "ops/op.h"
 #include "ops/random/random_stream.h"
@@ -19,14 +20,19 @@ using kernels::Philox;
 
 class Stream final : public Resource {
  public:
-  Stream(std::uint64_t seed, std::uint64_t seed2) : start_{seed, seed2} {
-    if (seed != 0 || seed2 != 0) return;
+  Stream(std::uint64_t seed, std::uint64_t seed2)
+      : is_seeded_(seed != 0 || seed2 != 0), start_{seed, seed2} {
+    if (is_seeded_) return;
     std::random_device device;
     std::uniform_int_distribution<std::uint64_t> any;
     start_ = {any(device), any(device)};
   }
 
-  Philox take(std::uint64_t blocks) { return start_.skipping(taken_.fetch_add(blocks)); }
+  Philox take(std::uint64_t blocks) {
+    Forerunner* ahead = is_seeded_ ? Forerunner::current() : nullptr;
+    return start_.skipping(ahead != nullptr ? ahead->draw(taken_, blocks)
+                                            : taken_.fetch_add(blocks));
+  }
 
   const Resource& distribution(FunctionRef<std::shared_ptr<Resource>()> make) {
     const std::lock_guard lock(mutex_);
@@ -37,6 +43,7 @@ class Stream final : public Resource {
  private:
   Mutex mutex_;
   std::shared_ptr<Resource> distribution_;
+  bool is_seeded_;
   Philox start_;
   std::atomic<std::uint64_t> taken_ = 0;
 };

@@ -6,6 +6,7 @@
 #include "core/mutex.h"
 #include "formats/file.h"
 #include "formats/numbers.h"
+#include "ops/forerunner.h"
 #include "ops/op.h"
 
 namespace suiro {
@@ -268,11 +269,12 @@ void register_table_ops(Registry& ops) {
   const auto add = [&](const string& type, std::string_view signature, Kernel kernel,
                        ShapeRule rule = scalar_shape) {
     for (const char* version : {"", "V2"}) {
-      ops.add(type + version, signature)
-          .with_effect(Effect::kStateful)
-          .shape(rule)
-          .kernel(kernel)
-          .no_gradient();
+      OpDef& op = ops.add(type + version, signature);
+      op.with_effect(Effect::kStateful).shape(rule).kernel(kernel).no_gradient();
+      // A function that looks in a mutable table has the op that makes it too.
+      if (type == "HashTable" || type == "LookupTableFind" || type == "LookupTableSize") {
+        op.with_trait(RunsInAnyOrder{});
+      }
     }
   };
   const auto maker = [](std::string_view extra) {

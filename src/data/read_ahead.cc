@@ -1,0 +1,432 @@
+#include "data/read_ahead.h"
+
+#include <deque>
+#include <thread>
+
+#include "core/parallel.h"
+#include "ops/forerunner.h"
+
+namespace suiro::data {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Lock = std::unique_lock<Mutex>;
+
+constexpr std::int64_t kAutomaticPrefetch = 4;
+// Waking a thread costs more than many elements do, so it first looks again by itself.
+constexpr std::chrono::microseconds kNap{500};
+// Quick elements are buffered to this much work for each thread, so that wakings are rare.
+constexpr double kBufferedNanos = 1e6;
+constexpr double kMostBufferedEach = 256;
+constexpr int kSamplesAveraged = 256;
+constexpr std::chrono::seconds kTimeToEnd{1};
+
+/// What the reader and the workers share. Workers take turns to read the input, and then transform
+/// their elements side by side.
+class Stage : public std::enable_shared_from_this<Stage> {
+ public:
+  Stage(Cursor input, ReadAhead settings)
+      : settings_(std::move(settings)), input_(std::move(input)), capacity_(settings_.capacity) {}
+
+  void start() {
+    Lock lock(mutex_);
+    follow_pace();
+    call_worker();
+  }
+
+  bool next(Element& element) {
+    if (is_direct_ && !settings_.pace->is_worth_threads()) return make_directly(element);
+    Lock lock(mutex_);
+    if (generation_ != fork_generation()) recover_from_fork();
+    follow_pace();
+    is_direct_ = !is_enabled_ && items_.empty() && !has_ended_;
+    if (is_direct_) {
+      lock.unlock();
+      return make_directly(element);
+    }
+    if (!can_deliver()) wait_for_item(lock);
+    if (items_.empty()) {
+      if (lasting_error_) std::rethrow_exception(lasting_error_);
+      return false;
+    }
+    Outcome outcome = std::move(items_.front().outcome);
+    const std::vector<Draw> draws = std::move(items_.front().draws);
+    items_.pop_front();
+    ++delivered_;
+    if (napping_ == 0 || std::ssize(items_) <= capacity_ / 2) call_worker();
+    lock.unlock();
+    if (!draws.empty()) Item::hand_on(draws);
+    if (outcome.error) std::rethrow_exception(outcome.error);
+    element = std::move(outcome.element);
+    return outcome.has_element;
+  }
+
+  /// A worker may be in a Python function that never returns, so none is joined. A run that
+  /// restarts an iterator gives them a moment, to keep two passes from using one generator at once.
+  void cancel() {
+    Lock lock(mutex_);
+    if (generation_ != fork_generation()) recover_from_fork();
+    is_cancelled_ = true;
+    for (ConditionVariable* bell : std::exchange(idle_, {})) bell->notify_all();
+    turn_passed_.notify_all();
+    for (const Item& item : items_) {
+      for (const Draw& draw : item.draws) *draw.position -= draw.count;
+    }
+    const auto deadline = Clock::now() + kTimeToEnd;
+    while (CurrentRun::exists() && under_way_ > 0 && Clock::now() < deadline) {
+      item_made_.wait_for(lock, kTimeToEnd);
+    }
+    if (is_reading_) return;
+    const Cursor input = std::exchange(input_, {});
+    const bool is_alone = under_way_ == 0;
+    lock.unlock();
+    // They may be passes with workers of their own.
+    for (std::size_t i = 0; is_alone && i < items_.size(); ++i) items_[i].outcome = {};
+  }
+
+ private:
+  struct Outcome {
+    Element element;
+    bool has_element = false;
+    std::exception_ptr error;
+    /// The error is one that nothing can follow.
+    std::optional<Code> lost_place;
+  };
+
+  struct Draw {
+    std::atomic<std::uint64_t>* position;
+    std::uint64_t count;
+  };
+
+  /// One element, from when its input is asked for until it is delivered. The mutex guards it.
+  struct Item final : Forerunner {
+    Item(Stage& stage, std::int64_t number) : stage(stage), number(number) {}
+
+    /// The draws of a delivered element belong to whichever element it goes into.
+    static void hand_on(const std::vector<Draw>& draws) {
+      auto* outer = static_cast<Item*>(Forerunner::current());
+      if (outer == nullptr) return;
+      const Lock lock(outer->stage.mutex_);
+      for (const Draw& draw : draws) {
+        if (outer->stage.is_cancelled_) *draw.position -= draw.count;
+        outer->draws.push_back(draw);
+      }
+    }
+
+    std::uint64_t draw(std::atomic<std::uint64_t>& position, std::uint64_t count) override {
+      Lock lock(stage.mutex_);
+      stage.wait_for_turn(lock, *this, &position);
+      draws.push_back({&position, count});
+      if (!stage.settings_.draws_repeatedly) stage.pass_turn(*this, &position);
+      return position.fetch_add(count);
+    }
+    void await_turn(const void* key) override {
+      Lock lock(stage.mutex_);
+      stage.wait_for_turn(lock, *this, key);
+    }
+    void pass_turn(const void* key) override {
+      const Lock lock(stage.mutex_);
+      stage.pass_turn(*this, key);
+    }
+
+    bool has_passed(const void* key) const {
+      return is_made || std::ranges::find(passed, key) != passed.end();
+    }
+
+    Stage& stage;
+    std::int64_t number;
+    bool has_input = false;
+    bool is_made = false;
+    Outcome outcome;
+    std::vector<Draw> draws;
+    std::vector<const void*> passed;
+  };
+
+  bool read_input(Element& element) {
+    if (!settings_.times_input) return input_.next(element);
+    return settings_.pace->time([&] { return input_.next(element); });
+  }
+
+  bool transform(Element& element) const {
+    if (!settings_.pace) return settings_.transform(element);
+    return settings_.pace->time([&] { return settings_.transform(element); });
+  }
+
+  bool make_directly(Element& element) {
+    return read_input(element) && (!settings_.transform || transform(element));
+  }
+
+  void follow_pace() {
+    if (!settings_.pace) return;
+    is_enabled_ = settings_.pace->is_worth_threads();
+    if (!settings_.transform && !settings_.times_input) return;
+    const double each = std::min(kBufferedNanos / settings_.pace->nanos(), kMostBufferedEach);
+    capacity_ = std::max(settings_.capacity, static_cast<std::int64_t>(each) * settings_.calls);
+  }
+
+  bool can_deliver() const { return items_.empty() ? has_ended_ : items_.front().is_made; }
+
+  void wait_for_item(Lock& lock) {
+    call_worker();
+    is_awaited_.store(true, std::memory_order_relaxed);
+    if (capacity_ > settings_.capacity) {
+      const Waiting waiting(CurrentRun::watch());
+      is_reader_napping_ = true;
+      item_made_.wait_for(lock, kNap);
+      is_reader_napping_ = false;
+    }
+    wait_until(item_made_, lock, [&] {
+      is_awaited_.store(!can_deliver(), std::memory_order_relaxed);
+      return can_deliver();
+    });
+  }
+
+  void recover_from_fork() {
+    generation_ = fork_generation();
+    idle_.clear();
+    workers_ = napping_ = at_work_ = 0;
+    is_calling_ = false;
+    if (std::exchange(under_way_, 0) == 0) return;
+    // A thread of the parent's left the input half changed, so it must not even be destroyed.
+    if (std::exchange(is_reading_, false)) std::construct_at(&input_);
+    const auto made = std::ranges::find(items_, false, &Item::is_made) - items_.begin();
+    while (std::ssize(items_) > made) items_.pop_back();
+    end_with(attempt([](Element&) -> bool { fail_forked_while_reading(); }, {}));
+  }
+
+  bool has_work() const {
+    return is_enabled_ && !is_cancelled_ && !has_ended_ && !is_reading_ &&
+           at_work_ < settings_.calls && std::ssize(items_) < capacity_;
+  }
+
+  /// Wakes or starts one worker, if there is work. That one calls the next.
+  void call_worker() {
+    if (is_calling_ || !has_work()) return;
+    if (!idle_.empty()) {
+      idle_.back()->notify_all();
+      idle_.pop_back();
+    } else if (workers_ > under_way_) {
+      return;  // One is between two elements.
+    } else {
+      try {
+        idle_.reserve(workers_ + 1);
+        std::thread(&Stage::work, shared_from_this()).detach();
+      } catch (const std::exception& error) {
+        if (workers_ > 0) return;
+        fail(Code::kResourceExhausted, "cannot start a thread for the dataset: {}", error.what());
+      }
+      ++workers_;
+    }
+    is_calling_ = true;
+  }
+
+  void work() {
+    const ComputeScope compute(threads_);
+    const std::function<void()> no_poll;
+    const std::shared_ptr<PlanCache> no_plans;
+    Watch watch(is_cancelled_, {}, no_poll);
+    const CurrentRun current(watch, no_plans, &streams_);
+    prepare_for_exceptions();
+    ConditionVariable bell;
+    Lock lock(mutex_);
+    is_calling_ = false;
+    while (wait_for_work(lock, bell)) {
+      lock.unlock();
+      // A reader that waits is work under way too, which a fork would like to see ended.
+      const LongWork long_work([&] { return is_awaited_.load(); });
+      lock.lock();
+      if (has_work()) make_item(lock);
+    }
+  }
+
+  /// False if there will be no more.
+  bool wait_for_work(Lock& lock, ConditionVariable& bell) {
+    for (bool naps = true; !has_work(); naps = false) {
+      if (is_cancelled_ || has_ended_) return false;
+      idle_.push_back(&bell);
+      napping_ += static_cast<int>(naps);
+      naps ? bell.wait_for(lock, kNap) : bell.wait(lock);
+      napping_ -= static_cast<int>(naps);
+      if (std::erase(idle_, &bell) == 0) is_calling_ = false;
+    }
+    return true;
+  }
+
+  static Outcome attempt(FunctionRef<bool(Element&)> step, Element element) {
+    Outcome outcome{std::move(element)};
+    try {
+      outcome.has_element = step(outcome.element);
+    } catch (const LostPlace& error) {
+      outcome.error = std::current_exception();
+      outcome.lost_place = error.code();
+    } catch (const std::exception&) {
+      outcome.error = std::current_exception();
+    }
+    return outcome;
+  }
+
+  void make_item(Lock& lock) {
+    try {
+      items_.emplace_back(*this, delivered_ + std::ssize(items_));
+    } catch (const std::bad_alloc&) {
+      drop_items();
+      return end_with(attempt([](Element& none) { return fail_for_memory(none); }, {}));
+    }
+    Item& item = items_.back();
+    ++under_way_;
+    ++at_work_;
+    is_reading_ = true;
+    lock.unlock();
+    const Forerunner::Scope scope(&item);
+    Outcome outcome = attempt([&](Element& element) { return read_input(element); }, {});
+    lock.lock();
+    if (is_cancelled_) {
+      lock.unlock();
+      input_ = {};
+      lock.lock();
+    }
+    is_reading_ = false;
+    if (outcome.has_element && settings_.transform && !is_cancelled_) {
+      item.has_input = true;
+      call_worker();
+      lock.unlock();
+      const ComputeScope share(std::max(threads_ / settings_.calls, 1));
+      outcome =
+          attempt([&](Element& element) { return transform(element); }, std::move(outcome.element));
+      lock.lock();
+    }
+    finish(item, std::move(outcome));
+  }
+
+  void finish(Item& item, Outcome outcome) {
+    --under_way_;
+    --at_work_;
+    item.is_made = true;
+    if (outcome.lost_place || (!outcome.has_element && !outcome.error)) end_with(outcome);
+    const bool is_out_of_memory = outcome.lost_place == Code::kResourceExhausted;
+    item.outcome = std::move(outcome);
+    if (is_out_of_memory) drop_items();
+    turn_passed_.notify_all();
+    const bool has_many = std::ssize(items_) - under_way_ >= capacity_ / 2;
+    if (is_cancelled_ || (can_deliver() && (!is_reader_napping_ || has_many || has_ended_))) {
+      is_awaited_.store(false, std::memory_order_relaxed);
+      item_made_.notify_all();
+    }
+  }
+
+  void drop_items() {
+    while (!items_.empty() && items_.back().is_made) items_.pop_back();
+  }
+
+  void end_with(const Outcome& last) {
+    has_ended_ = true;
+    lasting_error_ = last.error;
+    item_made_.notify_all();
+  }
+
+  /// The input is read in order anyway, so an item waits only once it has its input.
+  void wait_for_turn(Lock& lock, const Item& item, const void* key) {
+    const auto is_turn = [&] {
+      return is_cancelled_ || !item.has_input ||
+             std::all_of(items_.begin(), items_.begin() + (item.number - delivered_),
+                         [&](const Item& earlier) { return earlier.has_passed(key); });
+    };
+    if (!is_turn()) {
+      // Meanwhile another element can have the core.
+      --at_work_;
+      call_worker();
+      const Waiting waiting(CurrentRun::watch());
+      while (!is_turn()) turn_passed_.wait(lock);
+      ++at_work_;
+    }
+    if (is_cancelled_) fail(Code::kCancelled, "the element is no longer wanted");
+  }
+
+  void pass_turn(Item& item, const void* key) {
+    if (!item.has_input || item.has_passed(key)) return;
+    item.passed.push_back(key);
+    turn_passed_.notify_all();
+  }
+
+  const ReadAhead settings_;
+  const int threads_ = thread_count();
+  const std::shared_ptr<RandomStreams> streams_ = *CurrentRun::streams();
+  /// One worker's while `is_reading_`, and the reader's while `is_direct_`.
+  Cursor input_;
+  /// The reader's own: no worker has anything to do.
+  bool is_direct_ = false;
+  std::atomic<bool> is_cancelled_ = false;
+  std::atomic<bool> is_awaited_ = false;
+
+  Mutex mutex_;
+  ConditionVariable item_made_;
+  ConditionVariable turn_passed_;
+  std::deque<Item> items_;
+  std::int64_t delivered_ = 0;
+  std::int64_t capacity_;
+  std::exception_ptr lasting_error_;
+  /// What each sleeping worker waits on, the latest last.
+  std::vector<ConditionVariable*> idle_;
+  int workers_ = 0;
+  int napping_ = 0;
+  int under_way_ = 0;
+  /// Those under way that are not waiting for a turn.
+  int at_work_ = 0;
+  bool is_enabled_ = true;
+  /// A worker has been called, and has yet to wake.
+  bool is_calling_ = false;
+  bool is_reading_ = false;
+  bool is_reader_napping_ = false;
+  bool has_ended_ = false;
+  /// That of the process in which the workers run.
+  std::uint64_t generation_ = fork_generation();
+};
+
+void prefetch_kernel(KernelContext& c) {
+  const std::int64_t size = integer_from(c, 1, "buffer_size", -1);
+  if (size == 0) return c.set_output(0, c.input(0));
+  set_dataset(c, [input = input_of(c), capacity = size < 0 ? kAutomaticPrefetch : size] {
+    return [input, capacity, ahead = Cursor::Advance()](Element& element) mutable {
+      if (!ahead) ahead = read_ahead(input.open(), {.capacity = capacity});
+      return ahead(element);
+    };
+  });
+}
+
+}  // namespace
+
+bool Pace::time(FunctionRef<bool()> work) {
+  const Watch& watch = CurrentRun::watch();
+  const auto start = Clock::now() - watch.waited();
+  const bool result = work();
+  const std::chrono::duration<double, std::nano> taken = Clock::now() - watch.waited() - start;
+  // Two threads may lose each other's sample, which does no harm.
+  const int samples = std::min(samples_.load(std::memory_order_relaxed) + 1, kSamplesAveraged);
+  samples_.store(samples, std::memory_order_relaxed);
+  const double sample = std::max(taken.count(), 1.0);
+  nanos_.store(nanos() + (sample - nanos()) / samples, std::memory_order_relaxed);
+  return result;
+}
+
+Cursor::Advance read_ahead(Cursor input, ReadAhead settings) {
+  struct Reader {
+    explicit Reader(std::shared_ptr<Stage> stage) : stage(std::move(stage)) {}
+    Reader(const Reader&) = delete;
+    Reader& operator=(const Reader&) = delete;
+    ~Reader() { stage->cancel(); }
+
+    std::shared_ptr<Stage> stage;
+  };
+  const bool is_eager = settings.is_eager;
+  auto reader =
+      std::make_shared<Reader>(std::make_shared<Stage>(std::move(input), std::move(settings)));
+  if (is_eager) reader->stage->start();
+  return [reader = std::move(reader)](Element& element) { return reader->stage->next(element); };
+}
+
+void register_prefetch_op(Registry& ops) {
+  add_dataset(ops, "PrefetchDataset",
+              "(input_dataset: resource, buffer_size: int64) -> handle: resource", prefetch_kernel);
+}
+
+}  // namespace suiro::data
