@@ -48,6 +48,13 @@ BUSY = {
         batch = rows.make_one_shot_iterator().get_next()
         work = lambda: [session.run(batch) for _ in range(4)]
     """,
+    "parallel map": """
+        session = tf.Session(config=tf.ConfigProto(intra_op_parallelism_threads=3))
+        noise = lambda _: tf.reduce_sum(tf.random_normal([30_000], seed=1))
+        rows = D.range(10**9).interleave(lambda _: D.range(9), 2, 1, 2).map(noise, 3).batch(20)
+        batch = rows.make_one_shot_iterator().get_next()
+        work = lambda: session.run(batch)
+    """,
     "planning": """
         y = tf.constant(1.0)
         for _ in range(300):
@@ -99,6 +106,7 @@ def test_a_child_can_use_a_queue_that_threads_were_waiting_on():
     [
         "D.range(400)",
         "D.from_generator(lambda: (time.sleep(0.0005) or i for i in range(400)), tf.int64)",
+        "D.range(400).map(lambda i: tf.py_func(lambda i: time.sleep(0.001) or i, [i], i.dtype), 4)",
         "D.range(400).cache(path + '.cache')",
         "tf.data.TextLineDataset(path).map(lambda line: tf.string_to_number(line, tf.int64))",
     ],

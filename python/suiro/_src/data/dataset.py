@@ -43,6 +43,10 @@ def _batch_dimension(batch_size: Any, drop_remainder: Any) -> TensorShape:
     return TensorShape([get_static_value(batch_size) if get_static_value(drop_remainder) else None])
 
 
+def _count(calls: Any) -> Any:
+    return cast_ops.cast(calls, dtypes_lib.int64) if isinstance(calls, Tensor) else calls
+
+
 def seeds_for(seed: Any) -> list[Any]:
     """Two zeros ask for an unpredictable order, so a seed that is given never comes to that."""
     if not is_tensor(seed):
@@ -320,15 +324,24 @@ class Dataset(Structured):
         return Dataset(op(self._handle, *inputs, **call), structures[0])
 
     def map(self, map_func: Callable[..., Any], num_parallel_calls: Any = None) -> Dataset:
-        """The results of `map_func`, which builds ops on one element. Calls are made in order."""
+        """The results of `map_func`, which builds ops on one element, in the elements' order."""
+        with counted_as(1 + constants_for(num_parallel_calls)):
+            return self._map(map_func, num_parallel_calls)
+
+    def _map(self, map_func: Callable[..., Any], calls: Any) -> Dataset:
+        """Unlike `map`, it moves later seeds on by the same for any `calls`."""
 
         def read(result: Any) -> tuple[Any, list[Tensor]]:
             if result is None or isinstance(result, Dataset):
                 raise TypeError(f"map_func must return tensors, not {result}; see also flat_map")
             return take_apart(tuple(result) if isinstance(result, list) else result)
 
-        with counted_as(1 + constants_for(num_parallel_calls)):
-            return self._calling(raw.MapDataset, "Dataset_map", map_func, read)
+        with counted_as(1):
+            if calls is None:
+                return self._calling(raw.MapDataset, "Dataset_map", map_func, read)
+            return self._calling(
+                raw.ParallelMapDataset, "Dataset_map", map_func, read, _count(calls)
+            )
 
     def filter(self, predicate: Callable[..., Any]) -> Dataset:
         """The elements for which `predicate` builds a true scalar."""
@@ -349,16 +362,23 @@ class Dataset(Structured):
     def interleave(
         self,
         map_func: Callable[..., Dataset],
-        cycle_length: Any,
+        cycle_length: Any = AUTOTUNE,
         block_length: Any = 1,
         num_parallel_calls: Any = None,
     ) -> Dataset:
         """As flat_map, taking `block_length` elements in turn from `cycle_length` datasets."""
-        lengths = cycle_length, block_length
-        with counted_as(1 + constants_for(*lengths, num_parallel_calls)):
-            return self._calling(
-                raw.InterleaveDataset, "Dataset_interleave", map_func, read_dataset, *lengths
-            )
+        with counted_as(1 + constants_for(cycle_length, block_length, num_parallel_calls)):
+            return self._interleave(map_func, cycle_length, block_length, num_parallel_calls)
+
+    def _interleave(
+        self, map_func: Callable[..., Dataset], cycle: Any, block: Any, calls: Any
+    ) -> Dataset:
+        """Unlike `interleave`, it moves later seeds on by the same for any `calls`."""
+        op, inputs = raw.InterleaveDataset, [cycle, block]
+        with counted_as(1 + constants_for(cycle, block)):
+            if calls is not None:
+                op, inputs = raw.ParallelInterleaveDatasetV2, [*inputs, _count(calls)]
+            return self._calling(op, "Dataset_interleave", map_func, read_dataset, *inputs)
 
     def window(
         self, size: Any, shift: Any = None, stride: Any = 1, drop_remainder: Any = False

@@ -24,7 +24,9 @@ class _FileDataset(Dataset):
         else:
             flat = array_ops.reshape(convert_to_tensor(filenames, dtypes.string), [-1])
             names = Dataset.from_tensor_slices(flat)
-        records = names.flat_map(read) if cycle is None else names.interleave(read, cycle)
+        records = (
+            names.flat_map(read) if cycle is None else names._interleave(read, cycle, 1, cycle)
+        )
         super().__init__(records._handle, strings)
 
 

@@ -74,7 +74,8 @@ def _batches(
 ) -> Dataset:
     """`shuffling` is a buffer size and a seed, or None."""
     files = Dataset.from_tensor_slices(names)
-    rows = (files.shuffle(len(names), shuffling[1]) if shuffling else files).interleave(read, cycle)
+    files = files.shuffle(len(names), shuffling[1]) if shuffling else files
+    rows = files._interleave(read, cycle, 1, cycle)
     rows = rows.shuffle(*shuffling) if shuffling else rows
     return (rows if epochs == 1 else rows.repeat(epochs)).batch(size, drop or epochs is None)
 
@@ -182,7 +183,9 @@ def parse_example_dataset(
     features: Any, num_parallel_calls: int = 1
 ) -> Callable[[Dataset], Dataset]:
     """Parses batches of serialized Examples."""
-    return lambda dataset: dataset.map(lambda records: parsing_ops.parse_example(records, features))
+    return lambda dataset: dataset._map(
+        lambda records: parsing_ops.parse_example(records, features), num_parallel_calls
+    )
 
 
 def make_batched_features_dataset(
@@ -214,7 +217,8 @@ def make_batched_features_dataset(
         batch_size,
         drop_final_batch,
     )
-    parsed = batches.map(
-        lambda records: _with_label(parsing_ops.parse_example(records, features), label_key)
+    parsed = batches._map(
+        lambda records: _with_label(parsing_ops.parse_example(records, features), label_key),
+        parser_num_threads,
     )
     return parsed.prefetch(prefetch_buffer_size)

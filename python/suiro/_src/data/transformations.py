@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from suiro._src.data.dataset import Dataset, read_dataset
+from suiro._src.data.dataset import AUTOTUNE, Dataset, read_dataset
 from suiro._src.data.functions import constants_for, counted_as, nodes_for_seeds
 from suiro._src.data.structure import Spec, leaves, map_leaves
 from suiro._src.framework import Tensor, TensorShape, convert_to_tensor, dtypes, raw
@@ -40,8 +40,11 @@ def map_and_batch(
     drop_remainder: Any = False,
     num_parallel_calls: Any = None,
 ) -> Transformation:
-    """map, then batch."""
-    return lambda dataset: dataset.map(map_func).batch(batch_size, drop_remainder)
+    """A parallel map, then batch."""
+    if num_parallel_batches is not None and num_parallel_calls is not None:
+        raise ValueError("give at most one of num_parallel_batches and num_parallel_calls")
+    calls = AUTOTUNE if num_parallel_calls is None else num_parallel_calls
+    return lambda dataset: dataset._map(map_func, calls).batch(batch_size, drop_remainder)
 
 
 def batch_and_drop_remainder(batch_size: Any) -> Transformation:
@@ -97,8 +100,8 @@ def parallel_interleave(
     buffer_output_elements: Any = None,
     prefetch_input_elements: Any = None,
 ) -> Transformation:
-    """interleave, always in its exact order."""
-    return lambda dataset: dataset.interleave(map_func, cycle_length, block_length)
+    """A parallel interleave, always in its exact order."""
+    return lambda dataset: dataset._interleave(map_func, cycle_length, block_length, cycle_length)
 
 
 def group_by_window(
