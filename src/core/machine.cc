@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <ctime>
+#include <fstream>
+#include <set>
+#include <string>
 #include <thread>
 
 #include "core/cgroup.h"
@@ -17,6 +20,23 @@ int usable_cores() {
 #endif
   if (const int quota = cgroup_quota_cores(); quota > 0) cores = std::min(cores, quota);
   return std::max(cores, 1);
+}
+
+int physical_cores() {
+  std::set<std::string> cores;
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return usable_cores();
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (!CPU_ISSET(cpu, &allowed)) continue;
+    std::ifstream file("/sys/devices/system/cpu/cpu" + std::to_string(cpu) +
+                       "/topology/thread_siblings_list");
+    std::string siblings;
+    if (!(file >> siblings)) return usable_cores();
+    cores.insert(siblings);
+  }
+#endif
+  return cores.empty() ? usable_cores() : std::min(usable_cores(), static_cast<int>(cores.size()));
 }
 
 #if defined(__x86_64__)

@@ -7,6 +7,8 @@ namespace suiro {
 
 /// The cores that this process may use, given its affinity and its cgroup's quota.
 int usable_cores();
+/// The same, counting the hardware threads of one core once.
+int physical_cores();
 
 /// Tells the processor that this thread is spinning.
 void relax_processor();

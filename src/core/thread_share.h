@@ -6,4 +6,7 @@ namespace suiro {
 /// its cores with others.
 void set_thread_share(int threads);
 
+/// How many of thread_count() will share work that takes one thread `nanos`.
+int threads_for(double nanos);
+
 }  // namespace suiro

@@ -3,7 +3,9 @@
 
 #include <atomic>
 #include <cmath>
+#include <future>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "core/memory.h"
@@ -88,6 +90,27 @@ TEST(Parallel, EachItemIsDoneOnceAndFailuresReachTheCaller) {
     };
     EXPECT_EQ(error_of([&] { parallel_for(100, 1e4, fail_last); }).code(), Code::kAborted);
   }
+}
+
+TEST(Parallel, ServesSeveralCallersAtOnce) {
+  const auto call = [](int threads) {
+    const ComputeScope scope(threads);
+    std::vector<int> visits(97);
+    for (int round = 0; round < 300; ++round) {
+      parallel_for(1 + round % 97, 1e5, [&](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t i = begin; i < end; ++i) ++visits[i];
+      });
+      // Long enough for the workers to fall asleep.
+      if (round % 100 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    return visits;
+  };
+  const std::vector<int> expected = call(1);
+  std::vector<std::future<std::vector<int>>> callers;
+  for (const int threads : {2, 9, 9, 12, 12, 12}) {
+    callers.push_back(std::async(std::launch::async, call, threads));
+  }
+  for (auto& caller : callers) EXPECT_EQ(caller.get(), expected);
 }
 
 class Engine : public testing::Test {
