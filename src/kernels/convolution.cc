@@ -189,6 +189,20 @@ void gather_phase_filter(const Window& w, int64_t filters, const T* filter, cons
                });
 }
 
+template <class T>
+void multiply_patches(const Window& w, int64_t filters, const T* input, const T* filter,
+                      bool is_packed, T* output, const Epilogue<T>& epilogue) {
+  const PaddedImages<T> images(input, w);
+  Product<T> product = images.patches(w);
+  product.b = filter;
+  product.b_depth = product.columns = filters;
+  product.b_is_packed = is_packed;
+  product.c = output;
+  product.c_rows = {product.a_rows.size(), filters};
+  product.epilogue = epilogue;
+  multiply(product);
+}
+
 }  // namespace
 
 template <class T>
@@ -214,14 +228,13 @@ void convolve_directly(const Window& w, int64_t filters, const T* input, const T
     return spread_patches(reversed(w, filters), w.channels, input, weights.data(), output,
                           epilogue);
   }
-  const PaddedImages<T> images(input, w);
-  Product<T> product = images.patches(w);
-  product.b = filter;
-  product.b_depth = product.columns = filters;
-  product.c = output;
-  product.c_rows = {product.a_rows.size(), filters};
-  product.epilogue = epilogue;
-  multiply(product);
+  multiply_patches(w, filters, input, filter, false, output, epilogue);
+}
+
+template <class T>
+void convolve_packed(const Window& w, int64_t filters, const T* input, const T* packed, T* output,
+                     const Epilogue<T>& epilogue) {
+  multiply_patches(w, filters, input, packed, true, output, epilogue);
 }
 
 namespace {
@@ -230,6 +243,13 @@ namespace {
 template <class T>
 void gather_input_gradient(const Window& w, int64_t filters, const T* filter, const T* output_grad,
                            T* input_grad) {
+  const auto is_pointwise = [](const WindowAxis& axis) {
+    return axis.taps == 1 && axis.stride == 1 && axis.input == axis.output && axis.padding == 0;
+  };
+  if (is_pointwise(w.y) && is_pointwise(w.x)) {
+    return gemm({w.batch * w.input_pixels(), w.channels, filters, false, true}, output_grad, filter,
+                input_grad);
+  }
   Workspace<T> weights(w.taps() * w.channels * filters);
   if (has_unit_strides(w)) {
     gather_phase_filter(w, filters, filter, Phase(w.y, 0), Phase(w.x, 0), weights.data());
@@ -342,6 +362,8 @@ void convolve_filter_gradient(const Window& w, int64_t filters, const T* input,
   template void convolve(const Window&, int64_t, const T*, const T*, T*, const Epilogue<T>&); \
   template void convolve_directly(const Window&, int64_t, const T*, const T*, T*,             \
                                   const Epilogue<T>&);                                        \
+  template void convolve_packed(const Window&, int64_t, const T*, const T*, T*,               \
+                                const Epilogue<T>&);                                          \
   template void convolve_input_gradient(const Window&, int64_t, const T*, const T*, T*);      \
   template void convolve_filter_gradient(const Window&, int64_t, const T*, const T*, T*);
 SUIRO_INSTANTIATE(float)

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernels/epilogue.h"
+#include "kernels/gemm.h"
 #include "kernels/window.h"
 
 namespace suiro::kernels {
@@ -16,6 +17,14 @@ void convolve(const Window& window, std::int64_t filters, const T* input, const 
 template <class T>
 void convolve_directly(const Window& window, std::int64_t filters, const T* input, const T* filter,
                        T* output, const Epilogue<T>& epilogue);
+/// The product that a direct convolution is, whose right operand is the filter.
+inline GemmShape as_product(const Window& window, std::int64_t filters) {
+  return {window.batch * window.output_pixels(), filters, window.taps() * window.channels};
+}
+/// With the bits of convolve_directly(), for a filter that is packed as gemm_packed() asks.
+template <class T>
+void convolve_packed(const Window& window, std::int64_t filters, const T* input, const T* packed,
+                     T* output, const Epilogue<T>& epilogue);
 template <class T>
 void convolve_input_gradient(const Window& window, std::int64_t filters, const T* filter,
                              const T* output_grad, T* input_grad);

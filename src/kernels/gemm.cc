@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/parallel.h"
+#include "core/thread_share.h"
 #include "kernels/gemm_task.h"
 #include "kernels/workspace.h"
 
@@ -24,6 +25,14 @@ Interval part_of(int64_t size, int64_t unit, int64_t index, int64_t count) {
   return {units * index / count * unit, std::min(size, units * (index + 1) / count * unit)};
 }
 
+/// Part `index` of `columns` cut into `count` parts between the panels of a packed operand.
+template <class T>
+Interval panels_of(const TileKernels<T>& kernels, int64_t columns, int64_t index, int64_t count) {
+  const int64_t last = kernels.last_panel(columns);
+  const Interval part = part_of(last + kernels.panel_width, kernels.panel_width, index, count);
+  return {part.begin, part.end > last ? columns : part.end};
+}
+
 /// Into how many slices to cut a sum that is long beside the result's size. Each gives a partial
 /// result, so the choice must not depend on the number of threads.
 int64_t depth_slices(int64_t rows, int64_t columns, int64_t depth) {
@@ -40,16 +49,16 @@ struct Grid {
 };
 
 /// The cut of the result into `parts` whose largest takes least time to compute and to read for.
-Grid choose_grid(int64_t rows, int64_t columns, int64_t lanes, int64_t parts) {
+/// Columns are cut between `strips` of `width`, and reading B costs as much as `reading` rows.
+Grid choose_grid(int64_t rows, int64_t strips, int64_t width, int64_t reading, int64_t parts) {
   Grid best;
   int64_t least = -1;
   for (int64_t across = 1; across <= parts; ++across) {
-    const Grid grid = {std::min(parts / across, ceil_div(rows, 2)),
-                       std::min(across, ceil_div(columns, lanes))};
+    const Grid grid = {std::min(parts / across, ceil_div(rows, 2)), std::min(across, strips)};
     const int64_t height = round_up(ceil_div(rows, grid.rows), 2);
-    const int64_t vectors = ceil_div(ceil_div(columns, lanes), grid.columns);
+    const int64_t columns = ceil_div(strips, grid.columns) * width;
     // Rows are preferred: the ops before and after split their work that way.
-    const int64_t cost = height * (vectors * lanes + lanes / 2) + 4 * vectors * lanes;
+    const int64_t cost = height * (columns + width / 2) + reading * columns;
     if (least < 0 || cost < least) {
       least = cost;
       best = grid;
@@ -170,12 +179,17 @@ void multiply(const Product<T>& product, const GemmBatch& batch) {
 
   constexpr double kLeastNanosForThread = 2000;
   const int64_t pieces = batch.count * slices;
+  const bool is_packed = product.b_is_packed;
   Grid grid;
-  if (nanos >= 2 * kLeastNanosForThread && pieces < 4 * int64_t{thread_count()}) {
-    const int64_t threads = thread_count();
-    const int64_t wanted = pieces % threads == 0 ? 1 : threads / std::gcd(pieces, threads);
+  if (nanos >= 2 * kLeastNanosForThread) {
+    const int64_t threads = threads_for(nanos * static_cast<double>(pieces));
+    const int64_t wanted = pieces >= 4 * threads ? 1 : threads / std::gcd(pieces, threads);
     const auto useful = static_cast<int64_t>(std::min(nanos / kLeastNanosForThread, 1e6));
-    grid = choose_grid(rows, columns, kernels.lanes, std::min(wanted, useful));
+    const int64_t width = is_packed ? kernels.panel_width : kernels.lanes;
+    const int64_t strips =
+        is_packed ? kernels.last_panel(columns) / width + 1 : ceil_div(columns, width);
+    const bool is_cached = columns * slice_depth * sizeof(T) <= 2 * kBlockBytes;
+    grid = choose_grid(rows, strips, width, is_cached ? 4 : 16, std::min(wanted, useful));
   }
   const int64_t cells = grid.rows * grid.columns;
 
@@ -188,8 +202,10 @@ void multiply(const Product<T>& product, const GemmBatch& batch) {
       own.a = sliced.a + (batch.a_indices ? batch.a_indices[piece] : piece) * sliced.batch_steps.a;
       own.b = sliced.b + (batch.b_indices ? batch.b_indices[piece] : piece) * sliced.batch_steps.b;
       own.c = sliced.c + piece * sliced.batch_steps.c;
+      const int64_t across = cell % grid.columns;
       const GemmTask task = {part_of(rows, 2, cell / grid.columns, grid.rows),
-                             part_of(columns, kernels.lanes, cell % grid.columns, grid.columns),
+                             is_packed ? panels_of(kernels, columns, across, grid.columns)
+                                       : part_of(columns, kernels.lanes, across, grid.columns),
                              part_of(depth, 1, piece, slices)};
       run_gemm_task(kernels, own, task, tables);
     }
@@ -224,6 +240,39 @@ bool is_layout_neutral(const GemmShape& shape) {
 }
 
 template <class T>
+int64_t packed_size(const GemmShape& shape) {
+  return shape.depth * round_up(shape.columns, tile_kernels<T>().lanes);
+}
+
+template <class T>
+void pack_right(const GemmShape& shape, const T* b, T* packed) {
+  const TileKernels<T>& kernels = tile_kernels<T>();
+  const Product<T> product = product_of<T>(shape, nullptr, b, nullptr);
+  const int64_t panels = kernels.last_panel(shape.columns) / kernels.panel_width + 1;
+  const double nanos = 0.2 * static_cast<double>(shape.depth * kernels.panel_width);
+  parallel_for(panels, nanos, [&](int64_t begin, int64_t end) {
+    // More panels at once would be too many streams of writes.
+    constexpr int64_t kPanelsAtOnce = 8;
+    for (int64_t panel = begin; panel < end; panel += kPanelsAtOnce) {
+      const int64_t stop = std::min(end, panel + kPanelsAtOnce);
+      const Interval columns = {panel * kernels.panel_width,
+                                stop == panels ? shape.columns : stop * kernels.panel_width};
+      pack_panels(kernels, product, {0, shape.depth}, columns,
+                  packed + columns.begin * shape.depth);
+    }
+  });
+}
+
+template <class T>
+void gemm_packed(const GemmShape& shape, const T* a, const T* packed, T* c,
+                 const Epilogue<T>& epilogue) {
+  Product<T> product = product_of(shape, a, packed, c);
+  product.b_is_packed = true;
+  product.epilogue = epilogue;
+  multiply(product);
+}
+
+template <class T>
 bool allows_adding(const GemmShape& shape) {
   return shape.depth > 0 && shape.depth <= kMaxRun && is_layout_neutral<T>(shape);
 }
@@ -255,14 +304,17 @@ void apply_epilogue(const Epilogue<T>& epilogue, T* c, int64_t rows, int64_t col
     kernels.finish_row(c, 1, 0, columns, epilogue, c);
 }
 
-#define SUIRO_INSTANTIATE(T)                                                        \
-  template void multiply(const Product<T>&, const GemmBatch&);                      \
-  template void gemm(const GemmShape&, const T*, const T*, T*, const Epilogue<T>&,  \
-                     const GemmBatch&);                                             \
-  template bool is_layout_neutral<T>(const GemmShape&);                             \
-  template bool allows_adding<T>(const GemmShape&);                                 \
-  template void gemm_adding(const GemmShape&, const T*, const T*, T*);              \
-  template void transpose_matrix(const T*, int64_t, int64_t, int64_t, T*, int64_t); \
+#define SUIRO_INSTANTIATE(T)                                                               \
+  template void multiply(const Product<T>&, const GemmBatch&);                             \
+  template void gemm(const GemmShape&, const T*, const T*, T*, const Epilogue<T>&,         \
+                     const GemmBatch&);                                                    \
+  template bool is_layout_neutral<T>(const GemmShape&);                                    \
+  template int64_t packed_size<T>(const GemmShape&);                                       \
+  template void pack_right(const GemmShape&, const T*, T*);                                \
+  template void gemm_packed(const GemmShape&, const T*, const T*, T*, const Epilogue<T>&); \
+  template bool allows_adding<T>(const GemmShape&);                                        \
+  template void gemm_adding(const GemmShape&, const T*, const T*, T*);                     \
+  template void transpose_matrix(const T*, int64_t, int64_t, int64_t, T*, int64_t);        \
   template void apply_epilogue(const Epilogue<T>&, T*, int64_t, int64_t);
 SUIRO_INSTANTIATE(float)
 SUIRO_INSTANTIATE(double)

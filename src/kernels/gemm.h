@@ -36,6 +36,17 @@ void gemm(const GemmShape& shape, const T* a, const T* b, T* c, const Epilogue<T
 template <class T>
 bool is_layout_neutral(const GemmShape& shape);
 
+/// A right operand that many products will use can be put once in the order that they read it.
+/// `packed` has packed_size() elements, and is aligned.
+template <class T>
+std::int64_t packed_size(const GemmShape& shape);
+template <class T>
+void pack_right(const GemmShape& shape, const T* b, T* packed);
+/// With the bits of gemm(), if the shape is_layout_neutral().
+template <class T>
+void gemm_packed(const GemmShape& shape, const T* a, const T* packed, T* c,
+                 const Epilogue<T>& epilogue = {});
+
 /// c += a b, with the bits of gemm() followed by an addition. Only for a shape that allows it.
 template <class T>
 void gemm_adding(const GemmShape& shape, const T* a, const T* b, T* c);
@@ -68,7 +79,7 @@ struct Product {
   Epilogue<T> epilogue;
   BatchSteps batch_steps;
   bool accumulate = false;   ///< Adds to what c holds. Only for a positive depth.
-  bool b_is_padded = false;  ///< Its rows are readable up to a whole number of vectors.
+  bool b_is_packed = false;  ///< As pack_right() leaves it. Its strides are then ignored.
 };
 
 template <class T>

@@ -1,5 +1,6 @@
 #include "kernels/gemm_task.h"
 
+#include <cstring>
 #include <optional>
 
 #include "kernels/workspace.h"
@@ -14,44 +15,65 @@ constexpr int64_t even_part(int64_t size, int64_t limit) {
   return size <= limit ? size : ceil_div(size, ceil_div(size, limit));
 }
 
-/// The blocks of A. They are read in place, unless A is transposed with its rows so far apart that
-/// they compete for the same few sets of the caches: then each is copied to rows that do not.
+/// The blocks of A. They are read in place, unless A is transposed: each step of a tile then lies
+/// in another cache line, so a block that many panels will use is copied to a strip for each tile.
 template <class T>
 class LeftBlocks {
  public:
   LeftBlocks(const Product<T>& product, int64_t run, int64_t columns, OffsetTables& tables)
-      : product_(product), tables_(tables) {
-    constexpr int64_t kTroublesomeStride = 1024 / sizeof(T);
-    if (product.a_rows.is_contiguous() && product.a_depth.is_regular() &&
-        product.a_depth.stride() % kTroublesomeStride == 0 && run >= 32 && columns >= 128) {
-      copy_.emplace(run * kStride);
+      : product_(product), tables_(tables), strip_(kTileRows * run + kCacheLine) {
+    constexpr int64_t kLeastColumns = 48;
+    if (product.a_rows.stride() == 1 && product.a_depth.stride() > kCacheLine &&
+        columns >= kLeastColumns) {
+      copy_.emplace(kBlockRows / kTileRows * strip_);
     }
   }
 
   /// Points `panel`, whose sizes are set, at the block from `row` and `step` on.
   void select(int64_t row, int64_t step, PanelProduct<T>& panel) {
-    if (!copy_) {
-      panel.a = product_.a;
-      panel.a_rows = tables_.a_rows.of(product_.a_rows, row, panel.rows);
-      panel.a_depth = tables_.a_depth.of(product_.a_depth, step, panel.depth);
-      return;
-    }
-    for (int64_t p = 0; p < panel.depth; ++p) {
-      std::copy_n(product_.a + (step + p) * product_.a_depth.stride() + row, panel.rows,
-                  copy_->data() + p * kStride);
-    }
+    panel.a = product_.a;
+    panel.a_rows = tables_.a_rows.of(product_.a_rows, row, panel.rows);
+    panel.a_depth = tables_.a_depth.of(product_.a_depth, step, panel.depth);
+    if (!copy_) return;
+    copy_strips(panel);
     panel.a = copy_->data();
-    panel.a_rows = copy_tables_.a_rows.of({kBlockRows, 1}, 0, panel.rows);
-    panel.a_depth = copy_tables_.a_depth.of({kMaxRun, kStride}, 0, panel.depth);
+    panel.a_rows = copy_rows_.of(
+        StridedAxis::nested({{kBlockRows / kTileRows, strip_}, {kTileRows, 1}}), 0, panel.rows);
+    panel.a_depth = copy_depth_.of({kMaxRun, kTileRows}, 0, panel.depth);
   }
 
  private:
-  /// An odd number of cache lines.
-  static constexpr int64_t kStride = kBlockRows + 64 / sizeof(T);
+  static constexpr int64_t kCacheLine = 64 / sizeof(T);
+
+  void copy_strips(const PanelProduct<T>& block) {
+    // A few steps at a time, so that their lines stay in the cache for the next strip.
+    constexpr int64_t kSteps = 8;
+    for (int64_t first = 0; first < block.depth; first += kSteps) {
+      const int64_t last = std::min(first + kSteps, block.depth);
+      T* strip = copy_->data();
+      for (int64_t i = 0; i < block.rows; i += kTileRows, strip += strip_) {
+        const int64_t* rows = block.a_rows + i;
+        bool is_run = true;
+        for (int r = 1; r < kTileRows; ++r) is_run &= rows[r] == rows[0] + r;
+        const T* from = block.a + rows[0];
+        for (int64_t p = first; p < last && is_run; ++p) {
+          __builtin_prefetch(from + block.a_depth[std::min(p + kSteps, block.depth - 1)]);
+          std::memcpy(strip + p * kTileRows, from + block.a_depth[p], kTileRows * sizeof(T));
+        }
+        for (int64_t p = first; p < last && !is_run; ++p) {
+          for (int r = 0; r < kTileRows; ++r) {
+            strip[p * kTileRows + r] = block.a[rows[r] + block.a_depth[p]];
+          }
+        }
+      }
+    }
+  }
 
   const Product<T>& product_;
   OffsetTables& tables_;
-  OffsetTables copy_tables_;
+  int64_t strip_;
+  OffsetTable<kBlockRows> copy_rows_;
+  OffsetTable<kMaxRun> copy_depth_;
   std::optional<Scratch<T>> copy_;
 };
 
@@ -64,64 +86,58 @@ class Panels {
       : kernels_(kernels),
         product_(product),
         packs_all_(packing_pays(kernels, product, task)),
-        packed_(max_depth * (packs_all_ ? round_up(max_columns, kernels.lanes)
-                             : task.columns.size() % kernels.lanes != 0 ? kernels.panel_width
-                                                                        : 0)) {}
+        packed_(max_depth * (packs_all_                ? round_up(max_columns, kernels.lanes)
+                             : is_ragged(task.columns) ? kernels.widest_panel
+                                                       : 0)) {}
 
   void load(Interval depth, Interval columns) {
     depth_ = depth;
-    // A ragged panel is packed, since the tiles read whole vectors.
-    const bool ragged = !product_.b_is_padded && columns.size() % kernels_.lanes != 0;
-    first_packed_ = packs_all_ ? columns.begin
-                    : ragged   ? columns.end - columns.size() % kernels_.panel_width
-                               : columns.end;
+    first_packed_ = packs_all_           ? columns.begin
+                    : is_ragged(columns) ? columns.begin + kernels_.last_panel(columns.size())
+                                         : columns.end;
     if (first_packed_ == columns.end) return;
-    if (product_.b_column == 1) {
-      kernels_.pack(element(depth.begin, first_packed_), product_.b_depth, depth.size(),
-                    columns.end - first_packed_, packed_.data());
-      return;
-    }
-    for (int64_t j = first_packed_; j < columns.end; j += kernels_.panel_width) {
-      const int64_t count = std::min(kernels_.panel_width, columns.end - j);
-      const int64_t width = round_up(count, kernels_.lanes);
-      T* panel = packed_panel(j);
-      if (count < width) std::fill_n(panel, width * depth.size(), T(0));
-      kernels_.transpose(element(depth.begin, j), product_.b_column, count, depth.size(), panel,
-                         width);
-    }
+    pack_panels(kernels_, product_, depth, {first_packed_, columns.end}, packed_.data());
   }
 
   /// Points `panel` at its columns from `column` on, and its rows from `step` on.
   void select(int64_t step, int64_t column, PanelProduct<T>& panel) {
-    if (column < first_packed_) {
-      panel.b = element(step, column);
+    const int64_t width = (panel.columns + kernels_.lanes - 1) & -kernels_.lanes;
+    if (product_.b_is_packed) {
+      const int64_t depth = product_.a_depth.size();
+      panel.b = product_.b + column * depth + step * width;
+      panel.b_stride = width;
+      panel.b_ahead = width * depth;
+    } else if (column < first_packed_) {
+      panel.b = product_.b + step * product_.b_depth + column;
       panel.b_stride = product_.b_depth;
       panel.b_ahead = kernels_.panel_width;
     } else {
-      panel.b_stride = (panel.columns + kernels_.lanes - 1) & -kernels_.lanes;
-      panel.b = packed_panel(column) + (step - depth_.begin) * panel.b_stride;
+      panel.b =
+          packed_.data() + (column - first_packed_) * depth_.size() + (step - depth_.begin) * width;
+      panel.b_stride = width;
       panel.b_ahead = 0;
     }
   }
 
  private:
-  /// Packing costs about as much as one more tile of rows, and saves a little on each tile when
-  /// B's rows are far apart or straddle cache lines.
+  /// Packing costs about as much as one more tile of rows. It saves some of each tile's time when
+  /// B's rows straddle cache lines, and more when they lie far apart.
   static bool packing_pays(const TileKernels<T>& kernels, const Product<T>& product,
                            const GemmTask& task) {
+    if (product.b_is_packed) return false;
     if (product.b_column != 1) return true;
     const bool aligned =
         reinterpret_cast<std::uintptr_t>(product.b) / sizeof(T) % kernels.lanes == 0 &&
         product.b_depth % kernels.lanes == 0;
-    if (aligned && product.b_depth <= kernels.panel_width) return false;
-    return task.rows.size() > 2 * kBlockRows;
+    if (aligned && product.b_depth <= kernels.widest_panel) return false;
+    constexpr int64_t kFirstLevel = 32768 / sizeof(T);
+    const bool is_small = product.b_depth * task.depth.size() <= kFirstLevel;
+    return task.rows.size() > (is_small ? 2 * kBlockRows : kBlockRows / 2);
   }
 
-  const T* element(int64_t step, int64_t column) const {
-    return product_.b + step * product_.b_depth + column * product_.b_column;
-  }
-  T* packed_panel(int64_t column) {
-    return packed_.data() + (column - first_packed_) * depth_.size();
+  /// The last panel of such columns must be packed, since the tiles read whole vectors.
+  bool is_ragged(Interval columns) const {
+    return !product_.b_is_packed && columns.size() % kernels_.lanes != 0;
   }
 
   const TileKernels<T>& kernels_;
@@ -147,8 +163,8 @@ void multiply_block(const TileKernels<T>& kernels, const Product<T>& product, co
       panel.accumulate = product.accumulate || p != task.depth.begin;
       const bool is_last = p + panel.depth == task.depth.end;
       blocks.select(i, p, panel);
-      for (int64_t j = columns.begin; j < columns.end; j += kernels.panel_width) {
-        panel.columns = std::min(kernels.panel_width, columns.end - j);
+      for (int64_t j = columns.begin; j < columns.end; j += panel.columns) {
+        panel.columns = kernels.next_panel(columns.end - j);
         panel.c = product.c + j;
         panel.epilogue = is_last ? product.epilogue.from(j) : Epilogue<T>();
         panels.select(p, j, panel);
@@ -169,13 +185,17 @@ void multiply_by_tiles(const TileKernels<T>& kernels, const Product<T>& product,
   const int64_t run = even_part(task.depth.size(), streams_b ? kMaxRun / 4 : kMaxRun);
   int64_t width = task.columns.size();
   int64_t height = task.depth.size();
-  if (width * height > kBlockSize) {
+  const bool is_read_once = product.b_is_packed && task.rows.size() <= kBlockRows;
+  if (width * height > kBlockSize && !is_read_once) {
     width = round_up(even_part(width, kBlockSize / run), kernels.panel_width);
     height = std::max<int64_t>(1, kBlockSize / (width * run)) * run;
   }
-  Panels<T> panels(kernels, product, task, height, width);
-  for (int64_t j = task.columns.begin; j < task.columns.end; j += width) {
-    const Interval columns = {j, std::min(j + width, task.columns.end)};
+  Panels<T> panels(kernels, product, task, height,
+                   std::min(task.columns.size(), width + kernels.lanes));
+  const int64_t last_panel = task.columns.begin + kernels.last_panel(task.columns.size());
+  for (Interval columns = {0, task.columns.begin}; columns.end < task.columns.end;) {
+    const int64_t j = columns.end;
+    columns = {j, j + width > last_panel ? task.columns.end : j + width};
     for (int64_t p = task.depth.begin; p < task.depth.end; p += height) {
       const Interval depth = {p, std::min(p + height, task.depth.end)};
       panels.load(depth, columns);
@@ -217,7 +237,7 @@ void multiply_by_dots(const TileKernels<T>& kernels, const Product<T>& product,
 template <class T>
 bool suits_row_sums(const TileKernels<T>& kernels, const Product<T>& product) {
   return product.a_rows.size() == 1 && product.a_depth.is_contiguous() && product.b_column == 1 &&
-         product.columns > kernels.panel_width && !product.accumulate;
+         product.columns > kernels.panel_width && !product.accumulate && !product.b_is_packed;
 }
 
 template <class T>
@@ -240,13 +260,30 @@ void multiply_by_row_sums(const TileKernels<T>& kernels, const Product<T>& produ
 
 }  // namespace
 
+template <class T>
+void pack_panels(const TileKernels<T>& kernels, const Product<T>& product, Interval depth,
+                 Interval columns, T* out) {
+  const T* b = product.b + depth.begin * product.b_depth;
+  if (product.b_column == 1) {
+    return kernels.pack(b + columns.begin, product.b_depth, depth.size(), columns.size(), out);
+  }
+  for (int64_t j = columns.begin, count = 0; j < columns.end; j += count) {
+    count = kernels.next_panel(columns.end - j);
+    const int64_t width = round_up(count, kernels.lanes);
+    if (count < width) std::fill_n(out, width * depth.size(), T(0));
+    kernels.transpose(b + j * product.b_column, product.b_column, count, depth.size(), out, width);
+    out += width * depth.size();
+  }
+}
+
 // With very few columns, vectors are better spent along the depth.
 template <class T>
 bool suits_dot_products(const TileKernels<T>& kernels, const Product<T>& product) {
   const int64_t depth = product.a_depth.size();
   constexpr int64_t kCostOfSummingLanes = 6;
-  return !product.accumulate && product.a_depth.is_contiguous() && product.a_rows.is_regular() &&
-         product.c_rows.is_regular() && product.columns < kernels.lanes &&
+  return !product.accumulate && !product.b_is_packed && product.a_depth.is_contiguous() &&
+         product.a_rows.is_regular() && product.c_rows.is_regular() &&
+         product.columns < kernels.lanes &&
          product.columns * (2 * ceil_div(depth, kernels.lanes) + kCostOfSummingLanes) < depth;
 }
 
@@ -262,9 +299,10 @@ void run_gemm_task(const TileKernels<T>& kernels, const Product<T>& product, con
   }
 }
 
-#define SUIRO_INSTANTIATE(T)                                                             \
-  template bool suits_dot_products(const TileKernels<T>&, const Product<T>&);            \
-  template void run_gemm_task(const TileKernels<T>&, const Product<T>&, const GemmTask&, \
+#define SUIRO_INSTANTIATE(T)                                                                   \
+  template void pack_panels(const TileKernels<T>&, const Product<T>&, Interval, Interval, T*); \
+  template bool suits_dot_products(const TileKernels<T>&, const Product<T>&);                  \
+  template void run_gemm_task(const TileKernels<T>&, const Product<T>&, const GemmTask&,       \
                               OffsetTables&);
 SUIRO_INSTANTIATE(float)
 SUIRO_INSTANTIATE(double)

@@ -52,6 +52,11 @@ struct OffsetTables {
   OffsetTable<kMaxRun> a_depth;
 };
 
+/// Copies a block of B to panels that follow one another, each padded with zeros to whole vectors.
+template <class T>
+void pack_panels(const TileKernels<T>& kernels, const Product<T>& product, Interval depth,
+                 Interval columns, T* out);
+
 /// Whether the product is computed as dot products, which take about two loads for each vector.
 template <class T>
 bool suits_dot_products(const TileKernels<T>& kernels, const Product<T>& product);

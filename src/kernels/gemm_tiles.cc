@@ -25,11 +25,15 @@ constexpr int kPanelVectors = 4;
 #else
 constexpr int kPanelVectors = 2;
 #endif
+// A tile of one vector waits for its sums, so a last vector joins the two before it, in fewer rows.
+constexpr int kWidestVectors = HWY_TARGET == HWY_AVX2 ? 3 : kPanelVectors;
 
 template <class T>
 constexpr int64_t kLanes = kLanesOf<hn::ScalableTag<T>>;
 template <class T>
 constexpr int64_t kPanelWidth = kLanes<T>* kPanelVectors;
+template <class T>
+constexpr int64_t kWidestPanel = kLanes<T>* kWidestVectors;
 template <class T>
 constexpr int64_t kCacheLine = 64 / sizeof(T);
 
@@ -38,6 +42,13 @@ constexpr int64_t kCacheLine = 64 / sizeof(T);
 template <class T>
 constexpr bool kHasHalfTail = HWY_TARGET == HWY_AVX3 && sizeof(T) == 4;
 
+/// What a tile fetches for later: an address for each step of its depth.
+template <class T>
+struct Prefetch {
+  const T* at;
+  int64_t step;
+};
+
 /// kRows of the result, held in registers: each is kWhole vectors, and then a tail of tag E that
 /// may be ragged.
 template <class T, int kRows, int kWhole, class E>
@@ -45,26 +56,22 @@ class Tile {
  public:
   /// Rows past the end repeat the last one, and so store the same values to the same place.
   HWY_NOINLINE static void compute(const PanelProduct<T>& product, int64_t first_row,
-                                   int64_t prefetch_distance) {
+                                   Prefetch<T> ahead) {
     const int64_t* c_rows = product.c_rows + first_row;
     SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
       SUIRO_UNROLLED for (int64_t j = 0; j <= kTailStart; j += kCacheLine<T>) {
         __builtin_prefetch(product.c + c_rows[r] + j, 1);
       }
     }
-    Tile tile(product, product.a_rows + first_row, prefetch_distance);
+    Tile tile(product, product.a_rows + first_row, ahead);
 
     const int64_t tail = product.columns - kTailStart;
-    T* const c = product.c;
-    if (product.accumulate) {
-      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) tile.add_to_row(r, c + c_rows[r], tail);
+    // Masks cost nothing with AVX-512.
+    if (HWY_TARGET != HWY_AVX3 && tail == kLanesOf<E>) {
+      tile.template finish<true>(product, c_rows, kLanesOf<E>);
+    } else {
+      tile.template finish<false>(product, c_rows, tail);
     }
-    if (const T* bias = product.epilogue.bias) {
-      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) tile.add_to_row(r, bias, tail);
-    }
-    if (product.epilogue.normalization != nullptr) tile.normalize(product.epilogue, tail);
-    if (product.epilogue.activation != Activation::kNone) tile.clamp(product.epilogue.activation);
-    SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) tile.store_row(r, c + c_rows[r], tail);
   }
 
  private:
@@ -80,8 +87,7 @@ class Tile {
     }
   }
 
-  HWY_INLINE Tile(const PanelProduct<T>& product, const int64_t* a_rows,
-                  int64_t prefetch_distance) {
+  HWY_INLINE Tile(const PanelProduct<T>& product, const int64_t* a_rows, Prefetch<T> ahead) {
     const T* rows[kRows];
     SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) {
       rows[r] = product.a + a_rows[r];
@@ -92,7 +98,10 @@ class Tile {
     const int64_t b_stride = product.b_stride;
     const int64_t* const end = product.a_depth + product.depth;
     for (const int64_t* step = product.a_depth; step != end; ++step, b += b_stride) {
-      if constexpr (kWhole + 1 == kPanelVectors) __builtin_prefetch(b + prefetch_distance, 0, 2);
+      if constexpr (kWhole + 1 >= kPanelVectors) {
+        __builtin_prefetch(ahead.at, 0, 2);
+        ahead.at += ahead.step;
+      }
       V right[kWhole + 1];
       SUIRO_UNROLLED for (int v = 0; v < kWhole; ++v) right[v] = hn::LoadU(D(), b + v * kLanes<T>);
       const hn::Vec<E> right_tail = hn::LoadU(E(), b + kTailStart);
@@ -107,11 +116,27 @@ class Tile {
     }
   }
 
+  template <bool kIsWhole>
+  HWY_INLINE void finish(const PanelProduct<T>& product, const int64_t* c_rows, int64_t tail) {
+    T* const c = product.c;
+    if (product.accumulate) {
+      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) add_to_row<kIsWhole>(r, c + c_rows[r], tail);
+    }
+    if (const T* bias = product.epilogue.bias) {
+      SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) add_to_row<kIsWhole>(r, bias, tail);
+    }
+    if (product.epilogue.normalization != nullptr) normalize(product.epilogue, tail);
+    if (product.epilogue.activation != Activation::kNone) clamp(product.epilogue.activation);
+    SUIRO_UNROLLED for (int r = 0; r < kRows; ++r) store_row(r, c + c_rows[r], tail);
+  }
+
+  template <bool kIsWhole>
   HWY_INLINE void add_to_row(int r, const T* terms, int64_t tail) {
     SUIRO_UNROLLED for (int v = 0; v < kWhole; ++v) {
       sums_[r][v] = hn::Add(sums_[r][v], hn::LoadU(D(), terms + v * kLanes<T>));
     }
-    tails_[r] = hn::Add(tails_[r], load_first(E(), terms + kTailStart, tail));
+    terms += kTailStart;
+    tails_[r] = hn::Add(tails_[r], kIsWhole ? hn::LoadU(E(), terms) : load_first(E(), terms, tail));
   }
 
   HWY_INLINE void normalize(const Epilogue<T>& epilogue, int64_t tail) {
@@ -149,23 +174,38 @@ class Tile {
 
 template <class T, int kWhole, class E>
 void multiply_tiles(const PanelProduct<T>& product) {
-  // The tiles take turns to prefetch a cache line of each row of the next panel.
-  int64_t line = 0;
-  for (int64_t row = 0; row < product.rows; row += kTileRows) {
-    const int64_t distance = product.b_ahead + line;
-    line = (line + kCacheLine<T>) % kPanelWidth<T>;
+  constexpr int kRows = kWhole < kPanelVectors ? kTileRows : 4;
+  // The tiles share the prefetching of the next panel: each takes a stretch of one that is packed,
+  // or else a cache line of each row.
+  const bool is_packed = product.b_stride <= kWidestPanel<T>;
+  int64_t step = is_packed ? 0 : product.b_stride;
+  if (is_packed && product.b_ahead > kPanelWidth<T>) {
+    step = std::min(kPanelWidth<T>, (kPanelWidth<T> * kRows + product.rows - 1) / product.rows);
+  }
+  for (int64_t row = 0, tile = 0; row < product.rows; ++tile) {
+    const int64_t start =
+        is_packed ? tile * step * product.depth : tile * kCacheLine<T> % kPanelWidth<T>;
+    const Prefetch<T> ahead = {product.b + product.b_ahead + start, step};
+    // A tile of few rows waits for its sums, so the last tiles share what is left.
     const int64_t left = product.rows - row;
-    if (left > 4) {
-      Tile<T, kTileRows, kWhole, E>::compute(product, row, distance);
+    const int64_t tiles = (left + kRows - 1) / kRows;
+    if (left > tiles * (kRows - 1)) {
+      Tile<T, kRows, kWhole, E>::compute(product, row, ahead);
+      row += kRows;
+    } else if (left > tiles * (kRows - 2) && left > 2) {
+      Tile<T, kRows - 1, kWhole, E>::compute(product, row, ahead);
+      row += kRows - 1;
     } else if (left > 2) {
-      Tile<T, 4, kWhole, E>::compute(product, row, distance);
+      Tile<T, 4, kWhole, E>::compute(product, row, ahead);
+      row += 4;
     } else {
-      Tile<T, 2, kWhole, E>::compute(product, row, distance);
+      Tile<T, 2, kWhole, E>::compute(product, row, ahead);
+      row += 2;
     }
   }
 }
 
-template <class T, int kWhole = kPanelVectors - 1>
+template <class T, int kWhole = kWidestVectors - 1>
 void multiply_panel(const PanelProduct<T>& product) {
   using D = hn::ScalableTag<T>;
   const int64_t tail = product.columns - kWhole * kLanes<T>;
@@ -181,7 +221,8 @@ void multiply_panel(const PanelProduct<T>& product) {
 template <class T>
 void pack(const T* b, int64_t stride, int64_t depth, int64_t columns, T* out) {
   const hn::ScalableTag<T> d;
-  const int64_t whole = columns - columns % kPanelWidth<T>;
+  const int64_t whole =
+      TileKernels<T>{kLanes<T>, kPanelWidth<T>, kWidestPanel<T>}.last_panel(columns);
   for (int64_t p = 0; whole > 0 && p < depth; ++p) {
     for (int64_t j = 0; j < whole; j += kPanelWidth<T>) {
       const T* from = b + p * stride + j;
@@ -191,7 +232,6 @@ void pack(const T* b, int64_t stride, int64_t depth, int64_t columns, T* out) {
       }
     }
   }
-  if (whole == columns) return;
   out += whole * depth;
   for (int64_t p = 0; p < depth; ++p, b += stride, out += kLanes<T>) {
     int64_t j = whole;
@@ -363,7 +403,7 @@ void finish_row(const T* parts, int64_t count, int64_t stride, int64_t columns,
 
 template <class T>
 constexpr TileKernels<T> kKernels = {
-    kLanes<T>,    kPanelWidth<T>, multiply_panel<T>,  pack<T>,
+    kLanes<T>,    kPanelWidth<T>, kWidestPanel<T>,    multiply_panel<T>, pack<T>,
     transpose<T>, dot_rows<T>,    sum_scaled_rows<T>, finish_row<T>};
 
 }  // namespace

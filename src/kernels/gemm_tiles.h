@@ -1,6 +1,7 @@
 // The vector code of matrix products. Blocking and threading are left to its callers.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "kernels/epilogue.h"
@@ -11,8 +12,8 @@ namespace suiro::kernels {
 inline constexpr int kTileRows = 6;
 
 /// Some rows of A times one panel of B: a strip of columns as wide as the registers hold. A is
-/// read in place, as a[a_rows[i] + a_depth[p]]. Both tables of rows are padded to a multiple of
-/// kTileRows by repeating their last entry.
+/// read in place, as a[a_rows[i] + a_depth[p]]. Both tables of rows are followed by kTileRows - 1
+/// copies of their last entry.
 template <class T>
 struct PanelProduct {
   const T* a;
@@ -34,10 +35,20 @@ template <class T>
 struct TileKernels {
   std::int64_t lanes;
   std::int64_t panel_width;
+  std::int64_t widest_panel;
+
+  /// Where the last panel of `columns` begins. It alone may be narrower or wider than panel_width.
+  std::int64_t last_panel(std::int64_t columns) const {
+    return std::max<std::int64_t>(0, columns - widest_panel + panel_width - 1) & -panel_width;
+  }
+  /// The width of the next panel, with `left` columns to go.
+  std::int64_t next_panel(std::int64_t left) const {
+    return left <= widest_panel ? left : panel_width;
+  }
 
   void (*multiply_panel)(const PanelProduct<T>& product);
-  /// Copies a block into panels that follow one another. The last may be narrower, and is padded
-  /// with zeros to whole vectors.
+  /// Copies a block into panels that follow one another. The last is padded with zeros to whole
+  /// vectors.
   void (*pack)(const T* b, std::int64_t stride, std::int64_t depth, std::int64_t columns, T* out);
   /// See transpose_matrix().
   void (*transpose)(const T* in, std::int64_t in_stride, std::int64_t rows, std::int64_t columns,

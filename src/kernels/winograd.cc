@@ -25,8 +25,10 @@ int64_t plane_step(int64_t rows, int64_t columns) {
   return (ceil_div(checked_product(rows, columns), kCacheLine) | 1) * kCacheLine;
 }
 
-/// The rows of a filter's planes are whole cache lines, which a product reads in place.
-int64_t filter_row_step(int64_t filters) { return round_up(filters, kCacheLine); }
+/// Each of a filter's planes is a packed right operand.
+int64_t filter_plane_step(const Window& w, int64_t filters) {
+  return plane_step(w.channels, round_up(filters, tile_kernels<float>().lanes));
+}
 
 int64_t plane_count(const Window& w) { return (w.y.taps + 1) * (w.x.taps + 1); }
 
@@ -146,7 +148,7 @@ int64_t block_size(const Window& w, int64_t filters) {
 
 /// The filter's planes are followed by one number, which is 0 if they must not be used.
 int64_t filter_planes_size(const Window& w, int64_t filters) {
-  return checked_product(plane_step(w.channels, filter_row_step(filters)), plane_count(w));
+  return checked_product(filter_plane_step(w, filters), plane_count(w));
 }
 
 /// The transforms make NaN of an infinity, and can overflow. The outputs that were spared keep
@@ -169,15 +171,24 @@ int64_t winograd_filter_size(const Window& w, int64_t filters) {
 void winograd_transform_filter(const Window& w, int64_t filters, const float* filter,
                                float* transformed) {
   const auto from_filter = winograd_transforms(w.y.taps).from_filter;
-  const int64_t row_step = filter_row_step(filters);
-  const int64_t step = plane_step(w.channels, row_step);
+  const TileKernels<float>& tiles = tile_kernels<float>();
+  const int64_t step = filter_plane_step(w, filters);
   const int64_t tap_size = w.channels * filters;
   const Interval all = {0, w.y.taps};
   std::atomic<bool> is_usable = true;
   parallel_for(w.channels, transform_nanos(w, filters), [&](int64_t begin, int64_t end) {
-    for (int64_t c = begin; c < end && is_usable; ++c) {
-      const Square taps = {c * filters, w.x.taps * tap_size, tap_size, all, all, filters};
-      if (!from_filter(taps, filter, transformed + c * row_step, step)) is_usable = false;
+    // A few channels at a time, so that both the reads and the writes come in runs.
+    constexpr int64_t kChannelsAtOnce = 8;
+    for (int64_t first = begin; first < end && is_usable; first += kChannelsAtOnce) {
+      for (int64_t j = 0, count = 0; j < filters; j += count) {
+        count = tiles.next_panel(filters - j);
+        const int64_t width = round_up(count, tiles.lanes);
+        for (int64_t c = first; c < std::min(end, first + kChannelsAtOnce); ++c) {
+          const Square taps = {c * filters + j, w.x.taps * tap_size, tap_size, all, all, count};
+          float* row = transformed + j * w.channels + c * width;
+          if (!from_filter(taps, filter, row, step)) is_usable = false;
+        }
+      }
     }
   });
   transformed[filter_planes_size(w, filters)] = is_usable ? 1 : 0;
@@ -194,7 +205,6 @@ bool winograd_convolve(const Window& w, int64_t filters, const float* input, con
   }
   if (transformed[filter_planes_size(w, filters)] == 0) return false;
   const Tiling tiling(w, filters);
-  const int64_t row_step = filter_row_step(filters);
 
   // Threads share out the blocks, unless those are few: then they share each step of a single one.
   constexpr int64_t kLeastBlocks = 8;
@@ -212,12 +222,11 @@ bool winograd_convolve(const Window& w, int64_t filters, const float* input, con
                        .a_rows = {tiles.size(), w.channels},
                        .a_depth = {w.channels, 1},
                        .b = transformed,
-                       .b_depth = row_step,
                        .columns = filters,
                        .c = outputs.row(0),
                        .c_rows = {tiles.size(), filters},
-                       .batch_steps = {inputs.step, plane_step(w.channels, row_step), outputs.step},
-                       .b_is_padded = true},
+                       .batch_steps = {inputs.step, filter_plane_step(w, filters), outputs.step},
+                       .b_is_packed = true},
                       {plane_count(w)});
       tiling.for_each_output(tiles, [&](int64_t i, const Square& square) {
         if (!tiling.transforms.to_output(square, outputs.row(i), outputs.step, epilogue, output))

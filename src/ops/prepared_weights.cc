@@ -7,6 +7,7 @@ namespace {
 
 // What the prepared weights of one session may take, in bytes.
 constexpr std::int64_t kPreparedBudget = std::int64_t{48} << 20;
+constexpr std::int64_t kRecurringBudget = std::int64_t{512} << 20;
 
 }  // namespace
 
@@ -24,11 +25,11 @@ void WeightStore::drop_unused_constants() {
   std::erase_if(constants_, [](const auto& entry) { return entry.second.is_unique(); });
 }
 
-bool WeightStore::make_room(std::int64_t bytes, std::uint64_t time) {
+bool WeightStore::make_room(std::int64_t bytes, std::int64_t budget, std::uint64_t time) {
   std::int64_t fresh = 0;
   for (const auto& [key, form] : forms_) fresh += form.last_used < time ? 0 : form.bytes;
-  if (fresh + bytes > kPreparedBudget) return false;
-  for (auto form = forms_.begin(); bytes_ + bytes > kPreparedBudget;) {
+  if (fresh + bytes > budget) return false;
+  for (auto form = forms_.begin(); bytes_ + bytes > budget;) {
     const bool is_stale = form->second.last_used < time;
     if (is_stale) bytes_ -= form->second.bytes;
     form = is_stale ? forms_.erase(form) : std::next(form);
@@ -40,16 +41,18 @@ Tensor PreparedWeights::of(const KernelContext& c, std::int64_t size,
                            FunctionRef<void(Tensor&)> prepare) {
   const Tensor& last = c.input(c.num_inputs() - 1);
   if (last.dtype() != DType::kResource) return {};
-  return static_cast<PreparedWeights*>(resource_of(last))->get(c.op(), c.input(1), size, prepare);
+  return static_cast<PreparedWeights*>(resource_of(last))->get(c, size, prepare);
 }
 
-Tensor PreparedWeights::get(const OpDef& op, const Tensor& weights, std::int64_t size,
+Tensor PreparedWeights::get(const KernelContext& c, std::int64_t size,
                             FunctionRef<void(Tensor&)> prepare) {
+  const Tensor& weights = c.input(1);
   const void* cell = resource_of(source_);
   std::optional<std::uint64_t> version = 0;
   if (cell != nullptr) version = VariableCell::of(source_).version_of(weights);
   if (!version) return {};
-  const WeightStore::Key key(cell != nullptr ? cell : std::as_const(source_).raw(), &op, size,
+  const WeightStore::Key key(cell != nullptr ? cell : std::as_const(source_).raw(), &c.op(),
+                             c.op().trait<PreparesWeights>()->variety_of(c.attrs()), size,
                              weights.dim(0), weights.dim(1), weights.dim(weights.rank() - 1));
 
   WeightStore& store = *store_;
@@ -58,7 +61,8 @@ Tensor PreparedWeights::get(const OpDef& op, const Tensor& weights, std::int64_t
   auto form = store.forms_.find(key);
   if (form == store.forms_.end()) {
     const auto bytes = size * static_cast<std::int64_t>(size_of(weights.dtype()));
-    if (!store.make_room(bytes, std::exchange(last_refused_, now))) return {};
+    const std::int64_t budget = recur_ ? kRecurringBudget : kPreparedBudget;
+    if (!store.make_room(bytes, budget, std::exchange(last_refused_, now))) return {};
     form = store.forms_.emplace(key, WeightStore::Form{source_, bytes}).first;
     store.bytes_ += bytes;
   }

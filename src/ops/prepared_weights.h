@@ -10,19 +10,20 @@
 
 #include "core/mutex.h"
 #include "graph/kernel_context.h"
+#include "kernels/gemm.h"
 
 namespace suiro {
 
 /// The trait of an op whose kernel prepares input 1 through PreparedWeights::of().
 struct PreparesWeights {
-  /// Whether keeping them can pay although a run uses them only once.
-  bool pays_across_runs;
-  /// Whether a node with these attrs prepares anything; null if all may.
-  bool (*applies)(const Attrs& attrs) = nullptr;
+  /// Nodes whose attrs give different numbers prepare them differently. Null if all do so alike.
+  int (*variety)(const Attrs& attrs) = nullptr;
+
+  int variety_of(const Attrs& attrs) const { return variety == nullptr ? 0 : variety(attrs); }
 };
 
 /// What all the plans of one session derive from its weights, so that each is kept once: prepared
-/// forms, under one budget, and folded constants. Thread-safe.
+/// forms, under a budget, and folded constants. Thread-safe.
 class WeightStore {
  public:
   /// `constant`, or an identical tensor that another plan has.
@@ -33,10 +34,10 @@ class WeightStore {
  private:
   friend class PreparedWeights;
 
-  /// The variable's cell or the constant's elements, the op, the size prepared, and enough of the
-  /// weights' sizes to tell their shape.
-  using Key =
-      std::tuple<const void*, const OpDef*, std::int64_t, std::int64_t, std::int64_t, std::int64_t>;
+  /// The variable's cell or the constant's elements, the op and its variety, the size prepared, and
+  /// enough of the weights' sizes to tell their shape.
+  using Key = std::tuple<const void*, const OpDef*, int, std::int64_t, std::int64_t, std::int64_t,
+                         std::int64_t>;
 
   struct Form {
     /// Keeps the key's address from being given to anything else.
@@ -48,8 +49,8 @@ class WeightStore {
     std::uint64_t version = 0;
   };
 
-  /// Frees forms that were last used before `time`, if that leaves room for `bytes`.
-  bool make_room(std::int64_t bytes, std::uint64_t time);
+  /// Frees forms that were last used before `time`, if that leaves room for `bytes` in `budget`.
+  bool make_room(std::int64_t bytes, std::int64_t budget, std::uint64_t time);
 
   Mutex mutex_;
   std::map<Key, Form> forms_;
@@ -62,19 +63,32 @@ class WeightStore {
 /// One plan's way to the prepared forms of one constant or variable. Thread-safe.
 class PreparedWeights final : public Resource {
  public:
-  /// `source` is the constant, or the variable's handle.
-  PreparedWeights(Tensor source, std::shared_ptr<WeightStore> store)
-      : source_(std::move(source)), store_(std::move(store)) {}
+  /// `source` is the constant, or the variable's handle. Weights that one run uses again and again
+  /// are worth more memory.
+  PreparedWeights(Tensor source, std::shared_ptr<WeightStore> store, bool recur)
+      : source_(std::move(source)), store_(std::move(store)), recur_(recur) {}
 
   /// Input 1 as the `size` elements that `prepare` makes of it. No tensor if they are not kept.
   static Tensor of(const KernelContext& c, std::int64_t size, FunctionRef<void(Tensor&)> prepare);
+  /// Input 1 as kernels::pack_right() leaves it, if it is kept and that changes no bit of a result.
+  template <class T>
+  static Tensor packed(const KernelContext& c, const kernels::GemmShape& shape) {
+    // Smaller weights stay in the first-level cache as they are.
+    constexpr std::int64_t kLeastElements = 4096;
+    if (shape.depth * shape.columns < kLeastElements || !kernels::is_layout_neutral<T>(shape)) {
+      return {};
+    }
+    return of(c, kernels::packed_size<T>(shape), [&](Tensor& out) {
+      kernels::pack_right(shape, c.input(1).data<T>(), out.data<T>());
+    });
+  }
 
  private:
-  Tensor get(const OpDef& op, const Tensor& weights, std::int64_t size,
-             FunctionRef<void(Tensor&)> prepare);
+  Tensor get(const KernelContext& c, std::int64_t size, FunctionRef<void(Tensor&)> prepare);
 
   Tensor source_;
   std::shared_ptr<WeightStore> store_;
+  bool recur_;
   /// When the store last had no room. Only forms that have lain unused since then make way, so a
   /// network that is larger than the budget keeps a part, and does not keep replacing it.
   std::uint64_t last_refused_ = 0;

@@ -10,6 +10,7 @@
 #include <random>
 #include <vector>
 
+#include "core/memory.h"
 #include "core/parallel.h"
 #include "kernels/batch_norm.h"
 #include "kernels/convolution.h"
@@ -179,6 +180,23 @@ TEST_P(NnKernels, ThreadsDoNotChangeTheBits) {
       return c;
     };
     EXPECT_TRUE(with_threads(1) == with_threads(0)) << s.rows << "x" << s.depth << "x" << s.columns;
+  }
+}
+
+TEST_P(NnKernels, PackingDoesNotChangeTheBits) {
+  for (int i = 0; i < 24 && !HasFailure(); ++i) {
+    const GemmShape s = {between(16, i < 20 ? 40 : 300), between(16, 300), between(1, 600),
+                         i % 3 == 0, i % 2 == 0};
+    const Array<float> a = fractions<float>(s.rows * s.depth);
+    const Array<float> b = fractions<float>(s.depth * s.columns);
+    Array<float> expected = unset<float>(s.rows * s.columns);
+    Array<float> actual = expected;
+    gemm(s, a.data(), b.data(), expected.data());
+    const ComputeScope scope(static_cast<int>(one_of({1, 3, 16})));
+    const Scratch<float> packed(packed_size<float>(s));
+    pack_right(s, b.data(), packed.data());
+    gemm_packed(s, a.data(), packed.data(), actual.data());
+    EXPECT_TRUE(actual == expected) << s.rows << "x" << s.depth << "x" << s.columns;
   }
 }
 

@@ -2,6 +2,7 @@
 #include "graph/evaluate.h"
 #include "ops/op.h"
 #include "ops/state/variable_cell.h"
+#include "ops/state/variable_update.h"
 
 namespace suiro {
 namespace {
@@ -123,6 +124,7 @@ void register_basic_ops(Registry& ops) {
       .with_effect(Effect::kReads)
       .shape([](ShapeContext& c) { c.set_output(c.held_shape(0)); })
       .kernel(read_kernel)
+      .with_trait(ReadsWholeVariable{})
       .gradient(pass_gradients);
 }
 

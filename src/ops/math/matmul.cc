@@ -109,29 +109,15 @@ void multiply_by_loops(const kernels::GemmShape& s, const kernels::GemmBatch& ba
   });
 }
 
-/// The right operand, stored the plain way round, if the plan keeps it so and that pays.
-template <class T>
-Tensor untransposed_weights(const KernelContext& c, const kernels::GemmShape& s) {
-  // With more rows, transposing takes a negligible share of the time.
-  constexpr int64_t kMaxRows = 512;
-  if (!s.transpose_b || s.rows > kMaxRows || !kernels::is_layout_neutral<T>(s)) return {};
-  return PreparedWeights::of(c, s.depth * s.columns, [&](Tensor& plain) {
-    const T* b = c.input(1).data<T>();
-    parallel_for(s.depth, 0.2 * static_cast<double>(s.columns), [&](int64_t begin, int64_t end) {
-      kernels::transpose_matrix(b + begin, s.depth, s.columns, end - begin,
-                                plain.data<T>() + begin * s.columns, s.columns);
-    });
-  });
-}
-
 void multiply_operands(KernelContext& c, const kernels::GemmShape& s,
                        const kernels::GemmBatch& batch, bool conjugates) {
   if (is_floating(c.output_dtype())) {
     compute_in_floats(c, [&]<class T>(Operands<T>& io) {
-      const Tensor plain = untransposed_weights<T>(c, s);
-      kernels::gemm({s.rows, s.columns, s.depth, s.transpose_a, s.transpose_b && !plain},
-                    io.input(0), plain ? plain.data<T>() : io.input(1), io.output(),
-                    epilogue_of<T>(c), batch);
+      if (const Tensor packed = PreparedWeights::packed<T>(c, s)) {
+        return kernels::gemm_packed(s, io.input(0), packed.data<T>(), io.output(),
+                                    epilogue_of<T>(c));
+      }
+      kernels::gemm(s, io.input(0), io.input(1), io.output(), epilogue_of<T>(c), batch);
     });
     return;
   }
@@ -152,17 +138,7 @@ kernels::GemmShape sizes_of(const KernelContext& c, const Flags& flags) {
 }
 
 void add_product_kernel(KernelContext& c) {
-  const kernels::GemmShape s = sizes_of(c, Flags(c.attrs()));
-  dispatch<float, double>(c.output_dtype(), [&]<class T>() {
-    const T* a = c.input(0).data<T>();
-    const T* b = c.input(1).data<T>();
-    if (c.can_reuse(2) && kernels::allows_adding<T>(s)) {
-      return kernels::gemm_adding(s, a, b, continue_sum(c).data<T>());
-    }
-    Tensor& product = c.allocate();
-    kernels::gemm(s, a, b, product.data<T>());
-    kernels::apply_elementwise(kernels::Elementwise::kAdd, c.input(2), product, product);
-  });
+  add_product(c, sizes_of(c, Flags(c.attrs())), c.input(0), c.input(1));
 }
 
 void matmul_kernel(KernelContext& c) {
@@ -256,7 +232,8 @@ void register_matmul_ops(Registry& ops) {
       .with_trait(Accumulates(
           "MatMulAdd", Accumulates::Result::kDense,
           [](ShapeContext& c) { set_sum_shape(c, matmul_result(c)); }, add_product_kernel))
-      .with_trait(PreparesWeights{false, [](const Attrs& attrs) { return Flags(attrs).b; }})
+      .with_trait(PreparesWeights{[](const Attrs& attrs) { return Flags(attrs).b ? 1 : 0; }})
+      .with_trait(stacking_of_products())
       .gradient(matmul_gradient);
   constexpr std::string_view kBatched =
       "(x: T, y: T; T: floating|complex|int32|int64, adj_x: bool = false, adj_y: bool = false)"

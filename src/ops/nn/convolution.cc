@@ -70,18 +70,26 @@ void filter_gradient_shape(ShapeContext& c) {
   c.set_output(filter);
 }
 
-/// Convolves by a transform of the filter that the plan keeps, and returns whether it did.
-bool convolve_prepared(const KernelContext& c, const kernels::Window& w, const float* input,
-                       float* output) {
+/// Convolves by a form of the filter that the plan keeps, and returns whether it did.
+template <class T>
+bool convolve_prepared(const KernelContext& c, const kernels::Window& w, const T* input,
+                       T* output) {
   const int64_t filters = c.input(1).dim(3);
-  const int64_t size = kernels::winograd_filter_size(w, filters);
-  if (size == 0) return false;
-  const Tensor transformed = PreparedWeights::of(c, size, [&](Tensor& out) {
-    kernels::winograd_transform_filter(w, filters, c.input(1).data<float>(), out.data<float>());
-  });
-  return transformed &&
-         kernels::winograd_convolve(w, filters, input, c.input(1).data<float>(), output,
-                                    epilogue_of<float>(c), transformed.data<float>());
+  if constexpr (std::is_same_v<T, float>) {
+    if (const int64_t size = kernels::winograd_filter_size(w, filters); size > 0) {
+      const Tensor& filter = c.input(1);
+      const Tensor transformed = PreparedWeights::of(c, size, [&](Tensor& out) {
+        kernels::winograd_transform_filter(w, filters, filter.data<float>(), out.data<float>());
+      });
+      return transformed &&
+             kernels::winograd_convolve(w, filters, input, filter.data<float>(), output,
+                                        epilogue_of<float>(c), transformed.data<float>());
+    }
+  }
+  const Tensor packed = PreparedWeights::packed<T>(c, kernels::as_product(w, filters));
+  if (!packed) return false;
+  kernels::convolve_packed(w, filters, input, packed.data<T>(), output, epilogue_of<T>(c));
+  return true;
 }
 
 enum class Pass : std::uint8_t { kForward, kToInput, kToFilter };
@@ -107,9 +115,7 @@ void convolution_kernel(KernelContext& c) {
       T* output = io.output();
       if (is_depthwise)
         return depthwise(w, multiplier, images, io.plain.input(1), output, epilogue_of<T>(c));
-      if constexpr (std::is_same_v<T, float>) {
-        if (groups == 1 && convolve_prepared(c, w, images, output)) return;
-      }
+      if (groups == 1 && convolve_prepared(c, w, images, output)) return;
       grouped.convolve(images, io.plain.input(1), output, epilogue_of<T>(c));
     } else if constexpr (kPass == Pass::kToInput) {
       if (is_depthwise)
@@ -177,7 +183,7 @@ void register_family(Registry& ops, const Family& family, const std::string& pad
                        .kernel(convolution_kernel<Pass::kForward>)
                        .with_trait(TakesEpilogue{})
                        .gradient(forward_gradient);
-  if (!family.is_depthwise) forward.with_trait(PreparesWeights{true});
+  if (!family.is_depthwise) forward.with_trait(PreparesWeights{});
   ops.add(family.to_input, "(input_sizes: int32, filter: T, out_backprop: T" + rest)
       .with_trait(family)
       .shape(input_gradient_shape)

@@ -22,6 +22,9 @@ struct StepLayout {
   std::vector<std::pair<int, Setting>> settings;
 };
 
+/// The trait of an op whose output is the value of the variable that input 0 names.
+struct ReadsWholeVariable {};
+
 /// The trait of an op that writes some rows of a variable.
 struct VariableScatter {
   /// How an update is combined with its row; it replaces the row if there is no rule.
