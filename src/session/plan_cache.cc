@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "compile/chain_sums.h"
+#include "compile/hoist.h"
 #include "compile/lower.h"
 #include "compile/optimize.h"
+#include "compile/stack_terms.h"
 #include "graph/graph_state.h"
 
 namespace suiro {
@@ -49,6 +51,8 @@ bool has_traits(const Feed& feed, const FeedTraits& traits) {
 struct PlanCache::Variant {
   std::vector<FeedTraits> feeds;
   int runs = 0;
+  /// The fork_generation() in which a thread is making its plan, or 0.
+  std::uint64_t planned_in = 0;
   /// Null until such feeds have been seen often enough.
   std::shared_ptr<const Plan> plan;
   std::vector<std::unique_ptr<Executor>> idle;
@@ -94,37 +98,51 @@ Tensor PlanCache::variable(const detail::Node& node) {
 Program PlanCache::lower_entry(const Entry& entry) {
   const auto lock = graph_.state().lock();
   Program program = lower(entry.fetches, entry.feeds, resources_);
-  chain_sums(program);
+  for (const auto pass : {chain_sums, stack_terms, hoist_shapes, hoist_updates}) pass(program);
   return program;
 }
 
-PlanCache::Entry& PlanCache::entry_for(std::span<const Fetch> fetches,
-                                       std::span<const Feed> feeds) {
-  if (!entries_.empty() && entries_.front().matches(fetches, feeds)) return entries_.front();
-  const std::uint64_t hash = hash_of(fetches, feeds);
-  for (auto [found, last] = by_hash_.equal_range(hash); found != last; ++found) {
-    if (!found->second->matches(fetches, feeds)) continue;
+const std::shared_ptr<PlanCache::Entry>* PlanCache::find_entry(std::span<const Fetch> fetches,
+                                                               std::span<const Feed> feeds) {
+  if (!entries_.empty() && entries_.front()->matches(fetches, feeds)) return &entries_.front();
+  for (auto [found, last] = by_hash_.equal_range(hash_of(fetches, feeds)); found != last; ++found) {
+    if (!(*found->second)->matches(fetches, feeds)) continue;
     entries_.splice(entries_.begin(), entries_, found->second);
-    return entries_.front();
+    return &entries_.front();
   }
+  return nullptr;
+}
 
-  Entry entry{hash, {fetches.begin(), fetches.end()}};
-  for (const Feed& feed : feeds) entry.feeds.push_back(feed.target);
-  entry.generic = std::make_shared<Variant>();
-  entry.generic->plan = std::make_shared<const Plan>(lower_entry(entry));
+std::shared_ptr<PlanCache::Entry> PlanCache::entry_for(std::span<const Fetch> fetches,
+                                                       std::span<const Feed> feeds,
+                                                       std::unique_lock<Mutex>& lock) {
+  if (const auto* found = find_entry(fetches, feeds)) return *found;
+  const std::uint64_t edits = graph_edits_;
+  lock.unlock();
+  auto entry =
+      std::make_shared<Entry>(Entry{hash_of(fetches, feeds), {fetches.begin(), fetches.end()}});
+  for (const Feed& feed : feeds) entry->feeds.push_back(feed.target);
+  entry->generic = std::make_shared<Variant>();
+  entry->generic->plan = std::make_shared<const Plan>(lower_entry(*entry));
+  lock.lock();
+
+  // A plan that an edit has overtaken serves this run alone.
+  if (edits != graph_edits_) return entry;
+  if (const auto* found = find_entry(fetches, feeds)) return *found;
   if (entries_.size() == kMaxEntries) {
-    auto stalest = by_hash_.equal_range(entries_.back().hash).first;
-    while (&*stalest->second != &entries_.back()) ++stalest;
+    auto stalest = by_hash_.equal_range(entries_.back()->hash).first;
+    while (*stalest->second != entries_.back()) ++stalest;
     by_hash_.erase(stalest);
     entries_.pop_back();
   }
-  entries_.push_front(std::move(entry));
-  by_hash_.emplace(hash, entries_.begin());
-  return entries_.front();
+  entries_.push_front(entry);
+  by_hash_.emplace(entry->hash, entries_.begin());
+  return entry;
 }
 
-const std::shared_ptr<PlanCache::Variant>& PlanCache::variant_for(Entry& entry,
-                                                                  std::span<const Feed> feeds) {
+std::shared_ptr<PlanCache::Variant> PlanCache::variant_for(Entry& entry,
+                                                           std::span<const Feed> feeds,
+                                                           std::unique_lock<Mutex>& lock) {
   auto& variants = entry.specialised;
   const auto found = std::find_if(variants.begin(), variants.end(), [&](const auto& variant) {
     return std::equal(feeds.begin(), feeds.end(), variant->feeds.begin(), has_traits);
@@ -142,12 +160,24 @@ const std::shared_ptr<PlanCache::Variant>& PlanCache::variant_for(Entry& entry,
     added.feeds = traits_of(feeds);
   }
 
-  Variant& variant = *variants.front();
-  if (!variant.plan) {
-    if (variant.runs++ < entry.runs_before_optimizing) return entry.generic;
-    variant.plan = std::make_shared<const Plan>(optimize(lower_entry(entry), variant.feeds));
+  std::shared_ptr<Variant> variant = variants.front();
+  if (variant->plan) return variant;
+  if (variant->planned_in == fork_generation() || variant->runs++ < entry.runs_before_optimizing) {
+    return entry.generic;
   }
-  return variants.front();
+  variant->planned_in = fork_generation();
+  lock.unlock();
+  std::shared_ptr<const Plan> plan;
+  try {
+    plan = std::make_shared<const Plan>(optimize(lower_entry(entry), variant->feeds));
+  } catch (...) {
+    lock.lock();
+    variant->planned_in = 0;
+    throw;
+  }
+  lock.lock();
+  variant->plan = std::move(plan);
+  return variant;
 }
 
 std::optional<Program> PlanCache::plan_for_gpu(const Entry& entry, std::span<const Feed> feeds) {
@@ -182,20 +212,21 @@ void PlanCache::drop_outdated_plans() {
     entries_.clear();
   }
   if (const auto now = resources_.shape_changes(); std::exchange(shape_changes_, now) != now) {
-    for (Entry& entry : entries_) entry.specialised.clear();
+    for (const auto& entry : entries_) entry->specialised.clear();
   }
 }
 
 PlanCache::Lease PlanCache::acquire(std::span<const Fetch> fetches, std::span<const Feed> feeds,
                                     Kind kind) try {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   drop_outdated_plans();
-  Entry& entry = entry_for(fetches, feeds);
-  Lease lease{kind == Kind::kFastest && uses_gpu(entry, feeds) ? entry.on_gpu
-              : optimize_ && kind != Kind::kGeneric            ? variant_for(entry, feeds)
-                                                               : entry.generic};
+  const std::shared_ptr<Entry> entry = entry_for(fetches, feeds, lock);
+  Lease lease{kind == Kind::kFastest && uses_gpu(*entry, feeds) ? entry->on_gpu
+              : optimize_ && kind != Kind::kGeneric             ? variant_for(*entry, feeds, lock)
+                                                                : entry->generic};
   auto& idle = lease.variant->idle;
   if (idle.empty()) {
+    lock.unlock();
     lease.executor = std::make_unique<Executor>(lease.variant->plan);
   } else {
     lease.executor = std::move(idle.back());
@@ -209,8 +240,9 @@ PlanCache::Lease PlanCache::acquire(std::span<const Fetch> fetches, std::span<co
 std::string PlanCache::describe(std::span<const Fetch> fetches, std::span<const Feed> feeds) {
   Entry entry{0, {fetches.begin(), fetches.end()}};
   for (const Feed& feed : feeds) entry.feeds.push_back(feed.target);
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (auto on_gpu = plan_for_gpu(entry, feeds)) return Plan(std::move(*on_gpu)).program.to_string();
+  lock.unlock();
   Program program = lower_entry(entry);
   if (optimize_) program = optimize(std::move(program), traits_of(feeds));
   return Plan(std::move(program)).program.to_string();

@@ -20,7 +20,8 @@ namespace suiro {
 /// The plans of one session, and the resources that they point to. A set of fetches and feeds
 /// first gets a generic plan; once it repeats with the same feed shapes and flags, it gets a plan
 /// optimised for those. One that is worth a GPU gets one plan for all shapes instead. The least
-/// recently used plans are dropped. Thread-safe.
+/// recently used plans are dropped. Thread-safe: while one thread makes a plan, others go on
+/// running.
 class PlanCache {
   struct Variant;
 
@@ -60,9 +61,14 @@ class PlanCache {
   struct Entry;
 
   void drop_outdated_plans();
-  Entry& entry_for(std::span<const Fetch> fetches, std::span<const Feed> feeds);
+  /// These two let go of `lock` while they make a plan.
+  std::shared_ptr<Entry> entry_for(std::span<const Fetch> fetches, std::span<const Feed> feeds,
+                                   std::unique_lock<Mutex>& lock);
+  std::shared_ptr<Variant> variant_for(Entry& entry, std::span<const Feed> feeds,
+                                       std::unique_lock<Mutex>& lock);
+  const std::shared_ptr<Entry>* find_entry(std::span<const Fetch> fetches,
+                                           std::span<const Feed> feeds);
   Program lower_entry(const Entry& entry);
-  const std::shared_ptr<Variant>& variant_for(Entry& entry, std::span<const Feed> feeds);
   bool uses_gpu(Entry& entry, std::span<const Feed> feeds);
   std::optional<Program> plan_for_gpu(const Entry& entry, std::span<const Feed> feeds);
 
@@ -71,12 +77,13 @@ class PlanCache {
   device::Planner gpu_;
   int gpu_plans_ = 0;
   Mutex mutex_;
+  /// The graph's lock guards its look-ups.
   Resources resources_;
   std::uint64_t graph_edits_ = 0;
   std::uint64_t shape_changes_ = 0;
   /// The most recently used first.
-  std::list<Entry> entries_;
-  std::unordered_multimap<std::uint64_t, std::list<Entry>::iterator> by_hash_;
+  std::list<std::shared_ptr<Entry>> entries_;
+  std::unordered_multimap<std::uint64_t, std::list<std::shared_ptr<Entry>>::iterator> by_hash_;
 };
 
 }  // namespace suiro

@@ -279,8 +279,97 @@ def test_a_loop_adds_up_a_weight_gradient_in_its_product(x, rows):
         return i + 1, tf.tanh(tf.matmul(tf.concat([x, state], 1), w))
 
     slopes = tf.gradients(tf.while_loop(lambda i, _: i < 3, body, (0, x))[1], [w, x])
-    assert plan(slopes, {x: ROWS}).count("MatMulAdd") == 1
+    assert plan(slopes, {x: ROWS}).count("MatMulStack") == 1
     run_both_ways(slopes, {x: normal(rows, 64)}, [w.assign(-w), w.assign_add(w / 2)])
+
+
+@pytest.mark.parametrize("form", ["loop", "nested", "unrolled"])
+@pytest.mark.parametrize(("rows", "steps"), [(0, 6), (1, 6), (20, 0), (20, 30), (128, 6), (300, 6)])
+def test_stacked_products_give_the_gradient_of_the_sum(x, form, rows, steps):
+    first = normal(64, 64) / 8
+    w = tf.Variable(first)
+
+    def repeat(count, body, state):
+        return tf.while_loop(lambda i, _: i < count, lambda i, s: (i + 1, body(s)), (0, state))[1]
+
+    def cell(state):
+        return tf.tanh(tf.matmul(state, w))
+
+    if form == "unrolled":
+        last = functools.reduce(lambda state, _: cell(state), range(steps), x + 0 * w[0])
+    elif form == "nested":
+        last = repeat(2, lambda state: repeat(steps // 2, cell, state), x)
+    else:
+        last = repeat(steps, cell, x)
+    slopes = tf.gradients(last, w)
+    feeds = {x: normal(rows, 64)}
+    assert ("MatMulStack" in plan(slopes, {x: ROWS})) == (form != "unrolled" or steps > 0)
+
+    states = [feeds[x].astype(np.float64)]
+    for _ in range(steps):
+        states.append(np.tanh(states[-1] @ first))
+    slope, wanted = np.ones((rows, 64)), np.zeros((64, 64))
+    for t in reversed(range(steps)):
+        slope = slope * (1 - states[t + 1] ** 2)
+        wanted += states[t].T @ slope
+        slope = slope @ first.T
+    np.testing.assert_allclose(run_both_ways(slopes, feeds)[0], wanted, rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("rows", [1, 13, 23, 300])
+def test_packed_weights_are_kept_until_they_are_written(x, rows, dtype):
+    w = tf.Variable(normal(84, 84).astype(dtype))
+    wide = tf.cast(tf.concat([x, x[:, :20]], 1), dtype)
+    ys = [tf.matmul(wide, w, transpose_b=transposed) + w[0] for transposed in (False, True)]
+    image = tf.reshape(wide, [1, -1, 1, 84])
+    ys.append(tf.nn.conv2d(image, normal(3, 1, 84, 37).astype(dtype), [1, 1, 1, 1], "SAME"))
+    run_both_ways(ys, {x: normal(rows, 64)}, [w.assign(-w), w.assign_add(w / 2)])
+
+
+def large_layers(x, use_resource):
+    weights = [tf.Variable(normal(64, 512) / 8, use_resource=use_resource)]
+    weights += [tf.Variable(normal(512, 512) / n, use_resource=use_resource) for n in (20, 21)]
+    y = functools.reduce(lambda y, w: tf.tanh(tf.matmul(y, w)), weights, x)
+    return weights, tf.reduce_mean(y**2)
+
+
+@pytest.mark.parametrize("config", [None, unoptimised()])
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_a_large_variable_is_updated_once_its_gradient_exists(x, use_resource, config):
+    weights, loss = large_layers(x, use_resource)
+    slopes, feeds = tf.gradients(loss, weights), {x: normal(8, 64)}
+    rate = tf.train.exponential_decay(0.5, tf.Variable(1), 1, 0.5)
+    step = tf.train.GradientDescentOptimizer(rate).apply_gradients(zip(slopes, weights))
+    steps = [s for s in plan(step, feeds, config) if s == "MatMul" or "Apply" in s]
+    assert "".join("p" if s == "MatMul" else "U" for s in steps) == "pppppUppUpU"
+    session = tf.Session(config=config)
+    session.run(tf.global_variables_initializer())
+    for _ in range(3):
+        before, changes = session.run([weights, slopes], feeds)
+        session.run(step, feeds)
+        for old, change, new in zip(before, changes, session.run(weights)):
+            np.testing.assert_array_equal(new, old - 0.25 * change)
+
+
+def test_no_update_passes_a_check_of_another_gradient(x):
+    weights, loss = large_layers(x, False)
+    slopes = tf.gradients(loss, weights)
+    slopes[0] = tf.check_numerics(slopes[0] / 0, "first")
+    step = tf.train.GradientDescentOptimizer(1).apply_gradients(zip(slopes, weights))
+    session = tf.Session()
+    session.run(tf.global_variables_initializer())
+    before = session.run(weights[2])
+    for _ in range(3):
+        with pytest.raises(tf.errors.InvalidArgumentError, match="first"):
+            session.run(step, {x: ROWS})
+    np.testing.assert_array_equal(session.run(weights[2]), before)
+
+
+def test_a_first_run_keeps_no_value_for_its_shape_alone(x):
+    slopes = tf.gradients(tf.sin(tf.negative(tf.cos(x) + x)), x)
+    steps = plan(slopes, {x: ROWS}, unoptimised())
+    assert steps[steps.index("Cos") + 1] == "Shape"
 
 
 @pytest.mark.parametrize("use_resource", [False, True])

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ops/array/array_op.h"
+#include "ops/array/shape_reads.h"
 
 namespace suiro {
 namespace {
@@ -148,6 +149,7 @@ void broadcast_args_kernel(KernelContext& c) {
 
 void register_shape_ops(Registry& ops) {
   ops.add("Shape(input: T; T: type, out_type: index = int32) -> output: out_type")
+      .with_trait(ReadsOnlyShape{})
       .shape(shape_shape)
       .kernel(shape_kernel)
       .no_gradient();
@@ -157,10 +159,12 @@ void register_shape_ops(Registry& ops) {
       .no_gradient()
       .exported("shape_n");
   ops.add("Size(input: T; T: type, out_type: index = int32) -> output: out_type")
+      .with_trait(ReadsOnlyShape{})
       .shape([](ShapeContext& c) { set_scalar(c, c.input(0).size()); })
       .kernel([](KernelContext& c) { store_scalar(c, c.input(0).size()); })
       .no_gradient();
   ops.add("Rank(input: T; T: type) -> output: int32")
+      .with_trait(ReadsOnlyShape{})
       .shape([](ShapeContext& c) { set_scalar(c, c.input(0).rank()); })
       .kernel([](KernelContext& c) { store_scalar(c, c.input(0).rank()); })
       .no_gradient();
