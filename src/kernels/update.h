@@ -29,6 +29,9 @@ enum class UpdateRule : std::uint8_t {
   kFtrl,
   kProximalGradientDescent,
   kProximalAdagrad,
+  kKerasMomentum,
+  kAmsgrad,
+  kAdamax,
 };
 
 /// Each rule reads only its own.

@@ -26,6 +26,9 @@ struct Step {
 
   static HWY_INLINE V all(T value) { return hn::Set(D(), value); }
 
+  /// NaN if either is.
+  static HWY_INLINE V larger(V x, V y) { return hn::IfThenElse(hn::Or(y > x, hn::IsNaN(y)), y, x); }
+
   /// `x` moved towards zero by `amount`, stopping there.
   static HWY_INLINE V shrink(V x, V amount) {
     const V rest = hn::Abs(x) - amount;
@@ -61,20 +64,33 @@ struct Step {
     } else if constexpr (kRule == R::kMin) {
       w = hn::IfThenElse(hn::Or(g < w, hn::IsNaN(g)), g, w);
     } else if constexpr (kRule == R::kMax) {
-      w = hn::IfThenElse(hn::Or(g > w, hn::IsNaN(g)), g, w);
+      w = larger(w, g);
     } else if constexpr (kRule == R::kGradientDescent) {
       w = w - g * lr;
     } else if constexpr (kRule == R::kMomentum) {
       V& velocity = a;
       velocity = velocity * all(k.momentum) + g;
       w = w - (k.use_nesterov ? g * lr + velocity * all(k.momentum) * lr : velocity * lr);
-    } else if constexpr (kRule == R::kAdam) {
+    } else if constexpr (kRule == R::kKerasMomentum) {
+      V& velocity = a;
+      velocity = velocity * all(k.momentum) - g * lr;
+      w = w + (k.use_nesterov ? velocity * all(k.momentum) - g * lr : velocity);
+    } else if constexpr (kRule == R::kAdamax) {
+      V& mean = a;
+      V& peak = b;
+      mean = mean + (g - mean) * all(1 - k.beta1);
+      peak = larger(all(k.beta2) * peak, hn::Abs(g));
+      w = w - lr * (mean / (peak + all(k.epsilon)));
+    } else if constexpr (kRule == R::kAdam || kRule == R::kAmsgrad) {
       V& mean = a;
       V& mean_square = b;
       mean = mean + (g - mean) * all(1 - k.beta1);
       mean_square = mean_square + (g * g - mean_square) * all(1 - k.beta2);
       const V direction = k.use_nesterov ? g * all(1 - k.beta1) + all(k.beta1) * mean : mean;
-      w = w - direction * lr / (hn::Sqrt(mean_square) + all(k.epsilon));
+      V& peak = c;
+      if constexpr (kRule == R::kAmsgrad) peak = larger(peak, mean_square);
+      const V spread = hn::Sqrt(kRule == R::kAmsgrad ? peak : mean_square);
+      w = w - direction * lr / (spread + all(k.epsilon));
     } else if constexpr (kRule == R::kRmsProp) {
       V& mean_square = a;
       V& velocity = b;
@@ -93,7 +109,7 @@ struct Step {
     } else if constexpr (kRule == R::kAdagrad) {
       V& squares = a;
       if (k.update_slots) squares = squares + g * g;
-      w = w - g * lr / hn::Sqrt(squares);
+      w = w - g * lr / (hn::Sqrt(squares) + all(k.epsilon));
     } else if constexpr (kRule == R::kAdagradDa) {
       V& sum = a;
       V& squares = b;
@@ -160,8 +176,9 @@ template <class T, UpdateRule kRule, int kSlots = 0>
 void run_update(const Update& update, std::int64_t offset, std::int64_t operand_offset,
                 std::int64_t count) {
   BasicUpdateSettings<T> k = narrow<T>(update.settings);
-  if constexpr (kRule == UpdateRule::kAdam) {
-    // Corrects both means for having started at zero.
+  if constexpr (kRule == UpdateRule::kAdam || kRule == UpdateRule::kAmsgrad ||
+                kRule == UpdateRule::kAdamax) {
+    // Corrects the means for having started at zero. Adamax has no beta2_power, so it is zero.
     k.lr = k.lr * std::sqrt(1 - k.beta2_power) / (1 - k.beta1_power);
   }
   const auto state = [&](int s) {
@@ -194,6 +211,9 @@ constexpr RunUpdate kUpdates[] = {
     run_update<T, R::kFtrl, 2>,
     run_update<T, R::kProximalGradientDescent>,
     run_update<T, R::kProximalAdagrad, 1>,
+    run_update<T, R::kKerasMomentum, 1>,
+    run_update<T, R::kAmsgrad, 3>,
+    run_update<T, R::kAdamax, 2>,
 };
 
 }  // namespace

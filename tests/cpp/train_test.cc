@@ -195,7 +195,7 @@ TEST_P(UpdateKernels, RowsOnThreadsMatchOneElementAtATime) {
   for (std::int64_t& row : rows) row = static_cast<std::int64_t>(random() % kRows);
   const Floats gradient = uniform(std::ssize(rows) * kSize, 5);
 
-  for (int index = 0; index <= static_cast<int>(UpdateRule::kProximalAdagrad); ++index) {
+  for (int index = 0; index <= static_cast<int>(UpdateRule::kAdamax); ++index) {
     const auto rule = static_cast<UpdateRule>(index);
     States actual(kRows * kSize);
     States wanted = actual;

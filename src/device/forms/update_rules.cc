@@ -23,8 +23,28 @@ class RuleWriter {
                                        : velocity * lr_);
   }
 
+  void keras_momentum() {
+    Array& velocity = slots_[0];
+    velocity = velocity * setting("momentum") - g_ * lr_;
+    w_ = w_ + (c_.flag("use_nesterov") ? velocity * setting("momentum") - g_ * lr_ : velocity);
+  }
+
+  void amsgrad() {
+    const Array mean = average_in(slots_[0], g_, setting("beta1"));
+    Array& peak = slots_[2];
+    peak = apply(Elementwise::kMaximum, peak, average_in(slots_[1], g_ * g_, setting("beta2")));
+    w_ = w_ - mean * corrected_rate() / (root(peak) + setting("epsilon"));
+  }
+
+  void adamax() {
+    const Array mean = average_in(slots_[0], g_, setting("beta1"));
+    Array& peak = slots_[1];
+    peak = apply(Elementwise::kMaximum, setting("beta2") * peak, apply(Elementwise::kAbs, g_));
+    w_ = w_ - corrected_rate() * (mean / (peak + setting("epsilon")));
+  }
+
   void adam() {
-    const Array rate = lr_ * root(1 - setting("beta2_power")) / (1 - setting("beta1_power"));
+    const Array rate = corrected_rate();
     const Array beta1 = setting("beta1");
     const Array mean = average_in(slots_[0], g_, beta1);
     const Array mean_square = average_in(slots_[1], g_ * g_, setting("beta2"));
@@ -43,7 +63,7 @@ class RuleWriter {
 
   void adagrad() {
     if (c_.flag("update_slots")) slots_[0] = slots_[0] + g_ * g_;
-    w_ = w_ - g_ * lr_ / root(slots_[0]);
+    w_ = w_ - g_ * lr_ / (root(slots_[0]) + setting("epsilon"));
   }
 
   void adagrad_da() {
@@ -102,6 +122,11 @@ class RuleWriter {
     return has(name) ? convert(c_.input(input_called(name)), g_.dtype()) : Operand(0).beside(g_);
   }
 
+  /// The learning rate, corrected for means that started at zero.
+  Array corrected_rate() const {
+    return lr_ * root(1 - setting("beta2_power")) / (1 - setting("beta1_power"));
+  }
+
   static Array average_in(Array& mean, const Array& value, const Array& decay) {
     return mean = mean + (value - mean) * (1 - decay);
   }
@@ -139,6 +164,12 @@ void apply_update_rule(const FormContext& c, Rule rule, const Array& gradient,
   switch (rule) {
     case Rule::kMomentum:
       return writer.momentum();
+    case Rule::kKerasMomentum:
+      return writer.keras_momentum();
+    case Rule::kAmsgrad:
+      return writer.amsgrad();
+    case Rule::kAdamax:
+      return writer.adamax();
     case Rule::kAdam:
       return writer.adam();
     case Rule::kRmsProp:

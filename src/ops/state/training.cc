@@ -78,7 +78,8 @@ void step_kernel(KernelContext& c) {
   for (const auto& [input, setting] : layout.settings) {
     update.settings.*setting = number_in(c.input(input));
   }
-  if (layout.rule == UpdateRule::kMomentum || layout.rule == UpdateRule::kAdam) {
+  if (layout.rule == UpdateRule::kMomentum || layout.rule == UpdateRule::kKerasMomentum ||
+      layout.rule == UpdateRule::kAdam) {
     update.settings.use_nesterov = c.attr<bool>("use_nesterov");
   } else if (layout.rule == UpdateRule::kAdagrad) {
     update.settings.update_slots = c.attr<bool>("update_slots");
@@ -184,6 +185,21 @@ void register_training_ops(Registry& ops) {
                   kNesterov});
   add_dense_and_sparse(
       ops, {"Momentum", R::kMomentum, {"accum"}, {"lr", "grad", "momentum"}, kNesterov});
+  for (const bool is_sparse : {false, true}) {
+    add_step(ops,
+             {"KerasMomentum", R::kKerasMomentum, {"accum"}, {"lr", "grad", "momentum"}, kNesterov},
+             is_sparse, /*is_resource=*/true);
+  }
+  add_step(ops,
+           {"AdamWithAmsgrad",
+            R::kAmsgrad,
+            {"m", "v", "vhat"},
+            {"beta1_power", "beta2_power", "lr", "beta1", "beta2", "epsilon", "grad"}},
+           /*is_sparse=*/false, /*is_resource=*/true);
+  add_dense(ops, {"AdaMax",
+                  R::kAdamax,
+                  {"m", "v"},
+                  {"beta1_power", "lr", "beta1", "beta2", "epsilon", "grad"}});
   add_dense_and_sparse(
       ops, {"RMSProp", R::kRmsProp, {"ms", "mom"}, {"lr", "rho", "momentum", "epsilon", "grad"}});
   add_dense_and_sparse(ops, {"CenteredRMSProp",
@@ -192,6 +208,11 @@ void register_training_ops(Registry& ops) {
                              {"lr", "rho", "momentum", "epsilon", "grad"}});
   add_dense_and_sparse(
       ops, {"Adagrad", R::kAdagrad, {"accum"}, {"lr", "grad"}, ", update_slots: bool = true"});
+  add_dense_and_sparse(ops, {"AdagradV2",
+                             R::kAdagrad,
+                             {"accum"},
+                             {"lr", "epsilon", "grad"},
+                             ", update_slots: bool = true"});
   add_dense_and_sparse(ops, {"AdagradDA",
                              R::kAdagradDa,
                              {"gradient_accumulator", "gradient_squared_accumulator"},
