@@ -27,7 +27,7 @@ _PATHS = [
 # What tf.keras has in place of Keras's own, or besides.
 _OWN = {
     "backend": "_src.old_keras.crossentropy",
-    "initializers": "_src.layers.initializers",
+    "initializers": "_src.keras.initializers",
     "layers": "_src.old_keras.layers",
     "losses": "_src.old_keras.losses",
     "models": "_src.old_keras.models",

@@ -65,6 +65,13 @@ def _holds_objects(value: Any, seen: set[int]) -> bool:
     return any(_holds_objects(each, seen) for each in items)
 
 
+def _slot_of(optimizer: Any, variable: Any, name: str) -> Any:
+    try:
+        return optimizer.get_slot(variable, name)
+    except KeyError:  # Keras's optimizers raise, where tf.train's give None.
+        return None
+
+
 def _escaped(name: str) -> str:
     return name.replace(".", "..").replace("/", ".S")
 
@@ -88,7 +95,7 @@ class ObjectGraph:
             for name in getattr(optimizer, "get_slot_names", list)():
                 suffix = f".OPTIMIZER_SLOT/{self._paths[number]}/{_escaped(name)}"
                 for primary, variable in variables:
-                    if (slot := optimizer.get_slot(variable, name)) is not None:
+                    if (slot := _slot_of(optimizer, variable, name)) is not None:
                         path = f"{self._paths[primary]}/{suffix}"
                         self._slots[number][primary, name] = self._number(slot, path)
 

@@ -25,7 +25,7 @@ from suiro._src.framework import (
     get_default_graph,
     name_scope,
 )
-from suiro._src.layers import initializers
+from suiro._src.keras import initializers
 from suiro._src.ops import array_ops, cast_ops
 from suiro._src.util import nest
 from suiro._src.util.naming import snake_case

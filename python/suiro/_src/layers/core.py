@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from suiro._src.framework import TensorShape, as_dtype, convert_to_tensor, dtypes
-from suiro._src.layers import arguments, initializers
+from suiro._src.keras import initializers
+from suiro._src.layers import arguments
 from suiro._src.layers.base import InputSpec, Layer, as_function
 from suiro._src.ops import array_ops, basic_ops, cast_ops, matmul_ops, nn_ops
 

@@ -324,25 +324,38 @@ def recall(
         return _metric(_share, counts, metrics_collections, updates_collections)
 
 
+def require_probabilities(scores: Any) -> Any:
+    """`scores`, or a failure in the run if any is outside [0, 1]."""
+    in_range = reduction_ops.reduce_all((scores >= 0) & (scores <= 1))
+    rule = "predictions must be in [0, 1]"
+    return basic_ops.with_dependencies([Assert(in_range, [rule, scores])], scores)
+
+
+def count_outcomes(
+    labels: Any, scores: Any, thresholds: Any, weights: Any, kinds: Any
+) -> list[Any]:
+    """The weight of each kind of outcome, such as "true_positives", for each threshold."""
+    above = (
+        array_ops.reshape(scores, [1, -1]) > basic_ops.constant(thresholds, dtypes.float32)[:, None]
+    )
+    positive = array_ops.reshape(cast_ops.cast(labels, dtypes.bool), [1, -1])
+    weights = array_ops.reshape(weights, [1, -1])
+    counts = []
+    for kind in kinds:
+        actual, predicted = map(math_ops.equal, (positive, above), _OUTCOMES[kind])
+        hits = cast_ops.cast(actual & predicted, dtypes.float32) * weights
+        counts.append(reduction_ops.reduce_sum(hits, 1))
+    return counts
+
+
 def _outcomes_at(
     labels: Any, predictions: Any, thresholds: Any, weights: Any, kinds: Any
 ) -> list[_Metric]:
     """The totals of these kinds of outcome, for each threshold."""
     labels, scores = _paired(labels, predictions, dtypes.float32)
-    in_range = reduction_ops.reduce_all((scores >= 0) & (scores <= 1))
-    with control_dependencies([Assert(in_range, ["predictions must be in [0, 1]", scores])]):
-        above = (
-            array_ops.reshape(scores, [1, -1])
-            > basic_ops.constant(thresholds, dtypes.float32)[:, None]
-        )
-    positive = array_ops.reshape(cast_ops.cast(labels, dtypes.bool), [1, -1])
-    weights = array_ops.reshape(_weights_for(scores, weights), [1, -1])
-    totals = []
-    for kind in kinds:
-        actual, predicted = map(math_ops.equal, (positive, above), _OUTCOMES[kind])
-        hits = cast_ops.cast(actual & predicted, dtypes.float32) * weights
-        totals.append(_total(kind, reduction_ops.reduce_sum(hits, 1), [len(thresholds)]))
-    return totals
+    scores = require_probabilities(scores)
+    counts = count_outcomes(labels, scores, thresholds, _weights_for(scores, weights), kinds)
+    return [_total(kind, count, [len(thresholds)]) for kind, count in zip(kinds, counts)]
 
 
 def _at_thresholds(what: str, *kinds: str) -> Callable[..., _Metric]:
@@ -405,7 +418,7 @@ def auc(
 
     def area(tp: Any, fn: Any, tn: Any, fp: Any) -> Any:
         if curve == "PR" and summation_method == "careful_interpolation":
-            return _interpolated_precision_area(tp, fp, fn)
+            return interpolated_precision_area(tp, fp, fn)
         found = (tp + 1e-6) / (tp + fn + 1e-6)
         if curve == "ROC":
             x, y = fp / (fp + tn + 1e-6), found
@@ -469,7 +482,7 @@ def specificity_at_sensitivity(
     return _at_rate(sensitivity, False, locals())
 
 
-def _interpolated_precision_area(tp: Any, fp: Any, fn: Any) -> Any:
+def interpolated_precision_area(tp: Any, fp: Any, fn: Any) -> Any:
     """Integrates precision exactly, with true positives linear in predicted ones between points."""
     predicted, gained = tp + fp, tp[:-1] - tp[1:]
     slope = _ratio(gained, predicted[:-1] - predicted[1:])
@@ -509,6 +522,14 @@ def _flat_classes(labels: Any, predictions: Any, weights: Any, dtype: Any) -> li
     return [array_ops.reshape(each, [-1]) for each in (labels, predictions, weights)]
 
 
+def mean_class_iou(counts: Any) -> Any:
+    """Intersection over union in a confusion matrix, averaged over the classes that occur."""
+    both = diag_ops.diag_part(counts)
+    union = reduction_ops.reduce_sum(counts, 0) + reduction_ops.reduce_sum(counts, 1) - both
+    classes = reduction_ops.count_nonzero(union, dtype=counts.dtype)
+    return _ratio(reduction_ops.reduce_sum(_ratio(both, union)), classes)
+
+
 def mean_iou(
     labels: Any,
     predictions: Any,
@@ -523,13 +544,7 @@ def mean_iou(
         labels, predictions, weights = _flat_classes(labels, predictions, weights, dtypes.float64)
         batch = confusion_matrix(labels, predictions, num_classes, dtypes.float64, weights=weights)
         total, update = _total("total_confusion_matrix", batch, [num_classes] * 2)
-        counts = cast_ops.cast(total, dtypes.float32)
-        both = diag_ops.diag_part(counts)
-        union = reduction_ops.reduce_sum(counts, 0) + reduction_ops.reduce_sum(counts, 1) - both
-        value = _ratio(
-            reduction_ops.reduce_sum(_ratio(both, union)),
-            reduction_ops.count_nonzero(union, dtype=dtypes.float32),
-        )
+        value = mean_class_iou(cast_ops.cast(total, dtypes.float32))
     add_to_collections(metrics_collections or (), value)
     add_to_collections(updates_collections or (), update)
     return value, update

@@ -10,7 +10,7 @@ import keras
 from keras import backend
 
 import suiro as tf
-from suiro._src.layers import initializers
+from suiro._src.keras import initializers
 from suiro._src.old_keras.construction import (
     PerSample,
     StandsForKerasClass,

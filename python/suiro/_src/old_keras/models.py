@@ -8,7 +8,7 @@ from typing import Any
 
 import keras
 
-from suiro._src.layers import initializers
+from suiro._src.keras import initializers
 from suiro._src.old_keras import layers, optimizers
 from suiro._src.old_keras.construction import resolving
 from suiro._src.old_keras.subclassing import Model, Sequential

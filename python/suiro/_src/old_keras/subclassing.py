@@ -16,7 +16,7 @@ from keras.engine.base_layer import _collect_previous_mask
 from keras.utils.generic_utils import has_arg, object_list_uid, to_list, unpack_singleton
 
 import suiro as tf
-from suiro._src.layers import initializers
+from suiro._src.keras import initializers
 from suiro._src.old_keras import checkpoints, fitting, loops, objectives
 from suiro._src.old_keras.construction import (
     PerSample,

@@ -7,7 +7,7 @@ from typing import Any
 import keras
 
 import suiro as tf
-from suiro._src.layers import initializers
+from suiro._src.keras import initializers
 from suiro._src.old_keras.construction import drop_neutral
 from suiro._src.old_keras.subclassing import Layer
 

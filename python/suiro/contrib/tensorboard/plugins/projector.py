@@ -5,6 +5,6 @@ import typing as _typing
 from suiro._src.importing import namespace as _namespace
 
 if _typing.TYPE_CHECKING:
-    from suiro._src.contrib.projector import *
+    from suiro._src.summary.projector import *
 
 _namespace.fill(globals())

@@ -1,9 +1,10 @@
-"""tf.keras.initializers, which serve `get_variable` and `tf.layers` too, and need no Keras."""
+"""tf.keras.initializers, which serve `get_variable` and `tf.layers` too."""
 
 from __future__ import annotations
 
 from typing import Any
 
+from suiro._src.keras.serialization import Catalog, serialize_keras_object
 from suiro._src.variables import initializers
 from suiro._src.variables.initializers import (
     Constant,
@@ -72,21 +73,22 @@ __all__ = ["Initializer", "deserialize", "get", "serialize"]
 __all__ += BY_NAME
 
 
-def serialize(initializer: Any) -> dict[str, Any]:
-    """Its class's name and its settings."""
-    return {"class_name": type(initializer).__name__, "config": initializer.get_config()}
+_CATALOG = Catalog("initializer", **BY_NAME)
+
+
+def serialize(initializer: Any) -> Any:
+    """Its class's name and its settings, or a function's name."""
+    return serialize_keras_object(initializer)
 
 
 def deserialize(config: Any, custom_objects: Any = None) -> Any:
     """The initializer with a name, or the one that `serialize` described."""
-    is_name = isinstance(config, str)
-    name, settings = (config, {}) if is_name else (config["class_name"], config["config"])
-    known = {**BY_NAME, **(custom_objects or {})}
-    if name not in known:
-        raise ValueError(f"initializer is {name!r}; it must be one of {', '.join(known)}")
-    return known[name](**settings)
+    found = _CATALOG.deserialize(config, custom_objects)
+    return found() if found in (he_normal, he_uniform, lecun_normal, lecun_uniform) else found
 
 
 def get(identifier: Any) -> Any:
-    """An initializer from its name or description. Anything else is returned as it is."""
-    return deserialize(identifier) if isinstance(identifier, (str, dict)) else identifier
+    """An initializer from its name or description. A callable or a value is given back."""
+    if isinstance(identifier, (str, dict)):
+        return deserialize(identifier)
+    return identifier if hasattr(identifier, "shape") else _CATALOG.get(identifier)
