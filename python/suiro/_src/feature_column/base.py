@@ -14,6 +14,8 @@ from suiro._src.variables.get_variable import get_variable
 class Inputs:
     """The raw features of one model, and each column's result, which is built once."""
 
+    are_sequences = False
+
     def __init__(self, features: Any, collections: Any = None, trainable: bool = True) -> None:
         if not isinstance(features, Mapping):
             raise ValueError(f"features must be a dict of tensors by key, not {features!r}")
@@ -48,6 +50,10 @@ class Inputs:
     def ids(self, column: CategoricalColumn) -> tuple[Any, Any]:
         """The column's ids, and their weights or None, as SparseTensors."""
         return self.once(column, lambda: column._ids(self))
+
+    def table(self, column: Any) -> Any:
+        """The vectors of an embedding column."""
+        return column._table(self)
 
     def weights(self, name: str, shape: Any, initializer: Any, trainable: bool = True) -> Any:
         return get_variable(

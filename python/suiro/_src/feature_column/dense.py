@@ -187,7 +187,7 @@ class EmbeddingColumn(_OfCategories):
     def _dense(self, inputs: Inputs) -> Any:
         ids, weights = inputs.ids(self.categorical_column)
         return sparse_id_ops.safe_embedding_lookup_sparse(
-            self._table(inputs), ids, weights, self.combiner, max_norm=self.max_norm
+            inputs.table(self), ids, weights, self.combiner, max_norm=self.max_norm
         )
 
 

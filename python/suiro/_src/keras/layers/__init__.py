@@ -1,0 +1,1 @@
+"""The layers of tf.keras, which tf.layers and contrib extend."""
