@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from suiro._src.data.functions import constants_for, counted_as, nodes_for_seeds, trace
+from suiro._src.data.functions import constants_for, nodes_for_seeds, trace
 from suiro._src.data.generators import Passes
 from suiro._src.data.iterator import Iterator
 from suiro._src.data.sparse_batches import batch_with_sparse, rows_with_sparse
@@ -35,6 +35,7 @@ from suiro._src.framework import (
 from suiro._src.framework import dtypes as dtypes_lib
 from suiro._src.ops import array_ops, basic_ops, cast_ops, indexing_ops, math_ops, random_ops
 from suiro._src.ops.debug_ops import Assert
+from suiro._src.ops.random_ops import counted_as
 
 AUTOTUNE = -1
 

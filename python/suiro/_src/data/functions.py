@@ -20,6 +20,7 @@ from suiro._src.framework import (
     raw,
 )
 from suiro._src.ops import basic_ops
+from suiro._src.ops.random_ops import counted_as
 
 _NEVER_CAPTURED = frozenset(["Const", "Variable", "VariableV2"])
 # The engine treats these as having state, but only their results matter.
@@ -33,15 +34,6 @@ _WITHOUT_EFFECT = frozenset(
         "TensorArraySizeV3",
     ]
 )
-
-
-@contextmanager
-def counted_as(count: int, graph: Graph | None = None) -> Iterator[None]:
-    """A scope whose nodes move later random ops' seeds on by `count`, as TensorFlow's would."""
-    graph = graph or get_default_graph()
-    position = graph.version + graph._seed_offset
-    yield
-    graph._seed_offset = position + count - graph.version
 
 
 def constants_for(*arguments: Any) -> int:

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from suiro._src.data.dataset import AUTOTUNE, Dataset, read_dataset
-from suiro._src.data.functions import constants_for, counted_as, nodes_for_seeds
+from suiro._src.data.functions import constants_for, nodes_for_seeds
 from suiro._src.data.structure import Spec, leaves, map_leaves
 from suiro._src.framework import Tensor, TensorShape, convert_to_tensor, dtypes, raw
 from suiro._src.ops import basic_ops, cast_ops, reduction_ops
+from suiro._src.ops.random_ops import counted_as
 
 __all__ = [
     "Counter",

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from suiro import _engine
-from suiro._src.framework import Tensor, get_default_graph
+from suiro._src.framework import Graph, Tensor, get_default_graph
 from suiro._src.framework.dtypes import float32, int64
 from suiro._src.ops.arguments import required
 
@@ -26,6 +28,15 @@ _SEED_MODULUS = 2**31 - 1
 def engine_seed(seed: Any) -> int | None:
     """A seed of any size, as one with the same effect that fits the engine's 64 bits."""
     return None if seed is None else int(seed % _SEED_MODULUS)
+
+
+@contextmanager
+def counted_as(count: int, graph: Graph | None = None) -> Iterator[None]:
+    """A scope whose nodes move later random ops' seeds on by `count`, as TensorFlow's would."""
+    graph = graph or get_default_graph()
+    position = graph.version + graph._seed_offset
+    yield
+    graph._seed_offset = position + count - graph.version
 
 
 def set_random_seed(seed: int | None) -> None:

@@ -17,6 +17,7 @@ from suiro._src.ops import (
     reduction_ops,
     unary_ops,
 )
+from suiro._src.ops.random_ops import counted_as
 
 
 def masked_scores(scores: Any, seen: Any) -> Any:
@@ -27,8 +28,9 @@ def masked_scores(scores: Any, seen: Any) -> Any:
 
 def causal_mask(scores: Any) -> Any:
     """True where a key comes no later than the query."""
-    shape = array_ops.shape(scores)
-    return range_ops.range(shape[-2])[:, None] >= range_ops.range(shape[-1])
+    with counted_as(23):
+        shape = array_ops.shape(scores)
+        return range_ops.range(shape[-2])[:, None] >= range_ops.range(shape[-1])
 
 
 def dropped_in_training(weights: Any, rate: float, training: Any) -> Any:

@@ -21,6 +21,14 @@ def _family(argument: str) -> Any:
     return _FAMILIES.get(argument.rpartition("_")[2])
 
 
+def build_inner(layer: Any, input_shape: Any, dtype: str | None) -> None:
+    """Builds a wrapped layer or a cell, which computes in the `dtype` of the layer around it."""
+    if isinstance(layer, Layer) and not layer.built:
+        if layer.dtype is None and dtype in ("float16", "float64"):
+            layer._dtype = dtype
+        layer.build(input_shape)
+
+
 class BuiltinLayer(Layer):
     """A layer whose config is its `_settings` and whatever it gave to `_keep_options`."""
 

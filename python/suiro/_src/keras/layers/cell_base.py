@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
-from suiro._src.data.functions import counted_as
 from suiro._src.framework import TensorShape, convert_to_tensor
 from suiro._src.keras import backend
 from suiro._src.keras.engine.base_layer import Layer
 from suiro._src.keras.layers.base import BuiltinLayer
-from suiro._src.ops import array_ops, matmul_ops, nn_ops
+from suiro._src.ops import array_ops, basic_ops, matmul_ops, nn_ops
+from suiro._src.ops.random_ops import counted_as
 from suiro._src.util import nest
 
 # From the inputs' share of the gates and the states, to the new states. The first is the output.
@@ -147,7 +148,7 @@ class GatedCell(DropoutRNNCellMixin, BuiltinLayer):
     def call(self, inputs: Any, states: Any, training: Any = None) -> Any:
         flat = nest.flatten(states)
         masks = self.masks(inputs, flat[0], training)
-        with counted_as(self._nodes_in_tensorflow(flat[0], masks)):
+        with self.counted_as_in_tensorflow(flat[0], masks):
             flat = self.stepper(masks[1])(self.project(inputs, masks[0]), flat)
         return flat[0], flat if nest.is_nested(states) else flat[0]
 
@@ -189,6 +190,21 @@ class GatedCell(DropoutRNNCellMixin, BuiltinLayer):
         """The second half of a step. What it needs of the weights is read once, here."""
         raise NotImplementedError
 
+    def counted_as_in_tensorflow(self, state: Any, masks: list[list[Any]]) -> Any:
+        """A scope for a step. Ours has fewer nodes, and their number seeds later random ops."""
+        graph = state.graph
+        if graph.seed is None:
+            return contextlib.nullcontext()
+        with counted_as(0, graph):
+            before = graph.version
+            for activation in self._activations():
+                activation(state)
+            # A mask is used once. In a loop, it and each weight also take a node to get there.
+            for outer in (*masks[0], *masks[1], *self.weights):
+                basic_ops.identity(outer)
+            count = graph.version - before - 2 * len(self.weights)
+        return counted_as(count + self._plain_nodes(), graph)
+
     @property
     def _channel_axis(self) -> int:
         return -1
@@ -222,20 +238,6 @@ class GatedCell(DropoutRNNCellMixin, BuiltinLayer):
     def _activations(self) -> list[Any]:
         """The activations that a step applies, once for each use."""
         raise NotImplementedError
-
-    def _nodes_in_tensorflow(self, state: Any, masks: list[list[Any]]) -> int:
-        """A step here has fewer nodes, and their number seeds the random ops that follow."""
-        graph = state.graph
-        if graph.seed is None:
-            return 0
-        with counted_as(0, graph):
-            before = graph.version
-            for activation in self._activations():
-                activation(state)
-            count = graph.version - before + self._plain_nodes()
-        dropped = sum(map(len, masks))
-        is_in_loop = graph._get_control_flow_context() is not None
-        return count + dropped + (dropped + len(self.weights) if is_in_loop else 0)
 
 
 def _with_leading(leading: list[Any], x: Any, count: int) -> list[Any]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from suiro._src.framework import TensorShape, as_dtype
+from suiro._src.framework import TensorShape
 from suiro._src.keras.engine.base_layer import Layer
 from suiro._src.keras.engine.calling import parameters_of
 from suiro._src.keras.layers import cell_base, serialization
+from suiro._src.keras.layers.base import build_inner
 from suiro._src.keras.layers.cell_base import Advance, GatedCell
 from suiro._src.ops import array_ops, matmul_ops, nn_ops
 from suiro._src.util import nest
@@ -250,13 +251,6 @@ def take_step(cell: Any, inputs: Any, states: Any, **options: Any) -> tuple[Any,
     return output, states if nest.is_nested(states) else [states]
 
 
-def build_cell(cell: Any, input_shape: Any, dtype: str | None) -> None:
-    if isinstance(cell, Layer) and not cell.built:
-        if cell.dtype is None and dtype and as_dtype(dtype).is_floating:
-            cell._dtype = dtype
-        cell.build(input_shape)
-
-
 class StackedRNNCells(Layer):
     """Cells that act as one: each takes the output of the one before."""
 
@@ -291,7 +285,7 @@ class StackedRNNCells(Layer):
             input_shape = input_shape[0]
         shape = tuple(TensorShape(input_shape).as_list())
         for cell in self.cells:
-            build_cell(cell, shape, self.dtype)
+            build_inner(cell, shape, self.dtype)
             shape = tuple(cell_base.batched(shape[0], cell_base.output_size(cell)))
         self.built = True
 

@@ -78,7 +78,7 @@ class ConvLSTM2DCell(Windowed, MemoryCell):
         return nn_ops.bias_add(gates, self.bias, self._op_format())
 
     def _plain_nodes(self) -> int:
-        return 32 + 8 * self.use_bias
+        return 24 + 8 * self.use_bias
 
 
 class ConvLSTM2D(CellLayer, cell=ConvLSTM2DCell):
@@ -122,6 +122,10 @@ class ConvLSTM2D(CellLayer, cell=ConvLSTM2DCell):
         blank = reduction_ops.reduce_sum(array_ops.zeros_like(inputs), 0 if self.time_major else 1)
         kernel = array_ops.zeros([*cell.kernel.shape.as_list()[:-1], cell.units], inputs.dtype)
         return [cell._input_product(blank, kernel)] * 2
+
+    def _loop(self, step: Any, inputs: Any, states: Any, mask: Any, **options: Any) -> Any:
+        length = inputs.shape[0 if options["time_major"] else 1].value
+        return super()._loop(step, inputs, states, mask, input_length=length, **options)
 
     def _output_sizes(self, shapes: Any) -> list[Any]:
         return [self.cell.state_shape(shapes[1:])[1:]]

@@ -163,17 +163,14 @@ class Concatenate(_Merge):
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         def widened(x: Any, own: Any) -> Any:
-            if own is None:
-                return array_ops.ones_like(x, dtypes.bool)
-            return array_ops.expand_dims(own, -1) if own.shape.ndims < x.shape.ndims else own
+            if own is not None:
+                return array_ops.expand_dims(own, -1) if own.shape.ndims < x.shape.ndims else own
+            joins_features = self.axis in (-1, x.shape.ndims - 1)
+            return array_ops.ones_like(x if joins_features else x[..., :1], dtypes.bool)
 
         if not (masks := self._masks(inputs, mask)):
             return None
-        if self.axis % inputs[0].shape.ndims < inputs[0].shape.ndims - 1:
-            # Only the features' axis may be broadcast, so it goes before the masks are joined.
-            parts = [reduction_ops.reduce_all(each, -1) for each in map(widened, inputs, masks)]
-            return array_ops.concat(parts, self.axis % inputs[0].shape.ndims)
-        return backend.all(backend.concatenate(list(map(widened, inputs, masks)), -1), -1)
+        return backend.all(backend.concatenate(list(map(widened, inputs, masks)), self.axis), -1)
 
 
 class Dot(_Merge):

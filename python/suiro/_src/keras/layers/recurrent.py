@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from suiro._src.data.functions import counted_as
 from suiro._src.framework import TensorShape
 from suiro._src.keras import backend
 from suiro._src.keras.engine.base_layer import Layer
@@ -15,8 +14,10 @@ from suiro._src.keras.engine.input_spec import InputSpec, assert_input_compatibi
 from suiro._src.keras.engine.node import is_keras_tensor
 from suiro._src.keras.engine.shapes import convert_shapes, map_shapes
 from suiro._src.keras.layers import cell_base, cells, serialization
+from suiro._src.keras.layers.base import build_inner
 from suiro._src.keras.layers.cell_base import GatedCell, batched
 from suiro._src.ops import array_ops, basic_ops
+from suiro._src.ops.random_ops import counted_as
 from suiro._src.util import nest
 from suiro._src.variables import state_ops
 
@@ -137,7 +138,7 @@ class RNN(TakesStates):
             return batch, *rest
 
         self.input_spec = nest.flatten(map_shapes(spec, shapes))
-        cells.build_cell(self.cell, map_shapes(step_shape, shapes), self.dtype)
+        build_inner(self.cell, map_shapes(step_shape, shapes), self.dtype)
         self.state_spec = [InputSpec(shape=shape) for shape in self._state_shapes(None, shapes)]
         if self.stateful:
             self._sequence_shape = shapes
@@ -165,14 +166,10 @@ class RNN(TakesStates):
                 cell.reset_dropout_mask()
                 cell.reset_recurrent_dropout_mask()
         arguments = inputs, states, nest.flatten(mask)[0], training
-        if getattr(type(self.cell), "call", None) is not GatedCell.call:
-            output, states = self._step_by_step(*arguments, constants or [])
+        if getattr(type(self.cell), "call", None) is GatedCell.call:
+            output, states = self._with_inputs_projected(*arguments)
         else:
-            if inputs.graph.seed is not None:
-                # Never run. Its nodes give the dropout masks, and later ops, TensorFlow's seeds.
-                self._step_by_step(*arguments, [])
-            with counted_as(0):
-                output, states = self._with_inputs_projected(*arguments)
+            output, states = self._step_by_step(*arguments, constants or [])
         if self.stateful:
             self.add_update(list(map(state_ops.assign, *map(nest.flatten, (self.states, states)))))
         if not self.return_state:
@@ -304,16 +301,21 @@ class RNN(TakesStates):
             )
 
         def step(projected: Any, carried: Any) -> tuple[Any, Any]:
-            new = advance(projected, carried)
+            with cell.counted_as_in_tensorflow(carried[0], masks):
+                new = advance(projected, carried)
             return new[0], new
 
-        inputs = swapped(inputs)
-        masks = self.cell.masks(inputs[0], states[0], training)
-        advance = self.cell.stepper(masks[1])
-        projected = self.cell.project(inputs, masks[0], whole_sequence=True)
+        cell, inputs = self.cell, swapped(inputs)
+        with counted_as(0):
+            first = inputs[0]
+        masks = cell.masks(first, states[0], training)
+        with counted_as(0):
+            advance = cell.stepper(masks[1])
+            projected = cell.project(inputs, masks[0], whole_sequence=True)
         mask = None if mask is None else swapped(mask)
         last, outputs, states = self._loop(step, projected, states, mask, time_major=True)
-        if self.return_sequences:
-            return swapped(outputs), states
-        # The first state is the last output, so the others need not be kept.
-        return basic_ops.identity(states[0]) if mask is None else last, states
+        outputs = swapped(outputs)
+        if mask is None:
+            with counted_as(0):
+                last = basic_ops.identity(states[0])  # So the other outputs need not be kept.
+        return outputs if self.return_sequences else last, states

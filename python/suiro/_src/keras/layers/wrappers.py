@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from suiro._src.framework import TensorShape, as_dtype, name_scope
+from suiro._src.framework import TensorShape, name_scope
 from suiro._src.keras import backend
 from suiro._src.keras.engine.base_layer import Layer
 from suiro._src.keras.engine.calling import parameters_of
 from suiro._src.keras.engine.input_spec import InputSpec
 from suiro._src.keras.layers import serialization
 from suiro._src.keras.layers.arguments import sizes_of
+from suiro._src.keras.layers.base import build_inner
 from suiro._src.keras.layers.recurrent import TakesStates
 from suiro._src.ops import array_ops
 from suiro._src.util import nest
@@ -50,7 +51,7 @@ class Wrapper(Layer):
         self.layer.activity_regularizer = regularizer
 
     def build(self, input_shape: Any = None) -> None:
-        _build(self.layer, input_shape, self.dtype)
+        build_inner(self.layer, input_shape, self.dtype)
         self.built = True
 
     def get_config(self) -> dict[str, Any]:
@@ -60,13 +61,6 @@ class Wrapper(Layer):
     def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
         config = dict(config)
         return cls(serialization.deserialize(config.pop("layer"), custom_objects), **config)
-
-
-def _build(layer: Any, input_shape: Any, dtype: str | None) -> None:
-    if not layer.built:
-        if layer.dtype is None and dtype and as_dtype(dtype).is_floating:
-            layer._dtype = dtype
-        layer.build(input_shape)
 
 
 def _reshaped(x: Any, leading: list[Any], count: int) -> Any:
@@ -180,7 +174,7 @@ class Bidirectional(TakesStates, Wrapper):
     def build(self, input_shape: Any = None) -> None:
         for layer in (self.forward_layer, self.backward_layer):
             with name_scope(layer.name):
-                _build(layer, input_shape, self.dtype)
+                build_inner(layer, input_shape, self.dtype)
         self.built = True
 
     def call(
