@@ -51,7 +51,7 @@ target_include_directories(suiro_engine PUBLIC include)
 target_include_directories(suiro_engine SYSTEM PRIVATE "${generated_folder}")
 target_link_libraries(suiro_engine PRIVATE suiro_internal protobuf::libprotobuf ZLIB::ZLIB
                       Snappy::snappy PNG::PNG JPEG::JPEG GIF::GIF ${suiro_re2}
-                      ${suiro_farmhash} ${CMAKE_DL_LIBS})
+                      ${suiro_farmhash} ${suiro_isal} ${CMAKE_DL_LIBS})
 # Eigen is slow to compile, so only the files that need it may include it.
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 set_source_files_properties(src/kernels/factor.cc src/kernels/fourier.cc src/kernels/qr.cc

@@ -36,7 +36,7 @@ PARSERS ?=
 
 BIN := $(VENV)/bin
 LIBRARY_PACKAGES := libfmt-dev libhwy-dev libeigen3-dev libprotobuf-dev zlib1g-dev libsnappy-dev \
-                    libpng-dev libjpeg-dev libgif-dev libre2-dev libfarmhash-dev
+                    libpng-dev libjpeg-dev libgif-dev libre2-dev libfarmhash-dev libisal-dev
 BUILD_PACKAGES := g++ cmake ninja-build protobuf-compiler python3-dev python3-venv \
                   $(LIBRARY_PACKAGES) libgtest-dev libbenchmark-dev
 CPP_FILES = $(shell find include src plugins python/bindings tests examples tools bench \

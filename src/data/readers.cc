@@ -1,14 +1,14 @@
 // The records of files, through readers and as datasets.
-#include <zlib.h>
-
 #include "data/dataset.h"
 #include "data/queue.h"
-#include "formats/file.h"
+#include "formats/file_stream.h"
 #include "ops/waiting_op.h"
 #include "suiro/records.h"
 
 namespace suiro::data {
 namespace {
+
+using formats::FileStream;
 
 /// Gives the next record of one file, and the number that follows the file's name in its key, or
 /// kNoNumber. False at the end.
@@ -26,85 +26,22 @@ Compression compression_named(const std::string& name) {
   return name == "GZIP" ? Compression::kGzip : Compression::kZlib;
 }
 
-/// A file's bytes, of which a stretch can be looked at before it is taken.
-class Lookahead {
- public:
-  Lookahead(const std::string& path, const std::string& compression)
-      : file_(formats::File::to_read(path)) {
-    const Compression kind = compression_named(compression);
-    if (kind == Compression::kNone) return;
-    packed_.resize(kChunk);
-    if (inflateInit2(&zlib_, kind == Compression::kGzip ? MAX_WBITS + 16 : MAX_WBITS) != Z_OK) {
-      throw std::bad_alloc();
-    }
-  }
-  Lookahead(const Lookahead&) = delete;
-  Lookahead& operator=(const Lookahead&) = delete;
-  ~Lookahead() { inflateEnd(&zlib_); }
-
-  /// At least `count` bytes, unless the file ends first.
-  std::string_view peek(std::size_t count) {
-    while (bytes_.size() - at_ < count) {
-      bytes_.erase(0, std::exchange(at_, 0));
-      const std::size_t size = bytes_.size();
-      bytes_.resize(size + kChunk);
-      bytes_.resize(size + read_chunk(&bytes_[size]));
-      if (bytes_.size() == size) break;
-    }
-    return std::string_view(bytes_).substr(at_);
-  }
-  void skip(std::size_t count) { at_ += std::min(count, peek(count).size()); }
-
- private:
-  static constexpr std::size_t kChunk = 1 << 16;
-
-  std::size_t read_chunk(char* out) {
-    if (packed_.empty()) return file_.read_some(out, kChunk);
-    zlib_.next_out = reinterpret_cast<Bytef*>(out);
-    zlib_.avail_out = kChunk;
-    while (zlib_.avail_out == kChunk) {
-      if (zlib_.avail_in == 0) {
-        zlib_.next_in = reinterpret_cast<Bytef*>(packed_.data());
-        zlib_.avail_in = file_.read_some(packed_.data(), kChunk);
-        if (zlib_.avail_in == 0 && zlib_.total_in == 0) break;
-      }
-      const int status = inflate(&zlib_, Z_NO_FLUSH);
-      if (status == Z_STREAM_END) {
-        inflateReset(&zlib_);
-      } else if (status != Z_OK) {
-        fail(Code::kDataLoss, "'{}' is truncated or corrupt, or has another compression type",
-             file_.path());
-      }
-    }
-    return kChunk - zlib_.avail_out;
-  }
-
-  formats::File file_;
-  z_stream zlib_{};
-  /// Empty unless the file is compressed.
-  std::string packed_;
-  std::string bytes_;
-  std::size_t at_ = 0;
-};
-
-bool read_line(Lookahead& file, std::string& line) {
+bool read_line(FileStream& file, std::string& line) {
   line.clear();
-  for (std::string_view bytes; !(bytes = file.peek(1)).empty();) {
-    const std::size_t end = bytes.find('\n');
+  std::size_t end = std::string_view::npos;
+  for (std::string_view bytes; end == std::string_view::npos && !(bytes = file.peek(1)).empty();) {
+    end = bytes.find('\n');
     line += bytes.substr(0, end);
     file.skip(end == std::string_view::npos ? bytes.size() : end + 1);
-    if (end == std::string_view::npos) continue;
-    std::erase(line, '\r');
-    return true;
   }
-  std::erase(line, '\r');
-  return !line.empty();
+  if (line.find('\r') != std::string::npos) std::erase(line, '\r');
+  return end != std::string_view::npos || !line.empty();
 }
 
 Format lines(const std::string& compression, std::int64_t header_lines) {
   require(header_lines >= 0, "cannot skip {} lines", header_lines);
   return [=](const std::string& path) {
-    return [file = std::make_shared<Lookahead>(path, compression), header_lines,
+    return [file = std::make_shared<FileStream>(path, compression_named(compression)), header_lines,
             count = std::int64_t{0}](std::string& line, std::int64_t& number) mutable {
       while (read_line(*file, line)) {
         number = ++count;
@@ -130,7 +67,7 @@ Format fixed_records(const std::string& compression, const FixedLayout& layout) 
           "a record must have at least one byte, and no size can be negative");
   const auto needed = static_cast<std::size_t>(add_dims(layout.record, layout.footer));
   return [=](const std::string& path) {
-    const auto file = std::make_shared<Lookahead>(path, compression);
+    const auto file = std::make_shared<FileStream>(path, compression_named(compression));
     file->skip(layout.header);
     return [=, count = std::int64_t{0}](std::string& record, std::int64_t& number) mutable {
       const std::string_view bytes = file->peek(needed);
@@ -266,7 +203,8 @@ void set_records(KernelContext& c, const Format& format) {
         if (at == paths.size()) return false;
         file = format(paths.data<std::string>()[at++]);
       }
-      element = {Tensor::scalar(std::move(record))};
+      element.resize(1);
+      element[0] = Tensor::scalar(std::move(record));
       return true;
     };
   });

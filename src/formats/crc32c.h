@@ -8,8 +8,6 @@ namespace suiro::formats {
 
 /// The CRC32C of `bytes`, after those whose CRC32C is `before`.
 std::uint32_t crc32c(std::string_view bytes, std::uint32_t before = 0);
-/// The same without the processor's instruction.
-std::uint32_t portable_crc32c(std::string_view bytes, std::uint32_t before = 0);
 
 /// The form in which files store a checksum.
 constexpr std::uint32_t masked(std::uint32_t crc) { return (crc >> 15 | crc << 17) + 0xa282ead8U; }

@@ -10,6 +10,7 @@
 #include "formats/coding.h"
 #include "formats/crc32c.h"
 #include "formats/file.h"
+#include "formats/file_stream.h"
 
 namespace suiro {
 namespace {
@@ -42,37 +43,58 @@ Stream& live(const std::unique_ptr<Stream>& stream) {
 class RecordReader::Stream {
  public:
   Stream(const std::string& path, Compression compression)
-      : file_(formats::File::to_read(path)), is_compressed_(compression != Compression::kNone) {
-    if (!is_compressed_) return;
-    packed_.resize(kBufferBytes);
-    check_started(inflateInit2(&zlib_, window_bits(compression)));
-  }
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
-  ~Stream() { inflateEnd(&zlib_); }
+      : bytes_(path, compression), is_compressed_(compression != Compression::kNone) {}
 
   std::optional<std::string> next() {
-    if (!has_more()) return std::nullopt;
-    const std::string header = take(kLengthBytes + kChecksumBytes);
-    if (header.size() < kLengthBytes + kChecksumBytes) fail_here("it is truncated");
-    if (!header.ends_with(bytes_of(masked(crc32c({header.data(), kLengthBytes}))))) {
+    try {
+      return read_record();
+    } catch (const formats::DamagedStream& damage) {
+      if (damage.is_truncated()) fail_here("it is truncated");
+      if (count_ > 0) fail_here("its compressed form is corrupt");
+      formats::fail_wrong_kind(bytes_.file(), "a TFRecord file with that compression type",
+                               "it has another or none, or is corrupt");
+    }
+  }
+
+ private:
+  std::optional<std::string> read_record() {
+    constexpr std::size_t kHeaderBytes = kLengthBytes + kChecksumBytes;
+    // A false length must cost nothing, so more than this is found room as it comes.
+    constexpr std::uint64_t kMostReserved = 1 << 24;
+    const std::string_view header = bytes_.peek(kHeaderBytes);
+    if (header.empty()) return std::nullopt;
+    if (header.size() < kHeaderBytes) fail_here("it is truncated");
+    if (!has_checksum(header.substr(0, kLengthBytes), &header[kLengthBytes])) {
       if (count_ == 0) fail_at_start(header);
       fail_here("the checksum of its length does not match");
     }
     const auto length = fixed_at<std::uint64_t>(header.data());
-    std::string record = take(length);
-    const std::string checksum = take(kChecksumBytes);
+    bytes_.skip(kHeaderBytes);
+    std::string record;
+    record.reserve(std::min(length, kMostReserved));
+    while (record.size() < length) {
+      const std::string_view part = bytes_.peek(1).substr(0, length - record.size());
+      if (part.empty()) fail_here("it is truncated");
+      record += part;
+      bytes_.skip(part.size());
+    }
+    const std::string_view checksum = bytes_.peek(kChecksumBytes);
     if (checksum.size() < kChecksumBytes) fail_here("it is truncated");
-    if (checksum != bytes_of(masked(crc32c(record)))) fail_here("its checksum does not match");
-    offset_ += header.size() + length + kChecksumBytes;
+    const bool is_sound = has_checksum(record, checksum.data());
+    bytes_.skip(kChecksumBytes);
+    if (!is_sound) fail_here("its checksum does not match");
+    offset_ += kHeaderBytes + length + kChecksumBytes;
     ++count_;
     return record;
   }
 
- private:
+  static bool has_checksum(std::string_view bytes, const char* stored) {
+    return masked(crc32c(bytes)) == fixed_at<std::uint32_t>(stored);
+  }
+
   [[noreturn]] void fail_here(std::string_view cause) const {
-    fail(Code::kDataLoss, "cannot read record {} of '{}', at byte {}{}: {}", count_, file_.path(),
-         offset_, is_compressed_ ? " of its contents" : "", cause);
+    fail(Code::kDataLoss, "cannot read record {} of '{}', at byte {}{}: {}", count_,
+         bytes_.file().path(), offset_, is_compressed_ ? " of its contents" : "", cause);
   }
 
   [[noreturn]] void fail_at_start(std::string_view start) const {
@@ -81,61 +103,15 @@ class RecordReader::Stream {
     const bool is_zlib =
         start[0] == '\x78' && (0x7800 + static_cast<std::uint8_t>(start[1])) % 31 == 0;
     if (!is_gzip && !is_zlib) {
-      formats::fail_wrong_kind(file_, kKind, "it does not start with a record, or is corrupt");
+      formats::fail_wrong_kind(bytes_.file(), kKind,
+                               "it does not start with a record, or is corrupt");
     }
     fail(Code::kDataLoss, "'{}' is compressed; read it with the compression type '{}'",
-         file_.path(), is_gzip ? "GZIP" : "ZLIB");
+         bytes_.file().path(), is_gzip ? "GZIP" : "ZLIB");
   }
 
-  /// Fewer bytes only at the end. The result grows as they come, so a false count costs nothing.
-  std::string take(std::uint64_t count) {
-    std::string bytes;
-    while (bytes.size() < count && has_more()) {
-      const std::string_view part = unread_.substr(0, count - bytes.size());
-      bytes += part;
-      unread_.remove_prefix(part.size());
-    }
-    return bytes;
-  }
-
-  bool has_more() {
-    if (unread_.empty()) {
-      unread_ = {buffer_.data(),
-                 is_compressed_ ? expand() : file_.read_some(buffer_.data(), buffer_.size())};
-    }
-    return !unread_.empty();
-  }
-
-  std::size_t expand() {
-    zlib_.next_out = reinterpret_cast<Bytef*>(buffer_.data());
-    zlib_.avail_out = kBufferBytes;
-    while (zlib_.avail_out == kBufferBytes) {
-      if (zlib_.avail_in == 0) {
-        zlib_.next_in = reinterpret_cast<const Bytef*>(packed_.data());
-        zlib_.avail_in = file_.read_some(packed_.data(), packed_.size());
-        if (zlib_.avail_in == 0 && zlib_.total_in == 0) break;
-      }
-      const int status = inflate(&zlib_, Z_NO_FLUSH);
-      // Files that were joined end to end hold one stream after another.
-      if (status == Z_STREAM_END) inflateReset(&zlib_);
-      // What came before a fault is read first; the next call meets the fault again.
-      if (status == Z_OK || status == Z_STREAM_END || zlib_.avail_out < kBufferBytes) continue;
-      if (status == Z_BUF_ERROR) fail_here("it is truncated");
-      if (count_ == 0 && zlib_.total_out == 0) {
-        formats::fail_wrong_kind(file_, "a TFRecord file with that compression type",
-                                 "it has another or none, or is corrupt");
-      }
-      fail_here(zlib_.msg != nullptr ? zlib_.msg : zError(status));
-    }
-    return kBufferBytes - zlib_.avail_out;
-  }
-
-  formats::File file_;
+  formats::FileStream bytes_;
   bool is_compressed_;
-  z_stream zlib_{};
-  std::string packed_;
-  std::string buffer_ = std::string(kBufferBytes, '\0');
-  std::string_view unread_;
   std::uint64_t count_ = 0;
   std::uint64_t offset_ = 0;
 };

@@ -46,14 +46,13 @@ Code code_of(const Action& action) {
   return Code{};
 }
 
-TEST(Crc32c, EveryWayAgrees) {
-  EXPECT_EQ(formats::portable_crc32c("123456789"), 0xe3069283);
+TEST(Crc32c, GoesOnFromEarlierBytes) {
+  EXPECT_EQ(formats::crc32c("123456789"), 0xe3069283);
   std::mt19937 random(1);  // NOLINT: seeded
   std::string bytes(80000, '\0');
   for (char& byte : bytes) byte = static_cast<char>(random());
   for (const std::size_t size : {0, 1, 7, 8, 9, 24575, 24576, 24577, 79999}) {
     const std::string_view part = std::string_view(bytes).substr(1, size);
-    EXPECT_EQ(formats::crc32c(part), formats::portable_crc32c(part));
     EXPECT_EQ(formats::crc32c(part.substr(size / 9), formats::crc32c(part.substr(0, size / 9))),
               formats::crc32c(part));
   }
