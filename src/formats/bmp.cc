@@ -95,6 +95,14 @@ Tensor decode_bmp(std::string_view bytes, int channels) {
   for (std::int64_t row = 0; row < height; ++row) {
     const char* in =
         &bytes[header.pixels_at + (header.height < 0 ? row : height - 1 - row) * stride];
+    if (pixel_bytes == 3 && channels == 3) {
+      for (const char* end = in + used; in < end; in += 3, out += 3) {
+        out[0] = in[2];
+        out[1] = in[1];
+        out[2] = in[0];
+      }
+      continue;
+    }
     for (const char* end = in + used; in < end; in += pixel_bytes, out += channels) {
       const auto index = static_cast<std::uint8_t>(*in);
       require(pixel_bytes > 1 || index < palette.size(),

@@ -2,18 +2,13 @@
 
 #include <algorithm>
 
+#include "core/dispatch.h"
 #include "core/elements.h"
 #include "core/fail.h"
-#include "formats/proto/example.pb.h"
+#include "core/parallel.h"
 
 namespace suiro::formats {
 namespace {
-
-using proto::Feature;
-
-bool is_missing(const Feature* feature) {
-  return feature == nullptr || feature->kind_case() == Feature::KIND_NOT_SET;
-}
 
 /// "the feature 'label' (example 3)"
 std::string describe(const FeatureColumn& column, std::int64_t row) {
@@ -25,29 +20,25 @@ std::string describe(const FeatureColumn& column, std::int64_t row) {
 }
 
 std::int64_t count_of(const FeatureColumn& column, std::int64_t row) {
-  const Feature* feature = column.rows[row];
-  if (is_missing(feature)) return 0;
-  const DType held = feature->has_float_list()   ? float32
-                     : feature->has_int64_list() ? int64
-                                                 : DType::kString;
-  if (held != column.dtype) {
-    fail("{} is {}, but is declared as {}", describe(column, row), held, column.dtype);
+  const FeatureValues& feature = column.rows[row];
+  if (feature.dtype != column.dtype && !feature.is_missing()) {
+    fail("{} is {}, but is declared as {}", describe(column, row), feature.dtype, column.dtype);
   }
-  return feature->float_list().value_size() + feature->int64_list().value_size() +
-         feature->bytes_list().value_size();
+  return feature.count;
 }
 
-/// The feature's type must be `out`'s.
-void copy_values(const Feature* feature, Tensor& out, std::int64_t offset) {
-  if (is_missing(feature)) return;
-  const auto copy = [](const auto& list, auto* to) {
-    std::copy(list.value().begin(), list.value().end(), to);
-  };
-  if (feature->has_float_list()) return copy(feature->float_list(), out.data<float>() + offset);
-  if (feature->has_int64_list()) {
-    return copy(feature->int64_list(), out.data<std::int64_t>() + offset);
-  }
-  copy(feature->bytes_list(), out.data<std::string>() + offset);
+/// Calls `fill(row)` for the rows that make up `out`, using threads.
+template <class Fill>
+void fill_rows(const FeatureColumn& column, const Tensor& out, const Fill& fill) {
+  if (out.size() == 0) return;
+  const auto rows = std::ssize(column.rows);
+  const double nanos_a_value = column.dtype == float32 ? 0 : column.dtype == int64 ? 3 : 10;
+  const double nanos_each =
+      10 + nanos_a_value * static_cast<double>(out.size()) / static_cast<double>(rows) +
+      0.1 * static_cast<double>(column.rows[0].bytes.size());
+  parallel_for(rows, nanos_each, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t row = begin; row < end; ++row) fill(row);
+  });
 }
 
 }  // namespace
@@ -58,19 +49,19 @@ Tensor FeatureColumn::to_dense(const Shape& shape, const Tensor& fallback) const
           "the feature '{}' has shape {}, but its default has shape {}", key, shape,
           fallback.shape());
   for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
-    if (is_missing(rows[row]) && fallback.size() != size) {
+    if (rows[row].is_missing() && fallback.size() != size) {
       fail("{} is required but could not be found; give it a default_value", describe(*this, row));
     }
-    if (!is_missing(rows[row]) && count_of(*this, row) != size) {
+    if (!rows[row].is_missing() && count_of(*this, row) != size) {
       fail("{} has {} values, but its shape {} needs {}; if that varies, use VarLenFeature",
            describe(*this, row), count_of(*this, row), shape, size);
     }
   }
   Tensor out(dtype, rows_shape.concat(shape));
-  for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
-    if (is_missing(rows[row])) copy_elements(fallback, 0, out, row * size, size);
-    copy_values(rows[row], out, row * size);
-  }
+  fill_rows(*this, out, [&](std::int64_t row) {
+    if (rows[row].is_missing()) copy_elements(fallback, 0, out, row * size, size);
+    rows[row].copy_to(out, row * size);
+  });
   return out;
 }
 
@@ -88,19 +79,20 @@ Tensor FeatureColumn::to_padded(const Shape& item_shape, const Tensor& padding) 
     longest = std::max(longest, count);
   }
   Tensor out(dtype, rows_shape.concat({longest == 0 ? 0 : longest / item_size}).concat(item_shape));
-  for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
-    copy_values(rows[row], out, row * longest);
-    for (std::int64_t i = count_of(*this, row); i < longest; ++i) {
-      copy_elements(padding, 0, out, row * longest + i, 1);
-    }
-  }
+  dispatch<float, std::int64_t, std::string>(dtype, [&]<class T>() {
+    fill_rows(*this, out, [&](std::int64_t row) {
+      rows[row].copy_to(out, row * longest);
+      T* values = out.data<T>() + row * longest;
+      std::fill(values + rows[row].count, values + longest, *padding.data<T>());
+    });
+  });
   return out;
 }
 
 std::vector<std::int64_t> FeatureColumn::row_splits() const {
-  std::vector<std::int64_t> splits = {0};
+  std::vector<std::int64_t> splits(rows.size() + 1);
   for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
-    splits.push_back(splits.back() + count_of(*this, row));
+    splits[row + 1] = splits[row] + count_of(*this, row);
   }
   return splits;
 }
@@ -109,19 +101,21 @@ FeatureColumn::Sparse FeatureColumn::to_sparse() const {
   const std::vector<std::int64_t> splits = row_splits();
   const int rank = rows_shape.rank();
   Sparse sparse{Tensor(int64, {splits.back(), rank + 1}), Tensor(dtype, {splits.back()})};
-  auto* index = sparse.indices.data<std::int64_t>();
-  std::int64_t longest = 0;
-  for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
-    const std::int64_t count = splits[row + 1] - splits[row];
-    copy_values(rows[row], sparse.values, splits[row]);
-    for (std::int64_t i = 0; i < count; ++i) {
-      if (rank == 2) *index++ = row / rows_shape[1];
-      if (rank >= 1) *index++ = row % rows_shape[rank - 1];
+  fill_rows(*this, sparse.values, [&](std::int64_t row) {
+    rows[row].copy_to(sparse.values, splits[row]);
+    std::int64_t* index = sparse.indices.data<std::int64_t>() + splits[row] * (rank + 1);
+    const std::int64_t outer = rank == 2 ? row / rows_shape[1] : 0;
+    const std::int64_t inner = rank == 2 ? row % rows_shape[1] : row;
+    for (std::int64_t i = 0, count = rows[row].count; i < count; ++i) {
+      if (rank == 2) *index++ = outer;
+      if (rank >= 1) *index++ = inner;
       *index++ = i;
     }
-    longest = std::max(longest, count);
-  }
-  sparse.shape = from_integers(rows_shape.concat({longest}).dims(), int64);
+  });
+  std::int64_t longest = 0;
+  for (const FeatureValues& row : rows) longest = std::max<std::int64_t>(longest, row.count);
+  sparse.shape = Tensor(int64, {rank + 1});
+  *std::copy(rows_shape.begin(), rows_shape.end(), sparse.shape.data<std::int64_t>()) = longest;
   return sparse;
 }
 

@@ -2,19 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include "suiro/tensor.h"
+#include "formats/examples.h"
 
-namespace suiro {
-
-namespace proto {
-class Feature;
-}
-
-namespace formats {
+namespace suiro::formats {
 
 /// What a batch of examples, or the steps of sequences, hold under one key.
 struct FeatureColumn {
@@ -22,8 +16,7 @@ struct FeatureColumn {
   DType dtype = DType::kInvalid;
   /// How the rows are arranged: [] for one example, [batch], [steps] or [batch, steps].
   Shape rows_shape;
-  /// Null where the feature is missing.
-  std::vector<const proto::Feature*> rows;
+  std::span<const FeatureValues> rows;
 
   struct Sparse {
     Tensor indices;
@@ -40,5 +33,4 @@ struct FeatureColumn {
   std::vector<std::int64_t> row_splits() const;
 };
 
-}  // namespace formats
-}  // namespace suiro
+}  // namespace suiro::formats

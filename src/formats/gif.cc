@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -109,15 +110,19 @@ class GifReader {
 };
 
 void draw_frame(const GifFrame& frame, std::uint8_t* canvas, std::int64_t canvas_width) {
+  // Copies, since a byte that is written could be any of the frame's.
+  const std::span palette(frame.palette);
+  const int transparent = frame.transparent;
+  const std::int64_t width = frame.indices.dim(1);
   const auto* index = frame.indices.data<std::uint8_t>();
   for (std::int64_t row = 0; row < frame.indices.dim(0); ++row) {
     std::uint8_t* pixel = canvas + ((frame.top + row) * canvas_width + frame.left) * 3;
-    for (std::int64_t column = 0; column < frame.indices.dim(1); ++column, ++index, pixel += 3) {
-      if (*index == frame.transparent) continue;
-      require(*index < frame.palette.size(),
+    for (std::int64_t column = 0; column < width; ++column, ++index, pixel += 3) {
+      if (*index == transparent) continue;
+      require(*index < palette.size(),
               "cannot decode the GIF image: it uses colour {} of a palette of {}", *index,
               frame.palette.size());
-      const GifColorType& color = frame.palette[*index];
+      const GifColorType color = palette[*index];
       pixel[0] = color.Red;
       pixel[1] = color.Green;
       pixel[2] = color.Blue;

@@ -32,11 +32,15 @@ ClassicLocale::~ClassicLocale() { ::uselocale(outer_); }
 template <class T>
 bool parse_number(std::string_view text, T& value) {
   constexpr std::string_view kSpaces = " \t\v\f\r\n";
+  const auto is_plain = [&] {
+    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+    return status == std::errc() && end == text.data() + text.size();
+  };
   if (text.empty()) return false;
+  if (is_plain()) return true;
   text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
   text = text.substr(0, text.find_last_not_of(kSpaces) + 1);
-  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (status == std::errc() && end == text.data() + text.size()) return true;
+  if (is_plain()) return true;
   if constexpr (std::is_floating_point_v<T>) return parse_unusual(std::string(text), value);
   return false;
 }

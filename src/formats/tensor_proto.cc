@@ -1,11 +1,13 @@
 #include "formats/tensor_proto.h"
 
 #include <algorithm>
+#include <climits>
 #include <cstring>
 
 #include "core/elements.h"
 #include "core/fail.h"
 #include "formats/proto/tensor.pb.h"
+#include "formats/wire.h"
 
 namespace suiro {
 namespace {
@@ -78,7 +80,7 @@ Tensor from_list(const void* values, std::int64_t count, std::size_t stride, DTy
   return tensor;
 }
 
-Tensor from_content(const std::string& content, DType dtype, const Shape& shape) {
+Tensor from_content(std::string_view content, DType dtype, const Shape& shape) {
   const std::size_t width = size_of(dtype);
   require(content.size() % width == 0 && content.size() / width == shape.size(),
           "a {} tensor of shape {} cannot have {} bytes of content", dtype, shape, content.size());
@@ -160,6 +162,14 @@ void list_first(const Tensor& tensor, proto::TensorProto& message) {
   }
 }
 
+void start_tensor_proto(const Tensor& tensor, proto::TensorProto& message) {
+  require(tensor && tensor.dtype() != DType::kResource, "a {} tensor cannot be stored",
+          tensor.dtype());
+  message.Clear();
+  message.set_dtype(static_cast<proto::DataType>(tensor.dtype()));
+  shape_to_proto(tensor.shape(), *message.mutable_tensor_shape());
+}
+
 }  // namespace
 
 DType dtype_from_proto(int data_type) {
@@ -210,11 +220,7 @@ Tensor tensor_from_proto(const proto::TensorProto& message, DType dtype, const S
 }
 
 void tensor_to_proto(const Tensor& tensor, proto::TensorProto& message) {
-  require(tensor && tensor.dtype() != DType::kResource, "a {} tensor cannot be stored",
-          tensor.dtype());
-  message.Clear();
-  message.set_dtype(static_cast<proto::DataType>(tensor.dtype()));
-  shape_to_proto(tensor.shape(), *message.mutable_tensor_shape());
+  start_tensor_proto(tensor, message);
   if (tensor.size() == 0) return;
   if (tensor.dtype() == DType::kString) {
     const std::string* strings = tensor.data<std::string>();
@@ -229,10 +235,61 @@ void tensor_to_brief_proto(const Tensor& tensor, proto::TensorProto& message) {
       tensor.byte_size() > kMaxExpandedBytes || !is_uniform(tensor)) {
     return tensor_to_proto(tensor, message);
   }
-  message.Clear();
-  message.set_dtype(static_cast<proto::DataType>(tensor.dtype()));
-  shape_to_proto(tensor.shape(), *message.mutable_tensor_shape());
+  start_tensor_proto(tensor, message);
   list_first(tensor, message);
+}
+
+std::string serialize_tensor_proto(const Tensor& tensor) {
+  proto::TensorProto header;
+  start_tensor_proto(tensor, header);
+  std::string bytes = header.SerializeAsString();
+  const auto append = [&](int field, std::string_view value) {
+    require(bytes.size() + value.size() < INT_MAX, "the tensor is over 2 GiB");
+    formats::append_bytes_field(bytes, field, value);
+  };
+  if (tensor.dtype() == DType::kString) {
+    for (const std::string& text : std::span(tensor.data<std::string>(), tensor.size())) {
+      append(proto::TensorProto::kStringValFieldNumber, text);
+    }
+  } else if (tensor.size() > 0) {
+    append(proto::TensorProto::kTensorContentFieldNumber,
+           {static_cast<const char*>(tensor.raw()), tensor.byte_size()});
+  }
+  return bytes;
+}
+
+Tensor parse_tensor_proto(std::string_view bytes) {
+  std::string_view content;
+  std::vector<std::string_view> strings;
+  std::string rest;
+  const bool is_whole = formats::visit_fields(bytes, [&](const formats::WireField& field) {
+    if (field.is_bytes(proto::TensorProto::kTensorContentFieldNumber)) {
+      content = field.value;
+    } else if (field.is_bytes(proto::TensorProto::kStringValFieldNumber)) {
+      strings.push_back(field.value);
+    } else {
+      rest += field.whole;
+    }
+    return true;
+  });
+  proto::TensorProto message;
+  require(is_whole && bytes.size() <= INT_MAX && message.ParseFromString(rest),
+          "its input is not a serialized TensorProto");
+  const DType dtype = dtype_from_proto(message.dtype());
+  const Shape shape = shape_from_proto(message.tensor_shape());
+  if (shape.is_known() && shape.size() > 0) {
+    if (!content.empty() && is_plain(dtype) && size_of(dtype) > 0) {
+      return from_content(content, dtype, shape);
+    }
+    if (content.empty() && dtype == DType::kString && std::ssize(strings) == shape.size()) {
+      Tensor tensor(dtype, shape);
+      std::ranges::copy(strings, tensor.data<std::string>());
+      return tensor;
+    }
+  }
+  message.set_tensor_content(std::string(content));
+  for (const std::string_view text : strings) message.add_string_val(std::string(text));
+  return tensor_from_proto(message, dtype, shape);
 }
 
 }  // namespace suiro

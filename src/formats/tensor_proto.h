@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "suiro/tensor.h"
 
@@ -33,5 +35,9 @@ Tensor tensor_from_proto(const proto::TensorProto& message, DType dtype, const S
 void tensor_to_proto(const Tensor& tensor, proto::TensorProto& message);
 /// The same, but numbers that are all the same are stored as one value.
 void tensor_to_brief_proto(const Tensor& tensor, proto::TensorProto& message);
+
+/// To and from a serialized TensorProto, with one copy of the elements.
+std::string serialize_tensor_proto(const Tensor& tensor);
+Tensor parse_tensor_proto(std::string_view bytes);
 
 }  // namespace suiro

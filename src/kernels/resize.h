@@ -30,6 +30,8 @@ struct Taps {
   std::int64_t new_size;
   std::vector<Tap> taps;
   std::vector<std::int64_t> starts;  ///< New pixel i has the taps [starts[i], starts[i + 1]).
+  /// How many taps each new pixel has, or 0 if that may vary.
+  int common_count = 0;
 };
 
 struct Resize {
@@ -40,7 +42,16 @@ struct Resize {
   std::int64_t channels;
 };
 
+/// For any method but kNearest.
 void resize(const Resize& problem, const float* old_images, float* new_images);
+/// For kBilinear.
+void resize(const Resize& problem, const std::uint8_t* old_images, float* new_images);
+/// For kNearest, with elements of any type, of `size` bytes.
+void resize_nearest(const Resize& problem, const void* old_images, std::int64_t size,
+                    void* new_images);
+/// Copies the pixels, of `size` bytes, that start at the byte `offsets` in a row of `line` bytes.
+void pick_pixels(const void* row, std::int64_t line, std::span<const std::int64_t> offsets,
+                 std::int64_t size, void* out);
 /// The transpose of resize(). T is float or double.
 template <class T>
 void resize_backward(const Resize& problem, const T* new_images, T* old_images);

@@ -1,7 +1,9 @@
 // Moving blocks of an image's pixels into its batch or its channels, and back.
 #include <algorithm>
 #include <array>
+#include <cstring>
 
+#include "core/parallel.h"
 #include "ops/array/array_op.h"
 
 namespace suiro {
@@ -202,27 +204,42 @@ void patches_shape(ShapeContext& c) {
 
 void patches_kernel(KernelContext& c) {
   const Shape& image = c.input(0).shape();
-  const PatchAxis axes[] = {{c.attrs(), 1, image[1]}, {c.attrs(), 2, image[2]}};
+  const PatchAxis down(c.attrs(), 1, image[1]);
+  const PatchAxis across(c.attrs(), 2, image[2]);
   Tensor& out = c.allocate();
-  fill_with_zeros(out);
-  for (int64_t tap = 0; tap < axes[0].taps * axes[1].taps; ++tap) {
-    StridedCopy copy(0, tap * image[3]);
-    copy.wrap(image[3], 1, 1);
-    for (const int axis : {2, 1}) {
-      const PatchAxis& along = axes[axis - 1];
-      const int64_t place = axis == 2 ? tap % axes[1].taps : tap / axes[1].taps;
-      const int64_t origin = place * along.rate - along.before;
-      const int64_t first = origin < 0 ? (along.stride - 1 - origin) / along.stride : 0;
-      const int64_t end =
-          std::min(along.count, (image[axis] - origin + along.stride - 1) / along.stride);
-      const int64_t from = size_from(image, axis + 1);
-      const int64_t to = size_from(out.shape(), axis + 1);
-      copy.wrap(std::max<int64_t>(end - first, 0), along.stride * from, to);
-      copy.shift((origin + first * along.stride) * from, first * to);
+  const auto pixel = static_cast<int64_t>(image[3] * size_of(out.dtype()));
+  const int64_t run = across.taps * pixel;
+  const int64_t line = across.count * down.taps * run;
+  const auto copy_row = [&](const char* from, char* to) {
+    for (int64_t i = 0; i < across.count; ++i, to += down.taps * run) {
+      const int64_t left = i * across.stride - across.before;
+      if (from != nullptr && across.rate == 1 && left >= 0 && left + across.taps <= image[2]) {
+        std::memcpy(to, from + left * pixel, run);
+        continue;
+      }
+      for (int64_t tap = 0; tap < across.taps; ++tap) {
+        const int64_t x = left + tap * across.rate;
+        if (from != nullptr && x >= 0 && x < image[2]) {
+          std::memcpy(to + tap * pixel, from + x * pixel, pixel);
+        } else {
+          std::memset(to + tap * pixel, 0, pixel);
+        }
+      }
     }
-    copy_strided(copy.wrap(image[0], size_from(image, 1), size_from(out.shape(), 1)), c.input(0),
-                 out);
-  }
+  };
+  parallel_for(
+      image[0] * down.count, 0.1 * static_cast<double>(line), [&](int64_t first, int64_t last) {
+        const auto* in = static_cast<const char*>(c.input(0).raw());
+        for (int64_t row = first; row < last; ++row) {
+          for (int64_t tap = 0; tap < down.taps; ++tap) {
+            const int64_t y = row % down.count * down.stride - down.before + tap * down.rate;
+            const bool is_inside = y >= 0 && y < image[1];
+            copy_row(
+                is_inside ? in + (row / down.count * image[1] + y) * image[2] * pixel : nullptr,
+                static_cast<char*>(out.raw()) + row * line + tap * run);
+          }
+        }
+      });
 }
 
 /// Takes patches of the elements' numbers, counted from 1, to find where each gradient belongs.

@@ -1,7 +1,6 @@
-// Values as bits: logic and shifts on integers, reinterpretation, and Base64.
+// Values as bits: logic and shifts on integers, and reinterpretation.
 #include <algorithm>
 #include <cstring>
-#include <string>
 
 #include "ops/sparse/sparse_rows.h"
 
@@ -66,49 +65,6 @@ void bitcast_kernel(KernelContext& c) {
   if (out.size() > 0) std::memcpy(out.raw(), c.input(0).raw(), out.size() * size_of(out.dtype()));
 }
 
-constexpr std::string_view kWebSafeDigits =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-
-void encode_base64_kernel(KernelContext& c) {
-  auto* out = c.allocate().data<std::string>();
-  const bool pads = c.attr<bool>("pad");
-  for (std::int64_t i = 0; i < c.input(0).size(); ++i) {
-    std::string text;
-    unsigned pending = 0;
-    int bits = 0;
-    for (const unsigned char byte : c.input(0).data<std::string>()[i]) {
-      pending = pending << 8 | byte;
-      for (bits += 8; bits >= 6; bits -= 6) text += kWebSafeDigits[pending >> (bits - 6) & 63];
-    }
-    if (bits > 0) text += kWebSafeDigits[pending << (6 - bits) & 63];
-    while (pads && text.size() % 4 != 0) text += '=';
-    out[i] = std::move(text);
-  }
-}
-
-void decode_base64_kernel(KernelContext& c) {
-  auto* out = c.allocate().data<std::string>();
-  for (std::int64_t i = 0; i < c.input(0).size(); ++i) {
-    std::string_view text = c.input(0).data<std::string>()[i];
-    if (text.size() % 4 == 0) text.remove_suffix(text.ends_with("==") ? 2 : text.ends_with('='));
-    require(text.size() % 4 != 1, "string {} has a length that Base64 cannot have", i);
-    std::string bytes;
-    unsigned pending = 0;
-    int bits = 0;
-    for (const char digit : text) {
-      const std::size_t value = kWebSafeDigits.find(digit);
-      require(value != std::string_view::npos,
-              "string {} is not web-safe Base64, which has - and _ in place of + and /", i);
-      pending = pending << 6 | static_cast<unsigned>(value);
-      bits += 6;
-      if (bits < 8) continue;
-      bits -= 8;
-      bytes += static_cast<char>(pending >> bits);
-    }
-    out[i] = std::move(bytes);
-  }
-}
-
 }  // namespace
 
 void register_bit_ops(Registry& ops) {
@@ -130,14 +86,6 @@ void register_bit_ops(Registry& ops) {
   ops.add("Bitcast(input: T; T: number, type: number) -> output: type")
       .shape(bitcast_shape)
       .kernel(bitcast_kernel)
-      .no_gradient();
-  ops.add("EncodeBase64(input: string; pad: bool = false) -> output: string")
-      .shape(unchanged_shape)
-      .kernel(encode_base64_kernel)
-      .no_gradient();
-  ops.add("DecodeBase64(input: string) -> output: string")
-      .shape(unchanged_shape)
-      .kernel(decode_base64_kernel)
       .no_gradient();
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <string>
 
+#include "core/parallel.h"
 #include "graph/empty_lists.h"
 #include "ops/sparse/sparse_rows.h"
 
@@ -80,9 +81,26 @@ std::uint64_t fingerprint_at(const Tensor& values, std::int64_t i) {
   return util::Fingerprint64(text.data(), text.size());
 }
 
-std::string text_at(const Tensor& values, std::int64_t i) {
-  return values.dtype() == int64 ? std::to_string(values.data<std::int64_t>()[i])
-                                 : values.data<std::string>()[i];
+/// Makes the crosses of a row out of `crosses[0]`, with the last column varying fastest. Each
+/// column extends every cross of the earlier ones, in place and so from the back.
+template <class Cross, class Part, class Extend>
+void cross_row(std::span<const CrossedColumn> columns, std::int64_t row, Cross* crosses,
+               const Part& part_of, const Extend& extend) {
+  std::int64_t made = 1;
+  for (const CrossedColumn& column : columns) {
+    const std::int64_t count = column.count(row);
+    for (std::int64_t earlier = made - 1; earlier > 0 && count > 1; --earlier) {
+      crosses[earlier * count] = std::move(crosses[earlier]);
+    }
+    for (std::int64_t i = count - 1; i >= 0; --i) {
+      const auto part = part_of(column, column.starts[row] + i);
+      for (Cross* first = crosses; first < crosses + made * count; first += count) {
+        if (i > 0) first[i] = *first;
+        extend(first[i], part);
+      }
+    }
+    made *= count;
+  }
 }
 
 void cross_features_kernel(KernelContext& c) {
@@ -111,36 +129,49 @@ void cross_features_kernel(KernelContext& c) {
     }
   }
   std::vector<std::int64_t> lengths(rows, 1);
-  std::int64_t total = 0;
+  std::vector<std::int64_t> starts(rows + 1);
   for (std::int64_t row = 0; row < rows; ++row) {
     for (const CrossedColumn& each : columns) {
       lengths[row] = multiply_dims(lengths[row], each.count(row));
     }
-    total = add_dims(total, lengths[row]);
+    starts[row + 1] = add_dims(starts[row], lengths[row]);
   }
 
-  Tensor crosses(c.output_dtype(1), {total});
+  Tensor crosses(c.output_dtype(1), {starts.back()});
   const auto key = static_cast<std::uint64_t>(c.attr<std::int64_t>("hash_key"));
   const std::int64_t given = c.attr<std::int64_t>("num_buckets");
   const std::uint64_t buckets = given > 0 ? given : std::numeric_limits<std::int64_t>::max();
   const bool is_hashed = crosses.dtype() == int64;
-  for (std::int64_t row = 0, at = 0; row < rows; ++row) {
-    for (std::int64_t combination = 0; combination < lengths[row]; ++combination, ++at) {
-      std::uint64_t hash = key;
-      std::int64_t period = lengths[row];
-      for (const CrossedColumn& each : columns) {
-        period /= each.count(row);
-        const std::int64_t i = each.starts[row] + combination / period % each.count(row);
-        if (is_hashed) {
-          hash = chain_fingerprints(hash, fingerprint_at(*each.values, i));
-        } else {
-          std::string& text = crosses.data<std::string>()[at];
-          text += (&each == columns.data() ? "" : "_X_") + text_at(*each.values, i);
-        }
+  const auto hash_row = [&](std::int64_t row) {
+    auto* hashes = reinterpret_cast<std::uint64_t*>(crosses.data<std::int64_t>() + starts[row]);
+    hashes[0] = key;
+    cross_row(
+        columns, row, hashes,
+        [](const CrossedColumn& column, std::int64_t i) {
+          return fingerprint_at(*column.values, i);
+        },
+        [](std::uint64_t& hash, std::uint64_t part) { hash = chain_fingerprints(hash, part); });
+    for (std::uint64_t& hash : std::span(hashes, lengths[row])) hash %= buckets;
+  };
+  const auto text_of = [&](const CrossedColumn& column, std::int64_t i) {
+    const Tensor& values = *column.values;
+    std::string text = &column == columns.data() ? "" : "_X_";
+    if (values.dtype() == int64) return text + std::to_string(values.data<std::int64_t>()[i]);
+    return text += values.data<std::string>()[i];
+  };
+  const double nanos_each = (is_hashed ? 20.0 : 100.0) * static_cast<double>(starts.back()) /
+                            static_cast<double>(rows + 1);
+  parallel_for(rows, nanos_each, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t row = begin; row < end; ++row) {
+      if (lengths[row] == 0) continue;
+      if (is_hashed) {
+        hash_row(row);
+      } else {
+        cross_row(columns, row, crosses.data<std::string>() + starts[row], text_of,
+                  [](std::string& cross, const std::string& part) { cross += part; });
       }
-      if (is_hashed) crosses.data<std::int64_t>()[at] = static_cast<std::int64_t>(hash % buckets);
     }
-  }
+  });
   set_sparse_rows(c, crosses, lengths);
   const std::int64_t widest = rows > 0 ? *std::max_element(lengths.begin(), lengths.end()) : 0;
   c.set_output(2, Tensor::of<std::int64_t>({batch, widest}));

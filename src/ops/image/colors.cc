@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 #include "core/parallel.h"
+#include "kernels/colors.h"
 #include "kernels/local_response.h"
 #include "ops/array/array_op.h"
 #include "ops/widening.h"
@@ -11,47 +13,8 @@
 namespace suiro {
 namespace {
 
+using kernels::Recoloring;
 using std::int64_t;
-using Color = std::array<double, 3>;
-
-Color to_hsv(const Color& rgb) {
-  const auto [r, g, b] = rgb;
-  const double value = std::max({r, g, b});
-  const double range = value - std::min({r, g, b});
-  const double sixths = r == value   ? (g - b) / range
-                        : g == value ? (b - r) / range + 2
-                                     : (r - g) / range + 4;
-  const double hue = range > 0 ? sixths / 6 : 0;
-  return {hue < 0 ? hue + 1 : hue, value > 0 ? range / value : 0, value};
-}
-
-/// How much of the red, green and blue a pure hue has.
-Color pure_color(double hue) {
-  const auto unit = [](double x) { return std::clamp(x, 0.0, 1.0); };
-  return {unit(std::abs(6 * hue - 3) - 1), unit(2 - std::abs(6 * hue - 2)),
-          unit(2 - std::abs(6 * hue - 4))};
-}
-
-Color to_rgb(const Color& hsv) {
-  Color rgb = pure_color(hsv[0]);
-  for (double& level : rgb) level = (1 - hsv[1] + hsv[1] * level) * hsv[2];
-  return rgb;
-}
-
-/// Keeps the least and greatest levels, even where they are negative.
-Color turn_hue(const Color& rgb, double delta) {
-  const auto [low, high] = std::minmax({rgb[0], rgb[1], rgb[2]});
-  const double hue = to_hsv(rgb)[0] + delta;
-  Color turned = pure_color(hue - std::floor(hue));
-  for (double& level : turned) level = low + (high - low) * level;
-  return turned;
-}
-
-Color saturate(const Color& rgb, double factor) {
-  Color hsv = to_hsv(rgb);
-  hsv[1] = std::clamp(hsv[1] * factor, 0.0, 1.0);
-  return to_rgb(hsv);
-}
 
 void color_shape(ShapeContext& c) {
   Shape shape = c.input(0);
@@ -61,20 +24,12 @@ void color_shape(ShapeContext& c) {
   c.set_output(shape.has_rank() ? with_dim(shape, shape.rank() - 1, 3) : shape);
 }
 
-using Recolor = Color (*)(const Color&, double);
-
 void color_kernel(KernelContext& c) {
-  const Recolor recolor = *c.op().trait<Recolor>();
-  const double setting = c.num_inputs() > 1 ? c.input(1).item<float>() : 0;
+  const float setting = c.num_inputs() > 1 ? c.input(1).item<float>() : 0;
   compute_in_floats(c, [&]<class T>(Operands<T>& operands) {
     const T* in = operands.input(0);
-    T* out = operands.output();
-    parallel_for(c.output_shape().size() / 3, 20, [&](int64_t first, int64_t last) {
-      for (int64_t i = 3 * first; i < 3 * last; i += 3) {
-        const Color color = recolor({in[i], in[i + 1], in[i + 2]}, setting);
-        std::copy(color.begin(), color.end(), out + i);
-      }
-    });
+    kernels::recolor<T>(*c.op().trait<Recoloring>(), setting, in, c.output_shape().size() / 3,
+                        operands.output(0, 0));
   });
 }
 
@@ -84,23 +39,86 @@ void contrast_shape(ShapeContext& c) {
   c.set_output(c.input(0));
 }
 
+/// An image is read in lines of this many pixels, so that the channels repeat in whole vectors.
+constexpr int64_t kLinePixels = 16;
+/// Floats sum this many lines, and doubles sum the rest.
+constexpr int64_t kBandLines = 32;
+
+/// Adds each channel of a band to `sums`.
+void add_channels(std::span<const float> band, std::span<double> sums) {
+  const int64_t line = kLinePixels * std::ssize(sums);
+  const int64_t whole = std::ssize(band) / line * line;
+  for (int64_t first = 0; first < line; first += kLinePixels) {
+    std::array<float, kLinePixels> columns{};
+    for (int64_t at = first; at < whole; at += line) {
+      for (int64_t i = 0; i < kLinePixels; ++i) columns[i] += band[at + i];
+    }
+    for (int64_t i = 0, channel = first % std::ssize(sums); i < kLinePixels; ++i) {
+      sums[channel] += columns[i];
+      if (++channel == std::ssize(sums)) channel = 0;
+    }
+  }
+  for (int64_t at = whole; at < std::ssize(band); ++at) sums[at % sums.size()] += band[at];
+}
+
+/// `means` holds a line of them.
+void stretch_band(std::span<const float> band, std::span<const float> means, float factor,
+                  float* out) {
+  const int64_t whole = std::ssize(band) / kLinePixels * kLinePixels;
+  for (int64_t at = 0, column = 0; at < whole; at += kLinePixels) {
+    std::array<float, kLinePixels> levels;
+    for (int64_t i = 0; i < kLinePixels; ++i) {
+      levels[i] = (band[at + i] - means[column + i]) * factor + means[column + i];
+    }
+    std::memcpy(out + at, levels.data(), sizeof levels);
+    if ((column += kLinePixels) == std::ssize(means)) column = 0;
+  }
+  for (int64_t at = whole; at < std::ssize(band); ++at) {
+    const float mean = means[at % means.size()];
+    out[at] = (band[at] - mean) * factor + mean;
+  }
+}
+
 void contrast_kernel(KernelContext& c) {
   const Shape& shape = c.output_shape();
   const int64_t channels = shape.dim(-1);
   const int64_t area = size_from(shape, shape.rank() - 3);
+  const int64_t images = shape.size() / area;
+  const int64_t line = kLinePixels * channels;
+  const int64_t band = kBandLines * line;
+  const int64_t bands = (area + band - 1) / band;
   const auto factor = c.input(1).item<float>();
   Operands<float>::run(c, [&](Operands<float>& operands) {
     const float* in = operands.input(0);
-    float* out = operands.output();
-    for (int64_t plane = 0; plane < shape.size() / area * channels; ++plane) {
-      const int64_t first = plane / channels * area + plane % channels;
+    float* out = operands.output(0, 0);
+    const auto for_each_band = [&](const auto& visit) {
+      const double nanos = 0.2 * static_cast<double>(std::min(band, area));
+      parallel_for(images * bands, nanos, [&](int64_t first, int64_t last) {
+        for (int64_t i = first; i < last; ++i) {
+          const int64_t start = i % bands * band;
+          visit(i, std::span(in + i / bands * area + start, std::min(band, area - start)));
+        }
+      });
+    };
+    std::vector<double> sums(images * bands * channels);
+    for_each_band([&](int64_t i, std::span<const float> levels) {
+      add_channels(levels, std::span(sums).subspan(i * channels, channels));
+    });
+    std::vector<float> means(images * line);
+    const auto pixels = static_cast<double>(shape.dim(-2) * shape.dim(-3));
+    for (int64_t plane = 0; plane < images * channels; ++plane) {
+      const int64_t image = plane / channels;
+      const int64_t channel = plane % channels;
       double sum = 0;
-      for (int64_t i = first; i < first + area; i += channels) sum += in[i];
-      const auto mean =
-          static_cast<float>(sum / static_cast<double>(shape.dim(-2) * shape.dim(-3)));
-      for (int64_t i = first; i < first + area; i += channels)
-        out[i] = (in[i] - mean) * factor + mean;
+      for (int64_t i = 0; i < bands; ++i) sum += sums[(image * bands + i) * channels + channel];
+      for (int64_t at = channel; at < line; at += channels) {
+        means[image * line + at] = static_cast<float>(sum / pixels);
+      }
     }
+    for_each_band([&](int64_t i, std::span<const float> levels) {
+      stretch_band(levels, std::span(means).subspan(i / bands * line, line), factor,
+                   out + (levels.data() - in));
+    });
   });
 }
 
@@ -156,16 +174,16 @@ void global_norm_kernel(KernelContext& c) {
 }  // namespace
 
 void register_color_ops(Registry& ops) {
-  const auto add = [&](std::string_view type, std::string_view setting, Recolor recolor) {
+  const auto add = [&](std::string_view type, std::string_view setting, Recoloring kind) {
     ops.add(type, fmt::format("(images: T{}; T: floating = float32) -> output: T", setting))
-        .with_trait(recolor)
+        .with_trait(kind)
         .shape(color_shape)
         .kernel(color_kernel);
   };
-  add("RGBToHSV", "", [](const Color& rgb, double) { return to_hsv(rgb); });
-  add("HSVToRGB", "", [](const Color& hsv, double) { return to_rgb(hsv); });
-  add("AdjustHue", ", delta: float32", turn_hue);
-  add("AdjustSaturation", ", scale: float32", saturate);
+  add("RGBToHSV", "", Recoloring::kToHsv);
+  add("HSVToRGB", "", Recoloring::kToRgb);
+  add("AdjustHue", ", delta: float32", Recoloring::kTurnHue);
+  add("AdjustSaturation", ", scale: float32", Recoloring::kSaturate);
   ops.add(
          "AdjustContrastv2(images: T, contrast_factor: float32; T: float16|float32 = float32)"
          " -> output: T")

@@ -1,9 +1,11 @@
 // Windows cut from images around points that a model chooses.
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cmath>
 
+#include "core/parallel.h"
 #include "kernels/random.h"
 #include "kernels/window.h"
 #include "ops/op.h"
@@ -48,16 +50,29 @@ void fill_with_noise(const Tensor& image, bool is_uniform, kernels::Philox start
   const auto pixels = static_cast<double>(image.dim(0) * image.dim(1));
   const auto* in = image.data<float>();
   for (std::int64_t channel = 0; channel < channels; ++channel) {
-    float low = in[channel];
-    float high = low;
+    // Four at a time, since each step waits for the one before.
+    std::array<float, 4> lows;
+    lows.fill(in[channel]);
+    std::array<float, 4> highs = lows;
+    const std::int64_t last = image.size() - channels + channel;
+    for (std::int64_t first = channel; first <= last; first += 4 * channels) {
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i) {
+        const float level = in[std::min(first + i * channels, last)];
+        lows[i] = std::min(lows[i], level);
+        highs[i] = std::max(highs[i], level);
+      }
+    }
+    const float low = std::ranges::min(lows);
+    const float high = std::ranges::max(highs);
     double mean = 0;
     double mean_square = 0;
-    for (std::int64_t i = channel; i < image.size(); i += channels) {
-      low = std::min(low, in[i]);
-      high = std::max(high, in[i]);
-      mean += in[i] / pixels;
-      mean_square += in[i] / pixels * in[i];
+    for (std::int64_t i = channel; i <= last && !is_uniform; i += channels) {
+      mean += in[i];
+      mean_square += static_cast<double>(in[i]) * in[i];
     }
+    mean /= pixels;
+    mean_square /= pixels;
     const double deviation = std::sqrt(std::max(0.0, mean_square - mean * mean));
     for (std::int64_t i = channel; i < count; i += channels) {
       const double noise = is_uniform ? low + (high - low) * out[i] : mean + deviation * out[i];
@@ -73,12 +88,13 @@ void glimpse_kernel(KernelContext& c) {
   const std::int64_t rows = c.output_shape()[1];
   const std::int64_t columns = c.output_shape()[2];
   const auto& noise = c.attr<std::string>("noise");
-  auto* out = c.allocate().data<float>();
+  auto* glimpses = c.allocate().data<float>();
   const std::int64_t count = rows * columns * one[2];
   const std::uint64_t earlier = c.node_state<GlimpseCount>([]() -> std::shared_ptr<Resource> {
                                    return std::make_shared<GlimpseCount>();
                                  }).taken.fetch_add(images.dim(0));
-  for (std::int64_t n = 0; n < images.dim(0); ++n, out += count) {
+  parallel_tasks(images.dim(0), 100 + 0.5 * static_cast<double>(count), [&](std::int64_t n) {
+    float* out = glimpses + n * count;
     const Tensor image = images.view(n * one.size(), one);
     const float* offset = c.input(2).data<float>() + 2 * n;
     const std::int64_t top = glimpse_start(c, offset[0], one[0], rows);
@@ -97,7 +113,7 @@ void glimpse_kernel(KernelContext& c) {
       std::copy_n(image.data<float>() + ((top + y) * one[1] + left + across.begin) * one[2],
                   across.size() * one[2], out + (y * columns + across.begin) * one[2]);
     }
-  }
+  });
 }
 
 }  // namespace

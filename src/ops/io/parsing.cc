@@ -1,12 +1,10 @@
 // Ops that turn serialized Examples, tensors and raw bytes into tensors.
 #include <algorithm>
-#include <climits>
 #include <cstring>
 
 #include "core/parallel.h"
+#include "formats/coding.h"
 #include "formats/features.h"
-#include "formats/proto/example.pb.h"
-#include "formats/proto/tensor.pb.h"
 #include "formats/tensor_proto.h"
 #include "graph/empty_lists.h"
 #include "ops/op.h"
@@ -14,8 +12,10 @@
 namespace suiro {
 namespace {
 
+using formats::ExampleTable;
 using formats::FeatureColumn;
-using Keys = std::vector<std::string>;
+using formats::FeatureValues;
+using KeyViews = std::vector<std::string_view>;
 using Types = std::vector<DType>;
 
 /// Where an op keeps the description of some features. Its outputs for them are the sparse ones'
@@ -40,19 +40,26 @@ std::int64_t length_of(const ArgDef& arg, const Attrs& attrs) {
   return arg.is_list() ? attrs.get<std::int64_t>(arg.count_attr) : 1;
 }
 
-/// The strings of the attr, or of all the tensors of the input, with that name.
-Keys keys_in(const KernelContext& c, std::string_view name) {
-  if (const Attr* attr = c.attrs().find(name)) return attr->as<Keys>();
-  Keys keys;
+std::span<const std::string> strings_of(const Tensor& tensor) {
+  return {tensor.data<std::string>(), static_cast<std::size_t>(tensor.size())};
+}
+
+/// Adds the strings of the attr, or of all the tensors of the input, with that name. Counts them.
+int add_keys(const KernelContext& c, std::string_view name, KeyViews& keys) {
+  const std::size_t before = keys.size();
+  const auto add = [&](std::span<const std::string> more) {
+    keys.insert(keys.end(), more.begin(), more.end());
+  };
+  if (const Attr* attr = c.attrs().find(name)) add(attr->as<std::vector<std::string>>());
   int input = 0;
   for (const ArgDef& arg : c.op().inputs) {
-    for (std::int64_t left = length_of(arg, c.attrs()); left > 0; --left, ++input) {
-      if (arg.name != name) continue;
-      for (std::string& key : c.input(input).to_vector<std::string>())
-        keys.push_back(std::move(key));
+    const auto length = static_cast<int>(length_of(arg, c.attrs()));
+    if (arg.name == name) {
+      for (int i = 0; i < length; ++i) add(strings_of(c.input(input + i)));
     }
+    input += length;
   }
-  return keys;
+  return static_cast<int>(keys.size() - before);
 }
 
 int first_default(const KernelContext& c) {
@@ -117,158 +124,117 @@ void sequence_shape(ShapeContext& c) {
   for (int i = first_length; i < c.num_outputs(); ++i) c.set_output(i, batch);
 }
 
-/// Entries of one key keep their order.
-template <class Entries>
-void sort_by_key(Entries& entries) {
-  std::stable_sort(entries.mutable_entry()->pointer_begin(), entries.mutable_entry()->pointer_end(),
-                   [](const auto* a, const auto* b) { return a->key() < b->key(); });
+/// The group's sparse keys, and then its dense ones.
+KeyViews keys_of(const KernelContext& c, const Group& group) {
+  KeyViews keys;
+  keys.reserve(c.num_outputs());
+  const int sparse = add_keys(c, group.sparse_keys, keys);
+  const int dense = add_keys(c, group.dense_keys, keys);
+  require(sparse == std::ssize(c.attr<Types>(group.sparse_types)) &&
+              dense == std::ssize(c.attr<std::vector<Shape>>(group.dense_shapes)),
+          "there must be one key for each feature");
+  return keys;
 }
 
-/// The last value of `key` among sorted entries, or null.
-template <class Entries>
-auto* value_in(const Entries& entries, const std::string& key) {
-  const auto after =
-      std::upper_bound(entries.entry().begin(), entries.entry().end(), key,
-                       [](const std::string& a, const auto& b) { return a < b.key(); });
-  const bool is_found = after != entries.entry().begin() && std::prev(after)->key() == key;
-  return is_found ? &std::prev(after)->value() : nullptr;
-}
-
-template <class Message>
-std::vector<Message> parse_all(const Tensor& serialized) {
-  constexpr bool kIsPlain = std::is_same_v<Message, proto::RawExample>;
-  std::vector<Message> messages(serialized.size());
-  const auto* bytes = serialized.data<std::string>();
-  const double nanos_each = messages.empty() ? 0 : 1000 + static_cast<double>(bytes[0].size());
-  parallel_for(serialized.size(), nanos_each, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      require(bytes[i].size() <= INT_MAX && messages[i].ParseFromString(bytes[i]),
-              "Could not parse example input: the {} bytes at index {} are not a serialized {}",
-              bytes[i].size(), i, kIsPlain ? "Example" : "SequenceExample");
-      if constexpr (kIsPlain) {
-        sort_by_key(*messages[i].mutable_features());
-      } else {
-        sort_by_key(*messages[i].mutable_context());
-        sort_by_key(*messages[i].mutable_feature_lists());
-      }
-    }
-  });
-  return messages;
-}
-
-/// Calls `column(key, dtype)` for each feature of the group, and `dense(column, i, shape)` for the
-/// dense ones. Gives the output after the group's.
+/// Calls `column(number of the key, dtype)` for each feature of the group, and then
+/// `dense(column, i, shape)` for the dense ones. Gives the output after the group's.
 template <class Column, class Dense>
 int yield_group(KernelContext& c, const Group& group, int output, const Column& column,
                 const Dense& dense) {
-  const Keys sparse_keys = keys_in(c, group.sparse_keys);
-  const Keys dense_keys = keys_in(c, group.dense_keys);
   const auto& shapes = c.attr<std::vector<Shape>>(group.dense_shapes);
-  const auto count = static_cast<int>(sparse_keys.size());
-  require(count == c.attr<Types>(group.sparse_types).size() && dense_keys.size() == shapes.size(),
-          "there must be one key for each feature");
+  const auto count = static_cast<int>(c.attr<Types>(group.sparse_types).size());
   for (int i = 0; i < count; ++i) {
-    auto sparse = column(sparse_keys[i], c.output_dtype(output + count + i)).to_sparse();
+    auto sparse = column(i, c.output_dtype(output + count + i)).to_sparse();
     c.set_output(output + i, std::move(sparse.indices));
     c.set_output(output + count + i, std::move(sparse.values));
     c.set_output(output + 2 * count + i, std::move(sparse.shape));
   }
   output += 3 * count;
   for (int i = 0; i < std::ssize(shapes); ++i, ++output) {
-    c.set_output(output, dense(column(dense_keys[i], c.output_dtype(output)), i, shapes[i]));
+    c.set_output(output, dense(column(count + i, c.output_dtype(output)), i, shapes[i]));
   }
   return output;
 }
 
-int yield_features(KernelContext& c, const Group& group,
-                   const std::vector<const proto::RawExample::Entries*>& examples) {
-  const auto column = [&](const std::string& key, DType dtype) {
-    FeatureColumn result{key, dtype, c.input(0).shape()};
-    for (const auto* features : examples) result.rows.push_back(value_in(*features, key));
-    return result;
+int yield_features(KernelContext& c, const Group& group, ExampleTable::Part part) {
+  KeyViews keys = keys_of(c, group);
+  const std::size_t first_ragged = keys.size();
+  const bool has_ragged = c.attrs().find("ragged_value_types") != nullptr;
+  const int ragged = has_ragged ? add_keys(c, "ragged_keys", keys) : 0;
+  require(!has_ragged || (ragged == std::ssize(c.attr<Types>("ragged_value_types")) &&
+                          ragged == std::ssize(c.attr<Types>("ragged_split_types"))),
+          "there must be a key and two types for each ragged feature");
+  const ExampleTable table(strings_of(c.input(0)), part, keys);
+  const auto column = [&](std::size_t key, DType dtype) {
+    return FeatureColumn{keys[key], dtype, c.input(0).shape(), table.column(key)};
   };
-  const auto dense = [&](const FeatureColumn& values, int i, const Shape& shape) {
-    const Tensor& fallback = c.input(first_default(c) + i);
+  const auto dense = [&c, first = first_default(c)](const FeatureColumn& values, int i,
+                                                    const Shape& shape) {
+    const Tensor& fallback = c.input(first + i);
     return is_padded(shape) ? values.to_padded(shape.slice(1, shape.rank()), fallback)
                             : values.to_dense(shape, fallback);
   };
   const int output = yield_group(c, group, 0, column, dense);
-  const Keys ragged = keys_in(c, "ragged_keys");
-  const auto count = static_cast<int>(ragged.size());
-  if (c.attrs().find("ragged_value_types") == nullptr) return output;
-  require(count == c.attr<Types>("ragged_value_types").size() &&
-              count == c.attr<Types>("ragged_split_types").size(),
-          "there must be a key and two types for each ragged feature");
-  for (int i = 0; i < count; ++i) {
-    const FeatureColumn values = column(ragged[i], c.output_dtype(output + i));
+  for (int i = 0; i < ragged; ++i) {
+    const FeatureColumn values = column(first_ragged + i, c.output_dtype(output + i));
     c.set_output(output + i, values.to_sparse().values);
-    c.set_output(output + count + i,
-                 from_integers(values.row_splits(), c.output_dtype(output + count + i)));
+    c.set_output(output + ragged + i,
+                 from_integers(values.row_splits(), c.output_dtype(output + ragged + i)));
   }
-  return output + 2 * count;
+  return output + 2 * ragged;
 }
 
-void example_kernel(KernelContext& c) {
-  const auto examples = parse_all<proto::RawExample>(c.input(0));
-  std::vector<const proto::RawExample::Entries*> features;
-  features.reserve(examples.size());
-  for (const proto::RawExample& example : examples) features.push_back(&example.features());
-  yield_features(c, kPlain, features);
-}
-
-/// Null if there is none.
-const proto::FeatureList* list_in(const proto::RawSequenceExample& example,
-                                  const std::string& key) {
-  return value_in(example.feature_lists(), key);
-}
-
-std::int64_t steps_in(const proto::RawSequenceExample& example, const std::string& key) {
-  const proto::FeatureList* list = list_in(example, key);
-  return list == nullptr ? 0 : list->feature_size();
-}
+void example_kernel(KernelContext& c) { yield_features(c, kPlain, ExampleTable::Part::kFeatures); }
 
 void sequence_kernel(KernelContext& c) {
-  const auto examples = parse_all<proto::RawSequenceExample>(c.input(0));
-  std::vector<const proto::RawExample::Entries*> contexts;
-  contexts.reserve(examples.size());
-  for (const auto& example : examples) contexts.push_back(&example.context());
-  const auto column = [&](const std::string& key, DType dtype) {
-    std::int64_t longest = 0;
-    for (const auto& example : examples) longest = std::max(longest, steps_in(example, key));
-    FeatureColumn result{key, dtype, c.input(0).shape().concat({longest})};
-    for (const auto& example : examples) {
-      const std::size_t end = result.rows.size() + longest;
-      if (const proto::FeatureList* list = list_in(example, key)) {
-        for (const proto::Feature& step : list->feature()) result.rows.push_back(&step);
-      }
-      result.rows.resize(end);
-    }
-    return result;
+  const int first_list = yield_features(c, kContext, ExampleTable::Part::kContext);
+  const KeyViews keys = keys_of(c, kLists);
+  const ExampleTable table(strings_of(c.input(0)), ExampleTable::Part::kFeatureLists, keys);
+  // Those of the latest column.
+  std::span<const FeatureValues> lists;
+  std::vector<FeatureValues> steps;
+  const auto column = [&](std::size_t key, DType dtype) {
+    lists = table.column(key);
+    std::int32_t longest = 0;
+    for (const FeatureValues& list : lists) longest = std::max(longest, list.count);
+    steps = formats::steps_of(lists, longest);
+    return FeatureColumn{keys[key], dtype, c.input(0).shape().concat({longest}), steps};
   };
-  const Keys optional = keys_in(c, "feature_list_dense_missing_assumed_empty");
+  KeyViews optional;
+  add_keys(c, "feature_list_dense_missing_assumed_empty", optional);
   std::vector<Tensor> lengths;
   const auto dense = [&](const FeatureColumn& values, int /*i*/, const Shape& shape) {
-    const std::string key(values.key);
-    std::vector<std::int64_t> steps;
-    for (const auto& example : examples) {
-      require(
-          list_in(example, key) != nullptr || std::count(optional.begin(), optional.end(), key) > 0,
-          "the feature list '{}' is required but could not be found; use allow_missing=True", key);
-      steps.push_back(steps_in(example, key));
-    }
-    lengths.push_back(Tensor::of(steps));
-    for (const proto::Feature* step : values.rows) {
-      require(step == nullptr || step->kind_case() != proto::Feature::KIND_NOT_SET,
-              "a step of the feature list '{}' is empty, but must have shape {}", key, shape);
+    const bool is_optional = std::ranges::count(optional, values.key) > 0;
+    auto* length = lengths.emplace_back(int64, Shape{std::ssize(lists)}).data<std::int64_t>();
+    const FeatureValues* first_step = steps.data();
+    for (const FeatureValues& list : lists) {
+      require(list.bytes.data() != nullptr || is_optional,
+              "the feature list '{}' is required but could not be found; use allow_missing=True",
+              values.key);
+      require(std::none_of(first_step, first_step + list.count,
+                           [](const FeatureValues& step) { return step.is_missing(); }),
+              "a step of the feature list '{}' is empty, but must have shape {}", values.key,
+              shape);
+      first_step += values.rows_shape.dim(-1);
+      *length++ = list.count;
     }
     return values.to_dense(shape, Tensor::zeros(values.dtype, shape));
   };
-  const int output = yield_group(c, kLists, yield_features(c, kContext, contexts), column, dense);
+  const int output = yield_group(c, kLists, first_list, column, dense);
   for (int i = output; i < c.num_outputs(); ++i) c.set_output(i, lengths[i - output]);
 }
 
+template <class Word>
+void copy_swapping_bytes(std::string_view bytes, char* out) {
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(Word)) {
+    const std::uint64_t swapped = __builtin_bswap64(formats::fixed_at<Word>(&bytes[at]));
+    const auto word = static_cast<Word>(swapped >> (64 - 8 * sizeof(Word)));
+    std::memcpy(out + at, &word, sizeof word);
+  }
+}
+
 void decode_raw_kernel(KernelContext& c) {
-  const std::span strings(c.input(0).data<std::string>(), c.input(0).size());
+  const std::span strings = strings_of(c.input(0));
   const DType dtype = c.output_dtype();
   const std::size_t length = strings.empty() ? 0 : strings[0].size();
   for (const std::string& bytes : strings) {
@@ -279,30 +245,35 @@ void decode_raw_kernel(KernelContext& c) {
           length, dtype, size_of(dtype));
   Tensor& output = c.allocate(
       0, c.input(0).shape().concat({static_cast<std::int64_t>(length / size_of(dtype))}));
-  char* const first = static_cast<char*>(output.raw());
-  char* last = first;
-  for (const std::string& bytes : strings) last = std::copy(bytes.begin(), bytes.end(), last);
-  if (dtype == DType::kBool)
-    std::transform(first, last, first, [](char byte) { return byte != 0; });
-  if (c.attr<bool>("little_endian")) return;
-  const std::size_t width = size_of(dtype) / (is_complex(dtype) ? 2 : 1);
-  for (char* number = first; number != last; number += width) std::reverse(number, number + width);
+  const std::size_t swapped_width =
+      c.attr<bool>("little_endian") ? 1 : size_of(dtype) / (is_complex(dtype) ? 2 : 1);
+  const auto decode = [&](std::string_view bytes, char* out) {
+    if (swapped_width == 2) return copy_swapping_bytes<std::uint16_t>(bytes, out);
+    if (swapped_width == 4) return copy_swapping_bytes<std::uint32_t>(bytes, out);
+    if (swapped_width == 8) return copy_swapping_bytes<std::uint64_t>(bytes, out);
+    if (dtype == DType::kBool) {
+      std::ranges::transform(bytes, out, [](char byte) { return byte != 0; });
+    } else {
+      bytes.copy(out, length);
+    }
+  };
+  const double nanos_each = 5 + 0.05 * static_cast<double>(length);
+  parallel_for(std::ssize(strings), nanos_each, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) {
+      decode(strings[i], static_cast<char*>(output.raw()) + i * length);
+    }
+  });
 }
 
 void parse_tensor_kernel(KernelContext& c) {
-  proto::TensorProto message;
-  require(message.ParseFromString(c.input(0).item<std::string>()),
-          "its input is not a serialized TensorProto");
-  Tensor value = tensor_from_proto(message);
+  Tensor value = parse_tensor_proto(*c.input(0).data<std::string>());
   require(value.dtype() == c.output_dtype(), "the serialized tensor is {}, but out_type is {}",
           value.dtype(), c.output_dtype());
   c.set_output(0, std::move(value));
 }
 
 void serialize_tensor_kernel(KernelContext& c) {
-  proto::TensorProto message;
-  tensor_to_proto(c.input(0), message);
-  require(message.SerializeToString(c.allocate().data<std::string>()), "the tensor is over 2 GiB");
+  *c.allocate().data<std::string>() = serialize_tensor_proto(c.input(0));
 }
 
 /// In `signature`, each $ stands for a list of the types that a feature can have.

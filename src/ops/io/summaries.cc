@@ -3,10 +3,11 @@
 #include <cmath>
 #include <set>
 
-#include "formats/coding.h"
+#include "core/parallel.h"
 #include "formats/png.h"
 #include "formats/proto/event.pb.h"
 #include "formats/tensor_proto.h"
+#include "formats/wav.h"
 #include "kernels/histogram.h"
 #include "ops/op.h"
 
@@ -108,7 +109,8 @@ Tensor to_bytes(const Tensor& reals, const Tensor& bad_color) {
 
 /// Calls `fill(item, value)` for the first `most` items of the batch in input 1.
 template <class Fill>
-void summarize_items(KernelContext& c, std::string_view kind, std::int64_t most, const Fill& fill) {
+void summarize_items(KernelContext& c, std::string_view kind, std::int64_t most,
+                     double nanos_a_value, const Fill& fill) {
   require(most >= 1, "max_outputs must be at least 1, not {}", most);
   const Tensor& batch = c.input(1);
   const Shape shape = batch.shape().slice(1, batch.rank());
@@ -122,8 +124,10 @@ void summarize_items(KernelContext& c, std::string_view kind, std::int64_t most,
     proto::Summary::Value& value = *summary.add_value();
     value.set_tag(most > 1 ? fmt::format("{}/{}/{}", tag_of(c), kind, i)
                            : fmt::format("{}/{}", tag_of(c), kind));
-    fill(batch.view(i * shape.size(), shape), value);
   }
+  parallel_tasks(count, nanos_a_value * static_cast<double>(shape.size()), [&](std::int64_t i) {
+    fill(batch.view(i * shape.size(), shape), *summary.mutable_value(static_cast<int>(i)));
+  });
   yield(c, summary);
 }
 
@@ -139,26 +143,7 @@ void image_kernel(KernelContext& c) {
     message.set_width(static_cast<int>(shape[2]));
     message.set_colorspace(static_cast<int>(shape[3]));
   };
-  summarize_items(c, "image", c.attr<std::int64_t>("max_images"), fill);
-}
-
-/// A WAV file of 16-bit samples.
-std::string to_wav(const Tensor& samples, std::uint16_t channels, std::uint32_t rate) {
-  const auto size = static_cast<std::uint32_t>(2 * samples.size());
-  std::string wav;
-  const auto append = [&](auto... fields) { ((wav += formats::bytes_of(fields)), ...); };
-  wav += "RIFF";
-  append(size + 36);
-  wav += "WAVEfmt ";
-  append(std::uint32_t{16}, std::uint16_t{1}, channels, rate, rate * 2 * channels,
-         static_cast<std::uint16_t>(2 * channels), std::uint16_t{16});
-  wav += "data";
-  append(size);
-  for (const float sample : std::span(samples.data<float>(), samples.size())) {
-    const float scaled = std::isnan(sample) ? 0 : std::round(sample * 32768);
-    append(static_cast<std::int16_t>(std::clamp(scaled, -32768.0F, 32767.0F)));
-  }
-  return wav;
+  summarize_items(c, "image", c.attr<std::int64_t>("max_images"), 30, fill);
 }
 
 void audio_kernel(KernelContext& c) {
@@ -168,15 +153,17 @@ void audio_kernel(KernelContext& c) {
           "the sounds must have shape [batch,frames] or [batch,frames,channels], not {}", shape);
   const auto rate = c.input(2).item<float>();
   require(rate > 0 && rate < 1e9F, "the sample rate cannot be {}", rate);
+  const auto whole_rate = static_cast<std::uint32_t>(std::max(std::lrint(rate), 1L));
   const auto fill = [&](const Tensor& sound, proto::Summary::Value& value) {
     proto::Summary::Audio& message = *value.mutable_audio();
     message.set_sample_rate(rate);
     message.set_num_channels(channels);
     message.set_length_frames(shape[1]);
     message.set_content_type("audio/wav");
-    message.set_encoded_audio_string(to_wav(sound, channels, std::max(std::lrint(rate), 1L)));
+    message.set_encoded_audio_string(
+        formats::encode_wav({sound.reshaped({shape[1], channels}), whole_rate}, 0));
   };
-  summarize_items(c, "audio", c.attr<std::int64_t>("max_outputs"), fill);
+  summarize_items(c, "audio", c.attr<std::int64_t>("max_outputs"), 1.5, fill);
 }
 
 void tensor_kernel(KernelContext& c) {

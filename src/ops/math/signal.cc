@@ -5,6 +5,7 @@
 #include <cstring>
 #include <numbers>
 
+#include "formats/wav.h"
 #include "kernels/fourier.h"
 #include "ops/array/array_op.h"
 
@@ -229,50 +230,6 @@ void mfcc_kernel(KernelContext& c) {
   }
 }
 
-/// The body of a WAV file's "fmt " chunk.
-struct WavFormat {
-  std::uint16_t coding = 0;
-  std::uint16_t channels = 0;
-  std::uint32_t sample_rate = 0;
-  std::uint32_t bytes_per_second = 0;
-  std::uint16_t bytes_per_frame = 0;
-  std::uint16_t bits_per_sample = 0;
-};
-
-constexpr std::uint16_t kPcm = 1;
-constexpr float kFullScale = 32768;
-
-template <class T>
-T read_as(std::string_view bytes) {
-  T value;
-  require(bytes.size() >= sizeof value, "the WAV file is cut short");
-  std::memcpy(&value, bytes.data(), sizeof value);
-  return value;
-}
-
-template <class T>
-std::string bytes_of(const T& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
-std::string_view wav_chunk(std::string_view file, std::string_view name) {
-  require(file.size() >= 12 && file.starts_with("RIFF") && file.substr(8, 4) == "WAVE",
-          "the contents are not a WAV file");
-  bool is_cut = false;
-  // A chunk of odd size should be padded, but not every writer does that.
-  for (const std::size_t padding : {1, 0}) {
-    for (std::size_t at = 12; at + 8 <= file.size();) {
-      const std::size_t size = read_as<std::uint32_t>(file.substr(at + 4));
-      const bool is_whole = size - size % 2 <= file.size() - at - 8;
-      if (is_whole && file.substr(at, 4) == name) return file.substr(at + 8, size);
-      is_cut |= !is_whole;
-      at += 8 + size + size % 2 * padding;
-    }
-  }
-  require(!is_cut, "the WAV file is cut short");
-  fail("the WAV file has no '{}' chunk", name);
-}
-
 void decode_wav_shape(ShapeContext& c) {
   with_rank(c.input(0), 0, "the contents");
   const auto samples = c.attr<int64_t>("desired_samples");
@@ -283,26 +240,10 @@ void decode_wav_shape(ShapeContext& c) {
   c.set_output(1, {});
 }
 
-/// Missing samples are silent, and missing channels repeat the last.
 void decode_wav_kernel(KernelContext& c) {
-  const std::string& file = *c.input(0).data<std::string>();
-  const auto format = read_as<WavFormat>(wav_chunk(file, "fmt "));
-  require(format.coding == kPcm && format.bits_per_sample == 16 && format.channels > 0,
-          "only 16-bit PCM can be read, but the WAV file has coding {}, {} bits and {} channels",
-          format.coding, format.bits_per_sample, format.channels);
-  const std::string_view data = wav_chunk(file, "data");
-  const int64_t stored = std::ssize(data) / 2 / format.channels;
-  const int64_t samples = known_dim(c.output_shape()[0], stored);
-  const int64_t channels = known_dim(c.output_shape()[1], format.channels);
-  Tensor& out = c.allocate(0, {samples, channels});
-  fill_with_zeros(out);
-  for (int64_t i = 0; i < std::min(samples, stored) * channels; ++i) {
-    const int64_t channel = std::min<int64_t>(i % channels, format.channels - 1);
-    const auto level =
-        read_as<std::int16_t>(data.substr(2 * (i / channels * format.channels + channel)));
-    out.data<float>()[i] = static_cast<float>(level) / kFullScale;
-  }
-  c.set_output(1, Tensor::scalar(static_cast<std::int32_t>(format.sample_rate)));
+  formats::Sound sound = formats::decode_wav(*c.input(0).data<std::string>(), c.output_shape());
+  c.set_output(0, std::move(sound.samples));
+  c.set_output(1, Tensor::scalar(static_cast<std::int32_t>(sound.rate)));
 }
 
 void encode_wav_shape(ShapeContext& c) {
@@ -311,26 +252,10 @@ void encode_wav_shape(ShapeContext& c) {
 }
 
 void encode_wav_kernel(KernelContext& c) {
-  const Tensor& audio = c.input(0);
   const auto rate = c.input(1).item<std::int32_t>();
-  require(rate > 0 && audio.dim(1) > 0 && audio.dim(1) < 1 << 15 && audio.size() < 1 << 30,
-          "a WAV file cannot hold audio of shape {} at {} Hz", audio.shape(), rate);
-  WavFormat format{kPcm, static_cast<std::uint16_t>(audio.dim(1)),
-                   static_cast<std::uint32_t>(rate)};
-  format.bytes_per_frame = 2 * format.channels;
-  format.bytes_per_second = format.sample_rate * format.bytes_per_frame;
-  format.bits_per_sample = 16;
-  std::string data;
-  for (const float sample : audio.to_vector<float>()) {
-    const float level =
-        std::fmin(std::fmax(std::round(sample * kFullScale), -kFullScale), kFullScale - 1);
-    data += bytes_of(static_cast<std::int16_t>(level));
-  }
-  const auto chunk = [](const char* name, const std::string& body) {
-    return name + bytes_of(static_cast<std::uint32_t>(body.size())) + body;
-  };
-  const std::string body = "WAVE" + chunk("fmt ", bytes_of(format)) + chunk("data", data);
-  c.set_output(0, Tensor::scalar(chunk("RIFF", body)));
+  require(rate > 0, "a WAV file cannot hold audio at {} Hz", rate);
+  const formats::Sound sound{c.input(0), static_cast<std::uint32_t>(rate)};
+  c.set_output(0, Tensor::scalar(formats::encode_wav(sound, INT16_MIN)));
 }
 
 void register_fourier_ops(Registry& ops, Fourier kind) {

@@ -1,13 +1,13 @@
 // Lookup tables, which a session keeps from one run to the next.
 #include <algorithm>
-#include <sstream>
-#include <unordered_map>
 
 #include "core/mutex.h"
+#include "core/parallel.h"
 #include "formats/file.h"
 #include "formats/numbers.h"
 #include "ops/forerunner.h"
 #include "ops/op.h"
+#include "ops/state/key_index.h"
 
 namespace suiro {
 namespace {
@@ -23,15 +23,15 @@ class Table final : public Resource, public std::enable_shared_from_this<Table> 
         width_(value_shape.size()),
         is_mutable_(is_mutable),
         is_ready_(is_mutable),
-        keys_(key_dtype, {0}),
+        rows_(key_dtype),
         values_(value_dtype, {0}) {}
 
-  DType key_dtype() const { return keys_.dtype(); }
+  DType key_dtype() const { return rows_.dtype(); }
   DType value_dtype() const { return values_.dtype(); }
 
   int64_t size() const {
     const std::shared_lock lock(mutex_);
-    return std::ssize(rows_);
+    return rows_.size();
   }
 
   /// `fallback` is one value, or one for each key.
@@ -44,12 +44,24 @@ class Table final : public Resource, public std::enable_shared_from_this<Table> 
             value_shape_);
     const std::shared_lock lock(mutex_);
     require_ready();
-    for (int64_t i = 0; i < keys.size(); ++i) {
-      if (const auto row = rows_.find(key_at(keys, i)); row != rows_.end()) {
-        copy_elements(values_, row->second * width_, found, i * width_, width_);
-      } else {
-        copy_elements(fallback, has_one_fallback ? 0 : i * width_, found, i * width_, width_);
-      }
+    const std::vector<int64_t> rows = rows_.find(keys);
+    // An id is copied in line, which lets the cache misses of many rows overlap.
+    const auto copy_rows = [&](const auto& copy) {
+      parallel_for(keys.size(), 5, [&](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i) {
+          const bool is_there = rows[i] != KeyIndex::kAbsent;
+          copy(is_there ? values_ : fallback, is_there ? rows[i] : has_one_fallback ? 0 : i, i);
+        }
+      });
+    };
+    if (value_dtype() == int64 && width_ == 1) {
+      copy_rows([out = found.data<int64_t>()](const Tensor& from, int64_t row, int64_t i) {
+        out[i] = from.data<int64_t>()[row];
+      });
+    } else {
+      copy_rows([&](const Tensor& from, int64_t row, int64_t i) {
+        copy_elements(from, row * width_, found, i * width_, width_);
+      });
     }
     return found;
   }
@@ -65,14 +77,9 @@ class Table final : public Resource, public std::enable_shared_from_this<Table> 
     require_mutable();
     check_types(keys.dtype(), value_dtype());
     const std::unique_lock lock(mutex_);
-    for (int64_t i = 0; i < keys.size(); ++i) {
-      const auto entry = rows_.extract(key_at(keys, i));
-      const int64_t last = std::ssize(rows_);
-      if (entry.empty() || entry.mapped() == last) continue;
-      copy_elements(keys_, last, keys_, entry.mapped(), 1);
-      copy_elements(values_, last * width_, values_, entry.mapped() * width_, width_);
-      rows_[key_at(keys_, last)] = entry.mapped();
-    }
+    rows_.remove(keys, [&](int64_t from, int64_t to) {
+      copy_elements(values_, from * width_, values_, to * width_, width_);
+    });
   }
 
   /// Replaces the contents. A table that is not mutable may only be given the same ones again.
@@ -85,7 +92,6 @@ class Table final : public Resource, public std::enable_shared_from_this<Table> 
       fail(Code::kFailedPrecondition, "the table was already initialized with other contents");
     }
     rows_ = std::move(fresh.rows_);
-    keys_ = fresh.keys_;
     values_ = fresh.values_;
     is_ready_ = true;
   }
@@ -94,8 +100,8 @@ class Table final : public Resource, public std::enable_shared_from_this<Table> 
   std::pair<Tensor, Tensor> contents() const {
     const std::shared_lock lock(mutex_);
     require_ready();
-    const Shape count{std::ssize(rows_)};
-    return {keys_.view(0, count).clone(), values_.view(0, count.concat(value_shape_)).clone()};
+    const Shape count{rows_.size()};
+    return {rows_.keys().clone(), values_.view(0, count.concat(value_shape_)).clone()};
   }
 
   void check_types(DType keys, DType values) const {
@@ -104,19 +110,6 @@ class Table final : public Resource, public std::enable_shared_from_this<Table> 
   }
 
  private:
-  static string key_at(const Tensor& keys, int64_t i) {
-    if (keys.dtype() == DType::kString) return keys.data<string>()[i];
-    const std::size_t bytes = size_of(keys.dtype());
-    return {static_cast<const char*>(keys.raw()) + i * bytes, bytes};
-  }
-
-  static void grow(Tensor& storage, int64_t size) {
-    if (size <= storage.size()) return;
-    Tensor larger(storage.dtype(), {std::max(size, 2 * storage.size())});
-    copy_elements(storage, 0, larger, 0, storage.size());
-    storage = larger;
-  }
-
   void require_ready() const {
     if (is_ready_) return;
     fail(Code::kFailedPrecondition, "the table is not initialized; run tf.tables_initializer()");
@@ -136,28 +129,27 @@ class Table final : public Resource, public std::enable_shared_from_this<Table> 
   Tensor value_at(int64_t row) const { return values_.view(row * width_, value_shape_); }
 
   bool holds_same(const Table& other) const {
-    return rows_.size() == other.rows_.size() &&
-           std::all_of(rows_.begin(), rows_.end(), [&](const auto& entry) {
-             const auto twin = other.rows_.find(entry.first);
-             return twin != other.rows_.end() &&
-                    identical(value_at(entry.second), other.value_at(twin->second));
-           });
+    if (rows_.size() != other.rows_.size()) return false;
+    const std::vector<int64_t> twins = other.rows_.find(rows_.keys());
+    for (int64_t row = 0; row < rows_.size(); ++row) {
+      if (twins[row] == KeyIndex::kAbsent ||
+          !identical(value_at(row), other.value_at(twins[row]))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   void store(const Tensor& keys, const Tensor& values) {
-    grow(keys_, std::ssize(rows_) + keys.size());
-    grow(values_, keys_.size() * width_);
-    for (int64_t i = 0; i < keys.size(); ++i) {
-      const auto [entry, is_new] = rows_.try_emplace(key_at(keys, i), std::ssize(rows_));
-      const int64_t row = entry->second;
+    grow_storage(values_, (rows_.size() + keys.size()) * width_);
+    rows_.add(keys, [&](int64_t i, int64_t row, bool is_new) {
       if (!is_new && !is_mutable_ &&
           !identical(value_at(row), values.view(i * width_, value_shape_))) {
         fail(Code::kFailedPrecondition, "the key {} is given two different values",
              keys.view(i, {}).to_string());
       }
-      copy_elements(keys, i, keys_, row, 1);
       copy_elements(values, i * width_, values_, row * width_, width_);
-    }
+    });
   }
 
   Shape value_shape_;
@@ -165,8 +157,7 @@ class Table final : public Resource, public std::enable_shared_from_this<Table> 
   bool is_mutable_;
   bool is_ready_;
   mutable SharedMutex mutex_;
-  std::unordered_map<string, int64_t> rows_;  ///< From the bytes of a key to its row below.
-  Tensor keys_;
+  KeyIndex rows_;
   Tensor values_;
 };
 
@@ -222,16 +213,21 @@ std::string_view field_of(std::string_view line, int64_t index, char delimiter) 
   return index == kWholeLine ? line : rest.substr(0, rest.find(delimiter));
 }
 
-Tensor column_of(const KernelContext& c, const std::vector<string>& lines, const char* attr,
-                 DType dtype) {
+Tensor column_of(const KernelContext& c, const std::vector<std::string_view>& lines,
+                 const char* attr, DType dtype) {
   const auto index = c.attr<int64_t>(attr);
   const auto& delimiter = c.attr<string>("delimiter");
   require(index >= kWholeLine, "{} is {}, but must be -2, -1 or a column", attr, index);
   require(delimiter.size() == 1, "the delimiter '{}' must be one character", delimiter);
+  const auto offset = c.attr<int64_t>("offset");
   Tensor column(dtype, {std::ssize(lines)});
   dispatch<string, int64_t, std::int32_t, float, double>(dtype, [&]<class T>() {
     for (int64_t i = 0; i < column.size(); ++i) {
-      const string text(index == kLineNumber ? std::to_string(i + c.attr<int64_t>("offset"))
+      if constexpr (std::is_same_v<T, int64_t>) {
+        column.data<T>()[i] = i + offset;
+        if (index == kLineNumber) continue;
+      }
+      const string text(index == kLineNumber ? std::to_string(i + offset)
                                              : field_of(lines[i], index, delimiter[0]));
       if constexpr (std::is_same_v<T, string>) {
         column.data<T>()[i] = text;
@@ -249,12 +245,14 @@ void text_file_kernel(KernelContext& c) {
   with_rank(c.input(1).shape(), 0, "the filename");
   const auto path = c.input(1).item<string>();
   const auto wanted = c.attr<int64_t>("vocab_size");
-  std::istringstream file(formats::read_file(path));
-  std::vector<string> lines;
-  for (string line; std::ssize(lines) != wanted && std::getline(file, line);) {
-    std::erase(line, '\r');
+  string text = formats::read_file(path);
+  std::erase(text, '\r');
+  std::vector<std::string_view> lines;
+  for (std::string_view rest = text; std::ssize(lines) != wanted && !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
     require(!line.empty(), "line {} of '{}' is empty", lines.size() + 1, path);
     lines.push_back(line);
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   }
   require(std::ssize(lines) >= wanted, "'{}' has {} lines, but vocab_size is {}", path,
           lines.size(), wanted);

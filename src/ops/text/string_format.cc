@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <limits>
 
@@ -30,11 +31,17 @@ std::string quoted_text(std::string_view bytes) {
 /// With the digits that every T has, or if those lose something, with all that it can need.
 template <class T>
 std::string real_text(T value) {
-  const std::string brief = fmt::format("{:.{}g}", value, std::numeric_limits<T>::digits10);
+  std::array<char, 32> digits;
+  const auto print = [&](int count) {
+    char* const first = digits.data();
+    return std::string_view(
+        first,
+        std::to_chars(first, first + digits.size(), value, std::chars_format::general, count).ptr);
+  };
+  const std::string_view brief = print(std::numeric_limits<T>::digits10);
   T parsed = 0;
   std::from_chars(brief.data(), brief.data() + brief.size(), parsed);
-  return parsed == value ? brief
-                         : fmt::format("{:.{}g}", value, std::numeric_limits<T>::max_digits10);
+  return std::string(parsed == value ? brief : print(std::numeric_limits<T>::max_digits10));
 }
 
 std::string formatted_element(const Tensor& element) {

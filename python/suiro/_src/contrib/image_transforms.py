@@ -5,14 +5,12 @@ from __future__ import annotations
 from functools import reduce
 from typing import Any
 
-from suiro._src.framework import convert_to_tensor, dtypes, name_scope
+from suiro._src.framework import convert_to_tensor, dtypes, name_scope, raw
 from suiro._src.ops import (
     array_ops,
-    basic_ops,
     cast_ops,
     clip_ops,
     indexing_ops,
-    math_ops,
     matmul_ops,
     range_ops,
     unary_ops,
@@ -56,63 +54,13 @@ def transform(
         raise ValueError(f"interpolation must be NEAREST or BILINEAR, not {interpolation!r}")
     with name_scope(name, "transform"):
         batch, original = _as_batch(images)
-        count, height, width, depth = array_ops.unstack(array_ops.shape(batch), 4)
-        rows, columns = (
-            (height, width)
-            if output_shape is None
-            else array_ops.unstack(convert_to_tensor(output_shape, dtypes.int32), 2)
+        size = array_ops.shape(batch)[1:3] if output_shape is None else output_shape
+        rows = array_ops.reshape(convert_to_tensor(transforms, dtypes.float32), [-1, 8])
+        result = raw.ImageProjectiveTransformV2(
+            batch, rows, size, interpolation=interpolation.upper()
         )
-        across, down = (
-            cast_ops.to_float(range_ops.range(columns)),
-            cast_ops.to_float(range_ops.range(rows))[:, None],
-        )
-        m = basic_ops.stop_gradient(_matrices(transforms))[..., None, None]
-        x, y, scale = (m[:, i, 0] * across + m[:, i, 1] * down + m[:, i, 2] for i in range(3))
-        x, y = x / scale, y / scale
-        pixels = array_ops.reshape(batch, [-1, depth])
-
-        def read(y: Any, x: Any) -> Any:
-            """Zeros outside the image."""
-            is_inside = (
-                (y >= 0)
-                & (y < cast_ops.to_float(height))
-                & (x >= 0)
-                & (x < cast_ops.to_float(width))
-            )
-            y, x = (
-                cast_ops.to_int32(indexing_ops.where_v2(is_inside, each, 0.0)) for each in (y, x)
-            )
-            found = indexing_ops.gather(
-                pixels, (range_ops.range(count)[:, None, None] * height + y) * width + x
-            )
-            return indexing_ops.where_v2(
-                is_inside[..., None], found, array_ops.zeros([], found.dtype)
-            )
-
-        if interpolation.upper() == "NEAREST":
-            result = read(
-                *(
-                    unary_ops.sign(each) * unary_ops.floor(unary_ops.abs(each) + 0.5)
-                    for each in (y, x)
-                )
-            )
-        else:
-            real = dtypes.float64 if pixels.dtype == dtypes.float64 else dtypes.float32
-            corners = [
-                (unary_ops.floor(y) + i, unary_ops.floor(x) + j) for i in (0, 1) for j in (0, 1)
-            ]
-            shares = [
-                math_ops.multiply(1 - unary_ops.abs(y - i), 1 - unary_ops.abs(x - j))
-                for i, j in corners
-            ]
-            terms = [
-                cast_ops.cast(read(*at), real) * cast_ops.cast(s[..., None], real)
-                for at, s in zip(corners, shares)
-            ]
-            result = cast_ops.cast(math_ops.add_n(terms), pixels.dtype)
-        result.set_shape(
-            batch.shape if output_shape is None else [batch.shape[0], None, None, batch.shape[3]]
-        )
+        if output_shape is None:
+            result.set_shape(batch.shape)
         return result[original]
 
 
