@@ -92,7 +92,7 @@ void crop_kernel(KernelContext& c) {
   auto* out = c.allocate().data<float>();
   const Cropper boxes(c, 1, c.input(0).shape(), crops);
   const bool has_bytes = c.input(0).dtype() == uint8 && !boxes.is_nearest();
-  const Tensor images = has_bytes ? c.input(0) : as_floats(c.input(0));
+  const Tensor images = has_bytes ? c.input(0) : c.input(0).cast(float32);
   const auto outside = c.attr<float>("extrapolation_value");
   const int64_t area = size_from(crops, 1);
   constexpr int64_t kFloat = sizeof(float);
@@ -170,7 +170,7 @@ void crop_boxes_grad_shape(ShapeContext& c) {
 }
 
 void crop_boxes_grad_kernel(KernelContext& c) {
-  const Tensor images = as_floats(c.input(1));
+  const Tensor images = c.input(1).cast(float32);
   const Tensor& grads = c.input(0);
   Tensor& out = c.allocate();
   fill_with_zeros(out);

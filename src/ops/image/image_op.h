@@ -1,7 +1,6 @@
 // What the ops that resample images share.
 #pragma once
 
-#include "kernels/convert.h"
 #include "ops/array/array_op.h"
 
 namespace suiro {
@@ -31,15 +30,6 @@ inline std::int64_t box_count(const ShapeContext& c, int first) {
   require(c.input(first).is_compatible_with({count, 4}), "the boxes have shape {}, not {}",
           c.input(first), Shape{count, 4});
   return known_dim(count, c.input(first).dim(0));
-}
-
-/// Tensor::cast to float32, with vectors and threads where it can.
-inline Tensor as_floats(const Tensor& images) {
-  const kernels::Conversion conversion = kernels::find_conversion(images.dtype(), float32);
-  if (images.dtype() == float32 || conversion == nullptr) return images.cast(float32);
-  Tensor floats(float32, images.shape());
-  kernels::convert(conversion, images, floats);
-  return floats;
 }
 
 }  // namespace suiro

@@ -35,7 +35,7 @@ void resize_kernel(KernelContext& c) {
   } else if (problem.method == Resampling::kBilinear && images.dtype() == uint8) {
     kernels::resize(problem, images.data<std::uint8_t>(), out.data<float>());
   } else {
-    kernels::resize(problem, as_floats(images).data<float>(), out.data<float>());
+    kernels::resize(problem, images.cast(float32).data<float>(), out.data<float>());
   }
 }
 

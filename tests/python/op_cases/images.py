@@ -115,7 +115,7 @@ def draw_boxes(tf, given):
     )
 
 
-@op_case()
+@op_case(tolerance=None)
 def distorted_box(tf, given):
     objects = boxes(given, given.size(1, 100))[None]
     return tf.image.sample_distorted_bounding_box([375, 500, 3], objects, min_object_covered=0.5)
