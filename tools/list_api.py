@@ -1,25 +1,19 @@
 """Prints docs/api.md, the page of supported names: `python tools/list_api.py > docs/api.md`."""
 
-import pkgutil
 import textwrap
-from collections.abc import Iterator
 from importlib import import_module
-from types import ModuleType
 
-UNLISTED = ("suiro.compat.v1", "suiro.app.flags", "suiro.core", "suiro.keras")
-
-
-def public_modules(name: str) -> Iterator[str]:
-    yield name
-    for module in pkgutil.iter_modules(getattr(import_module(name), "__path__", ())):
-        path = f"{name}.{module.name}"
-        if not (module.name.startswith("_") or module.name == "python" or path in UNLISTED):
-            yield from public_modules(path)
+from suiro._src.importing import registry
 
 
-def public_names(module: ModuleType) -> list[str]:
-    names = [name for name in getattr(module, "__all__", dir(module)) if name[0] != "_"]
-    return sorted(name for name in names if not isinstance(getattr(module, name), ModuleType))
+def is_listed(path: str) -> bool:
+    is_source_tree = "python" in path.split(".") or path.startswith("tf.core.")
+    return not (is_source_tree or registry.declarations()[path].same_as)
+
+
+def names_in(path: str) -> list[str]:
+    names = import_module(registry.module_name(path)).__all__
+    return [name for name in names if name not in registry.submodules(path)]
 
 
 def main() -> None:
@@ -27,13 +21,10 @@ def main() -> None:
     print(
         "Written by `tools/list_api.py`. `suiro check PATH` lists what a program uses beyond these."
     )
-    print(
-        "The paths under `tensorflow.core` and `tensorflow.python`, and `tf.keras`, are left out."
-    )
-    for name in public_modules("suiro"):
-        if names := public_names(import_module(name)):
-            title = f"tf{name.removeprefix('suiro')}".replace("tf.horovod", "horovod.tensorflow")
-            print(f"\n## {title}\n")
+    print("The paths under `tensorflow.core` and `tensorflow.python` are left out.")
+    for path in sorted(filter(is_listed, registry.declarations())):
+        if names := names_in(path):
+            print(f"\n## {registry.shown(path)}\n")
             print(textwrap.fill(", ".join(f"`{each}`" for each in names), 100))
 
 

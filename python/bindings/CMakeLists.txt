@@ -37,9 +37,24 @@ endif()
 suiro_describe_schema(python_schema "${schema_path}")
 add_dependencies(_engine python_schema)
 
+# The public modules have no files, so type checkers read stubs: those beside the checkout's package,
+# or those in a wheel's.
+file(GLOB api_tables CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/python/suiro/_src/api/*.py")
+function(suiro_write_public_stubs target folder)
+  add_custom_command(OUTPUT "${folder}/__init__.pyi" DEPENDS write_public_stubs.py ${api_tables}
+                     COMMAND "${Python_EXECUTABLE}" -B
+                             "${CMAKE_CURRENT_SOURCE_DIR}/write_public_stubs.py" "${folder}" VERBATIM)
+  add_custom_target(${target} DEPENDS "${folder}/__init__.pyi")
+endfunction()
+if(NOT SKBUILD)
+  suiro_write_public_stubs(checkout_stubs "${PROJECT_SOURCE_DIR}/python/suiro-stubs")
+  add_dependencies(_engine checkout_stubs)
+endif()
+suiro_write_public_stubs(wheel_stubs "${CMAKE_CURRENT_BINARY_DIR}/stubs")
+
 # A wheel holds the Python source and the component `python`, which the target python_package builds.
 add_custom_target(python_package)
-add_dependencies(python_package _engine)
+add_dependencies(python_package _engine wheel_stubs)
 if(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(OUTPUT _engine.pyi DEPENDS _engine write_stub.py VERBATIM
                      COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/write_stub.py"
@@ -49,4 +64,6 @@ if(NOT CMAKE_CROSSCOMPILING)
           COMPONENT python EXCLUDE_FROM_ALL)
 endif()
 install(TARGETS _engine LIBRARY DESTINATION suiro COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/stubs/" DESTINATION suiro
+        COMPONENT python EXCLUDE_FROM_ALL)
 install(FILES "${schema_path}" DESTINATION suiro/_src/proto COMPONENT python EXCLUDE_FROM_ALL)

@@ -2,13 +2,11 @@
 
 import subprocess
 import sys
-from importlib import import_module
 
 import numpy as np
 import pytest
 
 import suiro as tf
-from suiro._src.importing import views
 
 
 @pytest.fixture
@@ -228,18 +226,6 @@ def test_names_and_argument_orders_from_before_version_1():
     left, right = tf.split(1, 2, x)
     result = tf.Session().run(tf.concat(0, [right, left]))
     np.testing.assert_array_equal(result, [[6], [1], [3], [2]])
-
-
-def test_every_source_tree_path_resolves():
-    for package in ("framework", "ops", "platform", "summary", "training", "util"):
-        import_module(f"suiro.python.{package}")
-    for package in ("legacy_seq2seq", "rnn", "seq2seq", "slim", "training"):
-        import_module(f"suiro.contrib.{package}.python")
-    assert tf.contrib.layers.python.layers.batch_norm is tf.contrib.layers.batch_norm
-    assert tf.python.ops.array_ops.shape is tf.shape
-    for view in [module for module in sys.modules.values() if isinstance(module, views._View)]:
-        if ".keras" not in view.__name__:
-            assert [name for name in dir(view) if not hasattr(view, name)] == [], view
 
 
 def test_check_lists_missing_names_without_running(tmp_path, capsys):

@@ -1,54 +1,15 @@
-"""The public modules, and the start and end of a process."""
+"""The package's identity, and the start and end of a process."""
 
-import importlib
-import pkgutil
 import subprocess
 import sys
 
-import pytest
-
 import suiro as tf
-
-
-def public_modules(name):
-    """Unlike pkgutil.walk_packages, this imports no private package."""
-    yield name
-    module = importlib.import_module(name)
-    is_alias = module.__name__ != name
-    for child in pkgutil.iter_modules(() if is_alias else getattr(module, "__path__", ())):
-        if not child.name.startswith("_"):
-            yield from public_modules(f"{name}.{child.name}")
-
-
-PUBLIC = list(public_modules("suiro"))
 
 
 def output_of(program):
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
-
-
-@pytest.mark.parametrize("name", PUBLIC)
-def test_every_listed_name_exists(name):
-    module = importlib.import_module(name)
-    assert [member for member in dir(module) if not hasattr(module, member)] == []
-
-
-@pytest.mark.parametrize("name", PUBLIC)
-def test_no_two_modules_give_a_name_different_meanings(name):
-    module = importlib.import_module(name)
-    namespace = getattr(vars(module).get("__getattr__"), "__self__", None)
-    for source in map(importlib.import_module, getattr(namespace, "_starred", ())):
-        offered = set(source.__all__) - set(namespace._named)
-        assert {n for n in offered if getattr(module, n) is not getattr(source, n)} == set()
-
-
-def test_import_star_gives_only_the_api():
-    names = {}
-    exec("from suiro import *", names)
-    assert {"Session", "float32", "nn", "GraphKeys"} <= set(names)
-    assert not {"np", "Any", "annotations"} & set(names)
 
 
 def test_compat_v1_is_the_same_api():
@@ -72,15 +33,6 @@ print([module.__name__ for module in (nn, runners, layers, losses)], suiro.nn is
 def test_versions():
     assert tf.__version__ == tf.VERSION == "1.14.0"
     assert tf.suiro_version != tf.VERSION
-
-
-def test_a_missing_name_offers_near_ones():
-    with pytest.raises(
-        AttributeError, match=r"not support tf.placeholdr \(near names: placeholder"
-    ):
-        _ = tf.placeholdr
-    with pytest.raises(AttributeError, match=r"not support tf.errors.Nothing$"):
-        _ = tf.errors.Nothing
 
 
 def test_logging_counts_calls_by_line(caplog):

@@ -11,21 +11,6 @@ from suiro import _engine
 from suiro._src import proto
 from suiro._src.framework import DType, GraphKeys, get_collection
 
-__all__ = [
-    "NewCheckpointReader",
-    "checkpoint_exists",
-    "checkpoints_iterator",
-    "get_checkpoint_mtimes",
-    "get_checkpoint_state",
-    "init_from_checkpoint",
-    "latest_checkpoint",
-    "list_variables",
-    "load_checkpoint",
-    "load_variable",
-    "remove_checkpoint",
-    "update_checkpoint_state",
-]
-
 
 def get_checkpoint_state(checkpoint_dir: Any, latest_filename: str | None = None) -> Any:
     """The CheckpointState that the folder's `checkpoint` file holds, or None if it has none."""

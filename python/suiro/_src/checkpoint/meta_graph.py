@@ -12,8 +12,6 @@ from suiro._src.checkpoint.saver import Saver
 from suiro._src.framework import Graph, GraphKeys, Operation, Tensor, get_default_graph
 from suiro._src.io import graph_io
 
-__all__ = ["export_meta_graph", "import_meta_graph"]
-
 _UNBOUND = "$unbound_inputs_"
 
 

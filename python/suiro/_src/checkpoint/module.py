@@ -11,8 +11,6 @@ from suiro._src.util import nest
 from suiro._src.util.naming import snake_case
 from suiro._src.variables.variable import Variable
 
-__all__ = ["Module"]
-
 
 class Module:
     """Owns the variables and modules in its attributes, and in their lists and dicts."""

@@ -12,8 +12,6 @@ from suiro._src.checkpoint.checkpoint_utils import get_checkpoint_state, remove_
 from suiro._src.framework import Tensor, dtypes, errors, get_default_graph
 from suiro._src.variables.variable import Variable
 
-__all__ = ["Checkpoint", "CheckpointManager"]
-
 _SECONDS_PER_HOUR = 3600
 
 

@@ -9,8 +9,6 @@ from suiro._src.framework import Operation, Tensor, convert_to_tensor
 from suiro._src.lookup.saved_table import SavedTable
 from suiro._src.variables.variable import Variable
 
-__all__ = ["BaseSaverBuilder"]
-
 # A key, what is saved under it, and its slice of a larger tensor.
 Saveable = tuple[str, Any, str]
 

@@ -16,8 +16,6 @@ from suiro._src.framework import Graph, GraphKeys, Tensor, errors, get_collectio
 from suiro._src.framework.session import BaseSession
 from suiro._src.variables.variable import Variable
 
-__all__ = ["Saver"]
-
 _V1, _V2 = 1, 2
 
 

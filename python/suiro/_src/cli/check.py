@@ -10,7 +10,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import suiro
 from suiro._src.cli import notebook
 
 
@@ -98,7 +97,7 @@ def _uses(tree: ast.AST) -> Iterator[tuple[int, str]]:
 def _first_missing(name: str) -> str | None:
     """The shortest prefix of `name` that does not exist. Members of objects are not judged."""
     parts = name.split(".")[1:]
-    owner: Any = suiro
+    owner: Any = sys.modules["suiro"]
     for count, part in enumerate(parts, 1):
         if not isinstance(owner, (ModuleType, type)):
             return None

@@ -10,8 +10,8 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType, TracebackType
 from typing import NoReturn
 
-import suiro
 from suiro._src import old_programs
+from suiro._src.importing.finder import replace_tensorflow
 from suiro._src.old_programs import python2, survey
 
 _USAGE = """\
@@ -46,7 +46,9 @@ def main() -> None:
         case ["-h" | "--help" | "help"] | ["run", "-h" | "--help"]:
             print(_USAGE)
         case ["--version"]:
-            print("suiro", suiro.suiro_version)
+            from suiro import _engine
+
+            print("suiro", _engine.version)
         case ["check", path, *paths]:
             from suiro._src.cli.check import check
 
@@ -106,7 +108,7 @@ def _run(
     if len(chosen := [flag for flag in _PYTHONS if flag in options]) > 1:
         _fail(f"{' and '.join(chosen)} exclude each other")
     settled = chosen[0] if chosen else None
-    suiro.replace_tensorflow()
+    replace_tensorflow()
     if revive:
         old_programs.install()
     # NumPy's idle BLAS threads spin for 2^28 cycles, at start-up and after every product, on the

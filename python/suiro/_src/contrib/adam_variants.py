@@ -9,8 +9,6 @@ from suiro._src.ops import basic_ops, cast_ops, indexing_ops, math_ops, unary_op
 from suiro._src.training.optimizers import AdamOptimizer
 from suiro._src.variables import state_ops
 
-__all__ = ["AdaMaxOptimizer", "LazyAdamOptimizer", "NadamOptimizer"]
-
 
 def _rows(variable: Any, indices: Any) -> Any:
     return variable.read_value() if indices is None else indexing_ops.gather(variable, indices)

@@ -8,15 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-__all__ = [
-    "add_arg_scope",
-    "arg_scope",
-    "arg_scope_func_key",
-    "arg_scoped_arguments",
-    "current_arg_scope",
-    "has_arg_scope",
-]
-
 _scopes: list[dict[Any, dict[str, Any]]] = [{}]
 
 

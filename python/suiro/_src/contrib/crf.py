@@ -18,16 +18,6 @@ from suiro._src.ops import (
 )
 from suiro._src.variables.get_variable import get_variable
 
-__all__ = [
-    "crf_binary_score",
-    "crf_decode",
-    "crf_log_likelihood",
-    "crf_log_norm",
-    "crf_sequence_score",
-    "crf_unary_score",
-    "viterbi_decode",
-]
-
 
 def _masked_sum(scores: Any, lengths: Any) -> Any:
     return reduction_ops.reduce_sum(

@@ -10,8 +10,6 @@ import numpy as np
 
 from suiro._engine import local_path
 
-__all__ = ["Dataset", "load_csv_with_header", "load_csv_without_header", "maybe_download"]
-
 
 class Dataset(NamedTuple):
     """Examples as rows, and a label for each."""

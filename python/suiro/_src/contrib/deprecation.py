@@ -9,8 +9,6 @@ from typing import Any
 
 from suiro._src.util import tf_logging
 
-__all__ = ["deprecated", "deprecated_args"]
-
 _Function = Callable[..., Any]
 
 

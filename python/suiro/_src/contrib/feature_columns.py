@@ -15,19 +15,6 @@ from suiro._src.feature_column.categorical import (
 from suiro._src.feature_column.layers import input_layer, make_parse_example_spec
 from suiro._src.framework import dtypes
 
-__all__ = [
-    "bucketized_column",
-    "create_feature_spec_for_parsing",
-    "crossed_column",
-    "embedding_column",
-    "input_from_feature_columns",
-    "one_hot_column",
-    "real_valued_column",
-    "sparse_column_with_hash_bucket",
-    "sparse_column_with_integerized_feature",
-    "sparse_column_with_keys",
-]
-
 bucketized_column = dense.bucketized_column
 embedding_column = dense.embedding_column
 one_hot_column = dense.indicator_column

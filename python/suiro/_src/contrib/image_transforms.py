@@ -16,16 +16,6 @@ from suiro._src.ops import (
     unary_ops,
 )
 
-__all__ = [
-    "angles_to_projective_transforms",
-    "compose_transforms",
-    "dense_image_warp",
-    "rotate",
-    "transform",
-    "translate",
-    "translations_to_projective_transforms",
-]
-
 
 def _as_batch(images: Any) -> tuple[Any, Any]:
     """Images of rank 2 to 4 as a batch, and the index that undoes that."""

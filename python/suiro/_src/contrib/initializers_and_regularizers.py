@@ -26,17 +26,6 @@ from suiro._src.ops import (
     unary_ops,
 )
 
-__all__ = [
-    "apply_regularization",
-    "l1_l2_regularizer",
-    "l1_regularizer",
-    "l2_regularizer",
-    "sum_regularizer",
-    "variance_scaling_initializer",
-    "xavier_initializer",
-    "xavier_initializer_conv2d",
-]
-
 
 def variance_scaling_initializer(
     factor: float = 2.0,

@@ -21,8 +21,6 @@ from suiro._src.ops import (
 from suiro._src.variables import state_ops
 from suiro._src.variables.variable import Variable
 
-__all__ = ["COSINE_DISTANCE", "KMeans", "RANDOM_INIT", "SQUARED_EUCLIDEAN_DISTANCE"]
-
 SQUARED_EUCLIDEAN_DISTANCE = "squared_euclidean"
 COSINE_DISTANCE = "cosine"
 RANDOM_INIT = "random"

@@ -12,8 +12,6 @@ from suiro._src.variables.get_variable import get_variable
 from suiro._src.variables.initializers import constant_initializer
 from suiro._src.variables.variable_scope import variable_scope
 
-__all__ = ["LayerNormBasicLSTMCell"]
-
 
 class LayerNormBasicLSTMCell(RNNCell):
     """An LSTM that normalises its gates and its state, and drops out its candidate values."""

@@ -34,42 +34,6 @@ from suiro._src.ops.sparse_tensor import SparseTensor
 from suiro._src.variables.initializers import constant_initializer, zeros_initializer
 from suiro._src.variables.variable_scope import variable_scope
 
-__all__ = [
-    "avg_pool2d",
-    "avg_pool3d",
-    "bias_add",
-    "conv1d",
-    "conv2d",
-    "conv2d_transpose",
-    "conv3d",
-    "conv3d_transpose",
-    "convolution",
-    "convolution1d",
-    "convolution2d",
-    "convolution2d_transpose",
-    "convolution3d",
-    "convolution3d_transpose",
-    "dense_to_sparse",
-    "dropout",
-    "elu",
-    "embed_sequence",
-    "flatten",
-    "fully_connected",
-    "linear",
-    "max_pool2d",
-    "max_pool3d",
-    "maxout",
-    "one_hot_encoding",
-    "relu",
-    "relu6",
-    "repeat",
-    "separable_conv2d",
-    "separable_convolution2d",
-    "softmax",
-    "spatial_softmax",
-    "stack",
-]
-
 _XAVIER = xavier_initializer()
 _ZEROS = zeros_initializer()
 

@@ -24,19 +24,6 @@ from suiro._src.util import nest
 from suiro._src.variables import state_ops
 from suiro._src.variables.global_step import get_global_step
 
-__all__ = [
-    "DNNClassifier",
-    "DNNLinearCombinedClassifier",
-    "DNNRegressor",
-    "Estimator",
-    "LinearClassifier",
-    "LinearRegressor",
-    "ModelFnOps",
-    "RunConfig",
-    "SKCompat",
-    "infer_real_valued_columns_from_input",
-]
-
 _MEAN = losses.Reduction.SUM_OVER_BATCH_SIZE
 _OLD_METRIC_NAMES = {
     "accuracy": "accuracy/threshold_0.500000_mean",

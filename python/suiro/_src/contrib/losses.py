@@ -8,21 +8,6 @@ from suiro._src.framework import convert_to_tensor, name_scope
 from suiro._src.losses import losses as losses_lib
 from suiro._src.ops import array_ops
 
-__all__ = [
-    "absolute_difference",
-    "add_loss",
-    "compute_weighted_loss",
-    "get_losses",
-    "get_regularization_losses",
-    "get_total_loss",
-    "hinge_loss",
-    "log_loss",
-    "mean_squared_error",
-    "sigmoid_cross_entropy",
-    "softmax_cross_entropy",
-    "sparse_softmax_cross_entropy",
-]
-
 add_loss = losses_lib.add_loss
 get_losses = losses_lib.get_losses
 get_regularization_losses = losses_lib.get_regularization_losses

@@ -10,37 +10,6 @@ from suiro._src.metrics import metrics
 from suiro._src.metrics.top_k import precision_at_k, recall_at_k
 from suiro._src.ops import array_ops, cast_ops, indexing_ops, math_ops, reduction_ops
 
-__all__ = [
-    "accuracy",
-    "aggregate_metric_map",
-    "aggregate_metrics",
-    "confusion_matrix",
-    "streaming_accuracy",
-    "streaming_auc",
-    "streaming_false_negatives",
-    "streaming_false_positives",
-    "streaming_mean",
-    "streaming_mean_absolute_error",
-    "streaming_mean_cosine_distance",
-    "streaming_mean_iou",
-    "streaming_mean_relative_error",
-    "streaming_mean_squared_error",
-    "streaming_mean_tensor",
-    "streaming_percentage_less",
-    "streaming_precision",
-    "streaming_precision_at_thresholds",
-    "streaming_recall",
-    "streaming_recall_at_k",
-    "streaming_recall_at_thresholds",
-    "streaming_root_mean_squared_error",
-    "streaming_sensitivity_at_specificity",
-    "streaming_sparse_precision_at_k",
-    "streaming_sparse_recall_at_k",
-    "streaming_specificity_at_sensitivity",
-    "streaming_true_negatives",
-    "streaming_true_positives",
-]
-
 
 def _predictions_first(metric: Callable[..., Any]) -> Callable[..., Any]:
     def function(predictions: Any, labels: Any, *args: Any, **kwargs: Any) -> Any:

@@ -14,18 +14,6 @@ from suiro._engine import local_path
 from suiro._src.framework import as_dtype
 from suiro._src.ops import random_ops
 
-__all__ = [
-    "DEFAULT_SOURCE_URL",
-    "DataSet",
-    "Datasets",
-    "dense_to_one_hot",
-    "extract_images",
-    "extract_labels",
-    "load_mnist",
-    "maybe_download",
-    "read_data_sets",
-]
-
 DEFAULT_SOURCE_URL = "https://storage.googleapis.com/cvdf-datasets/mnist/"
 
 _FILES = (

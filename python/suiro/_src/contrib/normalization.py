@@ -22,8 +22,6 @@ from suiro._src.training.moving_averages import assign_moving_average
 from suiro._src.variables.initializers import Ones, Zeros
 from suiro._src.variables.variable_scope import get_variable_scope, variable_scope
 
-__all__ = ["batch_norm", "group_norm", "instance_norm", "layer_norm", "unit_norm"]
-
 _STARTS = {"beta": Zeros, "gamma": Ones, "moving_mean": Zeros, "moving_variance": Ones}
 
 

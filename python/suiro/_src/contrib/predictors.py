@@ -16,8 +16,6 @@ from suiro._src.saved_model.signatures import get_tensor_from_tensor_info
 from suiro._src.training.monitored_session import MonitoredSession
 from suiro._src.training.session_manager import ChiefSessionCreator
 
-__all__ = ["from_estimator", "from_saved_model"]
-
 _DEFAULT = constants.DEFAULT_SERVING_SIGNATURE_DEF_KEY
 
 

@@ -9,14 +9,6 @@ from suiro._src.framework import GraphKeys, get_collection
 from suiro._src.ops import nn_ops
 from suiro._src.summary import summary_ops
 
-__all__ = [
-    "summarize_activation",
-    "summarize_activations",
-    "summarize_collection",
-    "summarize_tensor",
-    "summarize_tensors",
-]
-
 
 def summarize_tensor(tensor: Any, tag: str | None = None) -> Any:
     """A scalar summary of a scalar, and a histogram of another tensor of real numbers."""

@@ -12,8 +12,6 @@ import numpy as np
 
 from suiro._engine import local_path
 
-__all__ = ["CategoricalVocabulary", "VocabularyProcessor", "tokenizer"]
-
 # Acronyms, the capitalised parts of a run-together name, and other words.
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z][a-z]+(?=[A-Z])|['\w-]+")
 

@@ -11,15 +11,6 @@ from suiro._src.io import parsing_ops
 from suiro._src.ops import array_ops, cast_ops, cond_ops, loop_ops, math_ops, sparse_ops
 from suiro._src.ops.sparse_tensor import SparseTensor
 
-__all__ = [
-    "BoundingBox",
-    "Image",
-    "ItemHandler",
-    "ItemHandlerCallback",
-    "TFExampleDecoder",
-    "Tensor",
-]
-
 
 class ItemHandler:
     """Makes one item of the parsed features called `keys`."""

@@ -28,27 +28,6 @@ from suiro._src.variables.variable import Variable
 from suiro._src.variables.variable_collections import global_variables
 from suiro._src.variables.variable_scope import get_variable_scope
 
-__all__ = [
-    "add_model_variable",
-    "assign_from_checkpoint",
-    "assign_from_checkpoint_fn",
-    "assign_from_values",
-    "assign_from_values_fn",
-    "filter_variables",
-    "get_local_variables",
-    "get_model_variables",
-    "get_name_scope",
-    "get_trainable_variables",
-    "get_unique_variable",
-    "get_variables",
-    "get_variables_by_name",
-    "get_variables_by_suffix",
-    "get_variables_to_restore",
-    "local_variable",
-    "model_variable",
-    "variable",
-]
-
 _GLOBAL, _MODEL = GraphKeys.GLOBAL_VARIABLES, GraphKeys.MODEL_VARIABLES
 
 

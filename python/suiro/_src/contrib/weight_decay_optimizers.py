@@ -9,13 +9,6 @@ from suiro._src.ops import basic_ops, cast_ops, indexing_ops
 from suiro._src.training.optimizers import AdamOptimizer, MomentumOptimizer
 from suiro._src.variables import state_ops
 
-__all__ = [
-    "AdamWOptimizer",
-    "DecoupledWeightDecayExtension",
-    "MomentumWOptimizer",
-    "extend_with_decoupled_weight_decay",
-]
-
 
 class DecoupledWeightDecayExtension:
     """As an optimizer's first base, shrinks the weights before each step, apart from the loss."""

@@ -8,14 +8,6 @@ from suiro._src.data.dataset import Dataset
 from suiro._src.data.iterator import Iterator
 from suiro._src.data.structure import Structured
 
-__all__ = [
-    "get_output_classes",
-    "get_output_shapes",
-    "get_output_types",
-    "make_initializable_iterator",
-    "make_one_shot_iterator",
-]
-
 
 def make_one_shot_iterator(dataset: Dataset) -> Iterator:
     """An iterator that needs no initialising, and makes one pass."""

@@ -9,8 +9,6 @@ from suiro._src.data.structure import Spec
 from suiro._src.framework import TensorShape, convert_to_tensor, dtypes, raw
 from suiro._src.ops import array_ops
 
-__all__ = ["FixedLengthRecordDataset", "TFRecordDataset", "TextLineDataset"]
-
 
 class _FileDataset(Dataset):
     def __init__(self, op: Any, filenames: Any, cycle: Any, compression: Any, *inputs: Any) -> None:

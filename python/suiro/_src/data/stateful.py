@@ -24,15 +24,6 @@ if TYPE_CHECKING:
 
     from suiro._src.data.transformations import Transformation
 
-__all__ = [
-    "RandomDataset",
-    "choose_from_datasets",
-    "get_single_element",
-    "sample_from_datasets",
-    "scan",
-    "take_while",
-]
-
 
 def _widened(state: Any, result: Any) -> Any:
     """The structure that fits both the state before a step and the one after it."""

@@ -18,13 +18,6 @@ from suiro._src.ops import array_ops, basic_ops, cast_ops
 from suiro._src.platform import gfile
 from suiro._src.queues.readers import decode_csv
 
-__all__ = [
-    "CsvDataset",
-    "make_batched_features_dataset",
-    "make_csv_dataset",
-    "parse_example_dataset",
-]
-
 
 class CsvDataset(Dataset):
     """A tuple for each line of CSV files. A dtype in place of a default makes a field required."""

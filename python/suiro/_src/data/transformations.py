@@ -12,19 +12,6 @@ from suiro._src.framework import Tensor, TensorShape, convert_to_tensor, dtypes,
 from suiro._src.ops import basic_ops, cast_ops, reduction_ops
 from suiro._src.ops.random_ops import counted_as
 
-__all__ = [
-    "Counter",
-    "bucket_by_sequence_length",
-    "enumerate_dataset",
-    "group_by_window",
-    "ignore_errors",
-    "map_and_batch",
-    "parallel_interleave",
-    "prefetch_to_device",
-    "shuffle_and_repeat",
-    "unbatch",
-]
-
 Transformation = Callable[[Dataset], Dataset]
 
 

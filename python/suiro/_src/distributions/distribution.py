@@ -15,14 +15,6 @@ from suiro._src.framework import (
 from suiro._src.ops import array_ops, basic_ops, cast_ops, reduction_ops, unary_ops
 from suiro._src.ops.debug_ops import Assert
 
-__all__ = [
-    "Distribution",
-    "FULLY_REPARAMETERIZED",
-    "NOT_REPARAMETERIZED",
-    "RegisterKL",
-    "kl_divergence",
-]
-
 FULLY_REPARAMETERIZED = "FULLY_REPARAMETERIZED"
 NOT_REPARAMETERIZED = "NOT_REPARAMETERIZED"
 

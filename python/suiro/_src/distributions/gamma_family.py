@@ -23,8 +23,6 @@ from suiro._src.ops import (
 )
 from suiro._src.ops.debug_ops import Assert
 
-__all__ = ["Beta", "Dirichlet", "Gamma", "StudentT"]
-
 
 def lbeta(x: Any, name: str | None = None) -> Any:
     """The logarithm of the multivariate beta function, along the last axis."""

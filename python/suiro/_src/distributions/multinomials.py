@@ -22,8 +22,6 @@ from suiro._src.ops import (
     unary_ops,
 )
 
-__all__ = ["DirichletMultinomial", "Multinomial"]
-
 
 class _OfCounts(_Vectors):
     """Subclasses give `_log_prob_of_order`, and may widen the covariance by `_spread`."""

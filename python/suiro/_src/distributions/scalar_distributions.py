@@ -30,16 +30,6 @@ from suiro._src.ops import (
     unary_ops,
 )
 
-__all__ = [
-    "Bernoulli",
-    "Categorical",
-    "Exponential",
-    "Laplace",
-    "MultivariateNormalDiag",
-    "Normal",
-    "Uniform",
-]
-
 
 class _Continuous(Distribution):
     def _start(

@@ -29,16 +29,6 @@ from suiro._src.ops import (
     unary_ops,
 )
 
-__all__ = [
-    "ExpRelaxedOneHotCategorical",
-    "Independent",
-    "MixtureSameFamily",
-    "MultivariateNormalFullCovariance",
-    "MultivariateNormalTriL",
-    "OneHotCategorical",
-    "RelaxedOneHotCategorical",
-]
-
 
 class _Vectors(Distribution):
     """Has the batch shape and, along the last axis, the event shape of the tensor `_model`."""

@@ -21,19 +21,6 @@ from suiro._src.io.parsing_ops import FixedLenFeature
 from suiro._src.losses import losses
 from suiro._src.ops import nn_ops
 
-__all__ = [
-    "BaselineClassifier",
-    "BaselineRegressor",
-    "DNNClassifier",
-    "DNNLinearCombinedClassifier",
-    "DNNLinearCombinedRegressor",
-    "DNNRegressor",
-    "LinearClassifier",
-    "LinearRegressor",
-    "classifier_parse_example_spec",
-    "regressor_parse_example_spec",
-]
-
 _SUM = losses.Reduction.SUM
 
 

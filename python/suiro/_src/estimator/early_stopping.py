@@ -14,14 +14,6 @@ from suiro._src.training.session_run_hook import SecondOrStepTimer, SessionRunAr
 from suiro._src.util import tf_logging
 from suiro._src.variables.global_step import get_global_step
 
-__all__ = [
-    "make_early_stopping_hook",
-    "stop_if_higher_hook",
-    "stop_if_lower_hook",
-    "stop_if_no_decrease_hook",
-    "stop_if_no_increase_hook",
-]
-
 
 def evaluations_in(pattern: str) -> dict[int, dict[str, float]]:
     """The numbers in the matching event files, by rising step and by tag."""

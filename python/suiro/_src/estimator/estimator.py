@@ -43,8 +43,6 @@ from suiro._src.training.warm_start import warm_start
 from suiro._src.util import tf_logging
 from suiro._src.variables.global_step import create_global_step, get_global_step
 
-__all__ = ["Estimator", "add_metrics", "train_and_evaluate"]
-
 
 def call_with(function: Callable[..., Any], *args: Any, **offered: Any) -> Any:
     """Calls `function` with `args`, and those of `offered` that it names."""

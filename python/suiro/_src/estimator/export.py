@@ -12,17 +12,6 @@ from suiro._src.saved_model import signatures
 from suiro._src.saved_model.constants import DEFAULT_SERVING_SIGNATURE_DEF_KEY
 from suiro._src.util import tf_logging
 
-__all__ = [
-    "ClassificationOutput",
-    "ExportOutput",
-    "PredictOutput",
-    "RegressionOutput",
-    "ServingInputReceiver",
-    "TensorServingInputReceiver",
-    "build_parsing_serving_input_receiver_fn",
-    "build_raw_serving_input_receiver_fn",
-]
-
 
 def _named(tensors: Any, usual_name: str, what: str) -> dict[str, Any]:
     named = dict(tensors) if isinstance(tensors, Mapping) else {usual_name: tensors}

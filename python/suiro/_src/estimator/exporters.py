@@ -11,8 +11,6 @@ from typing import Any
 from suiro._engine import local_path, sync_folder
 from suiro._src.estimator.early_stopping import evaluations_in
 
-__all__ = ["BestExporter", "Exporter", "FinalExporter", "LatestExporter"]
-
 
 def _sync_export(export: str) -> None:
     """Not even a power cut may take the new export once an old one is gone."""

@@ -12,8 +12,6 @@ from suiro._src.framework import as_dtype, dtypes
 from suiro._src.ops import debug_ops
 from suiro._src.util import nest
 
-__all__ = ["numpy_input_fn", "pandas_input_fn"]
-
 
 def numpy_input_fn(
     x: Any,

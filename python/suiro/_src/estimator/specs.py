@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 from suiro._src.framework import is_tensor
 from suiro._src.training.session_manager import Scaffold
 
-__all__ = ["EstimatorSpec", "EvalSpec", "ModeKeys", "RunConfig", "TrainSpec", "WarmStartSettings"]
-
 _USUAL: Any = object()
 
 

@@ -14,8 +14,6 @@ from suiro._src.losses import losses
 from suiro._src.training.optimizer import Optimizer
 from suiro._src.training.session_run_hook import SessionRunArgs, SessionRunHook
 
-__all__ = ["InputPipelineConfig", "RunConfig", "TPUConfig", "TPUEstimator", "TPUEstimatorSpec"]
-
 
 class InputPipelineConfig:
     """How a TPU would be fed."""

@@ -27,15 +27,6 @@ from suiro._src.ops.debug_ops import Assert
 from suiro._src.ops.sparse_tensor import SparseTensor
 from suiro._src.platform import gfile
 
-__all__ = [
-    "categorical_column_with_hash_bucket",
-    "categorical_column_with_identity",
-    "categorical_column_with_vocabulary_file",
-    "categorical_column_with_vocabulary_list",
-    "crossed_column",
-    "weighted_categorical_column",
-]
-
 
 @dataclass(frozen=True)
 class _KeyedColumn(CategoricalColumn):

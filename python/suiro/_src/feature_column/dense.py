@@ -25,14 +25,6 @@ from suiro._src.ops import array_ops, cast_ops, indexing_ops, range_ops, sparse_
 from suiro._src.ops.sparse_tensor import SparseTensor
 from suiro._src.variables.initializers import truncated_normal_initializer
 
-__all__ = [
-    "bucketized_column",
-    "embedding_column",
-    "indicator_column",
-    "numeric_column",
-    "shared_embedding_columns",
-]
-
 
 @dataclass(frozen=True)
 class NumericColumn(DenseColumn):

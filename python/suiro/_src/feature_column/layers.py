@@ -16,8 +16,6 @@ from suiro._src.ops import array_ops, math_ops, matmul_ops, nn_ops, sparse_id_op
 from suiro._src.variables.initializers import zeros_initializer
 from suiro._src.variables.variable_scope import get_variable_scope, variable_scope
 
-__all__ = ["input_layer", "linear_model", "make_parse_example_spec"]
-
 
 def _rows(column: DenseColumn, inputs: Inputs) -> Any:
     values = column._dense(inputs)

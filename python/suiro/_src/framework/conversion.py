@@ -13,14 +13,6 @@ from suiro._src.framework.dtypes import as_dtype
 from suiro._src.framework.shapes import Dimension, TensorShape
 from suiro._src.framework.tensor import IndexedSlices, Tensor
 
-__all__ = [
-    "convert_to_tensor",
-    "convert_to_tensor_or_indexed_slices",
-    "get_static_value",
-    "is_tensor",
-    "register_tensor_conversion_function",
-]
-
 # (priority, types, function), in the order in which they are tried.
 _conversions: list[tuple[int, Any, Callable[..., Any]]] = []
 

@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 from suiro import _engine
 from suiro._src.framework.config import gpu_options_of
 
-__all__ = ["list_local_devices"]
-
 
 class _Device(NamedTuple):
     name: str

@@ -32,7 +32,6 @@ def _function_name(op_type: str) -> str:
 
 
 _OP_TYPES = {_function_name(op_type): op_type for op_type in _engine.op_types()}
-__all__ = sorted(_OP_TYPES)
 
 
 def _function(op_type: str) -> Callable[..., Any]:

@@ -14,16 +14,6 @@ from suiro._src.framework.devices import DeviceStack
 from suiro._src.framework.dtypes import as_dtype
 from suiro._src.framework.tensor import Operation, Tensor
 
-__all__ = [
-    "Graph",
-    "add_to_collection",
-    "add_to_collections",
-    "get_collection",
-    "get_collection_ref",
-    "get_default_graph",
-    "reset_default_graph",
-]
-
 _SEED_MODULUS = 2**31 - 1
 
 

@@ -7,7 +7,7 @@ Operation if the op has no outputs, a Tensor or a list if it has one, and otherw
 from typing import Any
 
 from suiro import _engine
-from suiro._src.importing import namespace
+from suiro._src.importing.public_module import unsupported
 
 
 def __dir__() -> list[str]:
@@ -21,5 +21,6 @@ def __getattr__(op_type: str) -> Any:
         try:
             globals()[op_type] = _engine.OpBuilder(op_type)
         except NotImplementedError:
-            raise namespace.missing("suiro.raw_ops", op_type, __dir__()) from None
+            message = unsupported("tf.raw_ops", op_type, __dir__())
+            raise AttributeError(message, name="", obj=None) from None
     return globals()[op_type]

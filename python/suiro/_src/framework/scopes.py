@@ -9,16 +9,6 @@ from typing import Any
 from suiro import _engine
 from suiro._src.framework.graph import Graph, get_default_graph
 
-__all__ = [
-    "colocate_with",
-    "container",
-    "control_dependencies",
-    "device",
-    "init_scope",
-    "name_scope",
-    "op_scope",
-]
-
 
 def graph_of(values: Iterable[Any]) -> Graph:
     """The graph of the tensors, operations and variables among `values`, or else the default."""

@@ -14,8 +14,6 @@ from suiro._src.framework.config import settings_of
 from suiro._src.framework.graph import Graph, get_default_graph
 from suiro._src.framework.session_targets import find_target
 
-__all__ = ["InteractiveSession", "Session", "get_default_session"]
-
 DeviceAttributes = namedtuple("DeviceAttributes", ["name", "device_type", "memory_limit_bytes"])
 
 # A dataset may need the GIL to finish its element, and a fork's own handlers cannot release that.

@@ -4,8 +4,6 @@ from typing import Any
 
 from suiro._src.framework.shapes import Dimension, TensorShape
 
-__all__ = ["as_dimension", "as_shape", "matrix", "scalar", "unknown_shape", "vector"]
-
 as_dimension = Dimension
 as_shape = TensorShape
 

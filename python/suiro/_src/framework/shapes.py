@@ -7,8 +7,6 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
-__all__ = ["Dimension", "TensorShape", "dimension_at_index", "dimension_value"]
-
 
 def _size(value: Any) -> int | None:
     """`value` as the size of a dimension."""

@@ -14,8 +14,6 @@ from suiro._src.framework.dtypes import DType
 from suiro._src.framework.operators import Operand, with_operators
 from suiro._src.framework.shapes import TensorShape
 
-__all__ = ["IndexedSlices", "Operation", "Tensor"]
-
 IndexedSlicesValue = namedtuple("IndexedSlicesValue", ["values", "indices", "dense_shape"])
 
 

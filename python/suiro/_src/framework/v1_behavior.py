@@ -2,17 +2,6 @@
 
 from typing import Any, NoReturn
 
-__all__ = [
-    "disable_control_flow_v2",
-    "disable_eager_execution",
-    "disable_tensor_equality",
-    "disable_v2_behavior",
-    "disable_v2_tensorshape",
-    "enable_eager_execution",
-    "enable_v2_behavior",
-    "executing_eagerly",
-]
-
 
 def disable_v2_behavior() -> None:
     """Asks for TensorFlow 1's behaviour, which is always in force."""

@@ -17,23 +17,6 @@ from suiro._src.horovod.compression import Compression
 from suiro._src.horovod.job import rank
 from suiro._src.variables.variable_collections import global_variables
 
-__all__ = [
-    "Adasum",
-    "Average",
-    "Max",
-    "Min",
-    "Product",
-    "Sum",
-    "allgather",
-    "allgather_object",
-    "allreduce",
-    "broadcast",
-    "broadcast_global_variables",
-    "broadcast_object",
-    "broadcast_variables",
-    "grouped_allreduce",
-]
-
 Average, Sum, Adasum, Min, Max, Product = range(6)
 
 

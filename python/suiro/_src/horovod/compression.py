@@ -7,8 +7,6 @@ from typing import Any
 from suiro._src.framework.dtypes import float16
 from suiro._src.ops.cast_ops import cast
 
-__all__ = ["Compression", "Compressor", "FP16Compressor", "NoneCompressor"]
-
 
 class Compressor:
     """The base of a program's own compressors."""

@@ -6,29 +6,6 @@ from typing import Any
 
 from suiro import _engine
 
-__all__ = [
-    "ccl_built",
-    "cross_rank",
-    "cross_size",
-    "cuda_built",
-    "ddl_built",
-    "gloo_built",
-    "gloo_enabled",
-    "init",
-    "is_homogeneous",
-    "is_initialized",
-    "local_rank",
-    "local_size",
-    "mpi_built",
-    "mpi_enabled",
-    "mpi_threads_supported",
-    "nccl_built",
-    "rank",
-    "rocm_built",
-    "shutdown",
-    "size",
-]
-
 is_initialized = _engine.Horovod.is_initialized
 rank = _engine.Horovod.rank
 size = _engine.Horovod.size

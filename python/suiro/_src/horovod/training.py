@@ -12,8 +12,6 @@ from suiro._src.horovod.job import size
 from suiro._src.training.optimizer import Optimizer
 from suiro._src.training.session_run_hook import SessionRunHook
 
-__all__ = ["BroadcastGlobalVariablesHook", "DistributedOptimizer"]
-
 
 class BroadcastGlobalVariablesHook(SessionRunHook):
     """Gives every rank the variables of `root_rank`, once those are initialised or restored."""

@@ -6,8 +6,6 @@ from typing import Any
 
 from suiro._src.framework import Tensor, name_scope, raw
 
-__all__ = ["draw_bounding_boxes", "extract_glimpse", "sample_distorted_bounding_box"]
-
 
 def draw_bounding_boxes(
     images: Any, boxes: Any, name: str | None = None, colors: Any = None

@@ -9,19 +9,6 @@ from suiro._src.image.color import convert_image_dtype
 from suiro._src.ops.cond_ops import cond
 from suiro._src.ops.debug_ops import Assert
 
-__all__ = [
-    "decode_and_crop_jpeg",
-    "decode_bmp",
-    "decode_gif",
-    "decode_image",
-    "decode_jpeg",
-    "decode_png",
-    "encode_jpeg",
-    "encode_png",
-    "extract_jpeg_shape",
-    "is_jpeg",
-]
-
 
 def decode_jpeg(
     contents: Any,

@@ -27,29 +27,6 @@ from suiro._src.ops import (
 )
 from suiro._src.ops.arguments import either
 
-__all__ = [
-    "ResizeMethod",
-    "central_crop",
-    "crop_and_resize",
-    "crop_to_bounding_box",
-    "flip_left_right",
-    "flip_up_down",
-    "non_max_suppression",
-    "non_max_suppression_padded",
-    "pad_to_bounding_box",
-    "random_flip_left_right",
-    "random_flip_up_down",
-    "resize_area",
-    "resize_bicubic",
-    "resize_bilinear",
-    "resize_image_with_crop_or_pad",
-    "resize_image_with_pad",
-    "resize_images",
-    "resize_nearest_neighbor",
-    "rot90",
-    "transpose_image",
-]
-
 
 class ResizeMethod:
     """The values of resize_images' `method`."""

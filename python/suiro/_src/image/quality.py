@@ -18,8 +18,6 @@ from suiro._src.ops import (
     unary_ops,
 )
 
-__all__ = ["image_gradients", "sobel_edges", "ssim", "ssim_multiscale"]
-
 _SCALE_WEIGHTS = (0.0448, 0.2856, 0.3001, 0.2363, 0.1333)
 
 

@@ -10,21 +10,6 @@ from suiro import _engine
 from suiro._src.framework import Operation, Tensor, raw
 from suiro._src.ops.sparse_tensor import SparseTensor
 
-__all__ = [
-    "FixedLenFeature",
-    "FixedLenSequenceFeature",
-    "VarLenFeature",
-    "decode_raw",
-    "matching_files",
-    "parse_example",
-    "parse_single_example",
-    "parse_single_sequence_example",
-    "parse_tensor",
-    "read_file",
-    "serialize_tensor",
-    "write_file",
-]
-
 _FIXED, _SEQUENCE, _VARIABLE = range(3)
 
 Specs = Mapping[str, Any]

@@ -8,8 +8,6 @@ from typing import Any
 
 from suiro import _engine
 
-__all__ = ["TFRecordCompressionType", "TFRecordOptions", "TFRecordWriter", "tf_record_iterator"]
-
 _TYPE_NAMES = ("", "ZLIB", "GZIP")
 
 

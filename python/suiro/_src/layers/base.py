@@ -34,8 +34,6 @@ from suiro._src.variables.variable import Variable
 from suiro._src.variables.variable_collections import global_variables
 from suiro._src.variables.variable_scope import VariableScope, variable_scope
 
-__all__ = ["InputSpec", "Layer"]
-
 _name_counts: weakref.WeakKeyDictionary[Any, Counter[str]] = weakref.WeakKeyDictionary()
 
 

@@ -10,8 +10,6 @@ from suiro._src.layers import arguments
 from suiro._src.layers.base import InputSpec, Layer, as_function
 from suiro._src.ops import array_ops, basic_ops, cast_ops, matmul_ops, nn_ops
 
-__all__ = ["Dense", "Dropout", "Flatten", "dense", "dropout", "flatten"]
-
 
 class KernelLayer(Layer):
     """A layer that applies a kernel, adds a bias, and applies an activation."""

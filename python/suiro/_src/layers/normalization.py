@@ -26,8 +26,6 @@ from suiro._src.ops import (
 )
 from suiro._src.variables import state_ops
 
-__all__ = ["BatchNormalization", "batch_normalization"]
-
 
 class BatchNormalization(Layer):
     """Normalises by the batch's statistics in training, and by their moving averages otherwise.

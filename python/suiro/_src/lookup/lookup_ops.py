@@ -21,20 +21,6 @@ from suiro._src.lookup.saved_table import SavedTable
 from suiro._src.ops import array_ops, indexing_ops, math_ops, range_ops
 from suiro._src.ops.sparse_tensor import SparseTensor
 
-__all__ = [
-    "HashTable",
-    "KeyValueTensorInitializer",
-    "MutableHashTable",
-    "StaticHashTable",
-    "StaticVocabularyTable",
-    "TextFileIndex",
-    "TextFileInitializer",
-    "index_table_from_file",
-    "index_table_from_tensor",
-    "index_to_string_table_from_file",
-    "index_to_string_table_from_tensor",
-]
-
 
 class TextFileIndex:
     """What a TextFileInitializer may take from a line, other than a column."""

@@ -31,36 +31,6 @@ from suiro._src.variables import state_ops
 from suiro._src.variables.variable import Variable
 from suiro._src.variables.variable_scope import variable_scope
 
-__all__ = [
-    "accuracy",
-    "auc",
-    "confusion_matrix",
-    "false_negatives",
-    "false_negatives_at_thresholds",
-    "false_positives",
-    "false_positives_at_thresholds",
-    "mean",
-    "mean_absolute_error",
-    "mean_cosine_distance",
-    "mean_iou",
-    "mean_per_class_accuracy",
-    "mean_relative_error",
-    "mean_squared_error",
-    "mean_tensor",
-    "percentage_below",
-    "precision",
-    "precision_at_thresholds",
-    "recall",
-    "recall_at_thresholds",
-    "root_mean_squared_error",
-    "sensitivity_at_specificity",
-    "specificity_at_sensitivity",
-    "true_negatives",
-    "true_negatives_at_thresholds",
-    "true_positives",
-    "true_positives_at_thresholds",
-]
-
 _Metric = tuple[Any, Any]
 _OUTCOMES = {
     "true_positives": (True, True),

@@ -23,16 +23,6 @@ from suiro._src.ops.sparse_tensor import (
     convert_to_tensor_or_sparse_tensor,
 )
 
-__all__ = [
-    "average_precision_at_k",
-    "precision_at_k",
-    "precision_at_top_k",
-    "recall_at_k",
-    "recall_at_top_k",
-    "sparse_average_precision_at_k",
-    "sparse_precision_at_k",
-]
-
 
 def _is_first(classes: Any, exists: Any) -> Any:
     """Which of the classes that exist do not repeat an earlier one along the last axis."""

@@ -9,7 +9,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from suiro._src.importing import _spec_with_sequel, child_amendments
+from suiro._src.importing.hooks import child_amendments, spec_with_callback
 from suiro._src.old_programs import python2
 
 _ABSTRACT = (
@@ -93,7 +93,7 @@ class _Finder:
             loader: Any = _Finder
             return ModuleSpec(name, loader, origin="suiro", is_package=True)
         return (
-            _spec_with_sequel(name, path, _restore) if name in _LOST or name in _REPAIRED else None
+            spec_with_callback(name, path, _restore) if name in _LOST or name in _REPAIRED else None
         )
 
     @staticmethod

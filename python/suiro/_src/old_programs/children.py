@@ -6,8 +6,8 @@ import sys
 from importlib.util import module_from_spec, spec_from_file_location
 from typing import Any
 
-import suiro
 from suiro._src import old_programs
+from suiro._src.importing.finder import replace_tensorflow
 from suiro._src.old_programs import python2
 
 # multiprocessing compiles a main file itself, but leaves a main module to its loader.
@@ -34,7 +34,7 @@ class _Inheritance:
 
 def _inherit(version: int | None, script: str | None) -> None:
     python2.version = version
-    suiro.replace_tensorflow()
+    replace_tensorflow()
     old_programs.install()
     if script is not None:
         spec: Any = spec_from_file_location(_MAIN, script, loader=python2.Loader(_MAIN, script))

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import math
 import sys
-import warnings
+import warnings as warnings
 from typing import Any
 
 from suiro._src.old_programs.python2 import is_installed
-
-__all__ = ["math", "warnings"]
 
 _ABSTRACT_TYPES = {"integer": int, "signedinteger": int, "floating": float}
 _OLD_KEYWORDS = {"newshape": "shape", "interpolation": "method"}

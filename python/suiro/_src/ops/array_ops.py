@@ -12,43 +12,6 @@ from suiro._src.framework.dtypes import bool as bool_
 from suiro._src.framework.dtypes import float32, int32
 from suiro._src.ops.arguments import either, member_named, optional_int, required
 
-__all__ = [
-    "broadcast_dynamic_shape",
-    "broadcast_static_shape",
-    "broadcast_to",
-    "concat",
-    "ensure_shape",
-    "expand_dims",
-    "fill",
-    "invert_permutation",
-    "matrix_transpose",
-    "meshgrid",
-    "one_hot",
-    "ones",
-    "ones_like",
-    "pad",
-    "parallel_stack",
-    "rank",
-    "reshape",
-    "reverse",
-    "reverse_sequence",
-    "reverse_v2",
-    "roll",
-    "shape",
-    "shape_n",
-    "size",
-    "slice",
-    "split",
-    "squeeze",
-    "stack",
-    "strided_slice",
-    "tile",
-    "transpose",
-    "unstack",
-    "zeros",
-    "zeros_like",
-]
-
 
 def shape(input: Any, name: str | None = None, out_type: Any = int32) -> Tensor:
     """The sizes of the axes of `input`, as a vector."""

@@ -6,8 +6,6 @@ from typing import Any
 
 from suiro._src.framework import Tensor, raw
 
-__all__ = ["decode_wav", "encode_wav"]
-
 
 def decode_wav(
     contents: Any, desired_channels: int = -1, desired_samples: int = -1, name: str | None = None

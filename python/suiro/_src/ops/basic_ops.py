@@ -19,19 +19,6 @@ from suiro._src.framework import (
 )
 from suiro._src.util import nest
 
-__all__ = [
-    "constant",
-    "group",
-    "identity",
-    "identity_n",
-    "newaxis",
-    "no_op",
-    "placeholder",
-    "placeholder_with_default",
-    "stop_gradient",
-    "tuple",
-]
-
 newaxis = None
 
 

@@ -7,8 +7,6 @@ from typing import Any
 
 from suiro._src.framework import Tensor, raw
 
-__all__ = ["bitwise_and", "bitwise_or", "bitwise_xor", "invert", "left_shift", "right_shift"]
-
 
 def _binary(op_type: str, doc: str) -> Callable[..., Tensor]:
     def function(x: Any, y: Any, name: str | None = None) -> Tensor:

@@ -11,16 +11,6 @@ from suiro._src.framework import Tensor, as_dtype, convert_to_tensor, dtypes, na
 from suiro._src.ops import array_ops, basic_ops, cast_ops, math_ops, matmul_ops, nn_ops, unary_ops
 from suiro._src.ops.random_ops import get_seed
 
-__all__ = [
-    "all_candidate_sampler",
-    "compute_accidental_hits",
-    "fixed_unigram_candidate_sampler",
-    "log_uniform_candidate_sampler",
-    "nce_loss",
-    "sampled_softmax_loss",
-    "uniform_candidate_sampler",
-]
-
 
 def _sample(op: Any, true_classes: Any, seed: int | None, **attrs: Any) -> Any:
     first, second = get_seed(seed)

@@ -7,17 +7,6 @@ from typing import Any
 from suiro import _engine
 from suiro._src.framework import IndexedSlices, Tensor, as_dtype, is_tensor
 
-__all__ = [
-    "cast",
-    "saturate_cast",
-    "to_complex128",
-    "to_complex64",
-    "to_double",
-    "to_float",
-    "to_int32",
-    "to_int64",
-]
-
 
 def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
     """`x` as another type. Reals are truncated to integers, and IndexedSlices stay sparse."""

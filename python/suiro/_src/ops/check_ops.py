@@ -19,31 +19,6 @@ from suiro._src.framework import (
 from suiro._src.ops import array_ops, basic_ops, math_ops, reduction_ops, unary_ops
 from suiro._src.ops.debug_ops import Assert
 
-__all__ = [
-    "assert_equal",
-    "assert_greater",
-    "assert_greater_equal",
-    "assert_integer",
-    "assert_less",
-    "assert_less_equal",
-    "assert_near",
-    "assert_negative",
-    "assert_non_negative",
-    "assert_non_positive",
-    "assert_none_equal",
-    "assert_positive",
-    "assert_proper_iterable",
-    "assert_rank",
-    "assert_rank_at_least",
-    "assert_rank_in",
-    "assert_same_float_dtype",
-    "assert_scalar",
-    "assert_type",
-    "is_non_decreasing",
-    "is_numeric_tensor",
-    "is_strictly_increasing",
-]
-
 
 def _holds(condition: Any, claim: str, shown: dict[str, Any], *options: Any) -> Any:
     data, summarize, message = options

@@ -8,14 +8,6 @@ from typing import Any
 from suiro import _engine
 from suiro._src.framework import IndexedSlices, Tensor
 
-__all__ = [
-    "clip_by_average_norm",
-    "clip_by_global_norm",
-    "clip_by_norm",
-    "clip_by_value",
-    "global_norm",
-]
-
 
 def _values(t: Any) -> Any:
     return t.values if isinstance(t, IndexedSlices) else t

@@ -11,8 +11,6 @@ from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
 from suiro._src.ops import nested_values
 from suiro._src.util import nest
 
-__all__ = ["case", "cond", "switch_case"]
-
 
 class _Branches:
     """Flattens the results of each branch, and sees that they are all nested alike."""

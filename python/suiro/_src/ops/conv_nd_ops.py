@@ -31,26 +31,6 @@ from suiro._src.ops.arguments import either
 from suiro._src.ops.atrous_ops import Dilation, is_dilated, spatial_rates, with_space_to_batch
 from suiro._src.ops.conv_ops import _for_each_axis
 
-__all__ = [
-    "atrous_conv2d",
-    "atrous_conv2d_transpose",
-    "avg_pool1d",
-    "avg_pool3d",
-    "avg_pool_v2",
-    "batch_norm_with_global_normalization",
-    "conv1d_transpose",
-    "conv3d",
-    "conv3d_transpose",
-    "conv_transpose",
-    "convolution",
-    "local_response_normalization",
-    "max_pool1d",
-    "max_pool3d",
-    "max_pool_v2",
-    "max_pool_with_argmax",
-    "pool",
-]
-
 
 def _on_volumes(op: Callable[..., Tensor], x: Any, data_format: str | None, **sizes: Any) -> Tensor:
     """Calls `op(x, **sizes)` with the channels last, and with five numbers for each size."""

@@ -11,23 +11,6 @@ from suiro._src.ops import array_ops
 from suiro._src.ops.arguments import either
 from suiro._src.ops.atrous_ops import Dilation, spatial_rates
 
-__all__ = [
-    "avg_pool",
-    "avg_pool2d",
-    "conv1d",
-    "conv2d",
-    "conv2d_backprop_filter",
-    "conv2d_backprop_input",
-    "conv2d_transpose",
-    "depthwise_conv2d",
-    "depthwise_conv2d_native",
-    "depthwise_conv2d_native_backprop_filter",
-    "depthwise_conv2d_native_backprop_input",
-    "max_pool",
-    "max_pool2d",
-    "separable_conv2d",
-]
-
 
 def _for_each_axis(value: Any, data_format: str, what: str, spatial: int = 2) -> list[Any]:
     """One number, one for each spatial axis, or one for every axis, as the last of these."""

@@ -8,8 +8,6 @@ from suiro._src.framework import Tensor, raw
 from suiro._src.ops.arguments import either
 from suiro._src.ops.sparse_tensor import SparseTensor, as_sparse
 
-__all__ = ["ctc_beam_search_decoder", "ctc_greedy_decoder", "ctc_loss"]
-
 
 def ctc_loss(
     labels: Any,

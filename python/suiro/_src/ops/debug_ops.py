@@ -20,16 +20,6 @@ from suiro._src.framework import (
 from suiro._src.framework.scopes import graph_of
 from suiro._src.ops.basic_ops import with_dependencies
 
-__all__ = [
-    "Assert",
-    "Print",
-    "add_check_numerics_ops",
-    "check_numerics",
-    "numpy_function",
-    "py_func",
-    "verify_tensor_all_finite",
-]
-
 _ERROR_CODES = (
     ((ValueError, TypeError), errors.INVALID_ARGUMENT),
     (StopIteration, errors.OUT_OF_RANGE),

@@ -8,16 +8,6 @@ from suiro import _engine
 from suiro._src.framework import Tensor, raw
 from suiro._src.framework.dtypes import float32
 
-__all__ = [
-    "diag",
-    "diag_part",
-    "eye",
-    "matrix_band_part",
-    "matrix_diag",
-    "matrix_diag_part",
-    "matrix_set_diag",
-]
-
 
 def eye(
     num_rows: Any,

@@ -8,21 +8,6 @@ from typing import Any
 from suiro._src.framework import Tensor, convert_to_tensor, dtypes, name_scope, raw
 from suiro._src.ops import array_ops, math_ops
 
-__all__ = [
-    "fft",
-    "fft2d",
-    "fft3d",
-    "ifft",
-    "ifft2d",
-    "ifft3d",
-    "irfft",
-    "irfft2d",
-    "irfft3d",
-    "rfft",
-    "rfft2d",
-    "rfft3d",
-]
-
 
 def _complex(op_type: str) -> Callable[..., Tensor]:
     def transform(input: Any, name: str | None = None) -> Tensor:

@@ -11,17 +11,6 @@ from suiro._src.framework import Operation, Tensor, convert_to_tensor
 from suiro._src.framework.scopes import graph_of
 from suiro._src.util import nest
 
-__all__ = [
-    "AggregationMethod",
-    "NoGradient",
-    "NotDifferentiable",
-    "RegisterGradient",
-    "UnconnectedGradients",
-    "custom_gradient",
-    "gradients",
-    "hessians",
-]
-
 
 class AggregationMethod:
     """Ways to add up a gradient's terms. They all give the same sum here."""

@@ -10,24 +10,6 @@ from suiro._src.framework.dtypes import bool as bool_
 from suiro._src.framework.dtypes import int32
 from suiro._src.ops.arguments import member_named, optional_int
 
-__all__ = [
-    "argsort",
-    "batch_gather",
-    "boolean_mask",
-    "dynamic_partition",
-    "dynamic_stitch",
-    "gather",
-    "gather_nd",
-    "scatter_nd",
-    "sequence_mask",
-    "setdiff1d",
-    "sort",
-    "unique",
-    "unique_with_counts",
-    "where",
-    "where_v2",
-]
-
 
 def gather(
     params: Any,

@@ -6,21 +6,6 @@ from typing import Any
 
 from suiro._src.framework import Tensor, name_scope, raw
 
-__all__ = [
-    "cholesky",
-    "cholesky_solve",
-    "cross",
-    "matrix_determinant",
-    "matrix_inverse",
-    "matrix_solve",
-    "matrix_solve_ls",
-    "matrix_triangular_solve",
-    "qr",
-    "self_adjoint_eig",
-    "self_adjoint_eigvals",
-    "svd",
-]
-
 
 def cholesky(input: Any, name: str | None = None) -> Tensor:
     """The lower-triangular factor of a positive-definite matrix."""

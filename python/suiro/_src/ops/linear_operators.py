@@ -17,16 +17,6 @@ from suiro._src.ops import (
     unary_ops,
 )
 
-__all__ = [
-    "LinearOperator",
-    "LinearOperatorComposition",
-    "LinearOperatorDiag",
-    "LinearOperatorFullMatrix",
-    "LinearOperatorIdentity",
-    "LinearOperatorLowerTriangular",
-    "LinearOperatorScaledIdentity",
-]
-
 
 def adjoint(matrix: Any, name: str | None = None) -> Tensor:
     """The conjugate transpose of the last two axes."""

@@ -11,8 +11,6 @@ from suiro._src.ops import nested_values
 from suiro._src.ops.tensor_array_ops import TensorArray
 from suiro._src.util import nest
 
-__all__ = ["foldl", "foldr", "map_fn", "scan", "while_loop"]
-
 
 def _invariants(variable: Any, shape: Any) -> list[Any]:
     """The shapes of structure.flatten(variable), given `shape` in the same nesting."""

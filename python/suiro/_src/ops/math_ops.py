@@ -1,7 +1,4 @@
-"""Elementwise arithmetic on several tensors, and Python's operators.
-
-`__all__` holds the names that are in both `tf` and `tf.math`.
-"""
+"""Elementwise arithmetic on several tensors, and Python's operators."""
 
 from __future__ import annotations
 
@@ -20,36 +17,6 @@ from suiro._src.framework import (
     name_scope,
     raw,
 )
-
-__all__ = [
-    "accumulate_n",
-    "add",
-    "add_n",
-    "atan2",
-    "divide",
-    "equal",
-    "floordiv",
-    "floormod",
-    "greater",
-    "greater_equal",
-    "less",
-    "less_equal",
-    "logical_and",
-    "logical_or",
-    "logical_xor",
-    "maximum",
-    "minimum",
-    "mod",
-    "multiply",
-    "not_equal",
-    "polygamma",
-    "pow",
-    "scalar_mul",
-    "squared_difference",
-    "subtract",
-    "truediv",
-    "zeta",
-]
 
 
 def add(x: Any, y: Any, name: str | None = None) -> Tensor:

@@ -8,8 +8,6 @@ from typing import Any
 from suiro import _engine
 from suiro._src.framework import Tensor, convert_to_tensor, get_static_value, is_tensor, name_scope
 
-__all__ = ["einsum", "matmul", "tensordot"]
-
 
 def matmul(
     a: Any,

@@ -9,8 +9,6 @@ from suiro._src.framework import Tensor, convert_to_tensor, dtypes, name_scope
 from suiro._src.ops import array_ops, cast_ops, indexing_ops, math_ops, reduction_ops, unary_ops
 from suiro._src.ops.arguments import either
 
-__all__ = ["log_poisson_loss", "normalize_moments", "sufficient_statistics", "weighted_moments"]
-
 
 def sufficient_statistics(
     x: Any,

@@ -8,8 +8,6 @@ from suiro._src.framework import Tensor, name_scope, raw
 from suiro._src.ops import array_ops, unary_ops
 from suiro._src.ops.arguments import either
 
-__all__ = ["dilation2d", "erosion2d"]
-
 
 def dilation2d(
     input: Any,

@@ -8,35 +8,6 @@ from suiro import _engine
 from suiro._src.framework import Dimension, Tensor, TensorShape, convert_to_tensor, name_scope, raw
 from suiro._src.ops.arguments import either
 
-__all__ = [
-    "batch_normalization",
-    "bias_add",
-    "crelu",
-    "dropout",
-    "elu",
-    "embedding_lookup",
-    "fused_batch_norm",
-    "l2_loss",
-    "leaky_relu",
-    "log_softmax",
-    "moments",
-    "relu",
-    "relu6",
-    "relu_layer",
-    "selu",
-    "sigmoid_cross_entropy_with_logits",
-    "softmax",
-    "softmax_cross_entropy_with_logits",
-    "softmax_cross_entropy_with_logits_v2",
-    "softplus",
-    "softsign",
-    "sparse_softmax_cross_entropy_with_logits",
-    "swish",
-    "weighted_cross_entropy_with_logits",
-    "xw_plus_b",
-    "zero_fraction",
-]
-
 
 def relu(features: Any, name: str | None = None) -> Tensor:
     """max(x, 0)."""

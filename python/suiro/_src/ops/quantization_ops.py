@@ -7,15 +7,6 @@ from typing import Any
 
 from suiro._src.framework import Tensor, raw
 
-__all__ = [
-    "fake_quant_with_min_max_args",
-    "fake_quant_with_min_max_args_gradient",
-    "fake_quant_with_min_max_vars",
-    "fake_quant_with_min_max_vars_gradient",
-    "fake_quant_with_min_max_vars_per_channel",
-    "fake_quant_with_min_max_vars_per_channel_gradient",
-]
-
 
 def fake_quant_with_min_max_args(
     inputs: Any,

@@ -9,8 +9,6 @@ import numpy as np
 from suiro._src.framework import Tensor, convert_to_tensor, dtypes, name_scope, raw
 from suiro._src.ops import array_ops, math_ops, random_ops
 
-__all__ = ["random_gamma", "random_poisson"]
-
 
 def random_gamma(
     shape: Any,

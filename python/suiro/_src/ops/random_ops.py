@@ -11,17 +11,6 @@ from suiro._src.framework import Graph, Tensor, get_default_graph
 from suiro._src.framework.dtypes import float32, int64
 from suiro._src.ops.arguments import required
 
-__all__ = [
-    "get_seed",
-    "multinomial",
-    "random_crop",
-    "random_normal",
-    "random_shuffle",
-    "random_uniform",
-    "set_random_seed",
-    "truncated_normal",
-]
-
 _SEED_MODULUS = 2**31 - 1
 
 

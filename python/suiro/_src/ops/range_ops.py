@@ -7,12 +7,6 @@ from typing import Any
 from suiro import _engine
 from suiro._src.framework import Tensor, raw
 
-__all__ = [
-    "lin_space",
-    "linspace",
-    "range",
-]
-
 
 def range(
     start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None, name: str | None = "range"

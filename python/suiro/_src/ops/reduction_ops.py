@@ -1,7 +1,4 @@
-"""Reductions, running totals and norms.
-
-`__all__` holds the names that are in both `tf` and `tf.math`.
-"""
+"""Reductions, running totals and norms."""
 
 from __future__ import annotations
 
@@ -12,22 +9,6 @@ from suiro import _engine
 from suiro._src.framework import Tensor, raw
 from suiro._src.framework.dtypes import int64
 from suiro._src.ops.arguments import either
-
-__all__ = [
-    "argmax",
-    "argmin",
-    "count_nonzero",
-    "cumprod",
-    "cumsum",
-    "reduce_all",
-    "reduce_any",
-    "reduce_logsumexp",
-    "reduce_max",
-    "reduce_mean",
-    "reduce_min",
-    "reduce_prod",
-    "reduce_sum",
-]
 
 
 def _options(axis: Any, keepdims: Any, reduction_indices: Any, keep_dims: Any) -> tuple[Any, bool]:

@@ -6,8 +6,6 @@ from typing import Any
 
 from suiro._src.ops import indexing_ops, matmul_ops
 
-__all__ = ["batch_matmul", "select"]
-
 
 def batch_matmul(x: Any, y: Any, adj_x: bool = False, adj_y: bool = False, name: Any = None) -> Any:
     """Now `matmul`."""

@@ -25,19 +25,6 @@ from suiro._src.ops import (
 )
 from suiro._src.ops.debug_ops import Assert
 
-__all__ = [
-    "histogram_fixed_width",
-    "histogram_fixed_width_bins",
-    "searchsorted",
-    "tensor_scatter_add",
-    "tensor_scatter_nd_add",
-    "tensor_scatter_nd_sub",
-    "tensor_scatter_nd_update",
-    "tensor_scatter_sub",
-    "tensor_scatter_update",
-    "unravel_index",
-]
-
 
 def searchsorted(
     sorted_sequence: Any,

@@ -7,8 +7,6 @@ from typing import Any
 from suiro._src.framework import Tensor, raw
 from suiro._src.ops.sparse_tensor import SparseTensor, convert_to_tensor_or_sparse_tensor
 
-__all__ = ["set_difference", "set_intersection", "set_size", "set_union"]
-
 
 def _combine(a: Any, b: Any, operation: str, validate_indices: bool) -> Any:
     a, b = (convert_to_tensor_or_sparse_tensor(x, name=n) for x, n in ((a, "a"), (b, "b")))

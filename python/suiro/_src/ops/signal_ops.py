@@ -30,20 +30,6 @@ from suiro._src.ops import (
     unary_ops,
 )
 
-__all__ = [
-    "dct",
-    "frame",
-    "hamming_window",
-    "hann_window",
-    "idct",
-    "inverse_stft",
-    "inverse_stft_window_fn",
-    "linear_to_mel_weight_matrix",
-    "mfccs_from_log_mel_spectrograms",
-    "overlap_and_add",
-    "stft",
-]
-
 
 def _raised_cosine(length: Any, periodic: Any, dtype: Any, mean: float) -> Tensor:
     if not as_dtype(dtype).is_floating:

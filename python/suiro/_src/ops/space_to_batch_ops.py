@@ -7,16 +7,6 @@ from typing import Any
 from suiro._src.framework import Tensor, raw
 from suiro._src.ops.arguments import either
 
-__all__ = [
-    "batch_to_space",
-    "batch_to_space_nd",
-    "depth_to_space",
-    "extract_image_patches",
-    "space_to_batch",
-    "space_to_batch_nd",
-    "space_to_depth",
-]
-
 
 def space_to_batch_nd(
     input: Any, block_shape: Any, paddings: Any, name: str | None = None

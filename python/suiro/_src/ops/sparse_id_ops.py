@@ -27,8 +27,6 @@ from suiro._src.ops import (
 from suiro._src.ops.arguments import either, required
 from suiro._src.ops.sparse_tensor import SparseTensor, as_sparse
 
-__all__ = ["sparse_merge", "sparse_reset_shape", "sparse_split"]
-
 _USUAL_HASH_KEY = 0xDECAFCAFFE
 
 

@@ -20,29 +20,6 @@ from suiro._src.ops import (
 from suiro._src.ops.arguments import either, required
 from suiro._src.ops.sparse_tensor import SparseTensor, SparseTensorValue, as_sparse
 
-__all__ = [
-    "bincount",
-    "edit_distance",
-    "sparse_add",
-    "sparse_concat",
-    "sparse_fill_empty_rows",
-    "sparse_reduce_max",
-    "sparse_reduce_sum",
-    "sparse_reorder",
-    "sparse_reshape",
-    "sparse_retain",
-    "sparse_segment_mean",
-    "sparse_segment_sqrt_n",
-    "sparse_segment_sum",
-    "sparse_slice",
-    "sparse_softmax",
-    "sparse_tensor_dense_matmul",
-    "sparse_tensor_to_dense",
-    "sparse_to_dense",
-    "sparse_to_indicator",
-    "sparse_transpose",
-]
-
 
 def _is_sparse(value: Any) -> bool:
     return isinstance(value, (SparseTensor, SparseTensorValue))

@@ -23,13 +23,6 @@ from suiro._src.framework import (
 from suiro._src.framework.conversion import describe
 from suiro._src.framework.defaults import session_for
 
-__all__ = [
-    "SparseTensor",
-    "SparseTensorValue",
-    "convert_to_tensor_or_sparse_tensor",
-    "sparse_placeholder",
-]
-
 SparseTensorValue = namedtuple("SparseTensorValue", ["indices", "values", "dense_shape"])
 
 

@@ -6,8 +6,6 @@ from typing import Any
 
 from suiro._src.framework import Tensor, name_scope, raw
 
-__all__ = ["bessel_i0", "bessel_i0e", "bessel_i1", "bessel_i1e", "betainc", "igamma", "igammac"]
-
 
 def igamma(a: Any, x: Any, name: str | None = None) -> Tensor:
     """The chance that a gamma draw of concentration `a` is below `x`."""

@@ -7,14 +7,6 @@ from typing import Any
 from suiro._src.framework import Tensor, as_dtype, convert_to_tensor, dtypes, name_scope, raw
 from suiro._src.ops import math_ops
 
-__all__ = [
-    "stateless_categorical",
-    "stateless_multinomial",
-    "stateless_normal",
-    "stateless_truncated_normal",
-    "stateless_uniform",
-]
-
 
 def _sizes(shape: Any) -> Tensor:
     is_empty = isinstance(shape, (list, tuple)) and not shape

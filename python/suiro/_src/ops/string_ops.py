@@ -9,19 +9,6 @@ from suiro._src.ops import array_ops, basic_ops, range_ops
 from suiro._src.ops.arguments import either
 from suiro._src.ops.sparse_tensor import SparseTensor
 
-__all__ = [
-    "as_string",
-    "reduce_join",
-    "regex_replace",
-    "string_join",
-    "string_split",
-    "string_strip",
-    "string_to_hash_bucket",
-    "string_to_hash_bucket_fast",
-    "string_to_number",
-    "substr",
-]
-
 
 def string_join(inputs: Any, separator: str = "", name: str | None = None) -> Tensor:
     """Joins tensors of one shape, or scalars, element by element."""

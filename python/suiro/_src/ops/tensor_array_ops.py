@@ -7,8 +7,6 @@ from typing import Any
 from suiro import _engine
 from suiro._src.framework import DType, Operation, Tensor, TensorShape
 
-__all__ = ["TensorArray"]
-
 
 class TensorArray:
     """A list of tensors that lasts for one run. Writes return a new TensorArray: use that one."""

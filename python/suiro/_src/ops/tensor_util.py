@@ -11,8 +11,6 @@ from suiro._src import proto
 from suiro._src.framework import Graph
 from suiro._src.ops.basic_ops import constant
 
-__all__ = ["make_ndarray", "make_tensor_proto"]
-
 
 def make_tensor_proto(
     values: Any, dtype: Any = None, shape: Any = None, verify_shape: bool = False

@@ -7,50 +7,6 @@ from typing import Any
 from suiro import _engine
 from suiro._src.framework import Tensor, raw
 
-__all__ = [
-    "abs",
-    "acos",
-    "acosh",
-    "angle",
-    "asin",
-    "asinh",
-    "atan",
-    "atanh",
-    "ceil",
-    "conj",
-    "cos",
-    "cosh",
-    "digamma",
-    "erf",
-    "erfc",
-    "exp",
-    "expm1",
-    "floor",
-    "imag",
-    "is_finite",
-    "is_inf",
-    "is_nan",
-    "lgamma",
-    "log",
-    "log1p",
-    "log_sigmoid",
-    "logical_not",
-    "negative",
-    "real",
-    "reciprocal",
-    "rint",
-    "round",
-    "rsqrt",
-    "sigmoid",
-    "sign",
-    "sin",
-    "sinh",
-    "sqrt",
-    "square",
-    "tan",
-    "tanh",
-]
-
 
 def negative(x: Any, name: str | None = None) -> Tensor:
     """-x."""

@@ -8,14 +8,6 @@ from typing import Any, NamedTuple
 from suiro import _engine
 from suiro._src.framework.config import gpu_defaults
 
-__all__ = [
-    "experimental_list_devices",
-    "get_visible_devices",
-    "list_logical_devices",
-    "list_physical_devices",
-    "set_visible_devices",
-]
-
 
 class Device(NamedTuple):
     name: str

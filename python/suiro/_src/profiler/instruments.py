@@ -9,8 +9,6 @@ from typing import Any
 
 from suiro import _engine
 
-__all__ = ["Profiler", "find_nan", "print_plans"]
-
 
 class Profiler:
     """Measures the runs in a `with` block. Afterwards, print it for its tables."""

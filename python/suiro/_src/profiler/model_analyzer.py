@@ -12,8 +12,6 @@ from suiro._engine import local_path
 from suiro._src.framework import GraphKeys, get_default_graph
 from suiro._src.util import tf_logging
 
-__all__ = ["ProfileOptionBuilder", "profile"]
-
 
 class _UnknownShape(Exception):
     pass

@@ -12,8 +12,6 @@ from suiro._src.framework.config import CPU
 from suiro._src.framework.dtypes import as_dtype
 from suiro._src.util import tf_logging
 
-__all__ = ["Timeline"]
-
 
 def fill_metadata(run_metadata: Any, trace: Any) -> None:
     """Replaces the contents of a RunMetadata, which may be of TensorBoard's or TensorFlow's."""

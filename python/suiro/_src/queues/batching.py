@@ -21,17 +21,6 @@ from suiro._src.queues.producers import summarize_fullness
 from suiro._src.queues.queue_runner import QueueRunner, add_queue_runner
 from suiro._src.queues.queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
 
-__all__ = [
-    "batch",
-    "batch_join",
-    "maybe_batch",
-    "maybe_batch_join",
-    "maybe_shuffle_batch",
-    "maybe_shuffle_batch_join",
-    "shuffle_batch",
-    "shuffle_batch_join",
-]
-
 
 def _as_list(example: Any) -> list[Any]:
     if isinstance(example, Mapping):

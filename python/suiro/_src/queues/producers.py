@@ -29,15 +29,6 @@ from suiro._src.queues.queues import FIFOQueue
 from suiro._src.summary import summary_ops
 from suiro._src.variables.variable import Variable
 
-__all__ = [
-    "input_producer",
-    "limit_epochs",
-    "match_filenames_once",
-    "range_input_producer",
-    "slice_input_producer",
-    "string_input_producer",
-]
-
 
 def summarize_fullness(name: str, size: Tensor, capacity: int) -> None:
     """Adds the summary of how full a queue is."""

@@ -15,8 +15,6 @@ from suiro._src.framework import GraphKeys, Operation, add_to_collection, errors
 from suiro._src.framework.session import get_default_session
 from suiro._src.util import tf_logging
 
-__all__ = ["Coordinator", "LooperThread", "QueueRunner", "add_queue_runner", "start_queue_runners"]
-
 # TensorFlow looks at its threads once a second, so it finds one that starts this long after the
 # others have ended.
 _LATE_START_SECONDS = 1.0

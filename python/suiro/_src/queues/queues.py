@@ -20,8 +20,6 @@ from suiro._src.framework import (
 )
 from suiro._src.ops.random_ops import get_seed
 
-__all__ = ["FIFOQueue", "PaddingFIFOQueue", "QueueBase", "RandomShuffleQueue"]
-
 
 def shared_handle(make: Any, shared_name: str | None, name: str | None, **attrs: Any) -> Tensor:
     """The handle that the op `make` gives; the same one again for the same `shared_name`."""

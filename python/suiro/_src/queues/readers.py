@@ -6,16 +6,6 @@ from typing import Any
 
 from suiro._src.framework import Operation, Tensor, raw
 
-__all__ = [
-    "FixedLengthRecordReader",
-    "IdentityReader",
-    "ReaderBase",
-    "TFRecordReader",
-    "TextLineReader",
-    "WholeFileReader",
-    "decode_csv",
-]
-
 
 class ReaderBase:
     """What all readers can do."""

@@ -19,8 +19,6 @@ from suiro._src.variables.variable import Variable
 from suiro._src.variables.variable_collections import trainable_variables
 from suiro._src.variables.variable_scope import get_variable_scope, variable_scope
 
-__all__ = ["LSTMStateTuple", "LayerRNNCell", "RNNCell"]
-
 
 class LSTMStateTuple(NamedTuple):
     """An LSTM's state: its memory `c` and its output `h`."""

@@ -10,15 +10,6 @@ from suiro._src.rnn.base import LSTMStateTuple
 from suiro._src.rnn.cells import GRUCell, LSTMCell
 from suiro._src.rnn.dynamic_rnn import dynamic_rnn
 
-__all__ = [
-    "FusedRNNCellAdaptor",
-    "GRUBlockCell",
-    "GRUBlockCellV2",
-    "LSTMBlockCell",
-    "LSTMBlockFusedCell",
-    "TimeReversedFusedRNN",
-]
-
 
 class LSTMBlockCell(LSTMCell):
     """An LSTMCell with no projection. A negative `cell_clip` clips nothing."""

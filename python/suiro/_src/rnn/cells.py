@@ -14,8 +14,6 @@ from suiro._src.ops import array_ops, basic_ops, clip_ops, math_ops, matmul_ops,
 from suiro._src.rnn.base import LayerRNNCell, LSTMStateTuple
 from suiro._src.variables.initializers import constant_initializer
 
-__all__ = ["BasicLSTMCell", "BasicRNNCell", "GRUCell", "LSTMCell"]
-
 
 class _Cell(LayerRNNCell):
     """A cell whose gates are affine in its input and its last output."""

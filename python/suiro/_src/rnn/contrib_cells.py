@@ -12,16 +12,6 @@ from suiro._src.variables.get_variable import get_variable
 from suiro._src.variables.initializers import constant_initializer, zeros_initializer
 from suiro._src.variables.variable_scope import variable_scope
 
-__all__ = [
-    "AttentionCellWrapper",
-    "Conv1DLSTMCell",
-    "Conv2DLSTMCell",
-    "Conv3DLSTMCell",
-    "ConvLSTMCell",
-    "HighwayWrapper",
-    "NASCell",
-]
-
 
 class NASCell(LayerRNNCell):
     """The cell that Zoph and Le (2017) found by architecture search."""

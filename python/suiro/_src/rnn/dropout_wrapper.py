@@ -12,8 +12,6 @@ from suiro._src.rnn.base import LSTMStateTuple, static_shape
 from suiro._src.rnn.wrappers import Wrapper
 from suiro._src.util import nest as nest_lib
 
-__all__ = ["DropoutWrapper"]
-
 
 class DropoutWrapper(Wrapper):
     """Applies dropout around a cell. An LSTM's memory `c` is never dropped by default.

@@ -26,8 +26,6 @@ from suiro._src.rnn.base import require_cell, static_batched_shape, static_shape
 from suiro._src.util import nest
 from suiro._src.variables.variable_scope import get_variable_scope, variable_scope
 
-__all__ = ["bidirectional_dynamic_rnn", "dynamic_rnn", "stack_bidirectional_dynamic_rnn"]
-
 
 def dynamic_rnn(
     cell: Any,

@@ -8,8 +8,6 @@ from suiro._src.ops import array_ops, matmul_ops, nn_ops, unary_ops
 from suiro._src.rnn.base import LayerRNNCell, LSTMStateTuple
 from suiro._src.variables.initializers import random_uniform_initializer
 
-__all__ = ["IndRNNCell", "IndyGRUCell", "IndyLSTMCell", "SRUCell", "UGRNNCell"]
-
 
 class _LightCell(LayerRNNCell):
     def __init__(

@@ -12,8 +12,6 @@ from suiro._src.rnn.base import require_cell
 from suiro._src.util import nest
 from suiro._src.variables.variable_scope import variable_scope
 
-__all__ = ["raw_rnn"]
-
 
 def _unless(is_finished: Any, old: Any, new: Any) -> Any:
     """`new`, but `old` for the finished examples. Scalars and TensorArrays have no examples."""

@@ -12,13 +12,6 @@ from suiro._src.rnn.base import require_cell, static_batched_shape
 from suiro._src.util import nest
 from suiro._src.variables.variable_scope import variable_scope
 
-__all__ = [
-    "stack_bidirectional_rnn",
-    "static_bidirectional_rnn",
-    "static_rnn",
-    "static_state_saving_rnn",
-]
-
 
 def static_rnn(
     cell: Any,

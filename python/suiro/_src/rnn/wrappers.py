@@ -16,15 +16,6 @@ from suiro._src.variables.get_variable import get_variable
 from suiro._src.variables.initializers import constant_initializer, random_uniform_initializer
 from suiro._src.variables.variable_scope import get_variable_scope, variable_scope
 
-__all__ = [
-    "DeviceWrapper",
-    "EmbeddingWrapper",
-    "InputProjectionWrapper",
-    "MultiRNNCell",
-    "OutputProjectionWrapper",
-    "ResidualWrapper",
-]
-
 
 class MultiRNNCell(RNNCell):
     """A stack of cells, each fed the output of the one before."""

@@ -36,15 +36,6 @@ from suiro._src.variables.initializers import (
 )
 from suiro._src.variables.variable_scope import variable_scope
 
-__all__ = [
-    "AttentionMechanism",
-    "AttentionWrapper",
-    "AttentionWrapperState",
-    "BahdanauAttention",
-    "LuongAttention",
-    "hardmax",
-]
-
 
 def _size(x: Any, axis: int) -> Any:
     return x.shape[axis].value or array_ops.shape(x)[axis]

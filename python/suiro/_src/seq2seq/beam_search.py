@@ -22,15 +22,6 @@ from suiro._src.seq2seq.decoding import Decoder
 from suiro._src.seq2seq.helpers import embedder
 from suiro._src.util import nest as nest_lib
 
-__all__ = [
-    "BeamSearchDecoder",
-    "BeamSearchDecoderOutput",
-    "BeamSearchDecoderState",
-    "FinalBeamSearchDecoderOutput",
-    "gather_tree",
-    "tile_batch",
-]
-
 
 class BeamSearchDecoderState(NamedTuple):
     """The state of each beam, with the axes [batch, beam] first."""

@@ -22,8 +22,6 @@ from suiro._src.rnn.base import require_cell, static_shape
 from suiro._src.util import nest
 from suiro._src.variables.variable_scope import variable_scope
 
-__all__ = ["BasicDecoder", "BasicDecoderOutput", "Decoder", "dynamic_decode", "sequence_loss"]
-
 
 class Decoder:
     """What `dynamic_decode` runs. It also has `batch_size`, `output_size` and `output_dtype`."""

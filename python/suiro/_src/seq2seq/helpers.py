@@ -21,16 +21,6 @@ from suiro._src.ops import (
 from suiro._src.ops.tensor_array_ops import TensorArray
 from suiro._src.seq2seq.decoding import swap_batch_and_time
 
-__all__ = [
-    "CustomHelper",
-    "GreedyEmbeddingHelper",
-    "Helper",
-    "InferenceHelper",
-    "SampleEmbeddingHelper",
-    "ScheduledEmbeddingTrainingHelper",
-    "TrainingHelper",
-]
-
 
 def embedder(embedding: Any) -> Callable[[Any], Any]:
     """A function of ids, from a function or a table."""

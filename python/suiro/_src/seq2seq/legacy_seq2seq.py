@@ -26,20 +26,6 @@ from suiro._src.variables.get_variable import get_variable
 from suiro._src.variables.initializers import zeros_initializer
 from suiro._src.variables.variable_scope import get_variable_scope, variable_scope
 
-__all__ = [
-    "attention_decoder",
-    "basic_rnn_seq2seq",
-    "embedding_attention_decoder",
-    "embedding_attention_seq2seq",
-    "embedding_rnn_decoder",
-    "embedding_rnn_seq2seq",
-    "model_with_buckets",
-    "rnn_decoder",
-    "sequence_loss",
-    "sequence_loss_by_example",
-    "tied_rnn_seq2seq",
-]
-
 _Decoded = tuple[list[Any], Any]
 
 

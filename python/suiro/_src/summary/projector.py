@@ -9,8 +9,6 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, te
 
 from suiro._engine import local_path
 
-__all__ = ["EmbeddingInfo", "ProjectorConfig", "SpriteMetadata", "visualize_embeddings"]
-
 # Each message's fields in the order of their numbers. A star marks a repeated one.
 _FIELDS = {
     "SpriteMetadata": "image_path:string single_image_dim:uint32*",

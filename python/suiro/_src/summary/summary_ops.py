@@ -9,17 +9,6 @@ from suiro import _engine
 from suiro._src import proto
 from suiro._src.framework import GraphKeys, Tensor, get_collection, raw
 
-__all__ = [
-    "audio",
-    "histogram",
-    "image",
-    "merge",
-    "merge_all",
-    "scalar",
-    "tensor_summary",
-    "text",
-]
-
 Keys = Iterable[str] | None
 
 

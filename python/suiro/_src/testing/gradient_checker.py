@@ -11,8 +11,6 @@ from suiro._src.framework import convert_to_tensor
 from suiro._src.ops import basic_ops
 from suiro._src.ops.gradients import gradients
 
-__all__ = ["compute_gradient", "compute_gradient_error"]
-
 
 def _jacobians(
     x: Any, x_shape: Any, y: Any, y_shape: Any, start: Any, delta: float, feeds: dict[Any, Any]

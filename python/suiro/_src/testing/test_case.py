@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any
+from unittest import mock as mock
 
 import numpy as np
 
@@ -22,15 +23,6 @@ from suiro._src.framework.session import Session, get_default_session
 from suiro._src.ops import random_ops
 from suiro._src.util import nest
 from suiro._src.variables.variable import Variable
-
-__all__ = [
-    "TestCase",
-    "get_temp_dir",
-    "gpu_device_name",
-    "is_built_with_cuda",
-    "is_gpu_available",
-    "main",
-]
 
 _SEED = 87654321
 

@@ -23,20 +23,6 @@ from suiro._src.training.session_run_hook import (
 from suiro._src.util import nest, tf_logging
 from suiro._src.variables.global_step import get_global_step
 
-__all__ = [
-    "CheckpointSaverHook",
-    "FeedFnHook",
-    "FinalOpsHook",
-    "GlobalStepWaiterHook",
-    "LoggingTensorHook",
-    "NanLossDuringTrainingError",
-    "NanTensorHook",
-    "ProfilerHook",
-    "StepCounterHook",
-    "StopAtStepHook",
-    "SummarySaverHook",
-]
-
 
 def add_scalar(writer: Any, tag: str, value: float, step: int) -> None:
     """Writes one number for TensorBoard."""

@@ -9,8 +9,6 @@ from typing import Any, NoReturn
 from suiro._src.framework.devices import DeviceSpec
 from suiro._src.framework.session_targets import add_server
 
-__all__ = ["ClusterSpec", "Server", "replica_device_setter"]
-
 _STATE_OPS = ("Variable", "VariableV2", "VarHandleOp")
 
 

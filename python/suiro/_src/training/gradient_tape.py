@@ -13,8 +13,6 @@ from suiro._src.util import nest
 from suiro._src.variables import store
 from suiro._src.variables.variable import Variable
 
-__all__ = ["GradientTape"]
-
 
 class GradientTape:
     """Differentiates through just the nodes that were added inside its `with` blocks."""

@@ -7,19 +7,6 @@ from typing import Any
 from suiro import _engine
 from suiro._src.framework import Tensor
 
-__all__ = [
-    "cosine_decay",
-    "cosine_decay_restarts",
-    "exponential_decay",
-    "inverse_time_decay",
-    "linear_cosine_decay",
-    "natural_exp_decay",
-    "noisy_linear_cosine_decay",
-    "piecewise_constant",
-    "piecewise_constant_decay",
-    "polynomial_decay",
-]
-
 
 def exponential_decay(
     learning_rate: Any,

@@ -29,15 +29,6 @@ from suiro._src.training.optimizer import Optimizer
 from suiro._src.util import nest
 from suiro._src.variables.variable import Variable
 
-__all__ = [
-    "DynamicLossScale",
-    "FixedLossScale",
-    "LossScale",
-    "MixedPrecisionLossScaleOptimizer",
-    "disable_mixed_precision_graph_rewrite",
-    "enable_mixed_precision_graph_rewrite",
-]
-
 
 class LossScale(ABC):
     """The factor by which a loss is multiplied, and its gradients are divided."""

@@ -17,8 +17,6 @@ from suiro._src.training.session_run_hook import (
     SessionRunValues,
 )
 
-__all__ = ["MonitoredSession", "MonitoredTrainingSession", "SingularMonitoredSession"]
-
 _END_OF_INPUT = (errors.OutOfRangeError, StopIteration)
 _USUAL: Any = object()
 

@@ -14,8 +14,6 @@ from suiro._src.variables.variable_collections import (
     trainable_variables,
 )
 
-__all__ = ["ExponentialMovingAverage"]
-
 
 def assign_moving_average(
     variable: Any, value: Any, decay: Any, zero_debias: bool = True, name: str | None = None

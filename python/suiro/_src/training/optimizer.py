@@ -21,8 +21,6 @@ from suiro._src.training.slot_creator import create_slot
 from suiro._src.util import nest
 from suiro._src.variables.variable import Variable
 
-__all__ = ["Optimizer"]
-
 
 class Optimizer:
     """Adds the nodes that take a training step.

@@ -9,19 +9,6 @@ from suiro._src.framework import IndexedSlices, Operation, Tensor
 from suiro._src.training.optimizer import Optimizer
 from suiro._src.variables.variable import Variable
 
-__all__ = [
-    "AdadeltaOptimizer",
-    "AdagradDAOptimizer",
-    "AdagradOptimizer",
-    "AdamOptimizer",
-    "FtrlOptimizer",
-    "GradientDescentOptimizer",
-    "MomentumOptimizer",
-    "ProximalAdagradOptimizer",
-    "ProximalGradientDescentOptimizer",
-    "RMSPropOptimizer",
-]
-
 _STRENGTHS = ("_l1_regularization_strength", "_l2_regularization_strength")
 
 

@@ -27,8 +27,6 @@ from suiro._src.variables.variable_collections import (
     tables_initializer,
 )
 
-__all__ = ["ChiefSessionCreator", "Scaffold", "SessionCreator", "SessionManager"]
-
 
 def refuse_worker() -> NoReturn:
     """Raises the error for a session that would wait for a chief in another process."""

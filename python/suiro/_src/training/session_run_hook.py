@@ -5,15 +5,6 @@ from __future__ import annotations
 import time
 from typing import Any, NamedTuple
 
-__all__ = [
-    "CheckpointSaverListener",
-    "SecondOrStepTimer",
-    "SessionRunArgs",
-    "SessionRunContext",
-    "SessionRunHook",
-    "SessionRunValues",
-]
-
 
 class SessionRunArgs(NamedTuple):
     """What to add to a run."""

@@ -21,8 +21,6 @@ from suiro._src.variables.variable_collections import (
     report_uninitialized_variables,
 )
 
-__all__ = ["Supervisor"]
-
 _USUAL = 0
 
 

@@ -8,8 +8,6 @@ from suiro._src.checkpoint.checkpoint_utils import init_from_checkpoint
 from suiro._src.checkpoint.saveables import saveables_of
 from suiro._src.variables.variable_collections import global_variables, trainable_variables
 
-__all__ = ["warm_start"]
-
 
 def warm_start(
     ckpt_to_initialize_from: Any,

@@ -26,8 +26,6 @@ from suiro._src.variables.variable import (
 )
 from suiro._src.variables.variable_scope import get_variable_scope
 
-__all__ = ["get_local_variable", "get_variable"]
-
 
 def get_variable(
     name: str,

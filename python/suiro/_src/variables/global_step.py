@@ -9,14 +9,6 @@ from suiro._src.variables.get_variable import get_variable
 from suiro._src.variables.initializers import Zeros
 from suiro._src.variables.variable import Variable
 
-__all__ = [
-    "assert_global_step",
-    "create_global_step",
-    "get_global_step",
-    "get_or_create_global_step",
-    "global_step",
-]
-
 
 def global_step(sess: Any, global_step_tensor: Any) -> int:
     """The value of `global_step_tensor` in `sess`."""

@@ -11,20 +11,6 @@ from suiro import _engine
 from suiro._src.framework import DType, Tensor, as_dtype
 from suiro._src.ops import array_ops, basic_ops, random_ops
 
-__all__ = [
-    "constant_initializer",
-    "glorot_normal_initializer",
-    "glorot_uniform_initializer",
-    "ones_initializer",
-    "orthogonal_initializer",
-    "random_normal_initializer",
-    "random_uniform_initializer",
-    "truncated_normal_initializer",
-    "uniform_unit_scaling_initializer",
-    "variance_scaling_initializer",
-    "zeros_initializer",
-]
-
 _FLOAT32 = as_dtype("float32")
 
 # Numbered as the engine's Fan and Distribution are.

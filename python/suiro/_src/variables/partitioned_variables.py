@@ -19,13 +19,6 @@ from suiro._src.framework.conversion import register_tensor_conversion_function
 from suiro._src.ops import array_ops, basic_ops
 from suiro._src.variables.variable_scope import variable_scope
 
-__all__ = [
-    "create_partitioned_variables",
-    "fixed_size_partitioner",
-    "min_max_variable_partitioner",
-    "variable_axis_size_partitioner",
-]
-
 Partitioner = Callable[..., list[int]]
 
 

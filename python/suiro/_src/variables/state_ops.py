@@ -8,23 +8,6 @@ from suiro import _engine
 from suiro._src.framework import Tensor
 from suiro._src.variables.variable import write
 
-__all__ = [
-    "assign",
-    "assign_add",
-    "assign_sub",
-    "count_up_to",
-    "scatter_add",
-    "scatter_div",
-    "scatter_max",
-    "scatter_min",
-    "scatter_mul",
-    "scatter_nd_add",
-    "scatter_nd_sub",
-    "scatter_nd_update",
-    "scatter_sub",
-    "scatter_update",
-]
-
 
 def assign(
     ref: Any,

@@ -8,8 +8,6 @@ from typing import Any
 from suiro._src.framework import Graph, get_default_graph
 from suiro._src.variables.entered_names import EnteredNames
 
-__all__ = ["disable_resource_variables", "enable_resource_variables", "resource_variables_enabled"]
-
 _resource_by_default = False
 
 

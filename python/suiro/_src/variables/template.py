@@ -11,8 +11,6 @@ from suiro._src.framework.graph import get_collection_ref
 from suiro._src.variables import variable_collections
 from suiro._src.variables.variable_scope import variable_scope
 
-__all__ = ["make_template"]
-
 
 class Template:
     """What make_template returns."""

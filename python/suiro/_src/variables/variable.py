@@ -22,8 +22,6 @@ from suiro._src.framework.defaults import session_for
 from suiro._src.framework.operators import Operand
 from suiro._src.variables import store
 
-__all__ = ["Variable", "VariableAggregation", "VariableSynchronization"]
-
 _NAME_FIELDS = ("variable_name", "initializer_name", "initial_value_name", "snapshot_name")
 _SLICE_FIELDS = ("full_name", "full_shape", "var_offset", "var_shape")
 

@@ -8,26 +8,6 @@ from typing import Any
 from suiro import _engine
 from suiro._src.framework import GraphKeys, Operation, Tensor, get_collection, raw
 
-__all__ = [
-    "all_variables",
-    "assert_variables_initialized",
-    "global_variables",
-    "global_variables_initializer",
-    "initialize_all_tables",
-    "initialize_all_variables",
-    "initialize_local_variables",
-    "initialize_variables",
-    "is_variable_initialized",
-    "local_variables",
-    "local_variables_initializer",
-    "model_variables",
-    "moving_average_variables",
-    "report_uninitialized_variables",
-    "tables_initializer",
-    "trainable_variables",
-    "variables_initializer",
-]
-
 
 def global_variables(scope: str | None = None) -> list[Any]:
     """The default graph's variables, apart from local ones; `scope` is a regex for their names."""

@@ -13,15 +13,6 @@ from suiro._src.framework import GraphKeys, as_dtype, get_collection, get_defaul
 from suiro._src.framework.scopes import graph_of
 from suiro._src.variables import store
 
-__all__ = [
-    "AUTO_REUSE",
-    "VariableScope",
-    "get_variable_scope",
-    "no_regularizer",
-    "variable_op_scope",
-    "variable_scope",
-]
-
 
 class _ReuseMode(enum.Enum):
     AUTO_REUSE = 1

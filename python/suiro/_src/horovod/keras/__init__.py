@@ -10,11 +10,7 @@ from suiro._src.framework import Graph, Tensor
 from suiro._src.framework.session import Session
 from suiro._src.horovod import collectives
 from suiro._src.horovod.collectives import Average, Reducer
-from suiro._src.horovod.collectives import Sum as Sum
-from suiro._src.horovod.collectives import allgather_object as allgather_object
-from suiro._src.horovod.collectives import broadcast_object as broadcast_object
 from suiro._src.horovod.compression import Compression
-from suiro._src.horovod.job import *  # noqa: F403
 from suiro._src.horovod.keras import callbacks
 from suiro._src.horovod.training import combined_gradients
 

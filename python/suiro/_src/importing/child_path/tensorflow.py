@@ -2,7 +2,7 @@
 
 import sys
 
-import suiro
+from suiro._src.importing.finder import replace_tensorflow
 
-sys.modules[__name__] = suiro
-suiro.replace_tensorflow()
+sys.modules[__name__] = sys.modules["suiro"]
+replace_tensorflow()

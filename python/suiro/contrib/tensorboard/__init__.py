@@ -1,5 +1,0 @@
-"""Support for TensorBoard."""
-
-from suiro._src.importing import namespace as _namespace
-
-_namespace.fill(globals())

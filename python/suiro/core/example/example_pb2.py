@@ -1,3 +1,0 @@
-"""The example messages."""
-
-from suiro._src.proto import Example, SequenceExample

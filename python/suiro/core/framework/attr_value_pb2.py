@@ -1,3 +1,0 @@
-"""The attr value messages."""
-
-from suiro._src.proto import AttrValue, NameAttrList

@@ -1,3 +1,0 @@
-"""The function messages."""
-
-from suiro._src.proto import FunctionDef, FunctionDefLibrary, GradientDef

@@ -1,3 +1,0 @@
-"""The graph message."""
-
-from suiro._src.proto import GraphDef

@@ -1,3 +1,0 @@
-"""The node def message."""
-
-from suiro._src.proto import NodeDef

@@ -1,3 +1,0 @@
-"""The step stats messages."""
-
-from suiro._src.proto import DeviceStepStats, NodeExecStats, StepStats

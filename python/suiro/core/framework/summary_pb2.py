@@ -1,3 +1,0 @@
-"""The summary messages."""
-
-from suiro._src.proto import HistogramProto, Summary, SummaryDescription, SummaryMetadata

@@ -1,3 +1,0 @@
-"""The tensor message."""
-
-from suiro._src.proto import TensorProto

@@ -1,3 +1,0 @@
-"""The tensor shape message."""
-
-from suiro._src.proto import TensorShapeProto

@@ -1,3 +1,0 @@
-"""The variable messages."""
-
-from suiro._src.proto import SaveSliceInfoDef, VariableDef

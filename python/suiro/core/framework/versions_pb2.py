@@ -1,3 +1,0 @@
-"""The versions message."""
-
-from suiro._src.proto import VersionDef

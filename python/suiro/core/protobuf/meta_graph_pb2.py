@@ -1,3 +1,0 @@
-"""The meta graph messages."""
-
-from suiro._src.proto import AssetFileDef, CollectionDef, MetaGraphDef, SignatureDef, TensorInfo

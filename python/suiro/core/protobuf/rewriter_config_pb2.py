@@ -1,3 +1,0 @@
-"""The rewriter config message."""
-
-from suiro._src.proto import RewriterConfig

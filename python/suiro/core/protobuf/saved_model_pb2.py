@@ -1,3 +1,0 @@
-"""The saved model message."""
-
-from suiro._src.proto import SavedModel

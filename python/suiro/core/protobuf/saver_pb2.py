@@ -1,3 +1,0 @@
-"""The saver message."""
-
-from suiro._src.proto import SaverDef

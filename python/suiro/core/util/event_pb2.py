@@ -1,3 +1,0 @@
-"""The event messages."""
-
-from suiro._src.proto import Event, LogMessage, SessionLog, TaggedRunMetadata
