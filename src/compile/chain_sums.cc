@@ -2,9 +2,10 @@
 
 #include <map>
 
+#include "compile/basic_ops.h"
 #include "compile/editing.h"
-#include "graph/registry.h"
 #include "ops/math/accumulation.h"
+#include "ops/plain_traits.h"
 
 namespace suiro {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 constexpr std::size_t kLeastTerms = 5;
 
 bool is_long_sum(const Program& program, const Step& step) {
-  if (step.inputs.size() < kLeastTerms || step.op == nullptr || step.op->type != "AddN") {
+  if (step.inputs.size() < kLeastTerms || step.op == nullptr || !step.op->trait<SumsInputs>()) {
     return false;
   }
   const DType dtype = program.values[step.outputs[0]].dtype;
@@ -69,8 +70,8 @@ class SumChainer {
   }
 
   void chain(int at, int loop) {
-    static const OpDef& add = registry().at("Add");
-    static const OpDef& add_equal_shapes = registry().at("AccumulateNV2");
+    const OpDef& add = basic_ops().add;
+    const OpDef& add_equal_shapes = basic_ops().add_equal_shapes;
     const Step& sum = program_.steps[at];
     const ValueInfo result = program_.values[sum.outputs[0]];
     ValueId so_far = sum.inputs[0];

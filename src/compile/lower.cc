@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <iterator>
 
+#include "compile/basic_ops.h"
 #include "compile/mark_waits.h"
 #include "compile/order.h"
+#include "compile/split_collectives.h"
 #include "core/fail.h"
-#include "distributed/split_collectives.h"
-#include "graph/registry.h"
 
 namespace suiro {
 namespace {
@@ -124,7 +124,7 @@ class Lowerer {
   }
 
   ValueId read_variable(ValueId handle, DType dtype, const Guard& guard, const Node& reader) {
-    static const OpDef& read_op = registry().at("ReadVariableOp");
+    const OpDef& read_op = basic_ops().read_variable;
     const ValueId value = program_.add_value({.dtype = dtype});
     program_.steps.push_back({.op = &read_op,
                               .attrs = {{"dtype", dtype}},

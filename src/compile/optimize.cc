@@ -1,8 +1,8 @@
 #include "compile/optimize.h"
 
+#include "compile/basic_ops.h"
 #include "compile/editing.h"
 #include "compile/passes.h"
-#include "graph/registry.h"
 
 namespace suiro {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 /// A node that is fetched as an operation or is a control input must run, and fail if it would,
 /// though nothing reads its result. Until the passes are done, a NoOp reads it.
 void pin_unread_results(Program& program) {
-  const OpDef& no_op = registry().at("NoOp");
+  const OpDef& no_op = basic_ops().no_op;
   const std::vector<int> uses = count_uses(program);
   std::vector<Step> steps;
   steps.reserve(program.steps.size());

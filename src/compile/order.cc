@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/fail.h"
-#include "distributed/collective_op.h"
+#include "ops/collective_op.h"
 
 namespace suiro {
 namespace {

@@ -1,9 +1,10 @@
+#include "compile/basic_ops.h"
 #include "compile/editing.h"
 #include "compile/passes.h"
 #include "compile/strided_reads.h"
-#include "graph/registry.h"
 #include "kernels/reduce.h"
 #include "ops/math/elementwise.h"
+#include "ops/plain_traits.h"
 
 namespace suiro {
 namespace {
@@ -40,9 +41,9 @@ void shrink_uniform_operand(Program& program, Step& step) {
 bool replace_zeros(Program& program, Step& step, Renaming& renaming) {
   constexpr std::int64_t kMaxElements = 16384;
   const ValueInfo result = program.values[step.outputs[0]];
-  if (step.op->type != "ZerosLike" || !is_plain(result.dtype)) return false;
+  if (!step.op->trait<GivesZeros>() || !is_plain(result.dtype)) return false;
   if (result.shape.size() > kMaxElements) {
-    step.op = &registry().at("BroadcastTo");
+    step.op = &basic_ops().broadcast;
     step.attrs = {};
     step.inputs = {program.add_constant(Tensor::zeros(result.dtype, {})),
                    program.add_constant(from_integers(result.shape.dims(), int64))};
@@ -76,7 +77,6 @@ ValueId unchanged_input(const Program& program, const Step& step) {
 }  // namespace
 
 void simplify(Program& program) {
-  const OpDef& reshape = registry().at("Reshape");
   rewrite_steps(program, [&](Step& step, Renaming& renaming) {
     if (!is_pure(step) || !step.is_checked || step.outputs.size() != 1) return true;
     if (replace_zeros(program, step, renaming)) return false;
@@ -93,7 +93,7 @@ void simplify(Program& program) {
       renaming.replace(step.outputs[0], input);
       return false;
     }
-    step.op = &reshape;
+    step.op = &basic_ops().reshape;
     step.attrs = {};
     step.inputs = {input, program.add_constant(from_integers(shape.dims(), int64))};
     return true;

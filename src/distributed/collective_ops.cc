@@ -1,8 +1,8 @@
 // Horovod's ops, and the steps that a program runs in their place.
-#include "distributed/collective_op.h"
 #include "distributed/world.h"
 #include "exec/current_run.h"
 #include "graph/signature.h"
+#include "ops/collective_op.h"
 #include "ops/op.h"
 #include "suiro/array.h"
 #include "suiro/math.h"

@@ -4,9 +4,9 @@
 #include <map>
 #include <unordered_map>
 
-#include "distributed/collective_op.h"
 #include "graph/graph_state.h"
 #include "graph/user_ops.h"
+#include "ops/collective_op.h"
 #include "ops/flow/host_function.h"
 #include "ops/state/container.h"
 #include "ops/waiting_op.h"

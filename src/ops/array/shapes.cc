@@ -3,6 +3,7 @@
 
 #include "ops/array/array_op.h"
 #include "ops/array/shape_reads.h"
+#include "ops/plain_traits.h"
 
 namespace suiro {
 namespace {
@@ -206,6 +207,7 @@ void register_shape_ops(Registry& ops) {
   ops.add("ZerosLike(x: T; T: type) -> y: T")
       .shape(unchanged_shape)
       .kernel([](KernelContext& c) { fill_with_zeros(c.allocate_reusing(0, {0})); })
+      .with_trait(GivesZeros{})
       .no_gradient();
   ops.add("OnesLike(x: T; T: number|bool) -> y: T")
       .shape(unchanged_shape)

@@ -6,6 +6,7 @@
 #include "ops/math/elementwise.h"
 #include "ops/math/unbroadcast.h"
 #include "ops/op.h"
+#include "ops/plain_traits.h"
 #include "suiro/array.h"
 #include "suiro/math.h"
 
@@ -247,6 +248,7 @@ void register_arithmetic_ops(Registry& ops) {
       .shape(add_n_shape)
       .kernel(add_n_kernel)
       .with_trait(ElementwiseOp{kAdd})
+      .with_trait(SumsInputs{})
       .gradient(add_n_gradient);
   ops.add("AccumulateNV2(inputs: N*T; N: int, T: number, shape: shape) -> sum: T")
       .shape(add_n_shape)

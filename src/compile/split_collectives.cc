@@ -1,9 +1,9 @@
-#include "distributed/split_collectives.h"
+#include "compile/split_collectives.h"
 
 #include <map>
 
 #include "core/fail.h"
-#include "distributed/collective_op.h"
+#include "ops/collective_op.h"
 #include "ops/state/container.h"
 
 namespace suiro {
