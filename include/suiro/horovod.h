@@ -12,6 +12,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -47,6 +48,13 @@ bool is_homogeneous();
 
 enum class ReduceOp : std::uint8_t { kAverage = 0, kSum = 1, kMin = 3, kMax = 4, kProduct = 5 };
 
+struct Compressed {
+  /// What to reduce in place of a tensor.
+  Output tensor;
+  /// Adds the nodes that turn the result back.
+  std::function<Output(Output)> decompress;
+};
+
 struct AllreduceOptions {
   /// The average of integers is real, as their quotient is.
   ReduceOp op = ReduceOp::kAverage;
@@ -55,14 +63,19 @@ struct AllreduceOptions {
   /// Multiply each rank's reals before they are combined, and the result.
   float prescale = 1;
   float postscale = 1;
+  /// A compression of your own, for each dense tensor.
+  std::function<Compressed(Output)> compressor = {};
 };
+
+/// HOROVOD_FUSION_THRESHOLD, or 4 MiB if the environment lacks that.
+std::int64_t default_bucket_bytes();
 
 struct GroupOptions {
   AllreduceOptions allreduce = {};
   /// Makes IndexedSlices dense first, which moves less if they cover most rows.
   bool sparse_as_dense = false;
   /// Smaller tensors travel together, in buckets of up to this size.
-  std::int64_t bucket_bytes = 4 << 20;
+  std::int64_t bucket_bytes = default_bucket_bytes();
 };
 
 // The gradient that a collective gives each rank is that of the sum of all ranks' losses.

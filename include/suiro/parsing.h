@@ -1,4 +1,4 @@
-// Turning serialized Examples and SequenceExamples into tensors.
+// Turning serialized Examples and SequenceExamples into tensors, and tensors into Examples.
 #pragma once
 
 #include <cstdint>
@@ -57,6 +57,10 @@ ParsedSequences parse_sequence_example(const Input& serialized, const Features& 
                                        const Features& lists, const Name& name = {});
 ParsedSequences parse_single_sequence_example(const Input& serialized, const Features& context,
                                               const Features& lists, const Name& name = {});
+
+/// The bytes of an Example, for a RecordWriter. It keeps no shapes, and holds reals as float32, and
+/// integers and bools as int64.
+std::string serialize_example(const std::map<std::string, Tensor>& features);
 
 }  // namespace suiro
 

@@ -35,6 +35,8 @@ struct VariableOptions {
   std::optional<Shape> shape = {};
   /// Gives the value that an optimizer assigns to the variable after each step.
   std::function<Input(const Variable&)> constraint = {};
+  /// A local variable, such as a metric's total, is not among the global ones, and so is not saved.
+  bool local = false;
 };
 
 /// A tensor whose value each Session keeps between runs, once its initializer has run there. It
@@ -92,11 +94,14 @@ class Variable {
 
 /// A graph's variables, oldest first.
 std::vector<Variable> global_variables(const Graph& graph = default_graph());
+std::vector<Variable> local_variables(const Graph& graph = default_graph());
+/// Of the global ones.
 std::vector<Variable> trainable_variables(const Graph& graph = default_graph());
 
 Operation variables_initializer(const std::vector<Variable>& variables, const Name& name = {});
-/// Initialises the variables that the default graph has now.
+/// These initialise the variables that the default graph has now.
 Operation global_variables_initializer(const Name& name = {});
+Operation local_variables_initializer(const Name& name = {});
 
 // Below, `variable` is a Variable or a ref Output. Each write is atomic, and gives the new value.
 

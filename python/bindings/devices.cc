@@ -1,13 +1,36 @@
-// GPUs, and the options that give them to a session.
+// Device names, GPUs, and the options that give them to a session.
+#include <nanobind/stl/tuple.h>
+
 #include "casters.h"
 #include "device/cards.h"
 #include "session/config_proto.h"
 #include "session/session_state.h"
+#include "suiro/device_spec.h"
 #include "suiro/gpu.h"
 
 namespace suiro::python {
+namespace {
+
+/// A DeviceSpec crosses as a tuple of its fields.
+auto fields_of(const DeviceSpec& spec) {
+  return std::tuple(spec.job, spec.replica, spec.task, spec.type, spec.index);
+}
+using DeviceFields = decltype(fields_of({}));
+
+DeviceSpec spec_of(const DeviceFields& fields) {
+  return std::apply([](const auto&... each) { return DeviceSpec{each...}; }, fields);
+}
+
+}  // namespace
 
 void bind_devices(nb::module_& module) {
+  module.def("parse_device",
+             [](std::string_view name) { return fields_of(DeviceSpec::parse(name)); });
+  module.def("device_name", [](const DeviceFields& fields) { return spec_of(fields).to_string(); });
+  module.def("merge_devices", [](const DeviceFields& outer, const DeviceFields& inner) {
+    return fields_of(spec_of(outer).merged_with(spec_of(inner)));
+  });
+
   nb::class_<Gpu>(module, "Gpu")
       .def_ro("name", &Gpu::name)
       .def_ro("major", &Gpu::major)

@@ -1,7 +1,5 @@
 // Branches, loops and TensorArray.
 #include "casters.h"
-#include "exec/precedence.h"
-#include "flow/collector.h"
 #include "suiro/control_flow.h"
 #include "suiro/debug.h"
 #include "suiro/tensor_array.h"
@@ -85,16 +83,6 @@ void bind_flow(nb::module_& module) {
       return sweep(list_function(step), sequences, initial, options, name);
     });
   }
-
-  module.def("has_side_effect", [](Operation op) {
-    const OpDef& type = *op.node().op;
-    return type.kernel_function != nullptr && has_side_effect(type);
-  });
-  module.def("after_all", [](const std::vector<Operation>& ops) {
-    Collector collector("effects");
-    for (const Operation op : ops) collector.collect(op);
-    return collector.barrier();
-  });
 
   module.def("assert_that", &assert_that);
   module.def("add_check_numerics_ops", &add_check_numerics_ops);

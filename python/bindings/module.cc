@@ -29,6 +29,9 @@ void bind_all(nanobind::module_& module) {
   SUIRO_BIND(nn);
   SUIRO_BIND(math);
   SUIRO_BIND(array);
+  SUIRO_BIND(datasets);
+  SUIRO_BIND(layers);
+  SUIRO_BIND(losses);
   SUIRO_BIND(view);
 }
 

@@ -29,7 +29,7 @@ void bind_products(nb::module_& m) {
   m.def("separable_conv2d", separable_conv2d_with_attrs);
 }
 
-void bind_losses(nb::module_& m) {
+void bind_cross_entropies(nb::module_& m) {
   m.def("softmax", softmax);
   m.def("log_softmax", log_softmax);
   m.def("softmax_cross_entropy_with_logits", softmax_cross_entropy_with_logits);
@@ -39,7 +39,7 @@ void bind_losses(nb::module_& m) {
   m.def("weighted_cross_entropy_with_logits", weighted_cross_entropy_with_logits);
 }
 
-void bind_layers(nb::module_& m) {
+void bind_layer_functions(nb::module_& m) {
   m.def("bias_add", [](const Input& x, const Input& bias, bool channels_first, const Name& name) {
     return bias_add(x, bias, format_of(channels_first), name);
   });
@@ -72,8 +72,8 @@ void bind_layers(nb::module_& m) {
 
 void bind_nn(nb::module_& m) {
   bind_products(m);
-  bind_losses(m);
-  bind_layers(m);
+  bind_cross_entropies(m);
+  bind_layer_functions(m);
 }
 
 }  // namespace suiro::python

@@ -1,5 +1,6 @@
 // The C++ scopes, opened and closed by Python's `with`.
 #include "casters.h"
+#include "datasets/seeds.h"
 #include "suiro/scope.h"
 
 namespace suiro::python {
@@ -34,6 +35,9 @@ void bind_scopes(nb::module_& module) {
                return OpenScope(new ControlDependencies(ops, graph));
              });
   module.def("open_init_scope", [](const Graph& graph) { return OpenScope(new InitScope(graph)); });
+  module.def("open_counted_scope", [](const Graph& graph, std::int64_t count) {
+    return OpenScope(new datasets::CountedAs(count, graph));
+  });
   module.def("open_device_scope", [](const Graph& graph, const std::string& device) {
     return OpenScope(new DeviceScope(device, graph));
   });

@@ -6,6 +6,21 @@
 #include "gil.h"
 
 namespace suiro::python {
+namespace {
+
+/// An object with Horovod's `compress` and `decompress`.
+struct PythonCompressor {
+  horovod::Compressed operator()(Output tensor) const {
+    const nb::object pair = object.attr("compress")(tensor);
+    return {to_output(pair[0]), [object = object, pair](Output result) {
+              return to_output(object.attr("decompress")(result, pair[1]));
+            }};
+  }
+
+  nb::object object;
+};
+
+}  // namespace
 
 void bind_world(nb::module_& module) {
   using horovod::AllreduceOptions;
@@ -28,21 +43,25 @@ void bind_world(nb::module_& module) {
       "Whether the program may use MPI too, through mpi4py for instance.");
 
   nb::class_<AllreduceOptions>(api, "Options")
-      .def("__init__",
-           [](AllreduceOptions* self, std::uint8_t op, bool compress, float before, float after) {
-             new (self) AllreduceOptions{horovod::ReduceOp{op}, compress, before, after};
-           });
-  api.attr("bucket_bytes") = horovod::GroupOptions().bucket_bytes;
+      .def("__init__", [](AllreduceOptions* self, std::uint8_t op, bool compress, float before,
+                          float after, const std::optional<nb::object>& compressor) {
+        new (self) AllreduceOptions{horovod::ReduceOp{op}, compress, before, after};
+        if (compressor) self->compressor = PythonCompressor{*compressor};
+      });
   api.def_static(
       "allreduce", [](const Gradient& tensor, const AllreduceOptions& options, const Name& name) {
         return tensor.is_sparse() ? Gradient(horovod::allreduce(tensor.slices(), options, name))
                                   : Gradient(horovod::allreduce(tensor.values(), options, name));
       });
-  api.def_static("allreduce_in_buckets", [](const std::vector<Gradient>& tensors,
-                                            const std::vector<std::string>& labels,
-                                            const AllreduceOptions& options,
-                                            std::int64_t bucket_bytes, const Name& name) {
-    return distributed::allreduce_in_buckets(tensors, labels, {options, false, bucket_bytes}, name);
+  api.def_static("grouped_allreduce", [](const std::vector<Gradient>& tensors,
+                                         const AllreduceOptions& options, const Name& name) {
+    return horovod::grouped_allreduce(tensors, {options}, name);
+  });
+  api.def_static("combine_gradients", [](const std::vector<Gradient>& gradients,
+                                         const std::vector<std::string>& names,
+                                         const AllreduceOptions& options, bool sparse_as_dense,
+                                         const Name& optimizer) {
+    return distributed::combine_gradients(gradients, names, {options, sparse_as_dense}, optimizer);
   });
   api.def_static("allgather", &horovod::allgather);
   api.def_static("broadcast", &horovod::broadcast);

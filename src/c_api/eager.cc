@@ -62,6 +62,7 @@ struct TFE_Op final : suiro::c_api::OpRequest {
   int matched_args = 0;
   bool is_matching = true;
 };
+#include "suiro/device_spec.h"
 
 namespace suiro::c_api {
 namespace {
@@ -76,10 +77,8 @@ std::shared_ptr<const EagerRuntime::Prepared> prepared(TFE_Op* op) {
 }
 
 bool names_cpu(std::string_view device) {
-  std::string name(device);
-  for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return name.empty() || name.ends_with("CPU") || name.ends_with("CPU:0") ||
-         name.ends_with("CPU:*");
+  const std::optional<DeviceSpec> spec = DeviceSpec::try_parse(device);
+  return spec && spec->type.value_or("CPU") == "CPU" && spec->index.value_or(0) == 0;
 }
 
 TF_AttrType attr_type(const OpDef& op, const char* name, unsigned char* is_list_place) {

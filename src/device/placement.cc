@@ -1,14 +1,14 @@
 #include "device/placement.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "compile/editing.h"
 #include "device/repeated_rows.h"
 #include "graph/registry.h"
 #include "ops/state/container.h"
+#include "suiro/device_spec.h"
 
 namespace suiro::device {
 namespace {
@@ -20,15 +20,13 @@ using Kind = Form::Kind;
 constexpr std::int64_t kLeastBytesKeptOnCpu = std::int64_t{1} << 30;
 
 Pin parse_pin(const detail::Node* node) {
-  static const RE2& pattern = *new RE2(R"((?i)(?:^|[/:])([cg])pu(?::(\d{1,6})|:\*)?(?:/|$))");
-  std::string letter;
-  std::string number;
-  if (node == nullptr || node->device.empty() ||
-      !RE2::PartialMatch(node->device, pattern, &letter, &number)) {
+  if (node == nullptr || node->device.empty()) return {};
+  const DeviceSpec spec = DeviceSpec::try_parse(node->device).value_or(DeviceSpec());
+  const std::int64_t index = spec.index.value_or(0);
+  if ((spec.type != "CPU" && spec.type != "GPU") || index < 0 || !std::in_range<int>(index)) {
     return {};
   }
-  return {letter == "c" || letter == "C" ? Pin::Kind::kCpu : Pin::Kind::kGpu,
-          number.empty() ? 0 : std::stoi(number)};
+  return {spec.type == "CPU" ? Pin::Kind::kCpu : Pin::Kind::kGpu, static_cast<int>(index)};
 }
 
 bool is_assertion(const Step& step) {

@@ -2,10 +2,13 @@
 #include "distributed/buckets.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <cstring>
 #include <map>
 
 #include "core/fail.h"
-#include "distributed/collective_op.h"
+#include "ops/collective_op.h"
 #include "suiro/scope.h"
 
 namespace suiro::distributed {
@@ -62,15 +65,7 @@ std::vector<Bucket> fill_buckets(const std::vector<Gradient>& tensors, std::int6
   return buckets;
 }
 
-}  // namespace
-
-Attrs allreduce_attrs(const horovod::AllreduceOptions& options) {
-  return {{"reduce_op", static_cast<int>(options.op)},
-          {"compress", options.compress},
-          {"prescale_factor", options.prescale},
-          {"postscale_factor", options.postscale}};
-}
-
+/// The ranks must agree on the tensors' `labels`, and errors show them.
 std::vector<Gradient> allreduce_in_buckets(const std::vector<Gradient>& tensors,
                                            const std::vector<std::string>& labels,
                                            const horovod::GroupOptions& options, const Name& name) {
@@ -80,8 +75,14 @@ std::vector<Gradient> allreduce_in_buckets(const std::vector<Gradient>& tensors,
   }
   const OpScope scope(name, "HorovodGroupedAllreduce", present);
   std::vector<Gradient> results = tensors;
-  for (Gradient& tensor : results) {
+  std::map<std::size_t, horovod::Compressed> compressed;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    Gradient& tensor = results[i];
     if (options.sparse_as_dense && tensor.is_sparse()) tensor = tensor.dense();
+    if (options.allreduce.compressor && tensor && !tensor.is_sparse()) {
+      compressed[i] = options.allreduce.compressor(tensor.values());
+      tensor = compressed[i].tensor;
+    }
   }
 
   for (const Bucket& bucket : fill_buckets(results, options.bucket_bytes)) {
@@ -89,7 +90,7 @@ std::vector<Gradient> allreduce_in_buckets(const std::vector<Gradient>& tensors,
     if (first.is_sparse()) {
       first = horovod::allreduce(first.slices(), options.allreduce);
     } else if (!is_dense_real(first)) {
-      first = horovod::allreduce(first.values(), options.allreduce);
+      first = horovod::allreduce(first.values(), uncompressed(options.allreduce));
     } else {
       std::vector<Input> members;
       std::vector<std::string> own_labels;
@@ -103,12 +104,47 @@ std::vector<Gradient> allreduce_in_buckets(const std::vector<Gradient>& tensors,
       for (int i = 0; i < op.num_outputs(); ++i) results[bucket[i]] = op.output(i);
     }
   }
+  for (const auto& [i, sent] : compressed) results[i] = sent.decompress(results[i].values());
   return results;
+}
+
+}  // namespace
+
+Attrs allreduce_attrs(const horovod::AllreduceOptions& options) {
+  return {{"reduce_op", static_cast<int>(options.op)},
+          {"compress", options.compress},
+          {"prescale_factor", options.prescale},
+          {"postscale_factor", options.postscale}};
+}
+
+horovod::AllreduceOptions uncompressed(horovod::AllreduceOptions options) {
+  options.compressor = {};
+  return options;
+}
+
+std::vector<Gradient> combine_gradients(const std::vector<Gradient>& gradients,
+                                        const std::vector<std::string>& names,
+                                        const horovod::GroupOptions& options,
+                                        const Name& optimizer) {
+  if (horovod::size() == 1) return gradients;
+  return allreduce_in_buckets(gradients, names, options,
+                              {optimizer.text + "_Allreduce", optimizer.where});
 }
 
 }  // namespace suiro::distributed
 
 namespace suiro::horovod {
+
+std::int64_t default_bucket_bytes() {
+  const char* text = std::getenv("HOROVOD_FUSION_THRESHOLD");
+  if (text == nullptr) return 4 << 20;
+  std::int64_t bytes = 0;
+  const auto result = std::from_chars(text, text + std::strlen(text), bytes);
+  if (result.ec != std::errc() || *result.ptr != '\0') {
+    fail(Code::kBadValue, "HOROVOD_FUSION_THRESHOLD is '{}', but must be a number of bytes", text);
+  }
+  return bytes;
+}
 
 std::vector<Gradient> grouped_allreduce(const std::vector<Gradient>& tensors,
                                         const GroupOptions& options, const Name& name) {
@@ -127,15 +163,14 @@ std::vector<train::VariableGradient> DistributedOptimizer::compute_gradients(
     const Input& loss, const std::optional<std::vector<Variable>>& variables,
     SourceLocation where) const {
   auto pairs = train::Optimizer::compute_gradients(loss, variables, where);
-  if (size() == 1) return pairs;
   std::vector<Gradient> gradients;
   std::vector<std::string> labels;
   for (const auto& [gradient, variable] : pairs) {
     gradients.push_back(gradient);
     labels.push_back(variable.name());
   }
-  gradients = distributed::allreduce_in_buckets(
-      gradients, labels, options_, {"Distributed" + optimizer_->name() + "_Allreduce", where});
+  gradients = distributed::combine_gradients(gradients, labels, options_,
+                                             {"Distributed" + optimizer_->name(), where});
   for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i].gradient = gradients[i];
   return pairs;
 }

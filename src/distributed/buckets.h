@@ -10,10 +10,14 @@ namespace suiro::distributed {
 /// The attrs of an allreduce node.
 Attrs allreduce_attrs(const horovod::AllreduceOptions& options);
 
-/// horovod::grouped_allreduce, with a label for each tensor. The ranks must agree on the labels,
-/// and errors show them.
-std::vector<Gradient> allreduce_in_buckets(const std::vector<Gradient>& tensors,
-                                           const std::vector<std::string>& labels,
-                                           const horovod::GroupOptions& options, const Name& name);
+/// `options` without their compressor.
+horovod::AllreduceOptions uncompressed(horovod::AllreduceOptions options);
+
+/// What a DistributedOptimizer of any kind makes of the gradients of the variables called `names`.
+/// With one rank, it adds no node.
+std::vector<Gradient> combine_gradients(const std::vector<Gradient>& gradients,
+                                        const std::vector<std::string>& names,
+                                        const horovod::GroupOptions& options,
+                                        const Name& optimizer);
 
 }  // namespace suiro::distributed

@@ -39,6 +39,10 @@ bool is_homogeneous() { return World::joined()->placement().is_homogeneous; }
 
 Output allreduce(const Input& tensor, const AllreduceOptions& options, const Name& name) {
   const Output value = convert(tensor, {}, name.where);
+  if (options.compressor) {
+    const Compressed sent = options.compressor(value);
+    return sent.decompress(allreduce(sent.tensor, distributed::uncompressed(options), name));
+  }
   const Name own = named_after(name, "HorovodAllreduce", value);
   if (options.op == ReduceOp::kAverage && is_integer(value.dtype())) {
     AllreduceOptions summing = options;

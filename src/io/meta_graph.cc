@@ -1,5 +1,7 @@
 #include "io/meta_graph.h"
 
+#include <algorithm>
+
 #include "core/fail.h"
 #include "formats/message_file.h"
 #include "formats/proto/meta_graph.pb.h"
@@ -45,14 +47,15 @@ void check_variables(const proto::MetaGraphDef& meta, NodeFinder find) {
   }
 }
 
-/// Types stay, since they cost little and some of their defaults came after TensorFlow 1.14.
-void strip_defaults(const detail::Node& node, proto::NodeDef& def) {
-  for (const AttrDef& attr : node.op->attrs) {
-    const bool is_type = attr.kind == AttrKind::kType || attr.kind == AttrKind::kTypes;
-    if (!is_type && attr.default_value == node.attrs.at(attr.name)) {
-      def.mutable_attr()->erase(attr.name);
-    }
-  }
+/// Nothing for a list of nodes or of messages.
+std::optional<CollectionValues> values_of(const proto::CollectionDef& def) {
+  const auto all = [](const auto& list) {
+    return std::vector(list.value().begin(), list.value().end());
+  };
+  if (def.has_bytes_list()) return all(def.bytes_list());
+  if (def.has_int64_list()) return all(def.int64_list());
+  if (def.has_float_list()) return all(def.float_list());
+  return std::nullopt;
 }
 
 }  // namespace
@@ -62,7 +65,8 @@ Output find_output(NodeFinder find, std::string_view name) {
   return find(parts.node).output(parts.index);
 }
 
-Variable variable_from_bytes(std::string_view bytes, bool is_trainable, NodeFinder find) {
+Variable variable_from_bytes(std::string_view bytes, bool is_trainable, NodeFinder find,
+                             bool is_local) {
   proto::VariableDef def;
   formats::parse_message(bytes, def);
   auto variable = std::make_shared<detail::VariableSource>();
@@ -73,6 +77,7 @@ Variable variable_from_bytes(std::string_view bytes, bool is_trainable, NodeFind
   }
   variable->held_dtype = node.attrs.get<DType>("dtype");
   variable->trainable = is_trainable || def.trainable();
+  variable->is_local = is_local;
   variable->initializer = find(TensorName(def.initializer_name()).node);
   if (!def.initial_value_name().empty()) {
     variable->initial_value = find_output(find, def.initial_value_name());
@@ -85,18 +90,6 @@ Variable variable_from_bytes(std::string_view bytes, bool is_trainable, NodeFind
   }
   node.graph->add_variable({variable, variable->trainable});
   return detail::VariableSource::wrap(std::move(variable));
-}
-
-std::string variable_bytes(const Variable& variable) {
-  const detail::VariableSource& state = variable.state();
-  proto::VariableDef def;
-  def.set_variable_name(state.node.name());
-  def.set_initializer_name(state.initializer.name());
-  if (state.initial_value) def.set_initial_value_name(state.initial_value.name());
-  if (state.snapshot) def.set_snapshot_name(state.snapshot.name());
-  def.set_is_resource(state.is_resource());
-  def.set_trainable(state.trainable);
-  return formats::message_bytes(def);
 }
 
 ImportedGraph import_nodes(const proto::MetaGraphDef& meta, const ImportOptions& options,
@@ -149,7 +142,13 @@ MetaGraph import_meta_graph(const proto::MetaGraphDef& meta, const ImportOptions
   for (const std::string& bytes : entries_of(meta, "variables")) {
     result.variables.push_back(variable_from_bytes(bytes, trainable.contains(bytes), find));
   }
+  const auto& globals = entries_of(meta, "variables");
+  for (const std::string& bytes : entries_of(meta, "local_variables")) {
+    if (std::find(globals.begin(), globals.end(), bytes) != globals.end()) continue;
+    variable_from_bytes(bytes, false, find, /*is_local=*/true);
+  }
   for (const auto& [key, collection] : meta.collection_def()) {
+    if (auto values = values_of(collection)) result.values[key] = std::move(*values);
     const auto& names = collection.node_list().value();
     if (!names.empty()) result.collections[key].assign(names.begin(), names.end());
   }
@@ -158,69 +157,12 @@ MetaGraph import_meta_graph(const proto::MetaGraphDef& meta, const ImportOptions
   return result;
 }
 
-void nodes_to_proto(const Graph& graph, bool strip_default_attrs, proto::MetaGraphDef& meta) {
-  const auto lock = graph.state().lock();
-  graph_to_proto(graph, true, *meta.mutable_graph_def());
-  add_flow_contexts(graph, meta);
-  meta.mutable_meta_info_def()->set_tensorflow_version("1.14.0");
-  meta.mutable_meta_info_def()->set_tensorflow_git_version("suiro");
-  meta.mutable_meta_info_def()->set_stripped_default_attrs(strip_default_attrs);
-  if (!strip_default_attrs) return;
-  for (proto::NodeDef& def : *meta.mutable_graph_def()->mutable_node()) {
-    if (const detail::Node* node = graph.state().find(def.name())) strip_defaults(*node, def);
-  }
-}
-
-std::string meta_graph_bytes(const Graph& graph, bool strip_default_attrs) {
-  proto::MetaGraphDef meta;
-  nodes_to_proto(graph, strip_default_attrs, meta);
-  return formats::message_bytes(meta);
-}
-
-void meta_graph_to_proto(const Graph& graph, const train::Saver* saver, proto::MetaGraphDef& meta) {
-  nodes_to_proto(graph, false, meta);
-  auto& collections = *meta.mutable_collection_def();
-  for (const Variable& variable : global_variables(graph)) {
-    const std::string bytes = variable_bytes(variable);
-    collections["variables"].mutable_bytes_list()->add_value(bytes);
-    if (variable.is_trainable()) {
-      collections["trainable_variables"].mutable_bytes_list()->add_value(bytes);
-    }
-  }
-  if (saver == nullptr) return;
-  proto::SaverDef& def = *meta.mutable_saver_def();
-  def.set_filename_tensor_name(saver->nodes().filename.name());
-  def.set_save_tensor_name(saver->nodes().save.name());
-  def.set_restore_op_name(saver->nodes().restore.name());
-  def.set_max_to_keep(saver->options().max_to_keep);
-  def.set_keep_checkpoint_every_n_hours(
-      static_cast<float>(saver->options().keep_checkpoint_every_n_hours));
-  def.set_sharded(saver->options().sharded);
-  def.set_version(saver->options().version == 2 ? proto::SaverDef::V2 : proto::SaverDef::V1);
-}
-
 }  // namespace io
 
 MetaGraph import_meta_graph(const std::string& path, const ImportOptions& options) {
   proto::MetaGraphDef meta;
   formats::read_message(path, meta);
   return io::import_meta_graph(meta, options);
-}
-
-void export_meta_graph(const std::string& path, const train::Saver& saver,
-                       const Collections& collections) {
-  const Graph graph = saver.nodes().restore.graph();
-  proto::MetaGraphDef meta;
-  io::meta_graph_to_proto(graph, &saver, meta);
-  for (const auto& [key, names] : collections) {
-    for (const std::string& name : names) {
-      if (!graph.find(io::TensorName(name).node)) {
-        fail(Code::kBadKey, "the collection {} lists '{}', which is not in the graph", key, name);
-      }
-      (*meta.mutable_collection_def())[key].mutable_node_list()->add_value(name);
-    }
-  }
-  formats::write_message(path, meta, path.ends_with(".pbtxt"));
 }
 
 }  // namespace suiro

@@ -1,5 +1,4 @@
-// The parts of MetaGraphs and SavedModels that C++ and Python share. Messages cross to the bindings
-// as bytes.
+// Reading MetaGraphs and SavedModels, for both languages. Messages cross to the bindings as bytes.
 #pragma once
 
 #include <set>
@@ -24,8 +23,8 @@ using NodeFinder = FunctionRef<Operation(std::string_view)>;
 Output find_output(NodeFinder find, std::string_view name);
 
 /// Adds the variable that a VariableDef describes to its graph's list.
-Variable variable_from_bytes(std::string_view bytes, bool is_trainable, NodeFinder find);
-std::string variable_bytes(const Variable& variable);
+Variable variable_from_bytes(std::string_view bytes, bool is_trainable, NodeFinder find,
+                             bool is_local = false);
 
 /// Just the nodes.
 ImportedGraph import_nodes(const proto::MetaGraphDef& meta, const ImportOptions& options,
@@ -36,12 +35,8 @@ MetaGraph import_meta_graph(const proto::MetaGraphDef& meta, const ImportOptions
 /// Nothing if `meta` names none.
 std::optional<train::Saver> saver_of(const proto::MetaGraphDef& meta, NodeFinder find);
 
-/// The nodes of `graph`, and the conds and loops that TensorFlow needs to differentiate them.
-void nodes_to_proto(const Graph& graph, bool strip_default_attrs, proto::MetaGraphDef& meta);
-std::string meta_graph_bytes(const Graph& graph, bool strip_default_attrs);
+/// The conds and loops that TensorFlow needs to differentiate the nodes of `graph`.
 void add_flow_contexts(const Graph& graph, proto::MetaGraphDef& meta);
-/// Also lists the graph's variables, and `saver` unless that is null.
-void meta_graph_to_proto(const Graph& graph, const train::Saver* saver, proto::MetaGraphDef& meta);
 
 /// The bytes of the MetaGraphDef with just those tags.
 std::string read_saved_model(const std::string& folder, const std::set<std::string>& tags);

@@ -6,9 +6,9 @@
 #include "formats/file.h"
 #include "formats/message_file.h"
 #include "formats/proto/meta_graph.pb.h"
-#include "formats/tensor_proto.h"
 #include "graph/node.h"
 #include "io/meta_graph.h"
+#include "io/saved_model_writer.h"
 #include "io/tensor_name.h"
 #include "suiro/scope.h"
 #include "train/saved_tables.h"
@@ -20,7 +20,6 @@ using formats::join_path;
 using io::NodeFinder;
 
 constexpr const char* kInitSignature = "__saved_model_init_op";
-constexpr const char* kVariablesPrefix = "variables/variables";
 
 template <class Items, class Text>
 std::string listed(const Items& items, const Text& text_of) {
@@ -69,7 +68,7 @@ std::vector<Feed> asset_feeds(const proto::MetaGraphDef& meta, const std::string
                               NodeFinder find) {
   std::vector<proto::AssetFileDef> assets(meta.asset_file_def().begin(),
                                           meta.asset_file_def().end());
-  const auto packed = meta.collection_def().find("saved_model_assets");
+  const auto packed = meta.collection_def().find(io::kAssetsKey);
   if (assets.empty() && packed != meta.collection_def().end()) {
     for (const auto& any : packed->second.any_list().value()) {
       formats::parse_message(any.value(), assets.emplace_back());
@@ -85,7 +84,8 @@ std::vector<Feed> asset_feeds(const proto::MetaGraphDef& meta, const std::string
     }
     const Output target = io::find_output(find, asset.tensor_info().name());
     std::erase_if(feeds, [&](const Feed& feed) { return feed.target == target; });
-    feeds.emplace_back(target, Tensor::scalar(join_path(join_path(folder, "assets"), name)));
+    feeds.emplace_back(target,
+                       Tensor::scalar(join_path(join_path(folder, io::kAssetsFolder), name)));
   }
   return feeds;
 }
@@ -96,7 +96,7 @@ std::string init_op_name(const proto::MetaGraphDef& meta) {
       init != meta.signature_def().end() && !init->second.outputs().empty()) {
     return init->second.outputs().begin()->second.name();
   }
-  for (const char* key : {"saved_model_main_op", "legacy_init_op"}) {
+  for (const char* key : {io::kMainOpKey, "legacy_init_op"}) {
     const auto found = meta.collection_def().find(key);
     if (found != meta.collection_def().end() && found->second.node_list().value_size() > 0) {
       return found->second.node_list().value(0);
@@ -112,7 +112,7 @@ void start(const proto::MetaGraphDef& meta, const std::string& folder, NodeFinde
   if (!saver && meta.collection_def().contains("variables")) {
     saver.emplace(train::global_saveables(session.graph()));
   }
-  const std::string prefix = join_path(folder, kVariablesPrefix);
+  const std::string prefix = join_path(folder, io::kVariablesPrefix);
   const auto& nodes = meta.graph_def().node();
   const bool has_variables = std::any_of(nodes.begin(), nodes.end(), [&](const auto& node) {
     return find(node.name()).node().op->role == Role::kVariable;
@@ -143,18 +143,6 @@ std::map<std::string, Output> outputs_of(const TensorInfos& infos, const Importe
     }
   }
   return outputs;
-}
-
-void describe(const std::map<std::string, Output>& outputs, const Graph& graph,
-              TensorInfos& infos) {
-  for (const auto& [key, output] : outputs) {
-    if (output.graph() != graph) {
-      fail(Code::kBadValue, "the signature's '{}' is not of the session's graph", key);
-    }
-    infos[key].set_name(output.name());
-    infos[key].set_dtype(static_cast<proto::DataType>(output.dtype()));
-    shape_to_proto(output.shape(), *infos[key].mutable_tensor_shape());
-  }
 }
 
 }  // namespace
@@ -208,33 +196,6 @@ std::map<std::string, Tensor> SavedModel::run(const std::map<std::string, Tensor
   auto value = values.begin();
   for (const auto& entry : found->second.outputs) results[entry.first] = std::move(*value++);
   return results;
-}
-
-void write_saved_model(const std::string& folder, Session& session,
-                       const std::map<std::string, Signature>& signatures,
-                       const std::set<std::string>& tags) {
-  if (!formats::list_folder(folder).empty()) {
-    fail(Code::kAlreadyExists, "cannot write a SavedModel to '{}', which is not empty", folder);
-  }
-  const Graph graph = session.graph();
-  proto::SavedModel model;
-  model.set_saved_model_schema_version(1);
-  proto::MetaGraphDef& meta = *model.add_meta_graphs();
-  for (const auto& [key, signature] : signatures) {
-    proto::SignatureDef& def = (*meta.mutable_signature_def())[key];
-    describe(signature.inputs, graph, *def.mutable_inputs());
-    describe(signature.outputs, graph, *def.mutable_outputs());
-    def.set_method_name(signature.method);
-  }
-  std::optional<train::Saver> saver;
-  if (const auto saveables = train::global_saveables(graph); !saveables.empty()) {
-    const GraphScope scope(graph);
-    saver.emplace(saveables).write(session, join_path(folder, kVariablesPrefix));
-  }
-  io::meta_graph_to_proto(graph, saver ? &*saver : nullptr, meta);
-  for (const std::string& tag : tags) meta.mutable_meta_info_def()->add_tags(tag);
-  // Last, so that a folder with this file is whole.
-  formats::write_message(join_path(folder, "saved_model.pb"), model, false);
 }
 
 }  // namespace suiro

@@ -68,6 +68,15 @@ void add_resource_nodes(VariableSource& variable, const VariableOptions& options
   if (shares_read) variable.shared_read = identity(variable.snapshot);
 }
 
+std::vector<Variable> variables_of(const Graph& graph, bool local) {
+  std::vector<Variable> variables;
+  for (const VariableEntry& entry : graph.state().variables()) {
+    const Variable variable = variable_in(entry.variable);
+    if (variable && variable.state().is_local == local) variables.push_back(variable);
+  }
+  return variables;
+}
+
 }  // namespace
 
 Variable VariableSource::wrap(std::shared_ptr<const VariableSource> source) {
@@ -107,6 +116,7 @@ Variable create_variable(const Input& value, FunctionRef<Input()> make_value,
   }
   variable->held_dtype = variable->initial_value.dtype();
   variable->trainable = options.trainable;
+  variable->is_local = options.local;
   variable->constraint = options.constraint;
   if (options.use_resource) {
     add_resource_nodes(*variable, options, shares_read, scope.name());
@@ -198,12 +208,11 @@ Output Variable::assign_sub(const Input& value, const Name& name) const {
 }
 
 std::vector<Variable> global_variables(const Graph& graph) {
-  std::vector<Variable> variables;
-  for (const detail::VariableEntry& entry : graph.state().variables()) {
-    if (const Variable variable = detail::variable_in(entry.variable))
-      variables.push_back(variable);
-  }
-  return variables;
+  return detail::variables_of(graph, /*local=*/false);
+}
+
+std::vector<Variable> local_variables(const Graph& graph) {
+  return detail::variables_of(graph, /*local=*/true);
 }
 
 std::vector<Variable> trainable_variables(const Graph& graph) {
@@ -221,6 +230,10 @@ Operation variables_initializer(const std::vector<Variable>& variables, const Na
 
 Operation global_variables_initializer(const Name& name) {
   return variables_initializer(global_variables(), name);
+}
+
+Operation local_variables_initializer(const Name& name) {
+  return variables_initializer(local_variables(), name);
 }
 
 }  // namespace suiro

@@ -37,6 +37,7 @@ class VariableSource final : public TensorSource {
   /// Set if this stands for the result of that write to a resource variable.
   Operation write;
   bool trainable = false;
+  bool is_local = false;
   std::function<Input(const Variable&)> constraint;
 };
 

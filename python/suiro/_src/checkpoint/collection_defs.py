@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+from collections.abc import Iterable
 from typing import Any
 
 from suiro import _engine
@@ -86,43 +87,45 @@ def import_collections(meta_graph: Any, graph: Graph, prefix: str) -> None:
         listed.extend(value for value in values if id(value) not in present)
 
 
-def _entry(key: str, item: Any, scope: str | None) -> tuple[str, Any]:
-    """The kind of list that holds `item`, and its value there; None if it is left out."""
+def _item(key: str, item: Any, scope: str | None) -> Any:
+    """`item` as the engine takes it, where a str is a node's name; None if it is left out."""
     has_message = key in (*_VARIABLE_KEYS, GraphKeys.SAVERS, GraphKeys.QUEUE_RUNNERS)
     if has_message and hasattr(item, "to_proto"):
         message = item.to_proto(scope)
-        return "bytes_list", None if message is None else message.SerializeToString()
+        return None if message is None else message.SerializeToString()
     if isinstance(item, SaveableObject):
-        return "node_list", None
+        return None
     if isinstance(item, SavedTable):
-        item = item.handle.op
+        return item.handle.op.name
     if isinstance(item, (Tensor, Operation, Variable)):
-        prefix = prefix_of(scope)
-        return "node_list", item.name.removeprefix(prefix) if item.name.startswith(prefix) else None
+        return item.name
     if isinstance(item, (str, bytes)):
-        return "bytes_list", as_bytes(item)
+        return as_bytes(item)
     if isinstance(item, numbers.Integral):
-        return "int64_list", int(item)
+        if not -(2**63) <= int(item) < 2**63:
+            raise ValueError(f"{item} does not fit in 64 bits")
+        return int(item)
     if isinstance(item, numbers.Real):
-        return "float_list", float(item)
+        return float(item)
     if proto.is_message(item, "Any"):
-        return "any_list", {"type_url": item.type_url, "value": item.value}
+        return item.type_url, item.value
     raise TypeError(f"a {type(item).__name__} cannot be stored")
 
 
-def export_collection(meta_graph: Any, graph: Graph, key: Any, scope: str | None) -> None:
-    """Adds one collection, or says why it is left out."""
-    if not isinstance(key, str) or key in FLOW_KEYS:
-        return
-    try:
-        entries = [_entry(key, item, scope) for item in graph.get_collection(key)]
-        kinds = {kind for kind, _ in entries}
-        if len(kinds) > 1:
-            raise TypeError("its items are of several kinds")
-        if values := [value for _, value in entries if value is not None]:
-            collection = proto.CollectionDef(**{kinds.pop(): {"value": values}})
-            meta_graph.collection_def[key].CopyFrom(collection)
-    except (TypeError, ValueError) as error:
-        from suiro._src.util.tf_logging import notice
+def report_left_out(key: str, reason: object) -> None:
+    from suiro._src.util.tf_logging import notice
 
-        notice(f"The collection '{key}' is left out of the MetaGraph: {error}.")
+    notice(f"The collection '{key}' is left out of the MetaGraph: {reason}.")
+
+
+def collection_items(graph: Graph, keys: Iterable[Any], scope: str | None) -> dict[str, list[Any]]:
+    """The items of those of the collections that can be stored, as the engine takes them."""
+    collections = {}
+    for key in (key for key in keys if isinstance(key, str)):
+        try:
+            listed = [] if key in FLOW_KEYS else graph.get_collection(key)
+            items = [_item(key, item, scope) for item in listed]
+            collections[key] = [item for item in items if item is not None]
+        except (TypeError, ValueError) as error:
+            report_left_out(key, error)
+    return collections

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from suiro import _engine
 from suiro._src.data.structure import Structured, assemble, flat_parts, leaves, structure_of
-from suiro._src.framework import Operation, Tensor, name_scope, raw
+from suiro._src.framework import Operation, Tensor
 from suiro._src.queues.queues import shared_handle
 from suiro._src.util import tf_logging
 
@@ -13,13 +14,11 @@ _SUSPICIOUS_CALLS = 32
 
 
 def flat_attrs(structure: Any) -> dict[str, Any]:
-    dtypes, shapes = zip(*flat_parts(structure))
-    if "resource" in (dtype.name for dtype in dtypes):
-        raise TypeError(
-            "a window is a dataset, so it cannot be fetched; "
-            "use dataset.flat_map(lambda window: window.batch(size))"
-        )
-    return {"output_types": list(dtypes), "output_shapes": list(shapes)}
+    return _engine.Dataset.element_attrs(flat_parts(structure))
+
+
+def _new_handle(shared_name: str, name: None, parts: Any) -> Tensor:
+    return _engine.Iterator.new_handle(parts, shared_name)
 
 
 class Iterator(Structured):
@@ -36,7 +35,8 @@ class Iterator(Structured):
         self._iterator_resource = iterator_resource
         self._initializer = initializer
         self._structure = structure_of(output_types, output_shapes, output_classes)
-        self._string_handle = raw.IteratorToStringHandle(iterator_resource)
+        self._core = _engine.Iterator(iterator_resource, flat_parts(self._structure))
+        self._string_handle = self._core.string_handle(None)
         self._get_next_calls = 0
 
     @staticmethod
@@ -47,8 +47,8 @@ class Iterator(Structured):
         output_classes: Any = None,
     ) -> Iterator:
         """An iterator that `make_initializer` can point at any dataset of this structure."""
-        attrs = flat_attrs(structure_of(output_types, output_shapes, output_classes))
-        handle = shared_handle(raw.IteratorV2, shared_name or "", None, container="", **attrs)
+        parts = flat_parts(structure_of(output_types, output_shapes, output_classes))
+        handle = shared_handle(_new_handle, shared_name or "", None, parts=parts)
         return Iterator(handle, None, output_types, output_shapes, output_classes)
 
     @staticmethod
@@ -56,8 +56,8 @@ class Iterator(Structured):
         string_handle: Any, output_types: Any, output_shapes: Any = None, output_classes: Any = None
     ) -> Iterator:
         """The iterator whose `string_handle()` has the value of `string_handle`."""
-        attrs = flat_attrs(structure_of(output_types, output_shapes, output_classes))
-        handle = raw.IteratorFromStringHandleV2(string_handle, **attrs)
+        parts = flat_parts(structure_of(output_types, output_shapes, output_classes))
+        handle = _engine.Iterator.handle_from_string(string_handle, parts)
         return Iterator(handle, None, output_types, output_shapes, output_classes)
 
     @property
@@ -69,32 +69,16 @@ class Iterator(Structured):
 
     def make_initializer(self, dataset: Any, name: str | None = None) -> Operation:
         """An op that starts a pass over `dataset`."""
-        with name_scope(name, "make_initializer", [self._iterator_resource]) as scope:
-            for mine, its in zip(
-                leaves(self._structure), leaves(dataset._structure, self._structure)
-            ):
-                if (mine.dtype, mine.is_sparse) != (
-                    getattr(its, "dtype", 0),
-                    getattr(its, "is_sparse", 0),
-                ) or not mine.shape.is_compatible_with(its.shape):
-                    raise TypeError(
-                        f"the iterator is for types {self.output_types} and shapes "
-                        f"{self.output_shapes}, but was given {dataset}"
-                    )
-            return raw.MakeIterator(dataset._handle, self._iterator_resource, name=scope)
+        leaves(dataset._structure, self._structure)  # Raises unless they nest alike.
+        return self._core.make_initializer(dataset._core, name)
 
     def get_next(self, name: str | None = None) -> Any:
         """Tensors that are the next element in each run, until one raises OutOfRangeError."""
         self._get_next_calls += 1
         if self._get_next_calls == _SUSPICIOUS_CALLS:
             tf_logging.notice("get_next adds nodes to the graph; call it once, outside the loop.")
-        attrs = flat_attrs(self._structure)
-        return assemble(
-            self._structure, raw.IteratorGetNext(self._iterator_resource, name=name, **attrs)
-        )
+        return assemble(self._structure, self._core.get_next(name))
 
     def string_handle(self, name: str | None = None) -> Tensor:
         """A string that stands for this iterator in `from_string_handle`."""
-        if name is None:
-            return self._string_handle
-        return raw.IteratorToStringHandle(self._iterator_resource, name=name)
+        return self._string_handle if name is None else self._core.string_handle(name)

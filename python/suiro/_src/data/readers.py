@@ -4,28 +4,19 @@ from __future__ import annotations
 
 from typing import Any
 
+from suiro import _engine
 from suiro._src.data.dataset import Dataset
 from suiro._src.data.structure import Spec
-from suiro._src.framework import TensorShape, convert_to_tensor, dtypes, raw
-from suiro._src.ops import array_ops
+from suiro._src.framework import TensorShape, dtypes
 
 
 class _FileDataset(Dataset):
-    def __init__(self, op: Any, filenames: Any, cycle: Any, compression: Any, *inputs: Any) -> None:
-        strings = Spec(dtypes.string, TensorShape([]))
-
-        def read(names: Any) -> Dataset:
-            return Dataset(op(names, "" if compression is None else compression, *inputs), strings)
-
-        if isinstance(filenames, Dataset):
-            names = filenames
-        else:
-            flat = array_ops.reshape(convert_to_tensor(filenames, dtypes.string), [-1])
-            names = Dataset.from_tensor_slices(flat)
-        records = (
-            names.flat_map(read) if cycle is None else names._interleave(read, cycle, 1, cycle)
-        )
-        super().__init__(records._handle, strings)
+    def __init__(self, op: str, filenames: Any, cycle: Any, compression: Any, *sizes: Any) -> None:
+        is_dataset = isinstance(filenames, Dataset)
+        names = filenames._core if is_dataset else _engine.Dataset.filenames_in(filenames)
+        settings = ["" if compression is None else compression, *sizes]
+        records = _engine.Dataset.read_files(op, names, settings, cycle, None)
+        super().__init__(records.handle(), Spec(dtypes.string, TensorShape([])))
 
 
 class TextLineDataset(_FileDataset):
@@ -38,7 +29,7 @@ class TextLineDataset(_FileDataset):
         buffer_size: Any = None,
         num_parallel_reads: Any = None,
     ) -> None:
-        super().__init__(raw.TextLineDataset, filenames, num_parallel_reads, compression_type)
+        super().__init__("TextLineDataset", filenames, num_parallel_reads, compression_type)
 
 
 class TFRecordDataset(_FileDataset):
@@ -51,7 +42,7 @@ class TFRecordDataset(_FileDataset):
         buffer_size: Any = None,
         num_parallel_reads: Any = None,
     ) -> None:
-        super().__init__(raw.TFRecordDataset, filenames, num_parallel_reads, compression_type)
+        super().__init__("TFRecordDataset", filenames, num_parallel_reads, compression_type)
 
 
 class FixedLengthRecordDataset(_FileDataset):
@@ -68,5 +59,5 @@ class FixedLengthRecordDataset(_FileDataset):
         num_parallel_reads: Any = None,
     ) -> None:
         sizes = [0 if size is None else size for size in (header_bytes, record_bytes, footer_bytes)]
-        op = raw.FixedLengthRecordDatasetV2
+        op = "FixedLengthRecordDatasetV2"
         super().__init__(op, filenames, num_parallel_reads, compression_type, *sizes)

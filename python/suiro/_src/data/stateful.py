@@ -6,14 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from suiro._src.data.dataset import Dataset, read_condition, seeds_for
+from suiro import _engine
+from suiro._src.data.dataset import Dataset, engine_seed
+from suiro._src.data.functions import FlatFunction
 from suiro._src.data.iterator import flat_attrs
-from suiro._src.data.structure import Spec, assemble, leaves, map_leaves, take_apart, with_shapes
+from suiro._src.data.structure import Spec, assemble, leaves, map_leaves, require_dense, take_apart
 from suiro._src.framework import (
     Tensor,
     TensorShape,
     convert_to_tensor,
     dtypes,
+    get_default_graph,
     get_static_value,
     raw,
 )
@@ -54,9 +57,8 @@ def scan(initial_state: Any, scan_func: Callable[[Any, Any], Any]) -> Transforma
         state, start = take_apart(initial_state)
         while True:
             given = state, dataset._structure
-            steps = dataset._calling(
-                raw.ScanDataset, "Dataset_scan", scan_func, read, start, structure=given
-            )
+            function = FlatFunction(scan_func, given, read)
+            steps = dataset._calling("ScanDataset", "Dataset_scan", function, start)
             state = _widened(state, steps._structure[0])
             if _shapes(state) == _shapes(given[0]):
                 return Dataset(steps._handle, steps._structure[1])
@@ -81,12 +83,15 @@ def get_single_element(dataset: Dataset) -> Any:
 
 def take_while(predicate: Callable[..., Any]) -> Transformation:
     """Ends before the first element for which `predicate` builds a false scalar."""
-    return lambda dataset: dataset._calling(
-        raw.TakeWhileDataset,
-        "Dataset_take_while",
-        predicate,
-        lambda result: (dataset._structure, read_condition(result)),
-    )
+
+    def transform(dataset: Dataset) -> Dataset:
+        def read(holds: Any) -> tuple[Any, list[Tensor]]:
+            return dataset._structure, [_engine.Dataset.checked_condition(holds)]
+
+        function = FlatFunction(predicate, dataset._structure, read)
+        return dataset._calling("TakeWhileDataset", "Dataset_take_while", function)
+
+    return transform
 
 
 @dataclass(frozen=True)
@@ -100,11 +105,13 @@ class _Window(Spec):
 
 
 def window(dataset: Dataset, size: Any, shift: Any, stride: Any, drop_remainder: Any) -> Dataset:
-    dense = with_shapes(dataset._structure, "window", lambda shape: shape)
+    require_dense(dataset._structure, "window")
     shift = size if shift is None else shift
     return Dataset(
         raw.WindowDataset(dataset._handle, size, shift, stride, drop_remainder),
-        map_leaves(lambda spec: _Window(dtypes.resource, TensorShape([]), rows=spec), dense),
+        map_leaves(
+            lambda spec: _Window(dtypes.resource, TensorShape([]), rows=spec), dataset._structure
+        ),
     )
 
 
@@ -128,7 +135,8 @@ def sliding_window_batch(
 
 def RandomDataset(seed: Any = None) -> Dataset:
     """An endless dataset of random int64 numbers below 2**32."""
-    return Dataset(raw.RandomDataset(*seeds_for(seed)), Spec(dtypes.int64, TensorShape([])))
+    seeds = _engine.Dataset.seeds_for(engine_seed(seed), get_default_graph())
+    return Dataset(raw.RandomDataset(*seeds), Spec(dtypes.int64, TensorShape([])))
 
 
 def choose_from_datasets(datasets: Any, choice_dataset: Dataset) -> Dataset:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from suiro._src.framework import DType, Tensor, TensorShape, as_dtype, convert_to_tensor, dtypes
@@ -103,14 +103,13 @@ def has_sparse(structure: Any) -> bool:
     return any(spec.is_sparse for spec in leaves(structure))
 
 
-def with_shapes(structure: Any, verb: str, change: Callable[[TensorShape], TensorShape]) -> Any:
-    """`structure` after the transformation `verb`, which changes the shapes of dense tensors."""
+def require_dense(structure: Any, verb: str) -> None:
+    """Raises if the transformation `verb` would meet a sparse tensor."""
     if has_sparse(structure):
         raise NotImplementedError(
             f"suiro does not support {verb} on sparse tensors; make them dense first, or parse "
             "records after batching them"
         )
-    return map_leaves(lambda spec: replace(spec, shape=change(spec.shape)), structure)
 
 
 class Structured:

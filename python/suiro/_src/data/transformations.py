@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from suiro._src.data.dataset import AUTOTUNE, Dataset, read_dataset
-from suiro._src.data.functions import constants_for, nodes_for_seeds
+from suiro._src.data.dataset import AUTOTUNE, Dataset, engine_seed, read_dataset
+from suiro._src.data.functions import FlatFunction
 from suiro._src.data.structure import Spec, leaves, map_leaves
 from suiro._src.framework import Tensor, TensorShape, convert_to_tensor, dtypes, raw
 from suiro._src.ops import basic_ops, cast_ops, reduction_ops
-from suiro._src.ops.random_ops import counted_as
 
 Transformation = Callable[[Dataset], Dataset]
 
@@ -54,15 +53,8 @@ def unbatch() -> Transformation:
 
 def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) -> Transformation:
     """shuffle, then repeat."""
-
-    def transform(dataset: Dataset) -> Dataset:
-        constants = constants_for(buffer_size, -1 if count is None else count)
-        with counted_as(constants + nodes_for_seeds(seed) + 1):
-            with counted_as(constants):
-                size = convert_to_tensor(buffer_size, dtypes.int64)
-            return dataset.shuffle(size, seed).repeat(count)
-
-    return transform
+    settings = buffer_size, -1 if count is None else count, engine_seed(seed)
+    return lambda dataset: dataset._like(dataset._core.shuffle_and_repeat(*settings))
 
 
 def enumerate_dataset(start: Any = 0) -> Transformation:
@@ -72,7 +64,7 @@ def enumerate_dataset(start: Any = 0) -> Transformation:
 
 def ignore_errors() -> Transformation:
     """Drops the elements whose making fails."""
-    return lambda dataset: dataset._then(raw.IgnoreErrorsDataset)
+    return lambda dataset: Dataset(raw.IgnoreErrorsDataset(dataset._handle), dataset._structure)
 
 
 def prefetch_to_device(device: str, buffer_size: Any = None) -> Transformation:
@@ -111,10 +103,13 @@ def group_by_window(
         def reduce(key: Tensor, window: Tensor) -> Dataset:
             return reduce_func(key, Dataset(window, dataset._structure))
 
+        def read(result: Any) -> tuple[Any, list[Tensor]]:
+            structure, core = read_dataset(result)
+            return structure, [core.handle()]
+
         arguments = Spec(dtypes.int64, TensorShape([])), Spec(dtypes.resource, TensorShape([]))
-        return dataset.map(keyed)._calling(
-            raw.GroupByWindowDataset, "Dataset_reduce", reduce, read_dataset, structure=arguments
-        )
+        function = FlatFunction(reduce, arguments, read)
+        return dataset.map(keyed)._calling("GroupByWindowDataset", "Dataset_reduce", function)
 
     return transform
 

@@ -32,34 +32,21 @@ class DeviceSpec:
     @classmethod
     def from_string(cls, spec: str) -> DeviceSpec:
         """Parses a name such as "/job:worker/task:1/gpu:0"."""
-        fields: dict[str, Any] = {}
-        for part in filter(None, spec.split("/")):
-            key, *values = part.split(":")
-            if key in ("job", "replica", "task") and len(values) == 1:
-                fields[key] = values[0] if key == "job" else int(values[0])
-                continue
-            if key.upper() in ("CPU", "GPU"):
-                key, values = "device", [key.upper(), *values]
-            if key != "device" or len(values) not in (1, 2) or "device_type" in fields:
-                raise ValueError(f"'{spec}' is not a device name, such as '/cpu:0'")
-            fields["device_type"] = values[0]
-            if values[1:] not in ([], ["*"]):
-                fields["device_index"] = int(values[1])
-        return cls(**fields)
+        return cls(*_engine.parse_device(spec))
 
     def merge_from(self, dev: DeviceSpec) -> None:
         """Takes every part that `dev` has."""
-        for field in _FIELDS:
-            if getattr(dev, field) is not None:
-                setattr(self, field, getattr(dev, field))
+        vars(self).update(zip(_FIELDS, _engine.merge_devices(self._fields(), dev._fields())))
 
     def to_string(self) -> str:
         """The name in its usual form."""
-        parts = [f"/{key}:{value}" for key in _FIELDS[:3] if (value := vars(self)[key]) is not None]
-        if self.device_type is not None:
-            index = "*" if self.device_index is None else self.device_index
-            parts.append(f"/device:{self.device_type}:{index}")
-        return "".join(parts)
+        return _engine.device_name(self._fields())
+
+    def _fields(self) -> tuple[Any, ...]:
+        """As the engine takes them."""
+        values = (getattr(self, field) for field in _FIELDS)
+        kinds = str, int, int, str, int
+        return tuple(None if v is None or v == "*" else kind(v) for kind, v in zip(kinds, values))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, DeviceSpec) and self.to_string() == other.to_string()
@@ -80,10 +67,7 @@ def _parsed(device: str | DeviceSpec | None) -> DeviceSpec:
 
 
 def _merged(outer: DeviceSpec, inner: str) -> str:
-    spec = DeviceSpec()
-    spec.merge_from(outer)
-    spec.merge_from(DeviceSpec.from_string(inner))
-    return spec.to_string()
+    return _engine.device_name(_engine.merge_devices(outer._fields(), _engine.parse_device(inner)))
 
 
 class DeviceStack(threading.local):

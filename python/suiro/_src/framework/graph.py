@@ -27,8 +27,6 @@ class Graph(_engine.Graph):
     def _set_up(self) -> None:
         self._collections: dict[Any, list[Any]] = {}
         self._devices = DeviceStack()
-        # While a dataset's function is traced, the indices of the nodes that are no part of it.
-        self._lifted: list[range] | None = None
         # Functions that the engine calls. It holds no reference, so that cycles can be collected.
         self._callbacks: list[Any] = []
 

@@ -81,8 +81,7 @@ def init_scope() -> Iterator[None]:
         with graph.control_dependencies(None):
             yield
     finally:
-        if graph._lifted is not None:
-            graph._lifted.append(range(first, graph.version))
+        _engine.Dataset.note_lifted(graph, first)
 
 
 def device(device_name_or_function: Any) -> AbstractContextManager[None]:

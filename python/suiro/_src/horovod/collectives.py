@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import pickle
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from suiro import _engine
-from suiro._src.framework import Graph, IndexedSlices, Operation, Tensor
-from suiro._src.framework.conversion import convert_to_tensor
+from suiro._src.framework import Graph, Operation, Tensor
 from suiro._src.framework.session import Session
 from suiro._src.horovod.compression import Compression
 from suiro._src.horovod.job import rank
@@ -35,36 +33,11 @@ class Reducer:
         if op not in (Average, Sum, Min, Max, Product):
             raise ValueError(f"op must be hvd.Average, Sum, Min, Max or Product, not {op!r}")
         is_fp16 = compression is Compression.fp16
-        self._compressor = Compression.none if is_fp16 else compression
-        self._settings = (op, is_fp16, before, after)
+        own = None if is_fp16 or compression is Compression.none else compression
+        self._settings = (op, is_fp16, before, after, own)
 
-    def one(self, tensor: Any, name: str | None) -> Any:
-        if tensor is None:
-            raise ValueError("None cannot be reduced; skip the variables that have no gradient")
-        options = _engine.Horovod.Options(*self._settings)
-        return self._compressed(
-            [tensor], lambda sent: [_engine.Horovod.allreduce(sent[0], options, name)]
-        )[0]
-
-    def several(self, tensors: Sequence[Any], labels: list[str], name: str | None) -> list[Any]:
-        options = _engine.Horovod.Options(*self._settings)
-        size = int(os.environ.get("HOROVOD_FUSION_THRESHOLD", _engine.Horovod.bucket_bytes))
-        return self._compressed(
-            tensors,
-            lambda sent: _engine.Horovod.allreduce_in_buckets(sent, labels, options, size, name),
-        )
-
-    def _compressed(
-        self, tensors: Sequence[Any], reduce: Callable[[list[Any]], list[Any]]
-    ) -> list[Any]:
-        sent, contexts = list(tensors), {}
-        for i, tensor in enumerate(tensors):
-            if tensor is not None and not isinstance(tensor, IndexedSlices):
-                sent[i], contexts[i] = self._compressor.compress(convert_to_tensor(tensor))
-        results = reduce(sent)
-        for i, context in contexts.items():
-            results[i] = self._compressor.decompress(results[i], context)
-        return results
+    def options(self) -> Any:
+        return _engine.Horovod.Options(*self._settings)
 
 
 def allreduce(
@@ -79,7 +52,10 @@ def allreduce(
     name: str | None = None,
 ) -> Any:
     """The average of the ranks' tensors, or what `op` says. IndexedSlices are gathered."""
-    return Reducer(average, op, compression, prescale_factor, postscale_factor).one(tensor, name)
+    if tensor is None:
+        raise ValueError("None cannot be reduced; skip the variables that have no gradient")
+    reducer = Reducer(average, op, compression, prescale_factor, postscale_factor)
+    return _engine.Horovod.allreduce(tensor, reducer.options(), name)
 
 
 def grouped_allreduce(
@@ -94,9 +70,8 @@ def grouped_allreduce(
     name: str | None = None,
 ) -> list[Any]:
     """An allreduce of each of `tensors`, with the small ones fused into buckets."""
-    listed = list(tensors)
     reducer = Reducer(average, op, compression, prescale_factor, postscale_factor)
-    return reducer.several(listed, [f"tensor {i}" for i in range(len(listed))], name)
+    return _engine.Horovod.grouped_allreduce(list(tensors), reducer.options(), name)
 
 
 def allgather(tensor: Any, name: str | None = None) -> Tensor:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from suiro._src.framework import IndexedSlices, Operation, get_default_graph
-from suiro._src.framework.conversion import convert_to_tensor
+from suiro import _engine
+from suiro._src.framework import Operation, get_default_graph
 from suiro._src.horovod.collectives import Average, Reducer, broadcast_global_variables
 from suiro._src.horovod.compression import Compression
-from suiro._src.horovod.job import size
 from suiro._src.training.optimizer import Optimizer
 from suiro._src.training.session_run_hook import SessionRunHook
 
@@ -34,12 +33,9 @@ def combined_gradients(
 ) -> list[Any]:
     """The gradients of (gradient, variable) pairs, combined over the ranks."""
     gradients = [gradient for gradient, _ in pairs]
-    if size() == 1:
-        return gradients
-    if sparse_as_dense:
-        gradients = [convert_to_tensor(g) if isinstance(g, IndexedSlices) else g for g in gradients]
-    labels = [variable.name.removesuffix(":0") for _, variable in pairs]
-    return reducer.several(gradients, labels, f"{name}_Allreduce")
+    names = [variable.name.removesuffix(":0") for _, variable in pairs]
+    options = reducer.options()
+    return _engine.Horovod.combine_gradients(gradients, names, options, bool(sparse_as_dense), name)
 
 
 class DistributedOptimizer(Optimizer):

@@ -6,84 +6,41 @@ The totals are local variables, so `tf.local_variables_initializer()` resets the
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from suiro._src.framework import GraphKeys, control_dependencies, dtypes, name_scope
+from suiro import _engine
+from suiro._src.framework import GraphKeys, dtypes
 from suiro._src.framework.graph import add_to_collections
 from suiro._src.ops import (
     array_ops,
-    basic_ops,
-    cast_ops,
-    diag_ops,
-    indexing_ops,
-    math_ops,
-    reduction_ops,
-    segment_ops,
-    unary_ops,
 )
-from suiro._src.ops.debug_ops import Assert
-from suiro._src.ops.weights_broadcast_ops import (
-    broadcast_weights,
-    remove_squeezable_dimensions,
-    squeezed_to,
-)
-from suiro._src.variables import state_ops
 from suiro._src.variables.variable import Variable
-from suiro._src.variables.variable_scope import variable_scope
 
 _Metric = tuple[Any, Any]
-_OUTCOMES = {
-    "true_positives": (True, True),
-    "false_negatives": (True, False),
-    "true_negatives": (False, False),
-    "false_positives": (False, True),
-}
-_EPSILON = 1e-7
+_METRICS = _engine.Metrics
+_CURVES = "ROC", "PR"
+_SUMMATIONS = "trapezoidal", "careful_interpolation", "minoring", "majoring"
 
 
-def _total(name: str, addend: Any, shape: Any = ()) -> _Metric:
-    variable = Variable(
-        lambda: array_ops.zeros(shape, addend.dtype),
+def total_variable(name: str, shape: Any, dtype: Any) -> Variable:
+    """A running total, which starts at zero."""
+    return Variable(
+        lambda: array_ops.zeros(shape, dtype),
         trainable=False,
         collections=[GraphKeys.LOCAL_VARIABLES, GraphKeys.METRIC_VARIABLES],
         name=name,
     )
-    return variable, state_ops.assign_add(variable, addend)
 
 
-def _metric(formula: Callable[..., Any], totals: Any, values: Any, updates: Any) -> _Metric:
-    """`formula` of the totals before and after their updates, each added to its collections."""
-    value, update = (
-        basic_ops.identity(formula(*side), name)
-        for side, name in zip(zip(*totals), ("value", "update_op"))
-    )
-    add_to_collections(values or (), value)
-    add_to_collections(updates or (), update)
-    return value, update
+_METRICS.set_total_maker(total_variable)
 
 
-def _paired(labels: Any, predictions: Any, dtype: Any = None) -> tuple[Any, Any]:
-    labels, predictions = remove_squeezable_dimensions(labels, predictions)
-    predictions.shape.assert_is_compatible_with(labels.shape)
-    dtype = dtype or labels.dtype
-    return cast_ops.cast(labels, dtype), cast_ops.cast(predictions, dtype)
-
-
-def _weights_for(values: Any, weights: Any) -> Any:
-    if weights is None:
-        return array_ops.ones_like(values)
-    weights = squeezed_to(cast_ops.cast(weights, values.dtype), values)
-    if weights.shape.ndims and values.shape.ndims == weights.shape.ndims + 1:
-        weights = array_ops.expand_dims(weights, -1)
-    return broadcast_weights(weights, values)
-
-
-def _ratio(total: Any, count: Any) -> Any:
-    return math_ops.div_no_nan(total, math_ops.maximum(count, 0))
-
-
-def _share(part: Any, rest: Any) -> Any:
-    return math_ops.div_no_nan(part, part + rest)
+def collected(metric: _Metric, values: Any, updates: Any) -> _Metric:
+    """`metric`, once its value and its update have joined these collections."""
+    add_to_collections(values or (), metric[0])
+    add_to_collections(updates or (), metric[1])
+    return metric
 
 
 def mean(
@@ -94,13 +51,8 @@ def mean(
     name: str | None = None,
 ) -> _Metric:
     """The weighted mean of all values."""
-    with variable_scope(name, "mean", (values, weights)):
-        values = cast_ops.cast(values, dtypes.float32)
-        weights = _weights_for(values, weights)
-        total = _total("total", reduction_ops.reduce_sum(values * weights))
-        with control_dependencies([values]):
-            count = _total("count", reduction_ops.reduce_sum(weights))
-        return _metric(_ratio, [total, count], metrics_collections, updates_collections)
+    metric = _METRICS.mean(values, weights, name)
+    return collected(metric, metrics_collections, updates_collections)
 
 
 def mean_tensor(
@@ -111,70 +63,45 @@ def mean_tensor(
     name: str | None = None,
 ) -> _Metric:
     """The weighted mean of each element."""
-    with variable_scope(name, "mean", (values, weights)):
-        values = cast_ops.cast(values, dtypes.float32)
-        weights = _weights_for(values, weights)
-        total = _total("total_tensor", values * weights, values.shape)
-        count = _total("count_tensor", weights, values.shape)
-        return _metric(_ratio, [total, count], metrics_collections, updates_collections)
+    metric = _METRICS.mean_tensor(values, weights, name)
+    return collected(metric, metrics_collections, updates_collections)
 
 
-def accuracy(
-    labels: Any,
-    predictions: Any,
-    weights: Any = None,
-    metrics_collections: Any = None,
-    updates_collections: Any = None,
-    name: str | None = None,
-) -> _Metric:
-    """How often the predictions equal the labels."""
-    right = math_ops.equal(*_paired(labels, predictions))
-    return mean(right, weights, metrics_collections, updates_collections, name or "accuracy")
+def _comparing(name: str, doc: str, build: Callable[..., _Metric]) -> Callable[..., _Metric]:
+    def metric(
+        labels: Any,
+        predictions: Any,
+        weights: Any = None,
+        metrics_collections: Any = None,
+        updates_collections: Any = None,
+        name: str | None = None,
+    ) -> _Metric:
+        built = build(labels, predictions, weights, name)
+        return collected(built, metrics_collections, updates_collections)
+
+    metric.__name__, metric.__doc__ = name, doc
+    return metric
 
 
-def mean_absolute_error(
-    labels: Any,
-    predictions: Any,
-    weights: Any = None,
-    metrics_collections: Any = None,
-    updates_collections: Any = None,
-    name: str | None = None,
-) -> _Metric:
-    """The mean of the absolute errors."""
-    errors = unary_ops.abs(math_ops.subtract(*_paired(labels, predictions)))
-    return mean(
-        errors, weights, metrics_collections, updates_collections, name or "mean_absolute_error"
-    )
+def _plain(name: str, doc: str) -> Callable[..., _Metric]:
+    return _comparing(name, doc, getattr(_METRICS, name))
 
 
-def mean_squared_error(
-    labels: Any,
-    predictions: Any,
-    weights: Any = None,
-    metrics_collections: Any = None,
-    updates_collections: Any = None,
-    name: str | None = None,
-) -> _Metric:
-    """The mean of the squared errors."""
-    errors = math_ops.squared_difference(*_paired(labels, predictions))
-    return mean(
-        errors, weights, metrics_collections, updates_collections, name or "mean_squared_error"
-    )
+def _outcome(kind: str) -> Callable[..., _Metric]:
+    build = partial(_METRICS.count, _METRICS.Outcome[kind])
+    return _comparing(kind, f"The total weight of the {kind.replace('_', ' ')}.", build)
 
 
-def root_mean_squared_error(
-    labels: Any,
-    predictions: Any,
-    weights: Any = None,
-    metrics_collections: Any = None,
-    updates_collections: Any = None,
-    name: str | None = None,
-) -> _Metric:
-    """The square root of the mean squared error."""
-    squared = mean_squared_error(
-        labels, predictions, weights, name=name or "root_mean_squared_error"
-    )
-    return _metric(unary_ops.sqrt, [squared], metrics_collections, updates_collections)
+accuracy = _plain("accuracy", "How often the predictions equal the labels.")
+mean_absolute_error = _plain("mean_absolute_error", "The mean of the absolute errors.")
+mean_squared_error = _plain("mean_squared_error", "The mean of the squared errors.")
+root_mean_squared_error = _plain("root_mean_squared_error", "The root of the mean squared error.")
+precision = _plain("precision", "The fraction of positive predictions that are right.")
+recall = _plain("recall", "The fraction of positive labels that are predicted.")
+true_positives = _outcome("true_positives")
+true_negatives = _outcome("true_negatives")
+false_positives = _outcome("false_positives")
+false_negatives = _outcome("false_negatives")
 
 
 def mean_relative_error(
@@ -187,11 +114,8 @@ def mean_relative_error(
     name: str | None = None,
 ) -> _Metric:
     """The mean of the absolute errors over `normalizer`, counting 0 where that is 0."""
-    errors = unary_ops.abs(math_ops.subtract(*_paired(labels, predictions)))
-    errors = math_ops.div_no_nan(*_paired(errors, normalizer))
-    return mean(
-        errors, weights, metrics_collections, updates_collections, name or "mean_relative_error"
-    )
+    metric = _METRICS.mean_relative_error(labels, predictions, normalizer, weights, name)
+    return collected(metric, metrics_collections, updates_collections)
 
 
 def mean_cosine_distance(
@@ -204,16 +128,8 @@ def mean_cosine_distance(
     name: str | None = None,
 ) -> _Metric:
     """One minus the mean dot product of unit vectors along `dim`."""
-    products = reduction_ops.reduce_sum(
-        math_ops.multiply(*_paired(labels, predictions)), [dim], keepdims=True
-    )
-    return mean(
-        1 - products,
-        weights,
-        metrics_collections,
-        updates_collections,
-        name or "mean_cosine_distance",
-    )
+    metric = _METRICS.mean_cosine_distance(labels, predictions, dim, weights, name)
+    return collected(metric, metrics_collections, updates_collections)
 
 
 def percentage_below(
@@ -225,112 +141,26 @@ def percentage_below(
     name: str | None = None,
 ) -> _Metric:
     """The fraction of the values that are less than `threshold`."""
-    below = math_ops.less(values, threshold)
-    return mean(
-        below,
-        weights,
-        metrics_collections,
-        updates_collections,
-        name or "percentage_below_threshold",
-    )
+    metric = _METRICS.percentage_below(values, threshold, weights, name)
+    return collected(metric, metrics_collections, updates_collections)
 
 
-def _outcome(kind: str) -> Callable[..., _Metric]:
-    def metric(
-        labels: Any,
-        predictions: Any,
-        weights: Any = None,
-        metrics_collections: Any = None,
-        updates_collections: Any = None,
-        name: str | None = None,
-    ) -> _Metric:
-        with variable_scope(name, kind, (labels, predictions, weights)):
-            actual, predicted = map(
-                math_ops.equal, _paired(labels, predictions, dtypes.bool), _OUTCOMES[kind]
-            )
-            hits = cast_ops.cast(actual & predicted, dtypes.float32)
-            count = _total("count", reduction_ops.reduce_sum(hits * _weights_for(hits, weights)))
-            return _metric(basic_ops.identity, [count], metrics_collections, updates_collections)
-
-    metric.__name__, metric.__doc__ = kind, f"The total weight of the {kind.replace('_', ' ')}."
-    return metric
-
-
-true_positives = _outcome("true_positives")
-true_negatives = _outcome("true_negatives")
-false_positives = _outcome("false_positives")
-false_negatives = _outcome("false_negatives")
-
-
-def precision(
-    labels: Any,
-    predictions: Any,
-    weights: Any = None,
-    metrics_collections: Any = None,
-    updates_collections: Any = None,
-    name: str | None = None,
-) -> _Metric:
-    """The fraction of positive predictions that are right."""
-    with variable_scope(name, "precision", (labels, predictions, weights)):
-        counts = [
-            count(labels, predictions, weights) for count in (true_positives, false_positives)
-        ]
-        return _metric(_share, counts, metrics_collections, updates_collections)
-
-
-def recall(
-    labels: Any,
-    predictions: Any,
-    weights: Any = None,
-    metrics_collections: Any = None,
-    updates_collections: Any = None,
-    name: str | None = None,
-) -> _Metric:
-    """The fraction of positive labels that are predicted."""
-    with variable_scope(name, "recall", (labels, predictions, weights)):
-        counts = [
-            count(labels, predictions, weights) for count in (true_positives, false_negatives)
-        ]
-        return _metric(_share, counts, metrics_collections, updates_collections)
-
-
-def require_probabilities(scores: Any) -> Any:
-    """`scores`, or a failure in the run if any is outside [0, 1]."""
-    in_range = reduction_ops.reduce_all((scores >= 0) & (scores <= 1))
-    rule = "predictions must be in [0, 1]"
-    return basic_ops.with_dependencies([Assert(in_range, [rule, scores])], scores)
+# The formulas that Keras's metrics share.
+require_probabilities = _METRICS.require_probabilities
+interpolated_precision_area = _METRICS.interpolated_precision_area
+mean_class_iou = _METRICS.mean_class_iou
 
 
 def count_outcomes(
     labels: Any, scores: Any, thresholds: Any, weights: Any, kinds: Any
 ) -> list[Any]:
     """The weight of each kind of outcome, such as "true_positives", for each threshold."""
-    above = (
-        array_ops.reshape(scores, [1, -1]) > basic_ops.constant(thresholds, dtypes.float32)[:, None]
-    )
-    positive = array_ops.reshape(cast_ops.cast(labels, dtypes.bool), [1, -1])
-    weights = array_ops.reshape(weights, [1, -1])
-    counts = []
-    for kind in kinds:
-        actual, predicted = map(math_ops.equal, (positive, above), _OUTCOMES[kind])
-        hits = cast_ops.cast(actual & predicted, dtypes.float32) * weights
-        counts.append(reduction_ops.reduce_sum(hits, 1))
-    return counts
+    outcomes = [_METRICS.Outcome[kind] for kind in kinds]
+    return _METRICS.count_outcomes(labels, scores, list(map(float, thresholds)), weights, outcomes)
 
 
-def _outcomes_at(
-    labels: Any, predictions: Any, thresholds: Any, weights: Any, kinds: Any
-) -> list[_Metric]:
-    """The totals of these kinds of outcome, for each threshold."""
-    labels, scores = _paired(labels, predictions, dtypes.float32)
-    scores = require_probabilities(scores)
-    counts = count_outcomes(labels, scores, thresholds, _weights_for(scores, weights), kinds)
-    return [_total(kind, count, [len(thresholds)]) for kind, count in zip(kinds, counts)]
-
-
-def _at_thresholds(what: str, *kinds: str) -> Callable[..., _Metric]:
-    def formula(part: Any, rest: Any = None) -> Any:
-        return part if rest is None else part / (_EPSILON + part + rest)
+def _at_thresholds(what: str, build: Any = None) -> Callable[..., _Metric]:
+    build = build or partial(_METRICS.count_at_thresholds, _METRICS.Outcome[what])
 
     def metric(
         labels: Any,
@@ -341,10 +171,8 @@ def _at_thresholds(what: str, *kinds: str) -> Callable[..., _Metric]:
         updates_collections: Any = None,
         name: str | None = None,
     ) -> _Metric:
-        usual = metric.__name__ if kinds else what
-        with variable_scope(name, usual, (labels, predictions, weights)):
-            totals = _outcomes_at(labels, predictions, thresholds, weights, kinds or [what])
-            return _metric(formula, totals, metrics_collections, updates_collections)
+        built = build(labels, predictions, list(map(float, thresholds)), weights, name)
+        return collected(built, metrics_collections, updates_collections)
 
     metric.__name__ = f"{what}_at_thresholds"
     metric.__doc__ = f"The {what.replace('_', ' ')} when scores above each threshold are positive."
@@ -355,8 +183,8 @@ true_positives_at_thresholds = _at_thresholds("true_positives")
 true_negatives_at_thresholds = _at_thresholds("true_negatives")
 false_positives_at_thresholds = _at_thresholds("false_positives")
 false_negatives_at_thresholds = _at_thresholds("false_negatives")
-precision_at_thresholds = _at_thresholds("precision", "true_positives", "false_positives")
-recall_at_thresholds = _at_thresholds("recall", "true_positives", "false_negatives")
+precision_at_thresholds = _at_thresholds("precision", _METRICS.precision_at_thresholds)
+recall_at_thresholds = _at_thresholds("recall", _METRICS.recall_at_thresholds)
 
 
 def auc(
@@ -372,56 +200,16 @@ def auc(
     thresholds: Any = None,
 ) -> _Metric:
     """The area under the "ROC" or "PR" curve, from counts at a fixed set of thresholds."""
-    heights = {
-        "trapezoidal": lambda a, b: (a + b) / 2,
-        "careful_interpolation": lambda a, b: (a + b) / 2,
-        "minoring": math_ops.minimum,
-        "majoring": math_ops.maximum,
-    }
-    if curve not in ("ROC", "PR") or summation_method not in heights:
+    if curve not in _CURVES or summation_method not in _SUMMATIONS:
         raise ValueError(
-            f"curve must be ROC or PR and summation_method one of {', '.join(heights)}, "
+            f"curve must be ROC or PR and summation_method one of {', '.join(_SUMMATIONS)}, "
             f"not {curve!r} and {summation_method!r}"
         )
-    if thresholds is None:
-        thresholds = [step / (num_thresholds - 1) for step in range(1, num_thresholds - 1)]
-
-    def area(tp: Any, fn: Any, tn: Any, fp: Any) -> Any:
-        if curve == "PR" and summation_method == "careful_interpolation":
-            return interpolated_precision_area(tp, fp, fn)
-        found = (tp + 1e-6) / (tp + fn + 1e-6)
-        if curve == "ROC":
-            x, y = fp / (fp + tn + 1e-6), found
-        else:
-            x, y = found, (tp + 1e-6) / (tp + fp + 1e-6)
-        return reduction_ops.reduce_sum((x[:-1] - x[1:]) * heights[summation_method](y[:-1], y[1:]))
-
-    with variable_scope(name, "auc", (labels, predictions, weights)):
-        steps = [-_EPSILON, *sorted(thresholds), 1 + _EPSILON]
-        totals = _outcomes_at(labels, predictions, steps, weights, _OUTCOMES)
-        return _metric(area, totals, metrics_collections, updates_collections)
-
-
-def _at_rate(target: float, is_sensitivity: bool, given: dict[str, Any]) -> _Metric:
-    """One of the two rates, at the threshold that brings the other nearest to `target`."""
-    if not 0 <= target <= 1:
-        raise ValueError(f"the target rate is {target}, not in [0, 1]")
-    steps = given["num_thresholds"] - 1
-    last = 1 + _EPSILON if is_sensitivity else 1 - _EPSILON
-    thresholds = [-_EPSILON, *(i / steps for i in range(1, steps)), last]
-
-    def formula(tp: Any, fn: Any, tn: Any, fp: Any) -> Any:
-        sensitivity, specificity = tp / (tp + fn + _EPSILON), tn / (tn + fp + _EPSILON)
-        if is_sensitivity:
-            return sensitivity[reduction_ops.argmin(unary_ops.abs(specificity - target))]
-        # Of thresholds that are equally near, the highest counts.
-        return specificity[::-1][reduction_ops.argmin(unary_ops.abs(sensitivity[::-1] - target))]
-
-    data = given["labels"], given["predictions"]
-    usual = "sensitivity_at_specificity" if is_sensitivity else "specificity_at_sensitivity"
-    with variable_scope(given["name"], usual, data):
-        totals = _outcomes_at(*data, thresholds, given["weights"], _OUTCOMES)
-        return _metric(formula, totals, given["metrics_collections"], given["updates_collections"])
+    method = _CURVES.index(curve), _SUMMATIONS.index(summation_method)
+    given = None if thresholds is None else list(map(float, thresholds))
+    options = _METRICS.AucOptions(weights, *method, num_thresholds, given)
+    metric = _METRICS.auc(labels, predictions, options, name)
+    return collected(metric, metrics_collections, updates_collections)
 
 
 def sensitivity_at_specificity(
@@ -435,7 +223,10 @@ def sensitivity_at_specificity(
     name: str | None = None,
 ) -> _Metric:
     """The share of positives that are found, at the threshold nearest to this specificity."""
-    return _at_rate(specificity, True, locals())
+    metric = _METRICS.sensitivity_at_specificity(
+        labels, predictions, specificity, weights, num_thresholds, name
+    )
+    return collected(metric, metrics_collections, updates_collections)
 
 
 def specificity_at_sensitivity(
@@ -449,17 +240,10 @@ def specificity_at_sensitivity(
     name: str | None = None,
 ) -> _Metric:
     """The share of negatives that are found, at the threshold nearest to this sensitivity."""
-    return _at_rate(sensitivity, False, locals())
-
-
-def interpolated_precision_area(tp: Any, fp: Any, fn: Any) -> Any:
-    """Integrates precision exactly, with true positives linear in predicted ones between points."""
-    predicted, gained = tp + fp, tp[:-1] - tp[1:]
-    slope = _ratio(gained, predicted[:-1] - predicted[1:])
-    growth = math_ops.div_no_nan(predicted[:-1], predicted[1:])
-    growth = indexing_ops.where(growth > 0, growth, array_ops.ones_like(growth))
-    strips = slope * (gained + (tp[1:] - slope * predicted[1:]) * unary_ops.log(growth))
-    return reduction_ops.reduce_sum(_ratio(strips, tp[1:] + fn[1:]))
+    metric = _METRICS.specificity_at_sensitivity(
+        labels, predictions, sensitivity, weights, num_thresholds, name
+    )
+    return collected(metric, metrics_collections, updates_collections)
 
 
 def confusion_matrix(
@@ -471,33 +255,7 @@ def confusion_matrix(
     weights: Any = None,
 ) -> Any:
     """How often each label, by row, goes with each prediction, by column."""
-    with name_scope(name, "confusion_matrix", (labels, predictions, weights)):
-        pairs = array_ops.stack(_paired(labels, predictions, dtypes.int64), axis=1)
-        size = (
-            reduction_ops.reduce_max(pairs) + 1
-            if num_classes is None
-            else cast_ops.cast(num_classes, dtypes.int64)
-        )
-        counts = (
-            array_ops.ones_like(pairs[:, 0], dtype)
-            if weights is None
-            else cast_ops.cast(weights, dtype)
-        )
-        return indexing_ops.scatter_nd(pairs, counts, array_ops.stack([size, size]))
-
-
-def _flat_classes(labels: Any, predictions: Any, weights: Any, dtype: Any) -> list[Any]:
-    labels, predictions = _paired(labels, predictions, dtypes.int64)
-    weights = _weights_for(cast_ops.cast(labels, dtype), weights)
-    return [array_ops.reshape(each, [-1]) for each in (labels, predictions, weights)]
-
-
-def mean_class_iou(counts: Any) -> Any:
-    """Intersection over union in a confusion matrix, averaged over the classes that occur."""
-    both = diag_ops.diag_part(counts)
-    union = reduction_ops.reduce_sum(counts, 0) + reduction_ops.reduce_sum(counts, 1) - both
-    classes = reduction_ops.count_nonzero(union, dtype=counts.dtype)
-    return _ratio(reduction_ops.reduce_sum(_ratio(both, union)), classes)
+    return _METRICS.confusion_matrix(labels, predictions, num_classes, weights, dtype, name)
 
 
 def mean_iou(
@@ -510,14 +268,8 @@ def mean_iou(
     name: str | None = None,
 ) -> _Metric:
     """The mean over the classes seen of intersection over union. The update gives the matrix."""
-    with variable_scope(name, "mean_iou", (labels, predictions, weights)):
-        labels, predictions, weights = _flat_classes(labels, predictions, weights, dtypes.float64)
-        batch = confusion_matrix(labels, predictions, num_classes, dtypes.float64, weights=weights)
-        total, update = _total("total_confusion_matrix", batch, [num_classes] * 2)
-        value = mean_class_iou(cast_ops.cast(total, dtypes.float32))
-    add_to_collections(metrics_collections or (), value)
-    add_to_collections(updates_collections or (), update)
-    return value, update
+    metric = _METRICS.mean_iou(labels, predictions, int(num_classes), weights, name)
+    return collected(metric, metrics_collections, updates_collections)
 
 
 def mean_per_class_accuracy(
@@ -530,16 +282,5 @@ def mean_per_class_accuracy(
     name: str | None = None,
 ) -> _Metric:
     """The mean of the classes' accuracies. The update gives each of them."""
-    with variable_scope(name, "mean_accuracy", (labels, predictions, weights)):
-        labels, predictions, weights = _flat_classes(labels, predictions, weights, dtypes.float32)
-        right = cast_ops.cast(math_ops.equal(labels, predictions), dtypes.float32) * weights
-        seen, correct = (
-            _total(
-                kind, segment_ops.unsorted_segment_sum(counts, labels, num_classes), [num_classes]
-            )
-            for kind, counts in (("total", weights), ("count", right))
-        )
-        each, update = _metric(_ratio, [correct, seen], None, updates_collections)
-        value = reduction_ops.reduce_mean(each, name="mean_accuracy")
-    add_to_collections(metrics_collections or (), value)
-    return value, update
+    metric = _METRICS.mean_per_class_accuracy(labels, predictions, int(num_classes), weights, name)
+    return collected(metric, metrics_collections, updates_collections)

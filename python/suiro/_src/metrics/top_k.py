@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from suiro._src.framework import dtypes, name_scope
-from suiro._src.metrics.metrics import _metric, _total
+from suiro._src.metrics.metrics import collected, total_variable
 from suiro._src.ops import (
     array_ops,
     basic_ops,
@@ -22,6 +22,19 @@ from suiro._src.ops.sparse_tensor import (
     SparseTensorValue,
     convert_to_tensor_or_sparse_tensor,
 )
+from suiro._src.variables import state_ops
+
+
+def _total(name: str, addend: Any) -> tuple[Any, Any]:
+    variable = total_variable(name, (), addend.dtype)
+    return variable, state_ops.assign_add(variable, addend)
+
+
+def _metric(formula: Callable[..., Any], totals: Any, values: Any, updates: Any) -> tuple[Any, Any]:
+    """`formula` of the totals before and after their updates."""
+    before, after = zip(*totals)
+    value = basic_ops.identity(formula(*before), "value")
+    return collected((value, basic_ops.identity(formula(*after), "update_op")), values, updates)
 
 
 def _is_first(classes: Any, exists: Any) -> Any:

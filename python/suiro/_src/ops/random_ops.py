@@ -22,10 +22,11 @@ def engine_seed(seed: Any) -> int | None:
 @contextmanager
 def counted_as(count: int, graph: Graph | None = None) -> Iterator[None]:
     """A scope whose nodes move later random ops' seeds on by `count`, as TensorFlow's would."""
-    graph = graph or get_default_graph()
-    position = graph.version + graph._seed_offset
-    yield
-    graph._seed_offset = position + count - graph.version
+    scope = _engine.open_counted_scope(graph or get_default_graph(), count)
+    try:
+        yield
+    finally:
+        scope.close()
 
 
 def set_random_seed(seed: int | None) -> None:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from suiro import _engine
 from suiro._src.framework import (
     Tensor,
-    TensorShape,
     convert_to_tensor,
-    dtypes,
     get_static_value,
     name_scope,
 )
 from suiro._src.layers.base import Layer, parts_of
-from suiro._src.ops import array_ops, basic_ops
+from suiro._src.ops import array_ops
 from suiro._src.util import nest
 from suiro._src.variables.variable import Variable
 from suiro._src.variables.variable_collections import trainable_variables
@@ -56,14 +55,10 @@ class RNNCell(Layer):
 
     def zero_state(self, batch_size: Any, dtype: Any) -> Any:
         """A state of zeros for a batch."""
-
-        def zeros(size: Any) -> Any:
-            result = array_ops.zeros(batched_shape(batch_size, size), dtype)
-            result.set_shape(static_batched_shape(batch_size, size))
-            return result
-
         with zero_state_scope(self, batch_size):
-            return nest.map_structure(zeros, self.state_size)
+            return nest.map_structure(
+                lambda size: _engine.batched_zeros(batch_size, size, dtype), self.state_size
+            )
 
     def get_initial_state(
         self, inputs: Any = None, batch_size: Any = None, dtype: Any = None
@@ -130,43 +125,17 @@ def zero_state_scope(cell: Any, batch_size: Any) -> Any:
 
 def batched_shape(batch_size: Any, size: Any) -> Any:
     """The shape [batch_size] + size, as a tensor."""
-    return array_ops.concat(_shape_pieces(batch_size, size), 0)
+    return _engine.batched_shape(batch_size, size)
 
 
 def static_batched_shape(batch_size: Any, size: Any) -> Any:
     """What is known of the shape [batch_size] + size while the graph is built."""
-    # These nodes are unused, but TensorFlow makes them, and they count towards random seeds.
-    _shape_pieces(batch_size, size, required=False)
-    return static_shape(batch_size).concatenate(static_shape(size))
+    return _engine.static_batched_shape(batch_size, size)
 
 
 def static_shape(size: Any) -> Any:
     """A size, which is an integer, None, a shape or a tensor, as a TensorShape."""
-    if _is_tensor(size):
-        value = get_static_value(size)
-        if value is not None:
-            return TensorShape(value.reshape(-1).tolist())
-        return TensorShape([None] if size.shape.ndims == 0 else None)
-    if isinstance(size, (TensorShape, list, tuple)):
-        return TensorShape(size)
-    return TensorShape([size])
-
-
-def _shape_pieces(*sizes: Any, required: bool = True) -> list[Any]:
-    pieces = []
-    for size in sizes:
-        if _is_tensor(size) and size.shape.ndims in (0, 1):
-            pieces.append(size if size.shape.ndims else array_ops.expand_dims(size, 0))
-        elif _is_tensor(size):
-            raise ValueError(f"a size must be a scalar or a vector, but it is {size}")
-        elif static_shape(size).is_fully_defined():
-            pieces.append(basic_ops.constant(static_shape(size).as_list(), dtypes.int32))
-        elif required:
-            raise ValueError(
-                f"a state or output cannot have size {size}; for a batch size that is unknown "
-                f"until the run, pass tf.shape(x)[0]"
-            )
-    return pieces
+    return _engine.known_extent(size)
 
 
 def _is_tensor(value: Any) -> bool:

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from suiro import _engine
 from suiro._src.framework import Tensor, as_dtype, dtypes
 from suiro._src.layers import arguments
 from suiro._src.layers.base import InputSpec
-from suiro._src.ops import array_ops, basic_ops, clip_ops, math_ops, matmul_ops, nn_ops, unary_ops
+from suiro._src.ops import unary_ops
 from suiro._src.rnn.base import LayerRNNCell, LSTMStateTuple
 from suiro._src.variables.initializers import constant_initializer
 
@@ -59,21 +60,6 @@ class _Cell(LayerRNNCell):
         )
 
 
-def _affine(inputs: Any, recurrent: Any, kernel: Any, bias: Any) -> Any:
-    return nn_ops.bias_add(
-        matmul_ops.matmul(array_ops.concat([inputs, recurrent], 1), kernel), bias
-    )
-
-
-def _memory_and_output(state: Any) -> tuple[Any, Any]:
-    if isinstance(state, Tensor) or len(state) != 2:
-        raise TypeError(
-            f"an LSTM's state is a pair (c, h), not {state}; "
-            f"to keep it in one tensor, pass state_is_tuple=False"
-        )
-    return state[0], state[1]
-
-
 class BasicRNNCell(_Cell):
     """`output = state = activation([inputs, state] @ kernel + bias)`."""
 
@@ -82,7 +68,7 @@ class BasicRNNCell(_Cell):
         self.built = True
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
-        output = self._activation(_affine(inputs, state, self._kernel, self._bias))
+        output = _engine.basic_rnn_step(inputs, state, self._kernel, self._bias, self._activation)
         return output, output
 
 
@@ -115,12 +101,8 @@ class GRUCell(_Cell):
         self.built = True
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
-        gates = unary_ops.sigmoid(_affine(inputs, state, self._gate_kernel, self._gate_bias))
-        reset, update = array_ops.split(gates, 2, axis=1)
-        candidate = self._activation(
-            _affine(inputs, reset * state, self._candidate_kernel, self._candidate_bias)
-        )
-        output = update * state + (1 - update) * candidate
+        weights = self._gate_kernel, self._gate_bias, self._candidate_kernel, self._candidate_bias
+        output = _engine.gru_step(inputs, state, *weights, self._activation)
         return output, output
 
 
@@ -128,16 +110,25 @@ class _LSTM(_Cell):
     """The kernel's columns are the input gate, the candidate, the forget gate, the output gate."""
 
     _state_is_tuple: bool
+    _kernel: Any
+    _bias: Any
+    _forget_bias: float
 
     @property
     def state_size(self) -> Any:
         sizes = LSTMStateTuple(self._num_units, self.output_size)
         return sizes if self._state_is_tuple else sizes.c + sizes.h
 
-    def _output_and_state(self, memory: Any, output: Any) -> tuple[Any, Any]:
-        if self._state_is_tuple:
-            return output, LSTMStateTuple(memory, output)
-        return output, array_ops.concat([memory, output], 1)
+    def _step(self, step: Any, inputs: Any, state: Any, *options: Any) -> tuple[Any, Any]:
+        if self._state_is_tuple and (isinstance(state, Tensor) or len(state) != 2):
+            raise TypeError(
+                f"an LSTM's state is a pair (c, h), not {state}; "
+                f"to keep it in one tensor, pass state_is_tuple=False"
+            )
+        parts = list(state) if self._state_is_tuple else [state]
+        weights = self._kernel, self._bias, self._forget_bias
+        output, *parts = step(inputs, parts, *weights, self._activation, *options)
+        return output, LSTMStateTuple(*parts) if self._state_is_tuple else parts[0]
 
 
 class BasicLSTMCell(_LSTM):
@@ -163,22 +154,7 @@ class BasicLSTMCell(_LSTM):
         self.built = True
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
-        axis = basic_ops.constant(1)
-        pair = (
-            _memory_and_output(state) if self._state_is_tuple else array_ops.split(state, 2, axis)
-        )
-        memory, output = pair
-        gates = _affine(inputs, output, self._kernel, self._bias)
-        write, candidate, keep, read = array_ops.split(gates, 4, axis)
-        keep = unary_ops.sigmoid(
-            math_ops.add(keep, basic_ops.constant(self._forget_bias, keep.dtype))
-        )
-        kept = math_ops.multiply(memory, keep)
-        memory = math_ops.add(
-            kept, math_ops.multiply(unary_ops.sigmoid(write), self._activation(candidate))
-        )
-        output = math_ops.multiply(self._activation(memory), unary_ops.sigmoid(read))
-        return self._output_and_state(memory, output)
+        return self._step(_engine.basic_lstm_step, inputs, state)
 
 
 class LSTMCell(_LSTM):
@@ -234,26 +210,7 @@ class LSTMCell(_LSTM):
         self.built = True
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:
-        if self._state_is_tuple:
-            memory, output = _memory_and_output(state)
-        else:
-            memory = array_ops.slice(state, [0, 0], [-1, self._num_units])
-            output = array_ops.slice(state, [0, self._num_units], [-1, self.output_size])
-        gates = _affine(inputs, output, self._kernel, self._bias)
-        write, candidate, keep, read = array_ops.split(gates, 4, axis=1)
-        kept = self._gate("f", keep + self._forget_bias, memory) * memory
-        written = self._gate("i", write, memory) * self._activation(candidate)
-        memory = _clip(kept + written, self._cell_clip)
-        output = self._gate("o", read, memory) * self._activation(memory)
-        if self._num_proj:
-            output = _clip(matmul_ops.matmul(output, self._proj_kernel), self._proj_clip)
-        return self._output_and_state(memory, output)
-
-    def _gate(self, name: str, logits: Any, memory: Any) -> Any:
-        return unary_ops.sigmoid(
-            logits + self._peepholes[name] * memory if self._peepholes else logits
-        )
-
-
-def _clip(value: Any, limit: float | None) -> Any:
-    return value if limit is None else clip_ops.clip_by_value(value, -limit, limit)
+        peepholes = [self._peepholes.get(gate) for gate in "ifo"]
+        projection = self._proj_kernel if self._num_proj else None
+        options = peepholes, self._cell_clip, projection, self._proj_clip
+        return self._step(_engine.lstm_step, inputs, state, *options)

@@ -22,7 +22,6 @@ from suiro._src.framework.defaults import session_for
 from suiro._src.framework.operators import Operand
 from suiro._src.variables import store
 
-_NAME_FIELDS = ("variable_name", "initializer_name", "initial_value_name", "snapshot_name")
 _SLICE_FIELDS = ("full_name", "full_shape", "var_offset", "var_shape")
 
 
@@ -133,11 +132,10 @@ class Variable(Operand):
     def to_proto(self, export_scope: str | None = None) -> Any:
         """The VariableDef, without `export_scope` in its names; None if it is outside that."""
         prefix = export_scope.rstrip("/") + "/" if export_scope else ""
-        if not self.name.startswith(prefix):
+        contents = _engine.variable_bytes(self, prefix)
+        if contents is None:
             return None
-        message = proto.VariableDef.FromString(_engine.variable_bytes(self))
-        for field in _NAME_FIELDS:
-            setattr(message, field, getattr(message, field).removeprefix(prefix))
+        message = proto.VariableDef.FromString(contents)
         message.synchronization = self.synchronization.value
         message.aggregation = self.aggregation.value
         if info := self._save_slice_info:
