@@ -1,6 +1,6 @@
 add_custom_target(examples)
 
-foreach(example classify counter custom_op serve spirals train)
+foreach(example classify convnet counter custom_op serve spirals train)
   add_executable(${example} ${example}.cc)
   target_link_libraries(${example} PRIVATE suiro::suiro Threads::Threads)
   add_dependencies(examples ${example})
@@ -19,6 +19,8 @@ endfunction()
 add_example_test(counter "1 2 3 4 5" counter)
 add_example_test(spirals "points: (9[5-9]|100)" spirals)
 add_example_test(custom_op "outlier: 2\n" custom_op)
+add_example_test(convnet "Epoch 4: [^\n]* accuracy (0\\.9[5-9]|1\n).*probability (0\\.9|1\n)"
+                 convnet shapes)
 
 # Each of these uses what the one before it left in lines/.
 add_test(NAME train_clean COMMAND "${CMAKE_COMMAND}" -E rm -rf lines)

@@ -11,7 +11,9 @@ add_test(NAME suiro_tests COMMAND suiro_tests
          --gtest_filter=$<IF:$<BOOL:${CMAKE_CROSSCOMPILING}>,-EveryOp.*,*>)
 
 # These see only what a user does. The ops that they register stay out of suiro_tests' way.
-add_executable(suiro_shared_library_tests shared_library/custom_op_test.cc)
+file(GLOB user_sources CONFIGURE_DEPENDS shared_library/*.cc)
+add_executable(suiro_shared_library_tests ${user_sources})
+suiro_compile_in_groups(suiro_shared_library_tests)
 target_link_libraries(suiro_shared_library_tests PRIVATE suiro::suiro GTest::gtest_main)
 add_test(NAME suiro_shared_library_tests COMMAND suiro_shared_library_tests)
 
