@@ -31,9 +31,9 @@ for _ours, _theirs, _names in (
     ("recurrent_layers", "recurrent", "GRU LSTM SimpleRNN"),
     ("recurrent_layers", "cudnn_recurrent", "CuDNNGRU CuDNNLSTM"),
     ("reshaping", "core", "Flatten Permute RepeatVector Reshape"),
-    ("reshaping", "convolutional", "Cropping1D Cropping2D Cropping3D"),
-    ("reshaping", "convolutional", "UpSampling1D UpSampling2D UpSampling3D"),
-    ("reshaping", "convolutional", "ZeroPadding1D ZeroPadding2D ZeroPadding3D"),
+    ("resizing", "convolutional", "Cropping1D Cropping2D Cropping3D"),
+    ("resizing", "convolutional", "UpSampling1D UpSampling2D UpSampling3D"),
+    ("resizing", "convolutional", "ZeroPadding1D ZeroPadding2D ZeroPadding3D"),
     ("serialization", "serialization", "deserialize serialize"),
     ("wrappers", "wrappers", "Bidirectional TimeDistributed Wrapper"),
 ):

@@ -3,21 +3,27 @@
 from suiro._src.importing.registry import export
 
 export(
-    "layers.arguments",
+    "keras.layers.arguments",
     "choose",
     alias="tf.contrib.framework.smart_cond tf.python.framework.smart_cond.smart_cond "
     "tf.python.layers.utils.smart_cond "
     "tf.contrib.layers.python.layers.utils.smart_cond",
 )
 export(
-    "layers.arguments",
+    "keras.layers.arguments",
     "known_flag",
     alias="tf.python.framework.smart_cond.smart_constant_value "
     "tf.python.layers.utils.constant_value "
     "tf.contrib.layers.python.layers.utils.constant_value",
 )
 
-export("layers.base", "InputSpec Layer", to="tf.layers tf.python.layers.base")
+export("keras.engine.input_spec", "InputSpec", to="tf.layers tf.python.layers.base")
+export("layers.base", "Layer", to="tf.layers tf.python.layers.base")
+export(
+    "layers.base",
+    "keras_style_scope set_keras_style",
+    to="tf.layers.experimental tf.python.layers.base",
+)
 
 export(
     "layers.convolutional",
@@ -27,7 +33,7 @@ export(
     to="tf.layers tf.python.layers.convolutional",
 )
 export(
-    "layers.convolutional",
+    "layers.pooling",
     "AveragePooling1D AveragePooling2D AveragePooling3D MaxPooling1D MaxPooling2D "
     "MaxPooling3D average_pooling1d average_pooling2d average_pooling3d max_pooling1d "
     "max_pooling2d max_pooling3d",

@@ -16,8 +16,8 @@ from suiro._src.contrib.layer_utils import (
 )
 from suiro._src.contrib.variables import model_variable
 from suiro._src.framework import convert_to_tensor, dtypes, name_scope
-from suiro._src.layers import convolutional, core
-from suiro._src.layers.arguments import per_axis
+from suiro._src.keras.layers.arguments import per_axis
+from suiro._src.layers import convolutional, core, pooling
 from suiro._src.layers.convolutional import Conv2DTranspose, Conv3DTranspose, SeparableConv2D
 from suiro._src.layers.core import Dense, Dropout
 from suiro._src.ops import (
@@ -186,18 +186,22 @@ def separable_convolution2d(
     scope: Any = None,
 ) -> Any:
     """A convolution of each channel, then a pointwise one unless `num_outputs` is None."""
-    geometry = num_outputs, kernel_size, stride, padding, channel_order(data_format), rate
-    return _apply(
-        SeparableConv2D,
-        "SeparableConv2d",
-        locals(),
-        *geometry,
-        depth_multiplier=depth_multiplier,
-        depthwise_initializer=weights_initializer,
-        pointwise_initializer=pointwise_initializer or weights_initializer,
-        depthwise_regularizer=weights_regularizer,
-        pointwise_regularizer=weights_regularizer,
-    )
+    given = dict(locals())
+    options = {
+        "kernel_size": kernel_size,
+        "strides": stride,
+        "padding": padding,
+        "data_format": channel_order(data_format),
+        "dilation_rate": rate,
+        "depth_multiplier": depth_multiplier,
+        "depthwise_initializer": weights_initializer,
+        "depthwise_regularizer": weights_regularizer,
+    }
+    if num_outputs is None:
+        return _apply(convolutional.DepthwiseConv2D, "SeparableConv2d", given, **options)
+    options["pointwise_initializer"] = pointwise_initializer or weights_initializer
+    options["pointwise_regularizer"] = weights_regularizer
+    return _apply(SeparableConv2D, "SeparableConv2d", given, num_outputs, **options)
 
 
 separable_conv2d = separable_convolution2d
@@ -216,7 +220,7 @@ def _pooling(kind: str, usual: str, rank: int) -> Callable[..., Any]:
         """Pools each window of an image."""
         with name_scope(scope, usual, [inputs]) as name:
             window = per_axis(kernel_size, rank, "kernel_size")
-            layer = getattr(convolutional, kind)(
+            layer = getattr(pooling, kind)(
                 window, stride, padding, channel_order(data_format), _scope=name
             )
             return finish(layer(convert_to_tensor(inputs)), None, outputs_collections, name)

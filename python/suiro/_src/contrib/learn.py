@@ -16,7 +16,7 @@ from suiro._src.estimator.canned_models import Tower, deep_tower, linear_tower, 
 from suiro._src.estimator.heads import ClassificationHead, Head, RegressionHead
 from suiro._src.estimator.inputs import numpy_input_fn
 from suiro._src.framework import GraphKeys, control_dependencies, get_default_graph
-from suiro._src.layers import arguments
+from suiro._src.keras import activations
 from suiro._src.losses import losses
 from suiro._src.ops import nn_ops
 from suiro._src.training.session_run_hook import SessionRunHook
@@ -295,7 +295,7 @@ class _Regressor(_Canned):
 
 
 def _deep(columns: Any, hidden_units: Any, optimizer: Any, activation: Any, dropout: Any) -> Tower:
-    activation = arguments.activation(activation) if isinstance(activation, str) else activation
+    activation = activations.get(activation) if isinstance(activation, str) else activation
     return deep_tower(columns, hidden_units, optimizer or "Adagrad", 0.05, activation, dropout)
 
 

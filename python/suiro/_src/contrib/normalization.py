@@ -15,7 +15,7 @@ from suiro._src.contrib.layer_utils import (
 from suiro._src.contrib.variables import model_variable
 from suiro._src.framework import GraphKeys, control_dependencies, convert_to_tensor, dtypes
 from suiro._src.framework.graph import add_to_collections
-from suiro._src.layers.arguments import choose, known_flag
+from suiro._src.keras.layers.arguments import choose, known_flag
 from suiro._src.layers.normalization import BatchNormalization
 from suiro._src.ops import array_ops, basic_ops, moments_ops, nn_ops, reduction_ops, unary_ops
 from suiro._src.training.moving_averages import assign_moving_average

@@ -11,7 +11,7 @@ from suiro._src.feature_column.base import (
     Inputs,
     sorted_columns,
 )
-from suiro._src.layers.base import parts_of
+from suiro._src.keras.engine.base_layer import parts_of
 from suiro._src.ops import array_ops, math_ops, matmul_ops, nn_ops, sparse_id_ops, sparse_ops
 from suiro._src.variables.initializers import zeros_initializer
 from suiro._src.variables.variable_scope import get_variable_scope, variable_scope

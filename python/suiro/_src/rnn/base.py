@@ -11,7 +11,8 @@ from suiro._src.framework import (
     get_static_value,
     name_scope,
 )
-from suiro._src.layers.base import Layer, parts_of
+from suiro._src.keras.engine.base_layer import parts_of
+from suiro._src.layers.base import Layer
 from suiro._src.ops import array_ops
 from suiro._src.util import nest
 from suiro._src.variables.variable import Variable
@@ -38,6 +39,7 @@ class RNNCell(Layer):
     A subclass defines `state_size`, `output_size` and `call`, which may use `get_variable`.
     """
 
+    _is_tf_rnn_cell = True
     _outer_scope: Any = None
 
     @property

@@ -9,8 +9,10 @@ from typing import Any
 
 from suiro import _engine
 from suiro._src.framework import Tensor, as_dtype, dtypes
-from suiro._src.layers import arguments
-from suiro._src.layers.base import InputSpec
+from suiro._src.keras import activations
+from suiro._src.keras.engine import calling
+from suiro._src.keras.engine.input_spec import InputSpec
+from suiro._src.keras.serialization import serialize_keras_object
 from suiro._src.ops import unary_ops
 from suiro._src.rnn.base import LayerRNNCell, LSTMStateTuple
 from suiro._src.variables.initializers import constant_initializer
@@ -31,7 +33,14 @@ class _Cell(LayerRNNCell):
         super().__init__(name=name, dtype=dtype, _reuse=reuse, **kwargs)
         self.input_spec = InputSpec(ndim=2)
         self._num_units = num_units
-        self._activation = arguments.activation(activation or unary_ops.tanh)
+        self._activation = activations.get(activation or unary_ops.tanh)
+
+    def get_config(self) -> dict[str, Any]:
+        config = super().get_config()
+        for name in calling.parameters_of(self.__init__).names:  # type: ignore[misc]
+            value = config[name] if name in config else getattr(self, f"_{name}", None)
+            config[name] = serialize_keras_object(value) if callable(value) else value
+        return config
 
     @property
     def state_size(self) -> Any:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from suiro._src.framework import scopes
-from suiro._src.layers import arguments
+from suiro._src.keras import activations
 from suiro._src.layers.base import Layer
 from suiro._src.ops import array_ops, basic_ops, matmul_ops, nn_ops
 from suiro._src.rnn.base import RNNCell, require_cell, zero_state_scope
@@ -174,7 +174,7 @@ class _Projection(Wrapper):
         if size < 1:
             raise ValueError(f"a projection cannot have size {size}")
         self._size = size
-        self._activation = arguments.activation(activation)
+        self._activation = activations.get(activation)
         self._kernel_and_bias: tuple[Any, Any] | None = None
 
     def _project(self, values: Any) -> Any:

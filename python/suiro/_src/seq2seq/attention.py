@@ -261,14 +261,16 @@ class AttentionWrapper(RNNCell):
                 Dense(size, use_bias=False, name="attention_layer")
                 for size in _as_tuple(attention_layer_size)
             ]
-        self._layers = (
+        self._attention_layers = (
             (None,) * len(mechanisms) if attention_layer is None else _as_tuple(attention_layer)
         )
-        if len(self._layers) != len(mechanisms):
+        if len(self._attention_layers) != len(mechanisms):
             raise ValueError(
-                f"there are {len(self._layers)} layers for {len(mechanisms)} mechanisms"
+                f"there are {len(self._attention_layers)} layers for {len(mechanisms)} mechanisms"
             )
-        self._attention_layer_size = sum(map(self._attention_size, mechanisms, self._layers))
+        self._attention_layer_size = sum(
+            map(self._attention_size, mechanisms, self._attention_layers)
+        )
         self._alignment_history = alignment_history
         self._cell_input_fn = cell_input_fn or (lambda *both: array_ops.concat(both, -1))
         self._output_attention = output_attention
@@ -348,7 +350,13 @@ class AttentionWrapper(RNNCell):
         )
         queries = [output] * len(states)
         parts, alignments, states = zip(
-            *map(self._attention_fn, self._attention_mechanisms, queries, states, self._layers)
+            *map(
+                self._attention_fn,
+                self._attention_mechanisms,
+                queries,
+                states,
+                self._attention_layers,
+            )
         )
         if self._alignment_history:
             histories = [array.write(state.time, new) for array, new in zip(histories, alignments)]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from suiro._src.framework import as_dtype, convert_to_tensor, dtypes
-from suiro._src.keras.backend.arithmetic import clip
 from suiro._src.keras.backend.config import epsilon
 from suiro._src.ops import (
     array_ops,
@@ -35,7 +34,7 @@ def relu(x: Any, alpha: Any = 0.0, max_value: Any = None, threshold: Any = 0) ->
             if threshold != 0
             else nn_ops.relu(x)
         )
-        y = y if max_value is None else clip(y, 0.0, max_value)
+        y = y if max_value is None else clip_ops.clip_by_value(y, 0.0, max_value)
     return y - convert_to_tensor(alpha, y.dtype.base_dtype) * shortfall if leaks else y
 
 

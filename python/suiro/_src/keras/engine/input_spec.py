@@ -50,18 +50,18 @@ class InputSpec:
         shape = TensorShape(x.shape)
         rank = shape.ndims
         if self.ndim is not None and rank != self.ndim:
-            return f"ndim={self.ndim}"
+            return f"rank {self.ndim}"
         if self.max_ndim is not None and (rank is None or rank > self.max_ndim):
-            return f"max_ndim={self.max_ndim}"
+            return f"a rank of at most {self.max_ndim}"
         if self.min_ndim is not None and (rank is None or rank < self.min_ndim):
-            return f"min_ndim={self.min_ndim}"
+            return f"a rank of at least {self.min_ndim}"
         if self.dtype is not None and x.dtype.base_dtype != as_dtype(self.dtype):
-            return f"dtype={self.dtype}"
+            return f"dtype {self.dtype}"
         for axis, size in self.axes.items():
             if not shape[axis].is_compatible_with(size):
-                return f"axis {axis} to have size {size}"
+                return f"size {size} on axis {axis}"
         if self.shape is not None and not shape.is_compatible_with(self.shape):
-            return f"shape={self.shape}"
+            return f"shape {self.shape}"
         return None
 
 
@@ -72,13 +72,13 @@ def assert_input_compatibility(input_spec: Any, inputs: Any, layer_name: str) ->
     specs, tensors = nest.flatten(input_spec), nest.flatten(inputs)
     if len(specs) != len(tensors):
         raise ValueError(f"layer '{layer_name}' expects {len(specs)} inputs, not {len(tensors)}")
-    for index, (spec, x) in enumerate(zip(specs, tensors)):
+    for spec, x in zip(specs, tensors):
         if spec is None:
             continue
         if not hasattr(x, "shape"):
             raise TypeError(f"layer '{layer_name}' takes a tensor, not {x!r}")
         if need := spec._unmet_by(x):
             raise ValueError(
-                f"input {index} of layer '{layer_name}' is incompatible with it: expected {need}, "
+                f"layer '{layer_name}' needs an input with {need}, "
                 f"but '{getattr(x, 'name', x)}' is {x.dtype.base_dtype.name} of shape {x.shape}"
             )

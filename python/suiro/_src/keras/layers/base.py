@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -17,6 +18,7 @@ _FAMILIES: dict[str, Any] = {
 }
 
 
+@functools.cache
 def _family(argument: str) -> Any:
     return _FAMILIES.get(argument.rpartition("_")[2])
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 from typing import Any
 
+from suiro._src.importing import registry
 from suiro._src.keras.serialization import deserialize_keras_object
 
 # Files also hold classes that tf.keras.layers lacks, or that it has under another name.
@@ -29,8 +30,6 @@ _RENAMED = {
 
 
 def _builtin_class(name: str) -> Any:
-    from suiro._src.importing import registry
-
     name, places = _RENAMED.get(name, name), dict(_OTHERS)
     for path in ("tf.keras.experimental", "tf.keras.models", "tf.keras.layers"):
         places |= registry.members(path)
