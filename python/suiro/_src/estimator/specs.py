@@ -7,7 +7,9 @@ import os
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
-from suiro._src.framework import is_tensor
+from suiro._src.framework import GraphKeys, is_tensor
+from suiro._src.framework.graph import get_collection_ref
+from suiro._src.ops import basic_ops
 from suiro._src.training.session_manager import Scaffold
 
 _USUAL: Any = object()
@@ -26,6 +28,14 @@ _NEEDED = {
     ModeKeys.EVAL: ("loss",),
     ModeKeys.PREDICT: ("predictions",),
 }
+
+
+def _ops_of_keras_metric(name: str, metric: Any) -> tuple[Any, Any]:
+    if not metric.updates:
+        raise ValueError(f"call update_state on the metric '{name}' before it is given to the spec")
+    local = get_collection_ref(GraphKeys.LOCAL_VARIABLES)
+    local += [each for each in metric.variables if each not in local]
+    return metric.result(), basic_ops.group(metric.updates)
 
 
 @dataclass
@@ -54,7 +64,9 @@ class EstimatorSpec:
             raise ValueError(f"loss must be a scalar, not of shape {self.loss.shape}; reduce it")
         self.eval_metric_ops = dict(self.eval_metric_ops or {})
         for name, metric in self.eval_metric_ops.items():
-            if not (isinstance(metric, tuple) and len(metric) == 2):
+            if hasattr(metric, "update_state"):
+                self.eval_metric_ops[name] = _ops_of_keras_metric(name, metric)
+            elif not (isinstance(metric, tuple) and len(metric) == 2):
                 raise TypeError(f"the metric '{name}' must be a (value, update op), not {metric!r}")
         self.scaffold = self.scaffold or Scaffold()
         for hooks in (field.name for field in fields(self) if field.name.endswith("_hooks")):

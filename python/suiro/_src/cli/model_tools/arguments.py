@@ -13,7 +13,7 @@ from suiro._src.framework.errors import OpError
 
 _MODEL = """\
 MODEL is a GraphDef, a MetaGraph, a checkpoint (its prefix, its folder or any of its files), a
-SavedModel's folder or an event file, binary or text. Its kind is told from its contents.
+SavedModel's folder, an event file or a Keras HDF5 file. Its kind is told from its contents.
 
 The exit status is 0 on success, 1 if the model cannot be read or run, and 2 if the arguments or
 the inputs do not suit it."""
@@ -32,6 +32,9 @@ def _parser(command: str, description: str, *examples: str) -> argparse.Argument
     parser.add_argument("model", metavar="MODEL", help="the model's file or folder")
     parser.add_argument(
         "--tags", metavar="TAG,...", help="which graph of a SavedModel (default: serve)"
+    )
+    parser.add_argument(
+        "--allow-code", action="store_true", help="run the Python in a Keras file's Lambda layers"
     )
     return parser
 

@@ -18,7 +18,7 @@ _ENDINGS = (".svg", ".png", ".pdf", ".dot", ".gv")
 def main(options: Namespace) -> None:
     if options.output is not None and not options.output.lower().endswith(_ENDINGS):
         raise Mistake(f"the name '{options.output}' must end in .svg, .png, .pdf or .dot")
-    model = Model.with_graph(options.model, options.tags)
+    model = Model.with_graph(options.model, options.tags, options.allow_code)
     overwriting.check(options.output, model)
     signatures = _signatures(model, options)
     inputs = {key: tensor for s in signatures for key, tensor in s.inputs.items()}

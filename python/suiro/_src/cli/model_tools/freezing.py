@@ -15,7 +15,7 @@ from suiro._src.io import graph_io
 
 
 def main(options: Namespace) -> None:
-    model = Model.with_graph(options.model, options.tags)
+    model = Model.with_graph(options.model, options.tags, options.allow_code)
     overwriting.check(options.output, model, options.checkpoint)
     signature = model.signature(options.signature, options.fetch)
     if not signature.outputs:

@@ -24,7 +24,7 @@ _CHUNK = 1 << 20
 
 
 def main(options: Namespace) -> None:
-    report = _report(Model(Files.find(options.model), options.tags))
+    report = _report(Model(Files.find(options.model), options.tags, options.allow_code))
     print(text.as_json(report, indent=2) if options.json else "\n\n".join(_sections(report)))
     if "checkpoint_error" in report:
         raise OSError(report["checkpoint_error"])
@@ -39,6 +39,7 @@ def _report(model: Model) -> dict[str, Any]:
         report |= _of_graph(model)
     if files.checkpoint:
         report |= _of_checkpoint(files.checkpoint)
+        report |= {"checkpoint": files.path} if files.kind == "HDF5" else {}
     if files.kind == "events":
         report |= _of_events(model.events)
     if files.kind == "records":

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -20,6 +23,7 @@ from suiro._src.io.tf_record import tf_record_iterator
 
 # In the order of the engine's FileKind.
 _KINDS = ("GraphDef", "MetaGraph", "SavedModel", "checkpoint", "events", "records")
+_HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
 @dataclass
@@ -31,6 +35,10 @@ class Files:
 
     @classmethod
     def find(cls, path: Any) -> Files:
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                if file.read(len(_HDF5_SIGNATURE)) == _HDF5_SIGNATURE:
+                    return cls("HDF5", os.fsdecode(path), "", 0)
         number, found, checkpoint, compression = _engine.find_model(path)
         kind = _KINDS[number]
         return cls(kind, found, found if kind == "checkpoint" else checkpoint, compression)
@@ -69,7 +77,7 @@ def _events(files: Files) -> Iterator[Any]:
 class Model:
     """`graph` has no nodes if the files hold none."""
 
-    def __init__(self, files: Files, tags: str | None = None) -> None:
+    def __init__(self, files: Files, tags: str | None = None, allows_code: bool = False) -> None:
         self.files = files
         self.graph = Graph()
         self.meta = proto.MetaGraphDef()
@@ -80,6 +88,8 @@ class Model:
         self.folder = os.path.dirname(os.path.abspath(files.path))
         marker = os.path.join(self.folder, "tfhub_module.pb")
         self.is_hub_module = files.kind == "SavedModel" and os.path.exists(marker)
+        if files.kind == "HDF5":
+            self._read_keras(allows_code)
         self._read(tags)
         if self.is_hub_module:
             self.point_at_assets(self.meta.graph_def, {n.name for n in self.meta.graph_def.node})
@@ -88,9 +98,11 @@ class Model:
         self.survey: dict[str, list[Any]] = _engine.survey(self.graph)
 
     @classmethod
-    def with_graph(cls, path: Any, tags: str | None) -> Model:
-        model = cls(Files.find(path), tags)
+    def with_graph(cls, path: Any, tags: str | None, allows_code: bool = False) -> Model:
+        model = cls(Files.find(path), tags, allows_code)
         found = model.files.path
+        if model.files.kind == "HDF5" and not model.meta.HasField("graph_def"):
+            raise Mistake(f"'{found}' holds only weights; save the whole model, with model.save")
         if model.files.kind == "checkpoint":
             raise Mistake(
                 f"'{found}' holds values but no graph, as it has no .meta file; give the graph's "
@@ -110,6 +122,16 @@ class Model:
             self.meta = self._tagged(graph_io.read_message("SavedModel", path).meta_graphs, tags)
         elif self.files.kind == "events":
             self._read_events()
+
+    def _read_keras(self, allows_code: bool) -> None:
+        from suiro._src.cli.model_tools import keras_files
+
+        path, folder = self.files.path, tempfile.mkdtemp()
+        weakref.finalize(self, shutil.rmtree, folder)
+        if keras_files.holds_model(path):
+            self.meta, self.files.checkpoint = keras_files.convert_model(path, folder, allows_code)
+        else:
+            self.files.checkpoint = keras_files.convert_weights(path, folder)
 
     def _tagged(self, metas: Any, tags: str | None) -> Any:
         self.tag_sets = [sorted(meta.meta_info_def.tags) for meta in metas]

@@ -18,7 +18,7 @@ _LABELS = "Placeholder", "IteratorGetNext", "QueueDequeue"
 
 def main(options: Namespace) -> None:
     results.check_name(options.output)
-    model = Model.with_graph(options.model, options.tags)
+    model = Model.with_graph(options.model, options.tags, options.allow_code)
     sources = [_split(argument)[1] for argument in options.input]
     overwriting.check(options.output, model, options.checkpoint, sources)
     try:

@@ -10,21 +10,11 @@ import numpy as np
 
 from suiro._src.keras import callbacks as hooks
 from suiro._src.keras.engine.feeding import Arrays, Generated, Source
-from suiro._src.keras.engine.user_data import is_scipy_sparse
 from suiro._src.keras.utils.progress import Progbar
-from suiro._src.ops.sparse_tensor import SparseTensor, SparseTensorValue
+from suiro._src.ops.sparse_tensor import SparseTensorValue
 
 Step = Callable[[list[Any]], list[Any]]
 _SECONDS_BETWEEN_REPORTS = 0.05
-
-
-def _fed_as(value: Any, placeholder: Any) -> Any:
-    if not is_scipy_sparse(value):
-        return value
-    if not isinstance(placeholder, SparseTensor):
-        return value.toarray()
-    entries = value.tocoo()
-    return SparseTensorValue(np.stack([entries.row, entries.col], 1), entries.data, value.shape)
 
 
 def step_for(model: Any, mode: str, feeds: list[Any]) -> Step:
@@ -36,12 +26,8 @@ def step_for(model: Any, mode: str, feeds: list[Any]) -> Step:
         placeholders += model._feed_sample_weights
     function = model._make_execution_function(mode)
     is_told = mode == "train" and len(getattr(function, "inputs", ())) > len(placeholders)
-    phase = [True] if is_told else []
-    is_dense = not any(isinstance(each, SparseTensor) for each in placeholders + model.outputs)
-    if is_dense and hasattr(function, "bind") and not any(map(is_scipy_sparse, feeds)):
-        run = function.bind()
-        return (lambda values: run(values + phase)) if phase else run
-    return lambda values: function([*map(_fed_as, values, placeholders), *phase])
+    run = function.bind() if hasattr(function, "bind") else function
+    return (lambda values: run([*values, True])) if is_told else run
 
 
 def _joined(parts: tuple[Any, ...]) -> Any:

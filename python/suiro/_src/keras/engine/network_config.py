@@ -6,6 +6,7 @@ import copy
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -109,12 +110,34 @@ def describe(network: Any) -> dict[str, Any]:
     )
 
 
+def layer_from(entry: Any, custom_objects: Any) -> Any:
+    """The layer or model that is described. An error names it."""
+    # These know models, and so this module.
+    from suiro._src.keras.layers.serialization import deserialize
+    from suiro._src.keras.saving import op_lambdas
+
+    kind, config = entry["class_name"], entry["config"]
+    with _naming(config.get("name") if isinstance(config, dict) else None, kind):
+        if kind in ("TFOpLambda", "SlicingOpLambda"):
+            return getattr(op_lambdas, kind).from_config(config)
+        return deserialize(entry, custom_objects=custom_objects)
+
+
+@contextmanager
+def _naming(name: str | None, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError, NotImplementedError) as error:
+        is_model = kind in ("Model", "Functional", "Sequential")
+        if name and not is_model and len(error.args) == 1 and f"'{name}'" not in str(error):
+            error.args = (f"{error} (in the {kind} layer '{name}')",)
+        raise
+
+
 def rebuild(kind: Any, config: dict[str, Any], custom_objects: Any) -> Any:
     """A model of this class, with new layers."""
-    from suiro._src.keras.layers.serialization import deserialize  # It also knows models.
-
     entries = config["layers"]
-    layers = {each["name"]: deserialize(each, custom_objects=custom_objects) for each in entries}
+    layers = {each["name"]: layer_from(each, custom_objects) for each in entries}
     waiting = {each["name"]: list(each["inbound_nodes"]) for each in entries}
     # Versions of Keras differ in whether they number an inner model's calls from 0 or from 1.
     first: dict[str, int] = {}
@@ -152,7 +175,8 @@ def rebuild(kind: Any, config: dict[str, Any], custom_objects: Any) -> Any:
                 if isinstance(inputs, list) and len(inputs) == 1:
                     (inputs,) = inputs
                 layer = layers[name]
-                results[name].append(layer(inputs, **arguments))
+                with _naming(name, type(layer).__name__):
+                    results[name].append(layer(inputs, **arguments))
                 nodes += layer._inbound_nodes[counts[layer] :]
                 counts[layer] = len(layer._inbound_nodes)
         if sum(map(len, waiting.values())) == before:

@@ -45,18 +45,9 @@ class Owner:
 
     _tracks_attributes = True
     _untracked = frozenset(
-        [
-            "_trainable_weights",
-            "_non_trainable_weights",
-            "_updates",
-            "_losses",
-            "_callable_losses",
-            "_metrics",
-            "_inbound_nodes",
-            "_outbound_nodes",
-            "_initial_weights",
-            "_input_spec",
-        ]
+        ["_trainable_weights", "_non_trainable_weights", "_initial_weights", "_input_spec"]
+        + ["_updates", "_losses", "_callable_losses", "_metrics"]
+        + ["_inbound_nodes", "_outbound_nodes"]
     )
     _parts: dict[str, Any]
     _weights_by_name: dict[str, Any]

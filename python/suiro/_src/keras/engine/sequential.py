@@ -10,6 +10,7 @@ from suiro._src.keras.engine import calling
 from suiro._src.keras.engine.base_layer import Layer
 from suiro._src.keras.engine.input_layer import Input, InputLayer
 from suiro._src.keras.engine.network import first_layer, refuse_legacy_layers
+from suiro._src.keras.engine.network_config import layer_from
 from suiro._src.keras.engine.node import get_source_inputs, is_keras_tensor
 from suiro._src.keras.engine.shapes import tuple_of
 from suiro._src.keras.engine.training import Model
@@ -152,12 +153,10 @@ class Sequential(Model):
 
     @classmethod
     def from_config(cls, config: Any, custom_objects: Any = None) -> Any:
-        from suiro._src.keras.layers.serialization import deserialize  # It also knows models.
-
         config = config if isinstance(config, dict) else {"layers": config}
         model = cls(name=config.get("name"))
         for each in config["layers"]:
-            model.add(deserialize(each, custom_objects=custom_objects))
+            model.add(layer_from(each, custom_objects))
         if not model.inputs and config.get("build_input_shape"):
             model.build(config["build_input_shape"])
         return model

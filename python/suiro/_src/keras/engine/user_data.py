@@ -78,12 +78,17 @@ def _arrays(data: Any, names: list[str], shapes: list[Any], role: str) -> list[A
     return arrays
 
 
+def _by_own_keys(data: Any, ends: Any, names: list[str]) -> Any:
+    """A model that was made from a dict of tensors also takes data with that dict's keys."""
+    if not (isinstance(ends, dict) and isinstance(data, Mapping)) or data.keys() >= set(names):
+        return data
+    return nest.flatten({key: data[key] for key in ends}) if data.keys() >= ends.keys() else data
+
+
 def inputs_for(model: Any, x: Any) -> list[Any]:
     """One array for each of the model's placeholders."""
     names = model._feed_input_names
-    if isinstance(x, Mapping) and isinstance(getattr(model, "_nested_inputs", None), dict):
-        if x.keys() >= model._nested_inputs.keys() and not x.keys() >= set(names):
-            x = nest.flatten({key: x[key] for key in model._nested_inputs})
+    x = _by_own_keys(x, getattr(model, "_nested_inputs", None), names)
     return _arrays(x, names, model._feed_input_shapes, "input")
 
 
@@ -159,9 +164,7 @@ def feeds_for(model: Any, x: Any, y: Any, sample_weight: Any, class_weight: Any)
     """The inputs, the targets and, if any output has them, the weights or None of each."""
     fed = [each for each in model._training_endpoints if each.is_fed]
     names = [each.output_name for each in fed]
-    if isinstance(y, Mapping) and isinstance(getattr(model, "_nested_outputs", None), dict):
-        if y.keys() == model._nested_outputs.keys() and not y.keys() >= set(names):
-            y = nest.flatten(y)
+    y = _by_own_keys(y, getattr(model, "_nested_outputs", None), names)
     targets = _arrays(y, names, [None] * len(fed), "target")
     feeds = inputs_for(model, x) + targets
     if model._is_graph_network:

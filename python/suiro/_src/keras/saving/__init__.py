@@ -1,0 +1,1 @@
+"""Models and their weights in HDF5 files, checkpoints and SavedModels."""
