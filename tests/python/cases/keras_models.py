@@ -68,7 +68,7 @@ def _with_added_loss(keras, layers):
     hidden = layers.Dense(3)(x)
     model = keras.Model(x, layers.Dense(1)(hidden))
     model.add_loss(keras.backend.mean(keras.backend.square(hidden)))
-    model.add_metric(keras.backend.abs(hidden), "mean", "size")
+    model.add_metric(keras.backend.abs(hidden), "mean", "magnitude")
     return model
 
 

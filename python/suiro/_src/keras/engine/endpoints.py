@@ -156,4 +156,7 @@ class Endpoint:
             each = self.loss_fn.call(self.target, self.output)
             each = losses.compute_weighted_loss(each, weights, kinds.NONE)
             reduction = kinds.SUM_OVER_BATCH_SIZE if reduction == kinds.AUTO else reduction
+            # TensorFlow also weights by ones, and sums twice. Its nodes decide later ops' seeds.
+            is_mean = reduction == kinds.SUM_OVER_BATCH_SIZE
+            self.output.graph._seed_offset += 11 * (weights is None) + 2 * is_mean
             return losses.reduce_weighted_loss(each, reduction)

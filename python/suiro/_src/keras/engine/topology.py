@@ -55,11 +55,14 @@ class Topology:
 
     def extend(self, nodes: list[Node], layers: list[Any]) -> None:
         """Adds the calls, such as of losses, that lead to no output. They come last."""
-        known, known_layers = set(self.nodes), set(self.layers)
+        depths = {node: depth for depth, some in self.nodes_by_depth.items() for node in some}
+        known_layers = set(self.layers)
         for node in nodes:
-            if node not in known:
+            if node not in depths:
                 self.nodes.append(node)
-                self.nodes_by_depth[min(self.nodes_by_depth) - 1].append(node)
+                depths[node] = min(0, *(depths[each] for each in node.parents())) - 1
+                self.nodes_by_depth[depths[node]].append(node)
+        self.nodes.sort(key=lambda node: -depths[node])
         self.layers += [layer for layer in layers if layer not in known_layers]
 
     def replay(

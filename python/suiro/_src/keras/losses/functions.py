@@ -106,6 +106,7 @@ def binary_crossentropy(
     y_true, y_pred = _operands(y_true, y_pred)
     if is_tensor(label_smoothing) or label_smoothing:
         y_true = _smoothed(y_true, label_smoothing, 2)
+    y_pred.graph._seed_offset += 1  # TensorFlow makes a constant of the smoothing.
     return reduction_ops.reduce_mean(backend.binary_crossentropy(y_true, y_pred, from_logits), -1)
 
 
@@ -116,6 +117,7 @@ def categorical_crossentropy(
     y_true, y_pred = _operands(y_true, y_pred)
     if is_tensor(label_smoothing) or label_smoothing:
         y_true = _smoothed(y_true, label_smoothing, array_ops.shape(y_true)[1])
+    y_pred.graph._seed_offset += 1
     return backend.categorical_crossentropy(y_true, y_pred, from_logits)
 
 

@@ -12,6 +12,7 @@ from suiro._src.keras.engine.base_layer import Layer
 from suiro._src.keras.engine.input_layer import Input, InputLayer
 from suiro._src.keras.engine.network import Network
 from suiro._src.keras.engine.node import Node, is_keras_tensor, node_of
+from suiro._src.keras.engine.op_layers import AddMetric
 from suiro._src.keras.engine.sequential import Sequential
 from suiro._src.keras.engine.training import Model
 from suiro._src.keras.saving import newer_activations
@@ -84,7 +85,9 @@ def _clone_graph(model: Any, tensors: list[Any], copy: Callable[[Any], Any]) -> 
     else:
         ends = replaced(model._nested_inputs), replaced(model._nested_outputs)
         clone = Model(*ends, name=model.name)
-    clone._topology.extend(nodes, [copies[each] for each in model._layers if each in copies])
+    # The metrics come last, in the order in which they are reported.
+    added = [copies[each] for each in model._layers if isinstance(each, AddMetric)]
+    clone._topology.extend(nodes, [each for each in copies.values() if each not in added] + added)
     return clone
 
 
@@ -111,8 +114,8 @@ def reported_metrics(model: Any) -> dict[str, tuple[Any, Any]]:
     """Each metric's value and update, by name. Their variables become local variables."""
     local = get_collection_ref(GraphKeys.LOCAL_VARIABLES)
     local += [each for metric in model.metrics for each in metric.weights if each not in local]
-    called = (metric for metric in model.metrics if hasattr(metric, "_call_result"))
-    return {metric.name: (metric.result(), metric._call_result) for metric in called}
+    updates = {each: each._call_result for each in model.metrics if hasattr(each, "_call_result")}
+    return {metric.name: (metric.result(), update) for metric, update in updates.items()}
 
 
 class Recipe:

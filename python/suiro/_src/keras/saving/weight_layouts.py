@@ -113,3 +113,10 @@ def optimizer_state(optimizer: Any, config: dict[str, Any], arrays: list[Any]) -
         next((n for n, x in enumerate(some) if x.ndim), len(some)) for some in (arrays, own)
     )
     return [*arrays[:found], *own[found:wanted], *arrays[found:][: len(own) - wanted]]
+
+
+def convert_all_kernels_in_model(model: Any) -> None:
+    """Turns Theano's convolution kernels into TensorFlow's, or back."""
+    for layer in model.layers:
+        if (kind := type(layer).__name__) in _CONVOLUTIONS:
+            layer.set_weights(_convolution(layer, kind, layer.get_weights(), is_theano=True))
