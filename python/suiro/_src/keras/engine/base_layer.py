@@ -577,6 +577,7 @@ class Layer(Owner, Connections, Module):
                 shaped = all(hasattr(leaf, "shape") for leaf in leaves)
                 self.build(nest.map_structure(lambda x: x.shape, inputs) if shaped else None)
             self.built = True
+            self._own_variables_in(self._parts.values())
         if self._initial_weights is not None:
             self.set_weights(self._initial_weights)
             self._initial_weights = None

@@ -82,9 +82,7 @@ class Owner:
                 value._use_resource_variables = True
         elif isinstance(value, (Variable, list, dict, tuple)) or hasattr(type(value), "_tracked"):
             self._parts[name] = value
-            for leaf in _leaves(value if isinstance(value, tuple) else [value], set()):
-                if isinstance(leaf, Variable) and not hasattr(leaf, "_write"):
-                    self._own(leaf, leaf.trainable)
+            self._own_variables_in(value if isinstance(value, tuple) else [value])
 
     def __delattr__(self, name: str) -> None:
         super().__delattr__(name)
@@ -109,14 +107,14 @@ class Owner:
 
     def _own_weights(self) -> tuple[list[Any], list[Any]]:
         """The trainable and the other variables that belong to no layer inside it."""
-        trainable, rest = list(self._trainable_weights), list(self._non_trainable_weights)
-        known = set(map(id, trainable + rest))
-        for leaf in _leaves(self._parts.values(), set()):
-            if isinstance(leaf, Variable) and id(leaf) not in known:
-                known.add(id(leaf))
-                if not hasattr(leaf, "_write"):
-                    (trainable if leaf.trainable else rest).append(leaf)
-        return trainable, rest
+        self._own_variables_in(self._parts.values())
+        return list(self._trainable_weights), list(self._non_trainable_weights)
+
+    def _own_variables_in(self, values: Iterable[Any]) -> None:
+        for leaf in _leaves(values, set()):
+            # The result of a write is also a Variable.
+            if isinstance(leaf, Variable) and not hasattr(leaf, "_write"):
+                self._own(leaf, leaf.trainable)
 
     def _gathered(self, attribute: str) -> list[Any]:
         return [each for layer in self._layers for each in getattr(layer, attribute, ())]

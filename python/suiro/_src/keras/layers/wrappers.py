@@ -74,10 +74,13 @@ def _reshaped(x: Any, leading: list[Any], count: int) -> Any:
 class TimeDistributed(Wrapper):
     """Applies a layer to each step of inputs of shape [batch, time, ...]."""
 
-    def __init__(self, layer: Any, **kwargs: Any) -> None:
+    def __init__(self, layer: Any, *, _drops_mask: bool = False, **kwargs: Any) -> None:
         super().__init__(layer, **kwargs)
-        self.supports_masking = True
+        self.supports_masking = not _drops_mask  # It does in the files of Keras 3.16.
         self._inner_inputs: dict[int, Any] = {}
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | ({} if self.supports_masking else {"_drops_mask": True})
 
     def build(self, input_shape: Any = None) -> None:
         batch, _, *rest = sizes_of(self._checked(input_shape))
@@ -113,8 +116,8 @@ class TimeDistributed(Wrapper):
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         batch, steps, *_ = inputs.shape.as_list()
         joined = self._inner_inputs.pop(id(inputs), inputs)
-        if batch:
-            return mask
+        if batch or not self.supports_masking:
+            return mask if self.supports_masking else None
         inner = None if mask is None else _reshaped(mask, [-1], 2)
         is_masking = (
             self.layer.supports_masking or type(self.layer).compute_mask is not Layer.compute_mask

@@ -116,7 +116,8 @@ def _objects(value: Any, get: Any, own: Mapping[str, Any]) -> Any:
         return {key: _objects(each, get, own) for key, each in value.items()}
     config = value["config"]
     if value["class_name"] == "MeanMetricWrapper" and "fn" in config:
-        return metrics.MeanMetricWrapper(get(config["fn"]), config["name"])
+        # TensorFlow 2 saves the wrapper that `compile` made of a name or a function.
+        return "accuracy" if config["name"] == "accuracy" else _objects(config["fn"], get, own)
     return get(config if isinstance(config, str) else versions.plain_object(value, own))
 
 

@@ -14,6 +14,7 @@ _NEUTRAL = {
     **dict.fromkeys(["input_axes", "output_axes", "weight_decay", "global_clipnorm"]),
     **dict.fromkeys(["loss_scale_factor", "gradient_accumulation_steps", "sliding_window"]),
     **dict.fromkeys(["optional", "rms_scaling", "use_ema", "use_gate"], False),
+    "softmax_robust_masking": False,
 }
 # Options that choose how a result is computed or stored, and not what it is.
 _HINTS = frozenset(
@@ -100,7 +101,7 @@ def optimizer_config(value: Mapping[str, Any]) -> dict[str, Any]:
 class _Rewriter:
     def __init__(self, model: Any, version: str, own: Mapping[str, Any]) -> None:
         number = tuple(int(part) for part in version.partition("-")[0].split(".")[:2])
-        self._is_keras3, self._own = number >= (3,), own
+        self._number, self._is_keras3, self._own = number, number >= (3,), own
         # tf.keras had one version from TensorFlow 1.13 to 2.1. Only before 1.15 did inputs lack
         # `ragged` while initializers had a `dtype`.
         text = str(model)
@@ -141,8 +142,10 @@ class _Rewriter:
             config["_half_pixel_centers"] = False
         if not self._is_keras3:
             return config
-        if kind.endswith(_RECURRENT):
+        if kind.endswith((*_RECURRENT, "Attention")):
             config.pop("seed", None)
+        if kind == "TimeDistributed" and self._number >= (3, 16):
+            config["_drops_mask"] = True
         if kind == "InputLayer":
             config["ragged"] = bool(config.get("ragged"))
         for key in ("activation", "recurrent_activation"):
