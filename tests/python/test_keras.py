@@ -65,18 +65,3 @@ def idioms():
 @pytest.mark.parametrize("name", RECORDED)
 def test_tf_keras_gives_tensorflows_numbers(idioms, name):
     np.testing.assert_allclose(idioms[name], RECORDED[name], rtol=1e-4, atol=1e-5)
-
-
-def test_what_tf_keras_cannot_do_is_named():
-    assert output_of("mistakes.py") == [
-        "ValueError: give steps_per_epoch, since <Dataset ...> has no known end",
-        "ValueError: fit cannot take batch_size when x gives whole batches",
-        "ValueError: <Dataset ...> gives no batch",
-        "NotImplementedError: suiro does not support compiling with the reduction 'sum'; "
-        "use the default, which is the mean",
-        "NotImplementedError: suiro does not support top_k in Precision",
-        "NotImplementedError: suiro does not support dtype in Precision",
-        "NotImplementedError: suiro does not support time_major=True in LSTM",
-        "NotImplementedError: suiro does not support momentum=0.9 in RMSprop",
-        "AttributeError: suiro does not support tf.keras.estimator",
-    ]

@@ -96,7 +96,11 @@ def test_weights_pass_between_cudnn_and_plain_layers(tmp_path, kind):
 
 def test_an_inner_model_loads_after_it_is_unfrozen(tmp_path):
     def make():
-        stack = [layers.Dense(3, name="a"), layers.BatchNormalization(name="b"), layers.Dense(2, name="c")]
+        stack = [
+            layers.Dense(3, name="a"),
+            layers.BatchNormalization(name="b"),
+            layers.Dense(2, name="c"),
+        ]
         return compiled(keras.Sequential([keras.Input((4,)), *stack]))
 
     model = make()

@@ -10,7 +10,7 @@ _UTILS = "tf.python.keras.utils"
 
 module("tf.keras", "Keras, as in TensorFlow 1.15 in graph mode.")
 module("tf.python.keras", includes="tf.keras")
-module("tf.contrib.keras", includes="tf.keras")
+module("tf.contrib.keras", same_as="tf.keras")
 export("keras.saving.configs", "KERAS_VERSION", alias="tf.keras.__version__")
 export("keras.saving.configs", "KERAS_VERSION", alias="tf.python.keras.__version__")
 
@@ -21,7 +21,9 @@ export(
     to=f"{_LAYERS} {_ENGINE} {_ENGINE}.input_spec {_ENGINE}.base_layer",
 )
 export("keras.engine.input_spec", "assert_input_compatibility", to=f"{_ENGINE}.input_spec")
-export("keras.engine.input_layer", "Input", to=f"tf.keras {_LAYERS} {_ENGINE} {_ENGINE}.input_layer")
+export(
+    "keras.engine.input_layer", "Input", to=f"tf.keras {_LAYERS} {_ENGINE} {_ENGINE}.input_layer"
+)
 export("keras.engine.input_layer", "Input", to="tf.python.keras.models")
 export("keras.engine.input_layer", "InputLayer", to=f"{_LAYERS} {_ENGINE} {_ENGINE}.input_layer")
 export("keras.engine.op_layers", "AddLoss AddMetric TensorFlowOpLayer", to=f"{_ENGINE}.base_layer")
