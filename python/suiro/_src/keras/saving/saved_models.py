@@ -51,16 +51,14 @@ def signatures_of(model: Any, mode: str) -> dict[str, Any]:
     for name, (value, update) in reported_metrics(model).items():
         results |= {f"metrics/{name}/value": value, f"metrics/{name}/update_op": update}
     method = f"tensorflow/supervised/{'training' if mode == 'train' else 'eval'}"
-    found = {mode: build_signature_def(_infos(inputs), _infos(results), method)}
-    if mode == "train":
-        step = {"__saved_model_train_op": {"name": model.train_function.updates_op.name}}
-        found["__saved_model_train_op"] = build_signature_def(None, step)
-    return found
+    return {mode: build_signature_def(_infos(inputs), _infos(results), method)}
 
 
 def _add_graph(builder: Any, model: Any, mode: str, is_first: bool) -> None:
     session = weights.session_of(model)
     with session.graph.as_default():
+        if mode == "train":
+            session.graph.add_to_collection("saved_model_train_op", model.train_function.updates_op)
         options = {
             "signature_def_map": signatures_of(model, mode),
             "assets_collection": get_collection(GraphKeys.ASSET_FILEPATHS),
