@@ -159,10 +159,9 @@ def test_a_lambdas_code_can_be_refused():
 
 def test_a_lambda_owns_the_variables_that_it_makes():
     layer = layers.Lambda(lambda t: t * tf.Variable(2.0))
-    layer(tf.ones([1]))
-    assert len(layer.trainable_weights) == 1
-    with pytest.raises(ValueError, match="again"):
-        layer(tf.ones([1]))
+    outputs = [layer(tf.ones([1])), layer(tf.ones([1]))]
+    assert layer.trainable_weights == tf.global_variables()
+    assert run(tf.gradients(outputs, layer.weights)) == [2]
 
 
 _OF_TENSORFLOW_2 = json.loads((Path(__file__).parent / "recorded/tf2_layers.json").read_text())

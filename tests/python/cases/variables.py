@@ -365,3 +365,22 @@ def bad_fed_writes(tf, make):
 def uninitialized(tf, use):
     use, resource = use
     return getattr(tf, use)(tf.Variable(1.0, collections=["none"], use_resource=resource), 1.0)
+
+
+@case(nodes=False)
+def creator_scopes(tf):
+    seen = []
+
+    def doubling(next_creator, **kwargs):
+        seen.append(kwargs["name"])
+        return next_creator(**{**kwargs, "initial_value": 2 * kwargs["initial_value"]})
+
+    def freezing(next_creator, **kwargs):
+        return next_creator(**{**kwargs, "trainable": False, "name": "inner"})
+
+    with tf.variable_creator_scope(doubling):
+        first = tf.Variable(1.0, name="first")
+        with tf.variable_creator_scope(freezing):
+            second = tf.Variable(2.0, True, name="second")
+    variables = [first, second, tf.Variable(3.0)]
+    return variables, seen, [each.name for each in tf.trainable_variables()]

@@ -125,6 +125,7 @@ export(
     "disable_resource_variables enable_resource_variables resource_variables_enabled",
     to="tf",
 )
+export("variables.store", "variable_creator_scope", to="tf tf.python.ops.variable_scope")
 
 export("variables.template", "Template", to="tf.python.ops.template")
 export(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from suiro._src.framework import Graph, get_default_graph
@@ -18,6 +20,8 @@ class OpenScopes(threading.local):
         # None until the root scope is first asked for.
         self.current: Any = None
         self.entered = EnteredNames()
+        # Those of the open `variable_creator_scope`s, outermost first.
+        self.creators: tuple[Any, ...] = ()
 
 
 class GraphVariables:
@@ -31,6 +35,21 @@ class GraphVariables:
 def of(graph: Graph) -> GraphVariables:
     members: Any = vars(graph)
     return members.get("_variables") or members.setdefault("_variables", GraphVariables())
+
+
+@contextmanager
+def creators_set_to(creators: tuple[Any, ...]) -> Iterator[None]:
+    scopes = of(get_default_graph()).scopes
+    before, scopes.creators = scopes.creators, creators
+    try:
+        yield
+    finally:
+        scopes.creators = before
+
+
+def variable_creator_scope(variable_creator: Any) -> AbstractContextManager[None]:
+    """A scope whose variables are the results of `variable_creator(next_creator, **kwargs)`."""
+    return creators_set_to((*of(get_default_graph()).scopes.creators, variable_creator))
 
 
 def uses_resource(asked: bool | None) -> bool:

@@ -16,6 +16,7 @@ from suiro._src.framework import (
     Operation,
     Tensor,
     TensorShape,
+    get_default_graph,
     with_operators,
 )
 from suiro._src.framework.defaults import session_for
@@ -65,6 +66,21 @@ class Variable(Operand):
     # For a part of a partitioned variable, where it lies in the whole.
     _save_slice_info: Any = None
 
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        is_made = cls is Variable and (args or kwargs)  # Not copied, and not a subclass's.
+        creators = store.of(get_default_graph()).scopes.creators if is_made else ()
+        if not creators:
+            return super().__new__(cls)
+
+        def next_creator(**options: Any) -> Any:
+            with store.creators_set_to(creators[:-1]):
+                return Variable(**options)
+
+        code = Variable.__init__.__code__
+        names = code.co_varnames[1 : code.co_argcount]
+        options = dict(zip(names, Variable.__init__.__defaults__ or ())) | dict(zip(names, args))
+        return creators[-1](next_creator, **options | kwargs)
+
     def __init__(
         self,
         initial_value: Any = None,
@@ -83,6 +99,8 @@ class Variable(Operand):
         aggregation: Any = VariableAggregation.NONE,
         shape: Any = None,
     ) -> None:
+        if "_reference" in vars(self):  # A creator has given it.
+            return
         if variable_def is not None:
             if initial_value is not None:
                 raise ValueError("give either variable_def or initial_value, not both")

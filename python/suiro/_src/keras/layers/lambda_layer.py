@@ -7,19 +7,19 @@ import contextvars
 import inspect
 import sys
 import types
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from suiro._src.framework import GraphKeys
-from suiro._src.framework.graph import get_collection_ref
 from suiro._src.keras import backend
 from suiro._src.keras.engine.base_layer import Layer
 from suiro._src.keras.engine.shapes import convert_shapes, map_shapes
 from suiro._src.keras.layers import bytecode
 from suiro._src.keras.serialization import deserialize_keras_object
 from suiro._src.util import nest
+from suiro._src.variables.store import variable_creator_scope
 
 # Each argument that may be a function, and the config's key for that function's module.
 _FUNCTIONS = {"function": "module", "output_shape": "output_shape_module", "mask": "mask_module"}
@@ -53,6 +53,7 @@ class Lambda(Layer):
         self.mask = mask
         self.supports_masking = mask is not None
         self._output_shape = output_shape
+        self._made: dict[str, Any] = {}
         try:
             self._parameters = set(inspect.signature(function).parameters)
         except ValueError:  # A built-in function.
@@ -61,17 +62,18 @@ class Lambda(Layer):
     def call(self, inputs: Any, mask: Any = None, training: Any = None) -> Any:
         offered = {"mask": mask, "training": training}
         arguments = {name: value for name, value in offered.items() if name in self._parameters}
-        variables = get_collection_ref(GraphKeys.GLOBAL_VARIABLES)
-        count = len(variables)
-        outputs = self.function(inputs, **arguments | self.arguments)
-        if variables[count:] and self.weights:
-            raise ValueError(
-                f"the Lambda layer '{self.name}' made its variables again when called again; "
-                "write a Layer that makes them in `build`"
-            )
-        for variable in variables[count:]:
-            self._own(variable, variable.trainable)
-        return outputs
+        counts: Counter[Any] = Counter()
+
+        def made_once(next_creator: Any, **options: Any) -> Any:
+            """A later call gets the variables that the first made under the same names."""
+            counts[name := options["name"]] += 1
+            if (key := f"{name or 'Variable'}_{counts[name]}") not in self._made:
+                self._made[key] = variable = next_creator(**options)
+                self._own(variable, variable.trainable)
+            return self._made[key]
+
+        with variable_creator_scope(made_once):
+            return self.function(inputs, **arguments | self.arguments)
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         return self.mask(inputs, mask) if callable(self.mask) else self.mask

@@ -9,6 +9,7 @@ from suiro._src.keras import backend
 from suiro._src.keras.engine.base_layer import Layer
 from suiro._src.keras.engine.calling import parameters_of
 from suiro._src.keras.engine.input_spec import InputSpec
+from suiro._src.keras.engine.shapes import convert_shapes
 from suiro._src.keras.layers import serialization
 from suiro._src.keras.layers.arguments import sizes_of
 from suiro._src.keras.layers.base import build_inner
@@ -74,10 +75,12 @@ def _reshaped(x: Any, leading: list[Any], count: int) -> Any:
 class TimeDistributed(Wrapper):
     """Applies a layer to each step of inputs of shape [batch, time, ...]."""
 
+    _untracked = Layer._untracked | {"_inner_inputs"}
+
     def __init__(self, layer: Any, *, _drops_mask: bool = False, **kwargs: Any) -> None:
         super().__init__(layer, **kwargs)
         self.supports_masking = not _drops_mask  # It does in the files of Keras 3.16.
-        self._inner_inputs: dict[int, Any] = {}
+        self._inner_inputs: dict[Any, Any] = {}
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | ({} if self.supports_masking else {"_drops_mask": True})
@@ -97,7 +100,7 @@ class TimeDistributed(Wrapper):
                 lambda x, _: (self.layer(x, **options), []), inputs, [], input_length=steps
             )[1]
         length = steps or array_ops.shape(inputs)[1]
-        joined = self._inner_inputs[id(inputs)] = _reshaped(inputs, [-1], 2)
+        joined = self._inner_inputs[inputs] = _reshaped(inputs, [-1], 2)
         if mask is not None and _taken_by(self.layer, mask=mask):
             options["mask"] = _reshaped(mask, [-1], 2)
 
@@ -115,7 +118,7 @@ class TimeDistributed(Wrapper):
 
     def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         batch, steps, *_ = inputs.shape.as_list()
-        joined = self._inner_inputs.pop(id(inputs), inputs)
+        joined = self._inner_inputs.get(inputs, inputs)
         if batch or not self.supports_masking:
             return mask if self.supports_masking else None
         inner = None if mask is None else _reshaped(mask, [-1], 2)
@@ -216,7 +219,7 @@ class Bidirectional(TakesStates, Wrapper):
 
     def compute_output_shape(self, input_shape: Any) -> Any:
         (forward, *first), (backward, *second) = (
-            nest.flatten(layer.compute_output_shape(input_shape))
+            nest.flatten(convert_shapes(layer.compute_output_shape(input_shape), to_tuples=False))
             for layer in (self.forward_layer, self.backward_layer)
         )
         if self.merge_mode == "concat":
