@@ -20,6 +20,13 @@ from suiro._src.keras.layers.lambda_layer import refusing_code
 layers = tf.keras.layers
 
 
+@pytest.fixture(autouse=True)
+def fresh_graph():
+    backend.clear_session()
+    yield
+    backend.clear_session()
+
+
 def run(fetches):
     with tf.Session() as session:
         session.run(tf.global_variables_initializer())

@@ -29,6 +29,7 @@ def build_inner(layer: Any, input_shape: Any, dtype: str | None) -> None:
         if layer.dtype is None and dtype in ("float16", "float64"):
             layer._dtype = dtype
         layer.build(input_shape)
+        layer.built = True
 
 
 class BuiltinLayer(Layer):

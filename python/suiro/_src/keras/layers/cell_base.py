@@ -119,7 +119,7 @@ def _masks(like: Any, rate: float, training: Any, count: int) -> Any:
 class GatedCell(DropoutRNNCellMixin, BuiltinLayer):
     """A cell whose gates are the sum of a product of its input and a product of its last output.
 
-    A step has two halves. `project` needs no state, so a layer does it for all steps at once.
+    A step has two halves. `_project` needs no state, so a layer does it for all steps at once.
     """
 
     units: int
@@ -147,9 +147,9 @@ class GatedCell(DropoutRNNCellMixin, BuiltinLayer):
 
     def call(self, inputs: Any, states: Any, training: Any = None) -> Any:
         flat = nest.flatten(states)
-        masks = self.masks(inputs, flat[0], training)
-        with self.counted_as_in_tensorflow(flat[0], masks):
-            flat = self.stepper(masks[1])(self.project(inputs, masks[0]), flat)
+        masks = self._dropout_masks(inputs, flat[0], training)
+        with self._counted_as_in_tensorflow(flat[0], masks):
+            flat = self._stepper(masks[1])(self._project(inputs, masks[0]), flat)
         return flat[0], flat if nest.is_nested(states) else flat[0]
 
     def get_initial_state(
@@ -158,7 +158,7 @@ class GatedCell(DropoutRNNCellMixin, BuiltinLayer):
         """Zeros, for the batch size and dtype of `inputs` if they are given."""
         return zero_state(self, inputs, batch_size, dtype)
 
-    def masks(self, inputs: Any, state: Any, training: Any) -> list[list[Any]]:
+    def _dropout_masks(self, inputs: Any, state: Any, training: Any) -> list[list[Any]]:
         """The dropout masks of the inputs and of the state: none, one, or one for each gate."""
         drawn = [
             self.get_dropout_mask_for_cell(inputs, training, self._gates),
@@ -167,7 +167,7 @@ class GatedCell(DropoutRNNCellMixin, BuiltinLayer):
         used = 1 if self.implementation == 2 else self._gates
         return [[] if each is None else nest.flatten(each)[:used] for each in drawn]
 
-    def project(self, inputs: Any, masks: list[Any], whole_sequence: bool = False) -> Any:
+    def _project(self, inputs: Any, masks: list[Any], whole_sequence: bool = False) -> Any:
         """The inputs' share of the gates, for one step, or for a sequence with time first."""
 
         def multiply(x: Any, kernel: Any) -> Any:
@@ -186,11 +186,11 @@ class GatedCell(DropoutRNNCellMixin, BuiltinLayer):
         sequence.set_shape(inputs.shape[:2].concatenate(gates.shape[1:]))
         return sequence
 
-    def stepper(self, masks: list[Any]) -> Advance:
+    def _stepper(self, masks: list[Any]) -> Advance:
         """The second half of a step. What it needs of the weights is read once, here."""
         raise NotImplementedError
 
-    def counted_as_in_tensorflow(self, state: Any, masks: list[list[Any]]) -> Any:
+    def _counted_as_in_tensorflow(self, state: Any, masks: list[list[Any]]) -> Any:
         """A scope for a step. Ours has fewer nodes, and their number seeds later random ops."""
         graph = state.graph
         if graph.seed is None:

@@ -43,7 +43,7 @@ class SimpleRNNCell(GatedCell):
         self._set_up(locals())
         self.state_size = self.output_size = units
 
-    def stepper(self, masks: list[Any]) -> Advance:
+    def _stepper(self, masks: list[Any]) -> Advance:
         recur = self._linear(self.recurrent_kernel, masks)
         return lambda projected, states: [self.activation(projected + recur(states[0]))]
 
@@ -89,7 +89,7 @@ class GRUCell(GatedCell):
         self._set_up(locals())
         self.state_size = self.output_size = units
 
-    def stepper(self, masks: list[Any]) -> Advance:
+    def _stepper(self, masks: list[Any]) -> Advance:
         # One mask for all gates also drops from the state that is carried over, as in TensorFlow.
         shared, masks = (masks, []) if len(masks) == 1 else ([], masks)
         edge = 2 * self.units
@@ -140,7 +140,7 @@ class MemoryCell(GatedCell):
     unit_forget_bias: bool
     _gates = 4
 
-    def stepper(self, masks: list[Any]) -> Advance:
+    def _stepper(self, masks: list[Any]) -> Advance:
         recur = self._linear(self.recurrent_kernel, masks, self._recurrent_product)
 
         def advance(projected: Any, states: list[Any]) -> list[Any]:

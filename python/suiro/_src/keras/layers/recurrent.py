@@ -301,17 +301,17 @@ class RNN(TakesStates):
             )
 
         def step(projected: Any, carried: Any) -> tuple[Any, Any]:
-            with cell.counted_as_in_tensorflow(carried[0], masks):
+            with cell._counted_as_in_tensorflow(carried[0], masks):
                 new = advance(projected, carried)
             return new[0], new
 
         cell, inputs = self.cell, swapped(inputs)
         with counted_as(0):
             first = inputs[0]
-        masks = cell.masks(first, states[0], training)
+        masks = cell._dropout_masks(first, states[0], training)
         with counted_as(0):
-            advance = cell.stepper(masks[1])
-            projected = cell.project(inputs, masks[0], whole_sequence=True)
+            advance = cell._stepper(masks[1])
+            projected = cell._project(inputs, masks[0], whole_sequence=True)
         mask = None if mask is None else swapped(mask)
         last, outputs, states = self._loop(step, projected, states, mask, time_major=True)
         outputs = swapped(outputs)
