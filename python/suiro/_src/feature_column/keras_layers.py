@@ -61,11 +61,12 @@ class _FeaturesLayer(Layer):
             self._check(column)
 
     def build(self, input_shape: Any) -> None:
-        for column in self._feature_columns:
-            if isinstance(column, dense.EmbeddingColumn):
-                scope = f"{self.name}/{column._scope_name}"
-                with variable_scope(scope, auxiliary_name_scope=False):
-                    self._tables[column] = column._table(_LayerInputs({}, self))
+        # As a default name, it is made unique for the copy of a layer in the same graph.
+        with variable_scope(None, self.name, auxiliary_name_scope=False):
+            for column in self._feature_columns:
+                if isinstance(column, dense.EmbeddingColumn):
+                    with variable_scope(column._scope_name, auxiliary_name_scope=False):
+                        self._tables[column] = column._table(_LayerInputs({}, self))
         self.built = True
 
     def compute_output_shape(self, input_shape: Any) -> Any:
