@@ -424,6 +424,15 @@ def sequence_features(tf):
     )
 
 
+@case(nodes=False)
+def signatures(tf):
+    x = tf.placeholder(tf.float64, [None, 5, 4], "x")
+    spec = tf.TensorSpec.from_tensor(x)
+    found = tf.keras.layers.GRU(2, return_state=True).compute_output_signature(spec)
+    compared = spec == tf.TensorSpec.from_spec(spec), found[0].is_compatible_with(x)
+    return [(each.shape, each.dtype, each.name) for each in (spec, *found)], compared
+
+
 @case(raises=True)
 @each(
     row=_table(

@@ -78,6 +78,7 @@ export(
     to="tf.python.framework.tensor_shape",
 )
 
+export("framework.tensor_spec", "TensorSpec", to="tf tf.python.framework.tensor_spec")
 export("framework.shapes", "Dimension TensorShape", to="tf tf.python.framework.tensor_shape")
 export(
     "framework.shapes",

@@ -21,6 +21,7 @@ from suiro._src.framework import (
     init_scope,
     scopes,
 )
+from suiro._src.framework.tensor_spec import TensorSpec
 from suiro._src.keras import backend, constraints, initializers, regularizers
 from suiro._src.keras.engine import calling, conditionals, shapes
 from suiro._src.keras.engine.dependence import dependent_on
@@ -185,6 +186,15 @@ class Layer(Owner, Connections, Module):
             for items in (layer._losses, layer._updates):
                 dropped = set(dependent_on(inputs, items))
                 items[:] = [each for each in items if each not in dropped]
+
+    def compute_output_signature(self, input_signature: Any) -> Any:
+        """The TensorSpecs of the result, for inputs with these."""
+        specs = nest.flatten(input_signature)
+        if not all(hasattr(spec, "shape") and hasattr(spec, "dtype") for spec in specs):
+            raise TypeError(f"input_signature must hold TensorSpecs, but is {input_signature!r}")
+        found = self.compute_output_shape(nest.map_structure(lambda x: x.shape, input_signature))
+        dtype = self._compute_dtype or specs[0].dtype
+        return shapes.map_shapes(lambda shape: TensorSpec(shape, dtype), found)
 
     @calling.default
     def get_config(self) -> dict[str, Any]:

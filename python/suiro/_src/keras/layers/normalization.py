@@ -69,8 +69,7 @@ class BatchNormalization(ShapePreservingLayer):
         self.renorm_momentum = renorm_momentum
         self.virtual_batch_size = virtual_batch_size
         self.adjustment = adjustment
-        is_plain = not renorm and virtual_batch_size is None and adjustment is None
-        self.fused = is_plain and (fused is None or fused)
+        self.fused = fused is None or fused
         if renorm:
             self._settings += ("renorm", "renorm_clipping", "renorm_momentum")
             if not set(self.renorm_clipping) <= {"rmin", "rmax", "dmax"}:
@@ -83,7 +82,8 @@ class BatchNormalization(ShapePreservingLayer):
         sizes = {axis: self._known_size(input_shape, axis) for axis in self.axis}
         rank = len(input_shape)
         self.input_spec = InputSpec(ndim=rank, axes=sizes)
-        self.fused = self.fused and rank == 4 and self.axis in ([1], [3])
+        is_plain = not self.renorm and self.virtual_batch_size is None and self.adjustment is None
+        self.fused = self.fused and is_plain and rank == 4 and self.axis in ([1], [3])
         self._broadcast_shape = [sizes.get(axis, 1) for axis in range(rank)]
         shape = list(sizes.values()) if len(sizes) == 1 else self._broadcast_shape
         if self.virtual_batch_size is not None:
