@@ -11,7 +11,7 @@ namespace suiro {
 namespace {
 
 /// The steps of one op and variety that read one constant, or one variable by its handle.
-using Key = std::tuple<ValueId, const OpDef*, int>;
+using Key = std::tuple<ValueId, const OpDef*, std::int64_t>;
 
 // Preparing weights that change in every run is paid for by this many uses.
 constexpr std::size_t kLeastUses = 3;

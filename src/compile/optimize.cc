@@ -44,8 +44,8 @@ Program optimize(Program program, std::span<const FeedTraits> feeds) {
   assume_feeds(program, feeds);
   pin_unread_results(program);
   for (const auto pass : {specialize, fold_constants, simplify, merge_duplicates, remove_dead_steps,
-                          fuse_epilogues, fuse_accumulations, share_constants, keep_weights,
-                          fuse_scalar_loops, fuse_elementwise, remove_dead_steps}) {
+                          fuse_epilogues, fuse_accumulations, narrow_products, share_constants,
+                          keep_weights, fuse_scalar_loops, fuse_elementwise, remove_dead_steps}) {
     pass(program);
   }
   std::erase_if(program.steps, [](const Step& step) {

@@ -27,6 +27,10 @@ void fuse_epilogues(Program& program);
 /// Lets a large product add itself to a sum, as the gradient of a weight does in a loop.
 void fuse_accumulations(Program& program);
 
+/// Has a product compute only the columns that a slice takes, as the gradient of a recurrent cell's
+/// state does when its input needs none.
+void narrow_products(Program& program);
+
 /// Keeps one copy of each large folded constant for all the session's plans, and no more than the
 /// slice of one that is a view.
 void share_constants(Program& program);

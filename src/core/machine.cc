@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "core/cgroup.h"
+#include "core/migration.h"
 
 namespace suiro {
 int usable_cores() {
@@ -38,6 +39,26 @@ int physical_cores() {
 #endif
   return cores.empty() ? usable_cores() : std::min(usable_cores(), static_cast<int>(cores.size()));
 }
+
+#ifdef __linux__
+
+int current_core() { return sched_getcpu(); }
+
+void leave_core(int core) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+#else
+
+int current_core() { return -1; }
+void leave_core(int /*core*/) {}
+
+#endif
 
 #if defined(__x86_64__)
 

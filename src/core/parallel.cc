@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "core/machine.h"
+#include "core/migration.h"
 #include "core/thread_share.h"
 
 namespace suiro {
@@ -60,9 +61,11 @@ class Lane {
   static int parts_of(Ticket ticket) { return static_cast<int>(ticket % kTicketStep); }
 
   Ticket ticket() const { return ticket_.load(); }
+  int callers_core() const { return callers_core_.load(std::memory_order_relaxed); }
 
   Ticket post(int parts, const FunctionRef<void(int)>& body) {
     body_ = &body;
+    callers_core_.store(current_core(), std::memory_order_relaxed);
     float_mode_ = float_mode();
     const Ticket next = begun_mark(ticket_.load(std::memory_order_relaxed)) + kTicketStep + parts;
     ticket_.store(next);
@@ -123,6 +126,7 @@ class Lane {
   alignas(64) std::atomic<Ticket> ticket_ = 0;
   const FunctionRef<void(int)>* body_ = nullptr;
   std::uint64_t float_mode_ = 0;
+  std::atomic<int> callers_core_ = -1;
   std::array<Part, kMaxThreads> parts_;
 };
 
@@ -200,6 +204,16 @@ class Pool {
     }
   }
 
+  /// The system tends to wake a thread on its waker's core, and can leave the two there for
+  /// seconds.
+  static void keep_off(int core) {
+    constexpr std::int64_t kMillisecondsBetweenMoves = 4;
+    thread_local std::int64_t next_move = 0;
+    if (core < 0 || core != current_core() || coarse_milliseconds() < next_move) return;
+    next_move = coarse_milliseconds() + kMillisecondsBetweenMoves;
+    leave_core(core);
+  }
+
   /// Looks at the jobs that were posted since those `seen`. Returns whether one wanted the worker.
   bool serve(int worker, std::array<Lane::Ticket, kLanes>& seen) {
     bool is_wanted = false;
@@ -211,6 +225,7 @@ class Pool {
       if (worker >= reach) continue;
       is_wanted = true;
       wake_followers(worker, reach);
+      keep_off(lanes_[index].callers_core());
       if (index == 0) lanes_[0].try_part(ticket, worker);
       for (int i = 1; index > 0 && i < parts; ++i) {
         lanes_[index].try_part(ticket, 1 + (worker + i) % (parts - 1));

@@ -178,15 +178,20 @@ template <class T>
 void gather_phase_filter(const Window& w, int64_t filters, const T* filter, const Phase& y,
                          const Phase& x, T* out) {
   const int64_t size = w.channels * filters;
-  parallel_for(y.axis.taps * x.axis.taps, 0.2 * static_cast<double>(size),
-               [&](int64_t begin, int64_t end) {
-                 for (int64_t i = begin; i < end; ++i) {
-                   const int64_t tap = (y.first_tap + i / x.axis.taps * y.tap_step) * w.x.taps +
-                                       x.first_tap + i % x.axis.taps * x.tap_step;
-                   transpose_matrix(filter + tap * size, filters, w.channels, filters,
-                                    out + i * size, w.channels);
-                 }
-               });
+  constexpr int64_t kStrip = 64;
+  const int64_t strips = ceil_div(filters, kStrip);
+  const double nanos = 0.2 * static_cast<double>(size) / static_cast<double>(strips);
+  parallel_for(y.axis.taps * x.axis.taps * strips, nanos, [&](int64_t begin, int64_t end) {
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t i = task / strips;
+      const int64_t first = task % strips * kStrip;
+      const int64_t tap = (y.first_tap + i / x.axis.taps * y.tap_step) * w.x.taps + x.first_tap +
+                          i % x.axis.taps * x.tap_step;
+      transpose_matrix(filter + tap * size + first, filters, w.channels,
+                       std::min(kStrip, filters - first), out + i * size + first * w.channels,
+                       w.channels);
+    }
+  });
 }
 
 template <class T>

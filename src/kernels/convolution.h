@@ -21,7 +21,7 @@ void convolve_directly(const Window& window, std::int64_t filters, const T* inpu
 inline GemmShape as_product(const Window& window, std::int64_t filters) {
   return {window.batch * window.output_pixels(), filters, window.taps() * window.channels};
 }
-/// With the bits of convolve_directly(), for a filter that is packed as gemm_packed() asks.
+/// With the bits of convolve_directly(), for a filter that pack_right() has packed.
 template <class T>
 void convolve_packed(const Window& window, std::int64_t filters, const T* input, const T* packed,
                      T* output, const Epilogue<T>& epilogue);

@@ -50,15 +50,17 @@ struct Grid {
 
 /// The cut of the result into `parts` whose largest takes least time to compute and to read for.
 /// Columns are cut between `strips` of `width`, and reading B costs as much as `reading` rows.
-Grid choose_grid(int64_t rows, int64_t strips, int64_t width, int64_t reading, int64_t parts) {
+Grid choose_grid(int64_t rows, int64_t depth, int64_t strips, int64_t width, int64_t reading,
+                 int64_t parts) {
   Grid best;
   int64_t least = -1;
   for (int64_t across = 1; across <= parts; ++across) {
     const Grid grid = {std::min(parts / across, ceil_div(rows, 2)), std::min(across, strips)};
     const int64_t height = round_up(ceil_div(rows, grid.rows), 2);
     const int64_t columns = ceil_div(strips, grid.columns) * width;
-    // Rows are preferred: the ops before and after split their work that way.
-    const int64_t cost = height * (columns + width / 2) + reading * columns;
+    // The ops before and after split their work by rows, so any other cut moves data between cores.
+    const int64_t moving = grid.columns == 1 ? 0 : 16 * height + 16 * height * columns / depth;
+    const int64_t cost = height * (columns + width / 2) + reading * columns + moving;
     if (least < 0 || cost < least) {
       least = cost;
       best = grid;
@@ -118,12 +120,24 @@ Product<T> product_of(const GemmShape& s, const T* a, const T* b, T* c) {
           .batch_steps = {s.rows * s.depth, s.depth * s.columns, s.rows * s.columns}};
 }
 
+/// The shape of b' a'.
+GemmShape swapped_shape(const GemmShape& s) {
+  return {s.columns, s.rows, s.depth, !s.transpose_b, !s.transpose_a};
+}
+
+/// Along a shorter side, a product may be summed as dot products, by rows or in shorter runs.
+template <class T>
+bool is_long_side(int64_t size) {
+  return size >= std::max<int64_t>(tile_kernels<T>().lanes, 2 * kTileRows + 1);
+}
+
 template <class T>
 void gemm_transposed(const GemmShape& s, const T* a, const T* b, T* c,
                      const Epilogue<T>& epilogue) {
-  const GemmShape swapped = {s.columns, s.rows, s.depth, !s.transpose_b, !s.transpose_a};
+  const GemmShape swapped = swapped_shape(s);
   if (s.rows == 1 || s.columns == 1) {
     multiply(product_of(swapped, b, a, c));
+    apply_epilogue(epilogue, c, s.rows, s.columns);
   } else {
     Workspace<T> result(s.rows * s.columns);
     multiply(product_of(swapped, b, a, result.data()));
@@ -131,12 +145,12 @@ void gemm_transposed(const GemmShape& s, const T* a, const T* b, T* c,
     parallel_for(ceil_div(s.rows, kStrip), 0.1 * static_cast<double>(kStrip * s.columns),
                  [&](int64_t begin, int64_t end) {
                    const int64_t first = begin * kStrip;
-                   transpose_matrix(result.data() + first, s.rows, s.columns,
-                                    std::min(s.rows, end * kStrip) - first, c + first * s.columns,
-                                    s.columns);
+                   const int64_t rows = std::min(s.rows, end * kStrip) - first;
+                   T* out = c + first * s.columns;
+                   transpose_matrix(result.data() + first, s.rows, s.columns, rows, out, s.columns);
+                   apply_epilogue(epilogue, out, rows, s.columns);
                  });
   }
-  apply_epilogue(epilogue, c, s.rows, s.columns);
 }
 
 }  // namespace
@@ -151,12 +165,15 @@ void multiply(const Product<T>& product, const GemmBatch& batch) {
   if (depth == 0) {
     Workspace<T> zeros(columns);
     std::fill_n(zeros.data(), columns, T(0));
-    for (int64_t i = 0; i < batch.count * rows; ++i) {
-      int64_t offset = 0;
-      product.c_rows.offsets(i % rows, 1, &offset);
-      kernels.finish_row(zeros.data(), 1, 0, columns, product.epilogue,
-                         product.c + i / rows * product.batch_steps.c + offset);
-    }
+    const double nanos = 5 + 0.1 * static_cast<double>(columns);
+    parallel_for(batch.count * rows, nanos, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        int64_t offset = 0;
+        product.c_rows.offsets(i % rows, 1, &offset);
+        kernels.finish_row(zeros.data(), 1, 0, columns, product.epilogue,
+                           product.c + i / rows * product.batch_steps.c + offset);
+      }
+    });
     return;
   }
 
@@ -189,7 +206,11 @@ void multiply(const Product<T>& product, const GemmBatch& batch) {
     const int64_t strips =
         is_packed ? kernels.last_panel(columns) / width + 1 : ceil_div(columns, width);
     const bool is_cached = columns * slice_depth * sizeof(T) <= 2 * kBlockBytes;
-    grid = choose_grid(rows, strips, width, is_cached ? 4 : 16, std::min(wanted, useful));
+    grid = choose_grid(rows, slice_depth, strips, width,
+                       !is_cached  ? 16
+                       : is_packed ? 2
+                                   : 4,
+                       std::min(wanted, useful));
   }
   const int64_t cells = grid.rows * grid.columns;
 
@@ -232,13 +253,6 @@ void gemm(const GemmShape& shape, const T* a, const T* b, T* c, const Epilogue<T
   multiply(product, batch);
 }
 
-// Narrower products may be summed as dot products, by rows or in shorter runs.
-template <class T>
-bool is_layout_neutral(const GemmShape& shape) {
-  return std::min(shape.rows, shape.columns) >=
-         std::max<int64_t>(tile_kernels<T>().lanes, 2 * kTileRows + 1);
-}
-
 template <class T>
 int64_t packed_size(const GemmShape& shape) {
   return shape.depth * round_up(shape.columns, tile_kernels<T>().lanes);
@@ -273,8 +287,27 @@ void gemm_packed(const GemmShape& shape, const T* a, const T* packed, T* c,
 }
 
 template <class T>
+bool allows_packing(const GemmShape& shape) {
+  if (shape.rows < 2 || shape.depth < 2 || !is_long_side<T>(shape.columns)) return false;
+  const TileKernels<T>& kernels = tile_kernels<T>();
+  if (is_long_side<T>(shape.rows) || !prefers_transposed(shape, kernels.lanes)) return true;
+  const Product<T> swapped = product_of<T>(swapped_shape(shape), nullptr, nullptr, nullptr);
+  return shape.transpose_b && !suits_dot_products(kernels, swapped);
+}
+
+template <class T>
+bool allows_narrowing(const GemmShape& shape, int64_t columns) {
+  GemmShape narrow = shape;
+  narrow.columns = columns;
+  return shape.transpose_b && allows_packing<T>(shape) && allows_packing<T>(narrow) &&
+         depth_slices(shape.rows, shape.columns, shape.depth) ==
+             depth_slices(shape.rows, columns, shape.depth);
+}
+
+template <class T>
 bool allows_adding(const GemmShape& shape) {
-  return shape.depth > 0 && shape.depth <= kMaxRun && is_layout_neutral<T>(shape);
+  return shape.depth > 0 && shape.depth <= kMaxRun &&
+         is_long_side<T>(std::min(shape.rows, shape.columns));
 }
 
 template <class T>
@@ -308,7 +341,8 @@ void apply_epilogue(const Epilogue<T>& epilogue, T* c, int64_t rows, int64_t col
   template void multiply(const Product<T>&, const GemmBatch&);                             \
   template void gemm(const GemmShape&, const T*, const T*, T*, const Epilogue<T>&,         \
                      const GemmBatch&);                                                    \
-  template bool is_layout_neutral<T>(const GemmShape&);                                    \
+  template bool allows_packing<T>(const GemmShape&);                                       \
+  template bool allows_narrowing<T>(const GemmShape&, int64_t);                            \
   template int64_t packed_size<T>(const GemmShape&);                                       \
   template void pack_right(const GemmShape&, const T*, T*);                                \
   template void gemm_packed(const GemmShape&, const T*, const T*, T*, const Epilogue<T>&); \

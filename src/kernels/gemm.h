@@ -32,20 +32,23 @@ template <class T>
 void gemm(const GemmShape& shape, const T* a, const T* b, T* c, const Epilogue<T>& epilogue = {},
           const GemmBatch& batch = {});
 
-/// Whether gemm() gives the same bits for this product whichever way round b is stored.
-template <class T>
-bool is_layout_neutral(const GemmShape& shape);
-
 /// A right operand that many products will use can be put once in the order that they read it.
 /// `packed` has packed_size() elements, and is aligned.
 template <class T>
 std::int64_t packed_size(const GemmShape& shape);
 template <class T>
 void pack_right(const GemmShape& shape, const T* b, T* packed);
-/// With the bits of gemm(), if the shape is_layout_neutral().
+/// With the bits of gemm(), if the shape allows it.
 template <class T>
 void gemm_packed(const GemmShape& shape, const T* a, const T* packed, T* c,
                  const Epilogue<T>& epilogue = {});
+
+template <class T>
+bool allows_packing(const GemmShape& shape);
+
+/// Whether the product with only some `columns` of a transposed b gives them the same bits.
+template <class T>
+bool allows_narrowing(const GemmShape& shape, std::int64_t columns);
 
 /// c += a b, with the bits of gemm() followed by an addition. Only for a shape that allows it.
 template <class T>
@@ -79,7 +82,7 @@ struct Product {
   Epilogue<T> epilogue;
   BatchSteps batch_steps;
   bool accumulate = false;   ///< Adds to what c holds. Only for a positive depth.
-  bool b_is_packed = false;  ///< As pack_right() leaves it. Its strides are then ignored.
+  bool b_is_packed = false;  ///< As pack_right() leaves it. The strides are those that it had.
 };
 
 template <class T>

@@ -22,7 +22,7 @@ class LeftBlocks {
  public:
   LeftBlocks(const Product<T>& product, int64_t run, int64_t columns, OffsetTables& tables)
       : product_(product), tables_(tables), strip_(kTileRows * run + kCacheLine) {
-    constexpr int64_t kLeastColumns = 48;
+    constexpr int64_t kLeastColumns = 64;
     if (product.a_rows.stride() == 1 && product.a_depth.stride() > kCacheLine &&
         columns >= kLeastColumns) {
       copy_.emplace(kBlockRows / kTileRows * strip_);
@@ -48,22 +48,33 @@ class LeftBlocks {
   void copy_strips(const PanelProduct<T>& block) {
     // A few steps at a time, so that their lines stay in the cache for the next strip.
     constexpr int64_t kSteps = 8;
+    bool is_run[kBlockRows / kTileRows];
+    for (int64_t i = 0; i < block.rows; i += kTileRows) {
+      const int64_t* rows = block.a_rows + i;
+      is_run[i / kTileRows] = std::adjacent_find(rows, rows + kTileRows, [](int64_t a, int64_t b) {
+                                return b != a + 1;
+                              }) == rows + kTileRows;
+    }
     for (int64_t first = 0; first < block.depth; first += kSteps) {
-      const int64_t last = std::min(first + kSteps, block.depth);
-      T* strip = copy_->data();
-      for (int64_t i = 0; i < block.rows; i += kTileRows, strip += strip_) {
-        const int64_t* rows = block.a_rows + i;
-        bool is_run = true;
-        for (int r = 1; r < kTileRows; ++r) is_run &= rows[r] == rows[0] + r;
-        const T* from = block.a + rows[0];
-        for (int64_t p = first; p < last && is_run; ++p) {
-          __builtin_prefetch(from + block.a_depth[std::min(p + kSteps, block.depth - 1)]);
-          std::memcpy(strip + p * kTileRows, from + block.a_depth[p], kTileRows * sizeof(T));
-        }
-        for (int64_t p = first; p < last && !is_run; ++p) {
-          for (int r = 0; r < kTileRows; ++r) {
-            strip[p * kTileRows + r] = block.a[rows[r] + block.a_depth[p]];
+      const int64_t count = std::min(kSteps, block.depth - first);
+      const T* steps[kSteps];
+      for (int64_t p = 0; p < count; ++p) steps[p] = block.a + block.a_depth[first + p];
+      const int64_t ahead =
+          block.a_depth[std::min(first + 2 * kSteps, block.depth - 1)] - block.a_depth[first];
+      T* to = copy_->data() + first * kTileRows;
+      for (int64_t strip = 0; strip * kTileRows < block.rows; ++strip, to += strip_) {
+        const int64_t* rows = block.a_rows + strip * kTileRows;
+        if (is_run[strip] && count == kSteps) {
+          const int64_t row = rows[0];
+#pragma GCC unroll 8
+          for (int64_t p = 0; p < kSteps; ++p) {
+            if (strip % 2 == 0) __builtin_prefetch(steps[p] + row + ahead);
+            std::memcpy(to + p * kTileRows, steps[p] + row, kTileRows * sizeof(T));
           }
+          continue;
+        }
+        for (int r = 0; r < kTileRows; ++r) {
+          for (int64_t p = 0; p < count; ++p) to[p * kTileRows + r] = steps[p][rows[r]];
         }
       }
     }

@@ -8,6 +8,7 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "core/thread_share.h"
 #include "kernels/convolution.h"
 #include "kernels/gemm.h"
 #include "kernels/gemm_tiles.h"
@@ -207,9 +208,9 @@ bool winograd_convolve(const Window& w, int64_t filters, const float* input, con
   const Tiling tiling(w, filters);
 
   // Threads share out the blocks, unless those are few: then they share each step of a single one.
-  constexpr int64_t kLeastBlocks = 8;
+  const int64_t least_blocks = std::max(8, 4 * threads_for(tiling.nanos()));
   int64_t block = block_size(w, filters);
-  if (tiling.count() < kLeastBlocks * block) block = tiling.count();
+  if (tiling.count() < least_blocks * block) block = tiling.count();
   const int64_t blocks = ceil_div(tiling.count(), block);
   std::atomic<bool> is_finite = true;
   const auto run_blocks = [&](int64_t begin, int64_t end) {
@@ -222,6 +223,7 @@ bool winograd_convolve(const Window& w, int64_t filters, const float* input, con
                        .a_rows = {tiles.size(), w.channels},
                        .a_depth = {w.channels, 1},
                        .b = transformed,
+                       .b_column = 0,  // So that the order of sums does not depend on the block.
                        .columns = filters,
                        .c = outputs.row(0),
                        .c_rows = {tiles.size(), filters},

@@ -37,14 +37,14 @@ bool WeightStore::make_room(std::int64_t bytes, std::int64_t budget, std::uint64
   return true;
 }
 
-Tensor PreparedWeights::of(const KernelContext& c, std::int64_t size,
+Tensor PreparedWeights::of(const KernelContext& c, std::int64_t columns, std::int64_t size,
                            FunctionRef<void(Tensor&)> prepare) {
   const Tensor& last = c.input(c.num_inputs() - 1);
   if (last.dtype() != DType::kResource) return {};
-  return static_cast<PreparedWeights*>(resource_of(last))->get(c, size, prepare);
+  return static_cast<PreparedWeights*>(resource_of(last))->get(c, columns, size, prepare);
 }
 
-Tensor PreparedWeights::get(const KernelContext& c, std::int64_t size,
+Tensor PreparedWeights::get(const KernelContext& c, std::int64_t columns, std::int64_t size,
                             FunctionRef<void(Tensor&)> prepare) {
   const Tensor& weights = c.input(1);
   const void* cell = resource_of(source_);
@@ -52,8 +52,8 @@ Tensor PreparedWeights::get(const KernelContext& c, std::int64_t size,
   if (cell != nullptr) version = VariableCell::of(source_).version_of(weights);
   if (!version) return {};
   const WeightStore::Key key(cell != nullptr ? cell : std::as_const(source_).raw(), &c.op(),
-                             c.op().trait<PreparesWeights>()->variety_of(c.attrs()), size,
-                             weights.dim(0), weights.dim(1), weights.dim(weights.rank() - 1));
+                             c.op().trait<PreparesWeights>()->variety_of(c.attrs()), columns, size,
+                             weights.dim(0), weights.dim(1));
 
   WeightStore& store = *store_;
   std::unique_lock lock(store.mutex_);

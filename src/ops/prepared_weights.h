@@ -17,9 +17,11 @@ namespace suiro {
 /// The trait of an op whose kernel prepares input 1 through PreparedWeights::of().
 struct PreparesWeights {
   /// Nodes whose attrs give different numbers prepare them differently. Null if all do so alike.
-  int (*variety)(const Attrs& attrs) = nullptr;
+  std::int64_t (*variety)(const Attrs& attrs) = nullptr;
 
-  int variety_of(const Attrs& attrs) const { return variety == nullptr ? 0 : variety(attrs); }
+  std::int64_t variety_of(const Attrs& attrs) const {
+    return variety == nullptr ? 0 : variety(attrs);
+  }
 };
 
 /// What all the plans of one session derive from its weights, so that each is kept once: prepared
@@ -34,10 +36,10 @@ class WeightStore {
  private:
   friend class PreparedWeights;
 
-  /// The variable's cell or the constant's elements, the op and its variety, the size prepared, and
-  /// enough of the weights' sizes to tell their shape.
-  using Key = std::tuple<const void*, const OpDef*, int, std::int64_t, std::int64_t, std::int64_t,
-                         std::int64_t>;
+  /// The variable's cell or the constant's elements, the op and its variety, the columns and size
+  /// prepared, and enough of the weights' sizes to tell their shape.
+  using Key = std::tuple<const void*, const OpDef*, std::int64_t, std::int64_t, std::int64_t,
+                         std::int64_t, std::int64_t>;
 
   struct Form {
     /// Keeps the key's address from being given to anything else.
@@ -68,23 +70,26 @@ class PreparedWeights final : public Resource {
   PreparedWeights(Tensor source, std::shared_ptr<WeightStore> store, bool recur)
       : source_(std::move(source)), store_(std::move(store)), recur_(recur) {}
 
-  /// Input 1 as the `size` elements that `prepare` makes of it. No tensor if they are not kept.
-  static Tensor of(const KernelContext& c, std::int64_t size, FunctionRef<void(Tensor&)> prepare);
-  /// Input 1 as kernels::pack_right() leaves it, if it is kept and that changes no bit of a result.
+  /// Input 1 as the `size` elements that `prepare` makes of it, for a result of so many `columns`.
+  /// No tensor if they are not kept.
+  static Tensor of(const KernelContext& c, std::int64_t columns, std::int64_t size,
+                   FunctionRef<void(Tensor&)> prepare);
+  /// `weights`, which lie in input 1, as kernels::pack_right() leaves them, if they are kept and
+  /// that changes no bit of a result.
   template <class T>
-  static Tensor packed(const KernelContext& c, const kernels::GemmShape& shape) {
+  static Tensor packed(const KernelContext& c, const kernels::GemmShape& shape, const T* weights) {
     // Smaller weights stay in the first-level cache as they are.
     constexpr std::int64_t kLeastElements = 4096;
-    if (shape.depth * shape.columns < kLeastElements || !kernels::is_layout_neutral<T>(shape)) {
+    if (shape.depth * shape.columns < kLeastElements || !kernels::allows_packing<T>(shape)) {
       return {};
     }
-    return of(c, kernels::packed_size<T>(shape), [&](Tensor& out) {
-      kernels::pack_right(shape, c.input(1).data<T>(), out.data<T>());
-    });
+    return of(c, shape.columns, kernels::packed_size<T>(shape),
+              [&](Tensor& out) { kernels::pack_right(shape, weights, out.data<T>()); });
   }
 
  private:
-  Tensor get(const KernelContext& c, std::int64_t size, FunctionRef<void(Tensor&)> prepare);
+  Tensor get(const KernelContext& c, std::int64_t columns, std::int64_t size,
+             FunctionRef<void(Tensor&)> prepare);
 
   Tensor source_;
   std::shared_ptr<WeightStore> store_;

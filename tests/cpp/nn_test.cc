@@ -184,9 +184,10 @@ TEST_P(NnKernels, ThreadsDoNotChangeTheBits) {
 }
 
 TEST_P(NnKernels, PackingDoesNotChangeTheBits) {
-  for (int i = 0; i < 24 && !HasFailure(); ++i) {
-    const GemmShape s = {between(16, i < 20 ? 40 : 300), between(16, 300), between(1, 600),
+  for (int i = 0; i < 40 && !HasFailure(); ++i) {
+    const GemmShape s = {between(1, i < 36 ? 24 : 300), between(16, 300), between(1, 600),
                          i % 3 == 0, i % 2 == 0};
+    if (!allows_packing<float>(s)) continue;
     const Array<float> a = fractions<float>(s.rows * s.depth);
     const Array<float> b = fractions<float>(s.depth * s.columns);
     Array<float> expected = unset<float>(s.rows * s.columns);

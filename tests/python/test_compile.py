@@ -317,7 +317,7 @@ def test_stacked_products_give_the_gradient_of_the_sum(x, form, rows, steps):
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("rows", [1, 13, 23, 300])
+@pytest.mark.parametrize("rows", [1, 2, 5, 13, 23, 300])
 def test_packed_weights_are_kept_until_they_are_written(x, rows, dtype):
     w = tf.Variable(normal(84, 84).astype(dtype))
     wide = tf.cast(tf.concat([x, x[:, :20]], 1), dtype)
@@ -325,6 +325,19 @@ def test_packed_weights_are_kept_until_they_are_written(x, rows, dtype):
     image = tf.reshape(wide, [1, -1, 1, 84])
     ys.append(tf.nn.conv2d(image, normal(3, 1, 84, 37).astype(dtype), [1, 1, 1, 1], "SAME"))
     run_both_ways(ys, {x: normal(rows, 64)}, [w.assign(-w), w.assign_add(w / 2)])
+
+
+@pytest.mark.parametrize("depth", [1, 70, 600, 1100])
+@pytest.mark.parametrize("rows", [1, 2, 3, 8, 20])
+def test_a_product_skips_the_columns_that_nothing_reads(x, rows, depth):
+    a, w = tf.placeholder(tf.float32, [None, depth]), tf.Variable(normal(300, depth))
+    parts = [slice(28, None), slice(0, 272), slice(5, 9), slice(100, 164), slice(0, 100, 2)]
+    ys = [tf.matmul(a + i, w, transpose_b=True)[:, part] for i, part in enumerate(parts)]
+    ys.append(tf.matmul(a, tf.transpose(w))[:, 30:])
+    feeds = {a: normal(rows, depth)}
+    if rows == 20 and depth == 70:
+        assert plan(ys[0], feeds) == ["Add", "MatMul"]
+    run_both_ways(ys, feeds, [w.assign(-w)])
 
 
 def large_layers(x, use_resource):

@@ -8,6 +8,7 @@
 #include "kernels/workspace.h"
 #include "ops/epilogue.h"
 #include "ops/math/accumulation.h"
+#include "ops/math/narrowing.h"
 #include "ops/math/unbroadcast.h"
 #include "ops/op.h"
 #include "ops/prepared_weights.h"
@@ -113,11 +114,12 @@ void multiply_operands(KernelContext& c, const kernels::GemmShape& s,
                        const kernels::GemmBatch& batch, bool conjugates) {
   if (is_floating(c.output_dtype())) {
     compute_in_floats(c, [&]<class T>(Operands<T>& io) {
-      if (const Tensor packed = PreparedWeights::packed<T>(c, s)) {
+      const T* b = io.input(1) + first_column_of(c.attrs()) * s.depth;
+      if (const Tensor packed = PreparedWeights::packed(c, s, b)) {
         return kernels::gemm_packed(s, io.input(0), packed.data<T>(), io.output(),
                                     epilogue_of<T>(c));
       }
-      kernels::gemm(s, io.input(0), io.input(1), io.output(), epilogue_of<T>(c), batch);
+      kernels::gemm(s, io.input(0), b, io.output(), epilogue_of<T>(c), batch);
     });
     return;
   }
@@ -135,6 +137,14 @@ void multiply_operands(KernelContext& c, const kernels::GemmShape& s,
 kernels::GemmShape sizes_of(const KernelContext& c, const Flags& flags) {
   const Shape& result = c.output_shape();
   return {result.dim(-2), result.dim(-1), c.input(0).dim(flags.a ? -2 : -1), flags.a, flags.b};
+}
+
+bool can_skip_columns(const Attrs& attrs, const ValueInfo& right, const Shape& part) {
+  const Flags flags(attrs);
+  const kernels::GemmShape s = {part[0], right.shape[0], right.shape[1], flags.a, flags.b};
+  return right.dtype == float32
+             ? kernels::allows_narrowing<float>(s, part[1])
+             : right.dtype == float64 && kernels::allows_narrowing<double>(s, part[1]);
 }
 
 void add_product_kernel(KernelContext& c) {
@@ -232,7 +242,9 @@ void register_matmul_ops(Registry& ops) {
       .with_trait(Accumulates(
           "MatMulAdd", Accumulates::Result::kDense,
           [](ShapeContext& c) { set_sum_shape(c, matmul_result(c)); }, add_product_kernel))
-      .with_trait(PreparesWeights{[](const Attrs& attrs) { return Flags(attrs).b ? 1 : 0; }})
+      .with_trait(PreparesWeights{
+          [](const Attrs& attrs) { return Flags(attrs).b ? 1 + first_column_of(attrs) : 0; }})
+      .with_trait(SkipsColumns{can_skip_columns})
       .with_trait(stacking_of_products())
       .gradient(matmul_gradient);
   constexpr std::string_view kBatched =

@@ -73,20 +73,19 @@ void filter_gradient_shape(ShapeContext& c) {
 /// Convolves by a form of the filter that the plan keeps, and returns whether it did.
 template <class T>
 bool convolve_prepared(const KernelContext& c, const kernels::Window& w, const T* input,
-                       T* output) {
+                       const T* weights, T* output) {
   const int64_t filters = c.input(1).dim(3);
   if constexpr (std::is_same_v<T, float>) {
     if (const int64_t size = kernels::winograd_filter_size(w, filters); size > 0) {
-      const Tensor& filter = c.input(1);
-      const Tensor transformed = PreparedWeights::of(c, size, [&](Tensor& out) {
-        kernels::winograd_transform_filter(w, filters, filter.data<float>(), out.data<float>());
+      const Tensor transformed = PreparedWeights::of(c, filters, size, [&](Tensor& out) {
+        kernels::winograd_transform_filter(w, filters, weights, out.data<float>());
       });
       return transformed &&
-             kernels::winograd_convolve(w, filters, input, filter.data<float>(), output,
-                                        epilogue_of<float>(c), transformed.data<float>());
+             kernels::winograd_convolve(w, filters, input, weights, output, epilogue_of<float>(c),
+                                        transformed.data<float>());
     }
   }
-  const Tensor packed = PreparedWeights::packed<T>(c, kernels::as_product(w, filters));
+  const Tensor packed = PreparedWeights::packed(c, kernels::as_product(w, filters), weights);
   if (!packed) return false;
   kernels::convolve_packed(w, filters, input, packed.data<T>(), output, epilogue_of<T>(c));
   return true;
@@ -112,11 +111,12 @@ void convolution_kernel(KernelContext& c) {
     const Grouped<T> grouped{w, groups, filter[3]};
     if constexpr (kPass == Pass::kForward) {
       const T* images = io.input(0);
+      const T* filter_values = io.plain.input(1);
       T* output = io.output();
       if (is_depthwise)
-        return depthwise(w, multiplier, images, io.plain.input(1), output, epilogue_of<T>(c));
-      if (groups == 1 && convolve_prepared(c, w, images, output)) return;
-      grouped.convolve(images, io.plain.input(1), output, epilogue_of<T>(c));
+        return depthwise(w, multiplier, images, filter_values, output, epilogue_of<T>(c));
+      if (groups == 1 && convolve_prepared(c, w, images, filter_values, output)) return;
+      grouped.convolve(images, filter_values, output, epilogue_of<T>(c));
     } else if constexpr (kPass == Pass::kToInput) {
       if (is_depthwise)
         return depthwise_input_gradient(w, multiplier, io.plain.input(1), io.input(2), io.output());
