@@ -19,8 +19,7 @@ struct StridedView {
 using StridedViews = std::unordered_map<ValueId, StridedView>;
 
 constexpr bool is_fusable(DType dtype) {
-  return dtype == float32 || dtype == float64 || dtype == int32 || dtype == int64 ||
-         dtype == DType::kBool;
+  return is_floating(dtype) || is_integer(dtype) || dtype == DType::kBool;
 }
 
 /// The operands, after its first input, of the function of a step that is an ElementwiseOp.

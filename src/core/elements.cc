@@ -42,17 +42,22 @@ std::int64_t integer_at(const Tensor& tensor, std::int64_t index) {
 }
 
 std::vector<std::int64_t> to_integers(const Tensor& tensor) {
-  std::vector<std::int64_t> values(tensor.size());
-  for (std::int64_t i = 0; i < tensor.size(); ++i) values[i] = integer_at(tensor, i);
-  return values;
+  if (tensor.size() == 0) return {};
+  if (tensor.dtype() == int32) {
+    return {typed<std::int32_t>(tensor), typed<std::int32_t>(tensor) + tensor.size()};
+  }
+  require(is_integer(tensor.dtype()), "integers are needed, not {} values", tensor.dtype());
+  return tensor.cast(int64).to_vector<std::int64_t>();
 }
 
 Tensor from_integers(std::span<const std::int64_t> values, DType dtype) {
   const auto count = static_cast<std::int64_t>(values.size());
   Tensor result = retain(Tensor::borrow(int64, {count}, values.data()).cast(dtype));
-  for (std::int64_t i = 0; i < count; ++i) {
-    require(integer_at(result, i) == values[i], "{} does not fit in {}", values[i], dtype);
-  }
+  if (dtype == int64 || count == 0) return result;
+  const Tensor kept = result.cast(int64);
+  const auto lost = std::mismatch(values.begin(), values.end(), typed<std::int64_t>(kept)).first;
+  if (lost != values.end()) fail("{} does not fit in {}", *lost, dtype);
+
   return result;
 }
 

@@ -8,6 +8,7 @@
 #include "core/elements.h"
 #include "core/fail.h"
 #include "core/memory.h"
+#include "core/parallel.h"
 
 namespace suiro {
 namespace {
@@ -126,7 +127,16 @@ Tensor Tensor::clone() const {
   if (!*this) return {};
   if (device() != nullptr) return device()->download(*this);
   Tensor copy(dtype_, shape_);
-  copy_elements(*this, 0, copy, 0, size_);
+  const auto copy_range = [&](std::int64_t begin, std::int64_t end) {
+    copy_elements(*this, begin, copy, begin, end - begin);
+  };
+  constexpr std::int64_t kLeastShared = 1 << 16;
+  if (size_ < kLeastShared) {
+    copy_range(0, size_);
+  } else {
+    parallel_for(size_, 0.1, copy_range);
+  }
+
   return copy;
 }
 

@@ -129,6 +129,8 @@ class Tile {
     const auto repeat = element_size_ == 4   ? repeat_each<4>
                         : element_size_ == 8 ? repeat_each<8>
                         : element_size_ == 1 ? repeat_each<1>
+                        : element_size_ == 2 ? repeat_each<2>
+
                                              : repeat_each<16>;
     repeat(column, rows, length_, bytes_);
   }
@@ -224,58 +226,26 @@ inline void run(const SpanKernel& kernel, const Tensor& x, const Tensor& y, Tens
   }
 }
 
-/// The part of `whole` that goes with `count` rows of `out` along its first axis that is not 1.
-Tensor slab_of(const Tensor& whole, const Tensor& out, int axis, int64_t first, int64_t count) {
-  Shape shape = whole.size() == out.size() ? out.shape() : whole.shape();
-  axis -= out.rank() - shape.rank();
-  if (axis < 0 || shape[axis] == 1) return whole;
-  const int64_t row_size = whole.size() / shape[axis];
-  shape[axis] = count;
-  return whole.view(first * row_size, shape);
-}
-
-/// Works slab by slab, so that the wider copies stay in the cache however large the operands are.
-[[gnu::noinline]] void run_widened(Elementwise f, const Tensor& x, const Tensor& y, Tensor& out) {
-  constexpr int64_t kSlab = 16384;
-  const DType wide = computing_dtype(x.dtype());
-  const SpanKernel& kernel = span_kernel(f, wide);
-  if (kernel.function == nullptr) {
-    fail(Code::kUnimplemented, "{} is not supported here; cast to a real type", x.dtype());
-  }
-  if (out.size() > kSlab) {
-    int axis = 0;
-    while (out.dim(axis) == 1) ++axis;
-    const int64_t rows = out.dim(axis);
-    const int64_t row_size = out.size() / rows;
-    const int64_t step = std::max<int64_t>(kSlab / row_size, 1);
-    const auto run_slabs = [&](int64_t begin, int64_t end) {
-      for (int64_t first = begin * step; first < std::min(end * step, rows); first += step) {
-        const int64_t count = std::min(step, rows - first);
-        Tensor part = slab_of(out, out, axis, first, count);
-        run_widened(f, slab_of(x, out, axis, first, count), slab_of(y, out, axis, first, count),
-                    part);
-      }
-    };
-    const double nanos_each = (kernel.nanos_each + 1) * static_cast<double>(step * row_size);
-    return parallel_for((rows + step - 1) / step, nanos_each, run_slabs);
-  }
-  const Tensor wide_x = x.cast(wide);
-  Tensor result(gives_bool(f) ? DType::kBool : wide, out.shape());
-  run(kernel, wide_x, is_unary(f) ? wide_x : y.cast(wide), result);
-  copy_elements(result.cast(out.dtype()), 0, out, 0, out.size());
-}
-
 constexpr int kDTypeCount = static_cast<int>(uint64) + 1;
 using KernelTable = std::array<std::array<SpanKernel, kElementwiseCount>, kDTypeCount>;
 
 [[gnu::noinline]] KernelTable choose_kernels() {
   KernelTable table;
-  for (int t = 0; t < kDTypeCount; ++t) {
-    for (int f = 0; f < kElementwiseCount; ++f) {
-      SpanKernel& kernel = table[t][f];
-      kernel = vector_span_kernel(static_cast<Elementwise>(f), static_cast<DType>(t));
-      if (kernel.function != nullptr) continue;
-      kernel = plain_span_kernel(static_cast<Elementwise>(f), static_cast<DType>(t));
+  // Wider types come first.
+  for (const DType dtype :
+       {float32, float64, int32, int64, uint64, complex64, complex128, DType::kBool, DType::kString,
+        float16, int8, int16, uint8, uint16, uint32}) {
+    for (int index = 0; index < kElementwiseCount; ++index) {
+      const auto f = static_cast<Elementwise>(index);
+      SpanKernel& kernel = table[static_cast<int>(dtype)][index];
+      const auto vector_kernel = is_floating(dtype)  ? real_span_kernel
+                                 : is_integer(dtype) ? integer_span_kernel
+                                                     : complex_span_kernel;
+      kernel = vector_kernel(f, dtype);
+      if (kernel.function == nullptr) kernel = plain_span_kernel(f, dtype);
+      const SpanKernel& wide = table[static_cast<int>(computing_dtype(dtype))][index];
+      if (kernel.function == nullptr && wide.function != nullptr)
+        kernel = widening_span_kernel(f, dtype, wide);
     }
   }
   return table;
@@ -291,7 +261,7 @@ const SpanKernel& span_kernel(Elementwise f, DType dtype) {
 void apply_elementwise(Elementwise f, const Tensor& x, const Tensor& y, Tensor& out) {
   const SpanKernel& kernel = span_kernel(f, x.dtype());
   if (kernel.function == nullptr) [[unlikely]] {
-    return run_widened(f, x, y, out);
+    fail(Code::kUnimplemented, "{} is not supported here; cast to a real type", x.dtype());
   }
   run(kernel, x, y, out);
 }

@@ -1,19 +1,17 @@
-// Vector code for the casts that programs do in every step. Tensor::cast does them all, with the
-// same results.
+// Converting between element types, on the calling thread. Tensor::cast is built on it.
 #pragma once
 
 #include <cstdint>
 
-#include "suiro/tensor.h"
+#include "suiro/dtype.h"
 
 namespace suiro::kernels {
 
+/// The spans may not overlap.
 using Conversion = void (*)(const void* in, void* out, std::int64_t count);
 
-/// Null if there is no vector code for this pair.
+/// Null unless both types are numbers or bool. A real that an integer type cannot hold gives what
+/// x86 does, as in TensorFlow.
 Conversion find_conversion(DType from, DType to);
-
-/// Applies `conversion` to a whole tensor, using threads.
-void convert(Conversion conversion, const Tensor& in, Tensor& out);
 
 }  // namespace suiro::kernels

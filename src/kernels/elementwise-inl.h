@@ -7,31 +7,14 @@
 #endif
 
 #include "kernels/elementwise.h"
-#include "kernels/vector_math-inl.h"
+#include "kernels/special_math-inl.h"
+#include "kernels/trigonometry-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace suiro::kernels::HWY_NAMESPACE {
 
 inline constexpr double kSeluScale = 1.0507009873554804934;
 inline constexpr double kSeluScaleAlpha = 1.7580993408473768599;
-
-/// The usual exponents are computed as Power computes them for whole vectors.
-template <class T>
-T scalar_power(T x, T y) {
-  if (y == 2) return x * x;
-  if (y == 3) return x * x * x;
-  if (y == T(0.5) && x > 0) return std::sqrt(x);
-  return std::pow(x, y);
-}
-
-template <class D>
-HWY_INLINE hn::Vec<D> Power(D d, hn::Vec<D> x, hn::Vec<D> y) {
-  if (hn::AllTrue(d, hn::Eq(y, Splat(d, 2)))) return hn::Mul(x, x);
-  if (hn::AllTrue(d, hn::Eq(y, Splat(d, 1)))) return x;
-  if (hn::AllTrue(d, hn::Eq(y, Splat(d, 3)))) return hn::Mul(hn::Mul(x, x), x);
-  if (hn::AllTrue(d, hn::And(hn::Eq(y, Splat(d, 0.5)), hn::Gt(x, hn::Zero(d))))) return hn::Sqrt(x);
-  return EachLane(d, x, y, scalar_power<hn::TFromD<D>>);
-}
 
 /// f(x, y) as a vector, or as a mask if gives_bool(f); void if there is no vector code for `f`. A
 /// unary function ignores `y`.
@@ -49,6 +32,15 @@ HWY_INLINE auto Apply(D d, hn::Vec<D> x, [[maybe_unused]] hn::Vec<D> y) {
   if constexpr (f == kMul) return Mul(x, y);
   if constexpr (f == kDiv) return Div(x, y);
   if constexpr (f == kFloorDiv) return hn::Floor(Div(x, y));
+  if constexpr (f == kMod) return Remainder(d, x, y);
+  if constexpr (f == kFloorMod) {
+    const auto r = Remainder(d, x, y);
+    const auto floors_lower = hn::AndNot(Eq(r, zero), hn::Xor(Lt(r, zero), Lt(y, zero)));
+    return IfThenElse(floors_lower, Add(r, y), r);
+  }
+  if constexpr (f == kAtan2) return Atan2(d, x, y);
+  if constexpr (f == kPolygamma) return InDoubles<Polygamma<sizeof(hn::TFromD<D>) == 8>>(d, x, y);
+  if constexpr (f == kZeta) return InDoubles<Zeta<sizeof(hn::TFromD<D>) == 8>>(d, x, y);
   if constexpr (f == kDivNoNan) return IfThenZeroElse(Eq(y, zero), Div(x, y));
   if constexpr (f == kMulNoNan) return IfThenZeroElse(Eq(y, zero), Mul(x, y));
   if constexpr (f == kPow) return Power(d, x, y);
@@ -106,7 +98,22 @@ HWY_INLINE auto Apply(D d, hn::Vec<D> x, [[maybe_unused]] hn::Vec<D> y) {
   if constexpr (f == kSin) return Sin(d, x);
   if constexpr (f == kCos) return Cos(d, x);
   if constexpr (f == kTanh) return Tanh(d, x);
-  if constexpr (f == kErf && sizeof(hn::TFromD<D>) == 4) return Erf(d, x);
+  if constexpr (f == kTan) return Tan(d, x);
+  if constexpr (f == kAsin) return Asin(d, x);
+  if constexpr (f == kAcos) return Acos(d, x);
+  if constexpr (f == kAtan) return Atan(d, x);
+  if constexpr (f == kSinh) return InDoubles<Sinh>(d, x, x);
+  if constexpr (f == kCosh) return InDoubles<Cosh>(d, x, x);
+  if constexpr (f == kAsinh) return InDoubles<Asinh>(d, x, x);
+  if constexpr (f == kAcosh) return InDoubles<Acosh>(d, x, x);
+  if constexpr (f == kAtanh) return Atanh(d, x);
+  if constexpr (f == kErf) return Erf(d, x);
+  if constexpr (f == kErfc) return Erfc(d, x);
+  if constexpr (f == kLgamma) return InDoubles<LogGamma>(d, x, x);
+  if constexpr (f == kDigamma) return InDoubles<Digamma>(d, x, x);
+  if constexpr (f == kBesselI0e) return ScaledBessel<0>(d, x);
+  if constexpr (f == kBesselI1e) return ScaledBessel<1>(d, x);
+
   if constexpr (f == kFloor) return hn::Floor(x);
   if constexpr (f == kCeil) return hn::Ceil(x);
   if constexpr (f == kRint) return hn::Round(x);

@@ -46,6 +46,12 @@ enum class Elementwise : std::uint8_t {
   kSeluGrad,
   kSoftplusGrad,
   kSoftsignGrad,
+  kBitwiseAnd,
+  kBitwiseOr,
+  kBitwiseXor,
+  kLeftShift,  ///< A shift is kept from 0 to one less than the width.
+  kRightShift,
+
   // Of two operands, giving bool.
   kEqual,
   kNotEqual,
@@ -100,7 +106,9 @@ enum class Elementwise : std::uint8_t {
   kSelu,
   kSoftplus,
   kSoftsign,
+  kInvert,
   kConj,
+
   // Of one complex operand, giving a real.
   kReal,
   kImag,
@@ -135,7 +143,7 @@ struct SpanKernel {
 };
 
 /// The fastest kernel for operands of type `dtype`. Its function is null if `f` is not defined for
-/// that type, and for the types that computing_dtype() widens.
+/// that type.
 const SpanKernel& span_kernel(Elementwise f, DType dtype);
 
 /// The type in which arithmetic on `dtype` is done.
@@ -145,8 +153,12 @@ constexpr DType computing_dtype(DType dtype) {
   return dtype == uint32 ? int64 : dtype;
 }
 
-/// The two sources of span_kernel(): vector code for the target now chosen, and plain loops.
-SpanKernel vector_span_kernel(Elementwise f, DType dtype);
+/// The sources of span_kernel(), in the order that it tries them. The first three are vector code
+/// for the target now chosen. The last converts to computing_dtype() and back.
+SpanKernel real_span_kernel(Elementwise f, DType dtype);
+SpanKernel integer_span_kernel(Elementwise f, DType dtype);
+SpanKernel complex_span_kernel(Elementwise f, DType dtype);
 SpanKernel plain_span_kernel(Elementwise f, DType dtype);
+SpanKernel widening_span_kernel(Elementwise f, DType dtype, const SpanKernel& wide);
 
 }  // namespace suiro::kernels

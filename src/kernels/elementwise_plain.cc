@@ -1,66 +1,19 @@
-// Span kernels that are plain loops: integers, bool, strings, complex numbers, and the functions of
-// reals that are too rare for vector code.
+// Span kernels that are plain loops: bool, strings, the incomplete gamma functions, and complex
+// numbers where vector code leaves them.
 #include <cmath>
 #include <complex>
 #include <cstring>
 #include <string>
 #include <utility>
 
-#include "core/fail.h"
 #include "kernels/elementwise.h"
 #include "kernels/incomplete_functions.h"
-#include "kernels/special_functions.h"
 #include "kernels/wrapping.h"
 
 namespace suiro::kernels {
 namespace {
 
 using enum Elementwise;
-
-/// The least integer divided by -1 wraps around, where the processor would trap.
-template <class T>
-T quotient(T x, T y) {
-  require(y != 0, "integer division by zero");
-  return std::is_signed_v<T> && y == T(-1) ? wrapping_sub(T(0), x) : x / y;
-}
-
-template <class T>
-T truncated_remainder(T x, T y) {
-  if constexpr (std::integral<T>) {
-    return wrapping_sub(x, wrapping_mul(quotient(x, y), y));
-  } else {
-    return std::fmod(x, y);
-  }
-}
-
-/// Whether flooring a quotient differs from truncating it, given the truncated remainder.
-template <class T>
-bool floors_lower(T remainder, T y) {
-  if constexpr (std::is_signed_v<T>) {
-    return remainder != 0 && (remainder < 0) != (y < 0);
-  } else {
-    return false;
-  }
-}
-
-template <class T>
-T floored_remainder(T x, T y) {
-  const T remainder = truncated_remainder(x, y);
-  return floors_lower(remainder, y) ? remainder + y : remainder;
-}
-
-template <class T>
-T integer_power(T base, T exponent) {
-  if constexpr (std::is_signed_v<T>) {
-    require(exponent >= 0, "cannot raise an integer to the negative power {}; cast it to a real",
-            exponent);
-  }
-  T result = 1;
-  for (; exponent != 0; exponent >>= 1, base = wrapping_mul(base, base)) {
-    if ((exponent & 1) != 0) result = wrapping_mul(result, base);
-  }
-  return result;
-}
 
 double magnitude(std::complex<double> x) { return std::abs(x); }
 
@@ -90,56 +43,19 @@ auto ring([[maybe_unused]] T x, [[maybe_unused]] T y) {
   if constexpr (f == kAdd) return wrapping_add(x, y);
   if constexpr (f == kSub) return wrapping_sub(x, y);
   if constexpr (f == kMul) return wrapping_mul(x, y);
-  if constexpr (f == kNeg && std::integral<T>) return wrapping_sub(T(0), x);
-  if constexpr (f == kNeg && !std::integral<T>) return -x;
+  if constexpr (f == kNeg) return -x;
   if constexpr (f == kSquare) return wrapping_mul(x, x);
   if constexpr (f == kEqual) return x == y;
   if constexpr (f == kNotEqual) return x != y;
 }
 
 template <Elementwise f, class T>
-auto integer_only([[maybe_unused]] T x, [[maybe_unused]] T y) {
-  if constexpr (f == kDiv) return quotient(x, y);
-  if constexpr (f == kFloorDiv)
-    return T(quotient(x, y) - floors_lower(truncated_remainder(x, y), y));
-  if constexpr (f == kMod) return truncated_remainder(x, y);
-  if constexpr (f == kFloorMod) return floored_remainder(x, y);
-  if constexpr (f == kPow) return integer_power(x, y);
-  if constexpr (f == kMaximum) return x < y ? y : x;
-  if constexpr (f == kMinimum) return y < x ? y : x;
-  if constexpr (f == kSquaredDifference) return ring<kSquare>(wrapping_sub(x, y), y);
-  if constexpr (f == kReluGrad) return y > 0 ? x : T(0);
-  if constexpr (f == kRelu6Grad) return y > 0 && y < 6 ? x : T(0);
-  if constexpr (f == kLess) return x < y;
-  if constexpr (f == kLessEqual) return x <= y;
-  if constexpr (f == kGreater) return x > y;
-  if constexpr (f == kGreaterEqual) return x >= y;
-  if constexpr (f == kAbs) return x > 0 ? x : wrapping_sub(T(0), x);
-  if constexpr (f == kSign) return x > 0 ? T(1) : x == 0 ? T(0) : T(-1);
-  if constexpr (f == kReciprocal) return quotient(T(1), x);
-  if constexpr (f == kRint) return x;
-  if constexpr (f == kRelu) return x > 0 ? x : T(0);
-  if constexpr (f == kRelu6) return x > 6 ? T(6) : x > 0 ? x : T(0);
-}
-
-template <Elementwise f, class T>
 auto real_only([[maybe_unused]] T x, [[maybe_unused]] T y) {
-  if constexpr (f == kMod) return truncated_remainder(x, y);
-  if constexpr (f == kFloorMod) return floored_remainder(x, y);
-  if constexpr (f == kAtan2) return std::atan2(x, y);
   if constexpr (f == kComplex) return std::complex<T>(x, y);
-  if constexpr (f == kPolygamma) return static_cast<T>(polygamma(x, y));
-  if constexpr (f == kZeta) return static_cast<T>(zeta(x, y));
   if constexpr (f == kIgamma) return static_cast<T>(igamma(x, y));
   if constexpr (f == kIgammac) return static_cast<T>(igammac(x, y));
   if constexpr (f == kIgammaGradA) return static_cast<T>(igamma_by_a(x, y));
   if constexpr (f == kRandomGammaGrad) return static_cast<T>(gamma_draw_by_alpha(x, y));
-  if constexpr (f == kBesselI0e) return static_cast<T>(bessel_i0e(x));
-  if constexpr (f == kBesselI1e) return static_cast<T>(bessel_i1e(x));
-  if constexpr (f == kErf) return std::erf(x);
-  if constexpr (f == kErfc) return std::erfc(x);
-  if constexpr (f == kLgamma) return static_cast<T>(log_gamma(x));
-  if constexpr (f == kDigamma) return static_cast<T>(digamma(x));
 }
 
 template <Elementwise f, class T>
@@ -207,14 +123,12 @@ auto apply(const T& x, [[maybe_unused]] const T& y) {
     return logical<f>(x, y, true);
   } else if constexpr (std::is_same_v<T, std::string>) {
     return textual<f>(x, y);
-  } else if constexpr (!std::integral<T> && f >= kTan && f <= kAtanh && f != kTanh) {
-    return trigonometric<f>(x);
   } else if constexpr (std::floating_point<T>) {
     return real_only<f>(x, y);
+  } else if constexpr (f >= kTan && f <= kAtanh && f != kTanh) {
+    return trigonometric<f>(x);
   } else if constexpr (!std::is_void_v<decltype(ring<f>(x, y))>) {
     return ring<f>(x, y);
-  } else if constexpr (std::integral<T>) {
-    return integer_only<f>(x, y);
   } else {
     return complex_only<f>(x, y);
   }
@@ -254,7 +168,7 @@ constexpr SpanKernel make_kernel() {
     return {};
   } else {
     constexpr bool kIsCheap = f <= kMul || gives_bool(f) || f == kSquare || f == kConj;
-    constexpr float kNanos = std::integral<T> ? 0.5F : kIsCheap ? 1 : 10;
+    constexpr float kNanos = kIsCheap || f == kComplex ? 0.5F : std::floating_point<T> ? 100 : 10;
     return {run_span<f, T, Result>, kNanos, sizeof(T), sizeof(Result)};
   }
 }
@@ -276,8 +190,8 @@ SpanKernel look_up_among(Elementwise f, DType dtype) {
 }  // namespace
 
 SpanKernel plain_span_kernel(Elementwise f, DType dtype) {
-  return look_up_among<float, double, std::int32_t, std::int64_t, std::uint64_t, bool, std::string,
-                       std::complex<float>, std::complex<double>>(f, dtype);
+  return look_up_among<float, double, bool, std::string, std::complex<float>, std::complex<double>>(
+      f, dtype);
 }
 
 }  // namespace suiro::kernels

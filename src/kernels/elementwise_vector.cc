@@ -76,7 +76,9 @@ T run_one(T x, T y) {
 
 constexpr float nanos_for_float(Elementwise f) {
   using enum Elementwise;
-  if (f == kPow) return 1;
+  if (f == kZeta || f == kPolygamma) return 20;
+  if (f == kPow || f == kAtan2 || (f >= kTan && f <= kBesselI1e && f != kTanh && f != kErf))
+    return 1;
   const bool is_series = (f >= kExp && f <= kErf) || (f >= kElu && f <= kSoftplus) ||
                          f == kSigmoid || f == kSoftplusGrad || f == kXlogy;
   return is_series ? 0.3F : 0.1F;
@@ -118,7 +120,7 @@ namespace suiro::kernels {
 
 HWY_EXPORT(find_span_kernel);
 
-SpanKernel vector_span_kernel(Elementwise f, DType dtype) {
+SpanKernel real_span_kernel(Elementwise f, DType dtype) {
   return HWY_DYNAMIC_DISPATCH(find_span_kernel)(f, dtype);
 }
 

@@ -76,6 +76,8 @@ void gather(Axes axes, int element_size, const char* from, int64_t position, int
             char* to) {
   const auto typed = element_size == 4   ? gather_as<4>
                      : element_size == 8 ? gather_as<8>
+                     : element_size == 2 ? gather_as<2>
+
                                          : gather_as<1>;
   typed(axes, from, position, count, to);
 }

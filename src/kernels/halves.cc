@@ -1,7 +1,5 @@
 #include "kernels/simd_targets.h"
 
-#include <bit>
-
 #include "kernels/halves.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -9,60 +7,43 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-// Highway's own conversions truncate and lose infinities on its portable target. These have no
-// branches, so the compiler vectorises a loop of fixed length for each target.
+// Half's own conversions do the tail, and the vectors that hold a NaN, whose bits processors
+// change. They do it all on Highway's portable targets, which truncate and lose infinities.
 HWY_BEFORE_NAMESPACE();
 namespace suiro::kernels::HWY_NAMESPACE {
 namespace {
 
-using Bits = std::uint32_t;
-
-constexpr int kBlock = 64;
-constexpr int kDroppedBits = 13;
-constexpr Bits kExponentShift = (127 - 15) << 23;
-constexpr Bits kFloatInfinity = 0x7f800000;
-constexpr Bits kHalfInfinity = 0x7c00;
-constexpr Bits kHalfNan = 0x7e00;
-
-HWY_INLINE Bits choose(bool condition, Bits if_true, Bits if_false) {
-  const Bits mask = 0 - static_cast<Bits>(condition);
-  return (if_true & mask) | (if_false & ~mask);
-}
-
-HWY_INLINE float widened(Bits half) {
-  const Bits magnitude = half & 0x7fff;
-  const auto tiny = std::bit_cast<Bits>(static_cast<float>(static_cast<int>(magnitude)) * 0x1p-24F);
-  Bits bits = (magnitude << kDroppedBits) + kExponentShift;
-  bits = choose(magnitude < 0x400, tiny, bits);
-  bits = choose(magnitude >= kHalfInfinity, bits | kFloatInfinity, bits);
-  return std::bit_cast<float>(bits | (half & 0x8000) << 16);
-}
-
-HWY_INLINE std::uint16_t narrowed(float value) {
-  const Bits magnitude = std::bit_cast<Bits>(value) & 0x7fffffff;
-  // The last bit of 0.5 is worth the least half, so the sum rounds to a multiple of that.
-  const Bits tiny =
-      std::bit_cast<Bits>(std::bit_cast<float>(magnitude) + 0.5F) - std::bit_cast<Bits>(0.5F);
-  const Bits to_even = 0xfff + (magnitude >> kDroppedBits & 1);
-  Bits bits = (magnitude - kExponentShift + to_even) >> kDroppedBits;
-  bits = choose(magnitude < std::bit_cast<Bits>(0x1p-14F), tiny, bits);
-  bits = choose(magnitude >= std::bit_cast<Bits>(0x1p16F), kHalfInfinity, bits);
-  bits = choose(magnitude > kFloatInfinity, kHalfNan, bits);
-  return static_cast<std::uint16_t>(bits | (std::bit_cast<Bits>(value) >> 16 & 0x8000));
-}
+namespace hn = hwy::HWY_NAMESPACE;
 
 void widen_span(const Half* HWY_RESTRICT in, float* HWY_RESTRICT out, std::int64_t count) {
-  for (; count >= kBlock; count -= kBlock, in += kBlock, out += kBlock) {
-    for (int i = 0; i < kBlock; ++i) out[i] = widened(in[i].bits);
+  std::int64_t i = 0;
+#if HWY_TARGET != HWY_EMU128 && HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<float> d;
+  const hn::Rebind<hwy::float16_t, decltype(d)> halves;
+  for (const auto lanes = static_cast<std::int64_t>(hn::Lanes(d)); i + lanes <= count; i += lanes) {
+    const auto x =
+        hn::PromoteTo(d, hn::LoadU(halves, reinterpret_cast<const hwy::float16_t*>(in + i)));
+    hn::StoreU(x, d, out + i);
+    if (HWY_LIKELY(hn::AllFalse(d, hn::IsNaN(x)))) continue;
+    for (std::int64_t k = i; k < i + lanes; ++k) out[k] = static_cast<float>(in[k]);
   }
-  for (int i = 0; i < count; ++i) out[i] = widened(in[i].bits);
+#endif
+  for (; i < count; ++i) out[i] = static_cast<float>(in[i]);
 }
 
 void narrow_span(const float* HWY_RESTRICT in, Half* HWY_RESTRICT out, std::int64_t count) {
-  for (; count >= kBlock; count -= kBlock, in += kBlock, out += kBlock) {
-    for (int i = 0; i < kBlock; ++i) out[i].bits = narrowed(in[i]);
+  std::int64_t i = 0;
+#if HWY_TARGET != HWY_EMU128 && HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<float> d;
+  const hn::Rebind<hwy::float16_t, decltype(d)> halves;
+  for (const auto lanes = static_cast<std::int64_t>(hn::Lanes(d)); i + lanes <= count; i += lanes) {
+    const auto x = hn::LoadU(d, in + i);
+    hn::StoreU(hn::DemoteTo(halves, x), halves, reinterpret_cast<hwy::float16_t*>(out + i));
+    if (HWY_LIKELY(hn::AllFalse(d, hn::IsNaN(x)))) continue;
+    for (std::int64_t k = i; k < i + lanes; ++k) out[k] = Half(in[k]);
   }
-  for (int i = 0; i < count; ++i) out[i].bits = narrowed(in[i]);
+#endif
+  for (; i < count; ++i) out[i] = Half(in[i]);
 }
 
 }  // namespace

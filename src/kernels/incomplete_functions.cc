@@ -6,8 +6,6 @@
 #include <numbers>
 #include <unsupported/Eigen/SpecialFunctions>
 
-#include "kernels/special_functions.h"
-
 namespace suiro::kernels {
 namespace {
 
@@ -25,8 +23,10 @@ double exp_remainder(double u) {
 
 /// What log(Gamma(a)) has beyond Stirling's approximation.
 double stirling_error(double a) {
-  if (a < 30)
-    return log_gamma(a) - (a - 0.5) * std::log(a) + a - std::log(2 * std::numbers::pi) / 2;
+  if (int sign = 0; a < 30) {
+    return lgamma_r(a, &sign) - (a - 0.5) * std::log(a) + a - std::log(2 * std::numbers::pi) / 2;
+  }
+
   const double z = 1 / (a * a);
   return (1.0 / 12 - (1.0 / 360 - (1.0 / 1260 - z / 1680) * z) * z) / a;
 }
@@ -189,8 +189,5 @@ double betainc(double a, double b, double x) {
   return is_inside && std::max(a, b) >= kLargeParameter ? large_betainc(a, b, x)
                                                         : Eigen::numext::betainc(a, b, x);
 }
-
-double bessel_i0e(double x) { return Eigen::numext::bessel_i0e(x); }
-double bessel_i1e(double x) { return Eigen::numext::bessel_i1e(x); }
 
 }  // namespace suiro::kernels

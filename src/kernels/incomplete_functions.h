@@ -1,4 +1,4 @@
-// The incomplete gamma and beta functions, and Bessel's. Each is NaN outside its domain.
+// The incomplete gamma and beta functions. Each is NaN outside its domain.
 #pragma once
 
 namespace suiro::kernels {
@@ -12,8 +12,5 @@ double igamma_by_a(double a, double x);
 double gamma_draw_by_alpha(double alpha, double draw);
 /// The regularised incomplete beta function.
 double betainc(double a, double b, double x);
-/// The modified Bessel functions of order 0 and 1, times exp(-|x|).
-double bessel_i0e(double x);
-double bessel_i1e(double x);
 
 }  // namespace suiro::kernels

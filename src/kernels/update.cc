@@ -7,6 +7,7 @@
 
 #include "core/dispatch.h"
 #include "core/parallel.h"
+#include "kernels/halves.h"
 
 namespace suiro::kernels {
 namespace {
@@ -69,16 +70,11 @@ void update_halves(const Update& update, std::int64_t offset, std::int64_t opera
 
   for (std::int64_t done = 0; done < count; done += kBlock) {
     const std::int64_t size = std::min(kBlock, count - done);
-    const auto widen = [size](const Half* from, float* to) {
-      std::transform(from, from + size, to, [](Half x) { return static_cast<float>(x); });
-    };
     const auto halves = [&](int s) { return static_cast<Half*>(update.states[s]) + offset + done; };
-    widen(static_cast<const Half*>(update.operand) + operand_offset + done, operand);
-    for (int s = 0; s < state_count; ++s) widen(halves(s), states[s]);
+    widen_halves(static_cast<const Half*>(update.operand) + operand_offset + done, operand, size);
+    for (int s = 0; s < state_count; ++s) widen_halves(halves(s), states[s], size);
     run(wide, 0, 0, size);
-    for (int s = 0; s < state_count; ++s) {
-      std::transform(states[s], states[s] + size, halves(s), [](float x) { return Half(x); });
-    }
+    for (int s = 0; s < state_count; ++s) narrow_to_halves(states[s], halves(s), size);
   }
 }
 
@@ -95,7 +91,7 @@ RunUpdate select(const Update& update) {
 }
 
 double nanos_per_element(const Update& update) {
-  return (update.dtype == float16 ? 4.0 : 0.15) * count_states(update);
+  return (update.dtype == float16 ? 0.3 : 0.15) * count_states(update);
 }
 
 }  // namespace

@@ -11,9 +11,12 @@
 
 #include "kernels/vector_memory-inl.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <type_traits>
 
 HWY_BEFORE_NAMESPACE();
 namespace suiro::kernels::HWY_NAMESPACE {
@@ -44,6 +47,107 @@ HWY_NOINLINE hn::Vec<D> EachLane(D d, hn::Vec<D> x, hn::Vec<D> y, T (*function)(
   hn::StoreU(y, d, ys);
   for (std::size_t i = 0; i < hn::Lanes(d); ++i) xs[i] = function(xs[i], ys[i]);
   return hn::LoadU(d, xs);
+}
+
+/// `result`, but `exact` of x and y in the lanes of `where`, which should be rare.
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE hn::Vec<D> ExactWhere(D d, hn::Mask<D> where, hn::Vec<D> x, hn::Vec<D> y,
+                                 hn::Vec<D> result, T (*exact)(T, T)) {
+  if (HWY_LIKELY(hn::AllFalse(d, where))) return result;
+  return hn::IfThenElse(where, EachLane(d, x, y, exact), result);
+}
+
+using DoubleTag = hn::ScalableTag<double>;
+using Doubles = hn::Vec<DoubleTag>;
+
+/// Whether MulAdd and its kin round once, as they do on every target but the portable ones.
+inline constexpr bool kFusesProducts = HWY_TARGET != HWY_EMU128 && HWY_TARGET != HWY_SCALAR;
+
+/// Highway's portable targets would turn an infinity into the greatest float.
+template <class T>
+HWY_INLINE auto RoundedTo(Doubles x) {
+  const hn::Rebind<T, DoubleTag> narrow;
+  if constexpr (sizeof(T) == 8) {
+    return x;
+  } else if constexpr (kFusesProducts) {
+    return hn::DemoteTo(narrow, x);
+  } else {
+    double doubles[hn::MaxLanes(DoubleTag())];
+    T floats[hn::MaxLanes(DoubleTag())];
+    hn::StoreU(x, DoubleTag(), doubles);
+    std::copy(std::begin(doubles), std::end(doubles), floats);
+    return hn::LoadU(narrow, floats);
+  }
+}
+
+/// Applies a function of one or two Doubles to vectors of any length. Floats are rounded once.
+template <auto kFunction, class D, class T = hn::TFromD<D>>
+HWY_INLINE hn::Vec<D> InDoubles(D d, hn::Vec<D> x, hn::Vec<D> y) {
+  constexpr std::size_t kStep = hn::MaxLanes(DoubleTag());
+  constexpr std::size_t kSize = HWY_MAX(kStep, hn::MaxLanes(D()));
+  const DoubleTag wide;
+  const hn::Rebind<T, DoubleTag> narrow;
+  T xs[kSize];
+  T ys[kSize];
+  for (std::size_t i = 0; i < kSize; i += hn::Lanes(d)) {
+    hn::StoreU(x, d, xs + i);
+    hn::StoreU(y, d, ys + i);
+  }
+  const auto load = [&](const T* from) HWY_ATTR {
+    if constexpr (sizeof(T) == 4) {
+      return hn::PromoteTo(wide, hn::LoadU(narrow, from));
+    } else {
+      return hn::LoadU(wide, from);
+    }
+  };
+  for (std::size_t i = 0; i < kSize; i += kStep) {
+    Doubles result = load(xs + i);
+    if constexpr (std::is_invocable_v<decltype(kFunction), Doubles>) {
+      result = kFunction(result);
+    } else {
+      result = kFunction(result, load(ys + i));
+    }
+    hn::StoreU(RoundedTo<T>(result), narrow, xs + i);
+  }
+  return hn::LoadU(d, xs);
+}
+
+/// What rounding x * x loses.
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE hn::Vec<D> SquareError(D d, hn::Vec<D> x) {
+  if constexpr (kFusesProducts) return hn::MulSub(x, x, hn::Mul(x, x));
+  // Dekker's product, of two halves of the digits.
+  const auto scaled = hn::Mul(x, Splat(d, sizeof(T) == 4 ? 0x1p12 + 1 : 0x1p27 + 1));
+  const auto high = hn::Sub(scaled, hn::Sub(scaled, x));
+  const auto low = hn::Sub(x, high);
+  return hn::MulAdd(low, low,
+                    hn::MulAdd(hn::Add(high, high), low, hn::MulSub(high, high, hn::Mul(x, x))));
+}
+
+/// The sum of terms[k] * x^k. The even and odd terms are two chains, which run side by side.
+template <class D, class Terms>
+HWY_INLINE hn::Vec<D> Polynomial(D d, hn::Vec<D> x, const Terms& terms) {
+  constexpr int kLast = std::tuple_size_v<Terms> - 1;
+  const auto square = hn::Mul(x, x);
+  auto even = Splat(d, terms[kLast - kLast % 2]);
+  auto odd = Splat(d, terms[kLast - 1 + kLast % 2]);
+#pragma GCC unroll 40
+  for (int k = kLast - 2; k > 0; --k) {
+    auto& sum = k % 2 == 0 ? even : odd;
+    sum = hn::MulAdd(sum, square, Splat(d, terms[k]));
+  }
+  return hn::MulAdd(hn::MulAdd(even, x, odd), x, Splat(d, terms[0]));
+}
+
+/// The same, with the terms that suit the lanes' type.
+template <class D, class FloatTerms, class DoubleTerms>
+HWY_INLINE hn::Vec<D> Polynomial(D d, hn::Vec<D> x, const FloatTerms& floats,
+                                 const DoubleTerms& doubles) {
+  if constexpr (sizeof(hn::TFromD<D>) == 4) {
+    return Polynomial(d, x, floats);
+  } else {
+    return Polynomial(d, x, doubles);
+  }
 }
 
 namespace math_detail {
@@ -95,15 +199,6 @@ constexpr double log_term(int k) { return 2.0 / (2 * k + 3); }
 constexpr double sin_term(int k) { return (k % 2 == 0 ? -1 : 1) * inverse_factorial(2 * k + 3); }
 constexpr double cos_term(int k) { return (k % 2 == 0 ? -1 : 1) * inverse_factorial(2 * k + 2); }
 
-// Least-squares fits, to float precision: of erf(x) / x - 1 in x^2 for x up to 1, and of
-// log(erfc(x)) in x - 1 for x from 1 to 4.
-inline constexpr double kErfNear[] = {0.128379167,   -0.376126299,  0.112836257,   -0.0268553987,
-                                      0.00519121661, -0.0008034828, 7.93342247e-05};
-inline constexpr double kErfFar[] = {-1.84960553,   -2.63896583,    -0.84313183,  -0.0414390714,
-                                     0.00977370442, -0.00173061341, 0.00015819633};
-constexpr double erf_near_term(int k) { return kErfNear[k]; }
-constexpr double erf_far_term(int k) { return kErfFar[k]; }
-
 /// The sum of kTerm(k) * x^k for k below kCount.
 template <double (*kTerm)(int), int kCount, int kFirst = 0, class D>
 HWY_INLINE hn::Vec<D> Series(D d, hn::Vec<D> x) {
@@ -148,40 +243,49 @@ HWY_INLINE hn::Vec<D> InfiniteIfTooGreat(D d, hn::Vec<D> x, hn::Vec<D> y) {
 /// Beyond this, exp(x) hides 1 and 1 hides exp(-x), even in a double.
 inline constexpr double kExpSaturation = 40;
 
+template <class D>
+HWY_INLINE hn::Vec<D> SmallSine(D d, hn::Vec<D> r) {
+  const auto z = hn::Mul(r, r);
+  return hn::MulAdd(hn::Mul(r, z), Series<sin_term, FormatOf<D>::kTrigTerms>(d, z), r);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> SmallCosine(D d, hn::Vec<D> r) {
+  const auto z = hn::Mul(r, r);
+  return hn::MulAdd(z, Series<cos_term, FormatOf<D>::kTrigTerms + 1>(d, z), Splat(d, 1));
+}
+
+/// x - n * pi / 2 for the nearest n, and x from 0 to kTrigLimit. Sets `rounded` to n + Rounder.
+template <class D>
+HWY_INLINE hn::Vec<D> ReducedAngle(D d, hn::Vec<D> x, hn::Vec<D>& rounded) {
+  rounded = hn::MulAdd(x, Splat(d, 2 * std::numbers::inv_pi), Rounder(d));
+  const auto n = hn::Sub(rounded, Rounder(d));
+#pragma GCC unroll 4
+  for (const double part : FormatOf<D>::kHalfPi) x = hn::NegMulAdd(n, Splat(d, part), x);
+  return x;
+}
+
 /// sin(x + quarter_turns * pi / 2), for x from 0 to kTrigLimit and 0 or 1 turns.
 template <class D>
 HWY_INLINE hn::Vec<D> TurnedSine(D d, hn::Vec<D> x, unsigned quarter_turns) {
-  using F = FormatOf<D>;
   const hn::RebindToUnsigned<D> du;
-  const auto sine_of = [d](hn::Vec<D> r) HWY_ATTR {
-    const auto z = hn::Mul(r, r);
-    return hn::MulAdd(hn::Mul(r, z), Series<sin_term, F::kTrigTerms>(d, z), r);
-  };
-  const auto cosine_of = [d](hn::Vec<D> r) HWY_ATTR {
-    const auto z = hn::Mul(r, r);
-    return hn::MulAdd(z, Series<cos_term, F::kTrigTerms + 1>(d, z), Splat(d, 1));
-  };
   // Below pi / 4 the reduction changes nothing.
-  if (hn::AllTrue(d, hn::Lt(x, Splat(d, 0.785))))
-    return quarter_turns == 0 ? sine_of(x) : cosine_of(x);
-  const auto rounded = hn::MulAdd(x, Splat(d, 2 * std::numbers::inv_pi), Rounder(d));
-  const auto n = hn::Sub(rounded, Rounder(d));
-  auto r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[0]), x);
-  r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[1]), r);
-  r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[2]), r);
-  r = hn::NegMulAdd(n, Splat(d, F::kHalfPi[3]), r);
+  if (hn::AllTrue(d, hn::Lt(x, Splat(d, 0.785)))) {
+    return quarter_turns == 0 ? SmallSine(d, x) : SmallCosine(d, x);
+  }
+  auto rounded = x;
+  const auto r = ReducedAngle(d, x, rounded);
   const auto quadrant = hn::Add(hn::BitCast(du, rounded), hn::Set(du, quarter_turns));
   const auto is_odd = hn::RebindMask(d, hn::TestBit(quadrant, hn::Set(du, 1)));
   const auto sign = hn::BitCast(d, hn::ShiftLeft<sizeof(hn::TFromD<D>) * 8 - 2>(quadrant));
-  return hn::Xor(hn::IfThenElse(is_odd, cosine_of(r), sine_of(r)), hn::And(sign, hn::SignBit(d)));
+  return hn::Xor(hn::IfThenElse(is_odd, SmallCosine(d, r), SmallSine(d, r)),
+                 hn::And(sign, hn::SignBit(d)));
 }
 
 /// `y`, but `exact` of `x` in the lanes that are too large for TurnedSine.
 template <class D, class T = hn::TFromD<D>>
 HWY_INLINE hn::Vec<D> ExactIfLarge(D d, hn::Vec<D> x, hn::Vec<D> y, T (*exact)(T, T)) {
-  const auto is_large = hn::Gt(hn::Abs(x), Splat(d, FormatOf<D>::kTrigLimit));
-  if (HWY_LIKELY(hn::AllFalse(d, is_large))) return y;
-  return hn::IfThenElse(is_large, EachLane(d, x, x, exact), y);
+  return ExactWhere(d, hn::Gt(hn::Abs(x), Splat(d, FormatOf<D>::kTrigLimit)), x, x, y, exact);
 }
 
 template <class T>
@@ -287,16 +391,67 @@ HWY_INLINE hn::Vec<D> Cos(D d, hn::Vec<D> x) {
   return ExactIfLarge(d, x, TurnedSine(d, hn::Abs(x), 1), exact_cos<hn::TFromD<D>>);
 }
 
-/// For float only.
+template <class T>
+T exact_pow(T x, T y) {
+  return std::pow(x, y);
+}
+
+/// x^y, with errors of a few units in the last place of its logarithm. NaN for 0^0, 1^inf and such.
+inline Doubles RoughPower(Doubles x, Doubles y) {
+  const DoubleTag d;
+  const auto size = Exp(d, hn::Mul(y, Log(d, hn::Abs(x))));
+  const auto half = hn::Mul(y, Splat(d, 0.5));
+  const auto signed_size =
+      hn::IfThenElse(hn::Eq(hn::Floor(half), half), size, hn::CopySign(size, x));
+  const auto root = hn::IfThenElse(hn::Lt(x, hn::Zero(d)), hn::NaN(d), size);
+  return hn::IfThenElse(hn::Eq(hn::Floor(y), y), signed_size, root);
+}
+
 template <class D>
-HWY_INLINE hn::Vec<D> Erf(D d, hn::Vec<D> x) {
-  using namespace math_detail;
-  const auto one = Splat(d, 1);
-  const auto size = hn::Abs(x);
-  const auto near = hn::MulAdd(size, Series<erf_near_term, 7>(d, hn::Mul(x, x)), size);
-  const auto far = hn::Sub(one, Exp(d, Series<erf_far_term, 7>(d, hn::Sub(size, one))));
-  const auto y = hn::IfThenElse(hn::Gt(size, one), far, near);
-  return hn::CopySign(hn::IfThenElse(hn::Gt(size, Splat(d, 4)), one, y), x);
+HWY_INLINE hn::Vec<D> Power(D d, hn::Vec<D> x, hn::Vec<D> y) {
+  const auto is_square = hn::Eq(y, Splat(d, 2));
+  if (hn::AllTrue(d, is_square)) return hn::Mul(x, x);
+  const auto is_same = hn::Eq(y, Splat(d, 1));
+  const auto is_cube = hn::Eq(y, Splat(d, 3));
+  auto usual = hn::IfThenElse(is_same, x, hn::Mul(x, x));
+  usual = hn::IfThenElse(is_cube, hn::Mul(usual, x), usual);
+  auto is_usual = hn::Or(is_square, hn::Or(is_same, is_cube));
+  if (hn::AllTrue(d, is_usual)) return usual;
+  const auto is_root = hn::And(hn::Eq(hn::Abs(y), Splat(d, 0.5)), hn::Gt(x, hn::Zero(d)));
+  if (!hn::AllFalse(d, is_root)) {
+    const auto root = hn::Sqrt(x);
+    const auto either = hn::IfThenElse(hn::Gt(y, hn::Zero(d)), root, hn::Div(Splat(d, 1), root));
+    usual = hn::IfThenElse(is_root, either, usual);
+    is_usual = hn::Or(is_usual, is_root);
+    if (hn::AllTrue(d, is_usual)) return usual;
+  }
+  auto power = hn::NaN(d);
+  if constexpr (sizeof(hn::TFromD<D>) == 4) power = InDoubles<RoughPower>(d, x, y);
+  power = hn::IfThenElse(is_usual, usual, power);
+  return ExactWhere(d, hn::IsNaN(power), x, y, power, exact_pow<hn::TFromD<D>>);
+}
+
+template <class T>
+T exact_fmod(T x, T y) {
+  return std::fmod(x, y);
+}
+
+/// As std::fmod, and as exact.
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE hn::Vec<D> Remainder(D d, hn::Vec<D> x, hn::Vec<D> y) {
+  if constexpr (!kFusesProducts) return EachLane(d, x, y, exact_fmod<T>);
+  const auto divisor = hn::Abs(y);
+  // Rounding may make it one too many, never one too few.
+  const auto times = hn::Floor(hn::Div(hn::Abs(x), divisor));
+  auto rest = hn::NegMulAdd(times, divisor, hn::Abs(x));
+  rest = hn::IfThenElse(hn::Lt(rest, hn::Zero(d)), hn::Add(rest, divisor), rest);
+  // A remainder that was flushed to zero would have lost its sign.
+  constexpr double kEpsilon = std::numeric_limits<T>::epsilon();
+  const auto is_plain =
+      hn::And(hn::Lt(times, Splat(d, 1 / kEpsilon)),
+              hn::Gt(divisor, Splat(d, std::numeric_limits<T>::min() / kEpsilon)));
+  return ExactWhere(d, hn::Or(hn::Not(is_plain), hn::IsNaN(rest)), x, y, hn::CopySign(rest, x),
+                    exact_fmod<T>);
 }
 
 }  // namespace suiro::kernels::HWY_NAMESPACE

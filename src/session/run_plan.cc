@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 
-#include "kernels/convert.h"
 #include "session/plan_cache.h"
 
 namespace suiro {
@@ -18,19 +17,9 @@ Instruments& installed() {
   return instruments;
 }
 
-/// NumPy's arrays are often float64 or int64 where the graph has narrower types.
-Tensor converted(const Tensor& value, DType dtype) {
-  const kernels::Conversion conversion =
-      value.dtype() == dtype ? nullptr : kernels::find_conversion(value.dtype(), dtype);
-  if (conversion == nullptr) return value.cast(dtype);
-  Tensor result(dtype, value.shape());
-  kernels::convert(conversion, value, result);
-  return result;
-}
-
 void feed_all(Executor& executor, std::span<const Feed> feeds) {
   for (int i = 0; i < std::ssize(feeds); ++i) {
-    executor.feed(i, converted(feeds[i].value, feeds[i].target.dtype()));
+    executor.feed(i, feeds[i].value.cast(feeds[i].target.dtype()));
   }
 }
 

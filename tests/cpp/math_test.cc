@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <complex>
 #include <limits>
+#include <numbers>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -17,7 +19,6 @@
 #include "core/parallel.h"
 #include "core/shape_math.h"
 #include "kernels/broadcast.h"
-#include "kernels/convert.h"
 #include "kernels/reduce.h"
 #include "kernels/select.h"
 #include "suiro/error.h"
@@ -74,8 +75,23 @@ Tensor awkward_operand(DType dtype, bool is_first) {
 
 Tensor run_span(Elementwise f, const Tensor& x, const Tensor& y, Scalars scalars) {
   Tensor out(gives_bool(f) ? DType::kBool : x.dtype(), {std::max(x.size(), y.size())});
-  vector_span_kernel(f, x.dtype()).function(x.raw(), y.raw(), out.raw(), out.size(), scalars);
+  real_span_kernel(f, x.dtype()).function(x.raw(), y.raw(), out.raw(), out.size(), scalars);
   return out;
+}
+
+/// By the power series, or for a large x the first terms of the asymptotic one.
+Exact scaled_bessel(int order, Exact x) {
+  const Exact size = std::abs(x);
+  const bool is_far = size > 100;
+  Exact term = is_far ? 1 / std::sqrt(2 * std::numbers::pi_v<Exact> * size)
+                      : std::exp(-size) * (order == 0 ? 1 : size / 2);
+  Exact sum = 0;
+  for (int k = 1; k < (is_far ? 20 : 200); ++k) {
+    sum += term;
+    term *= is_far ? ((2 * k - 1) * (2 * k - 1) - 4 * order) / (8 * k * size)
+                   : x * x / (4 * k * (k + order));
+  }
+  return order == 0 ? sum : std::copysign(sum, x);
 }
 
 struct Reference {
@@ -122,6 +138,21 @@ const Reference kReferences[] = {
     {kCos, [](Exact x, Exact) { return std::cos(x); }, 2},
     {kTanh, [](Exact x, Exact) { return std::tanh(x); }, 2},
     {kErf, [](Exact x, Exact) { return std::erf(x); }, 2},
+    {kErfc, [](Exact x, Exact) { return std::erfc(x); }, 3},
+    {kMod, [](Exact x, Exact y) { return std::fmod(x, y); }, 0},
+    {kAtan2, [](Exact x, Exact y) { return std::atan2(x, y); }, 2},
+    {kTan, [](Exact x, Exact) { return std::tan(x); }, 3},
+    {kAsin, [](Exact x, Exact) { return std::asin(x); }, 2},
+    {kAcos, [](Exact x, Exact) { return std::acos(x); }, 2},
+    {kAtan, [](Exact x, Exact) { return std::atan(x); }, 2},
+    {kSinh, [](Exact x, Exact) { return std::sinh(x); }, 2},
+    {kCosh, [](Exact x, Exact) { return std::cosh(x); }, 2},
+    {kAsinh, [](Exact x, Exact) { return std::asinh(x); }, 2},
+    {kAcosh, [](Exact x, Exact) { return std::acosh(x); }, 2},
+    {kAtanh, [](Exact x, Exact) { return std::atanh(x); }, 2},
+    {kLgamma, [](Exact x, Exact) { return std::lgamma(x); }, 4},
+    {kBesselI0e, [](Exact x, Exact) { return scaled_bessel(0, x); }, 3},
+    {kBesselI1e, [](Exact x, Exact) { return scaled_bessel(1, x); }, 3},
     {kFloor, [](Exact x, Exact) { return std::floor(x); }},
     {kCeil, [](Exact x, Exact) { return std::ceil(x); }},
     {kRint, [](Exact x, Exact) { return std::rint(x); }},
@@ -152,7 +183,7 @@ TEST_P(EveryTarget, FunctionsAreAccurateEverywhere) {
     const auto ys = doubles(y);
     const auto close = dtype == float32 ? is_close<float> : is_close<double>;
     for (const Reference& reference : kReferences) {
-      if (vector_span_kernel(reference.function, dtype).function == nullptr) continue;
+      if (real_span_kernel(reference.function, dtype).function == nullptr) continue;
       const auto results = doubles(run_span(reference.function, x, y, Scalars::kNeither));
       for (std::size_t i = 0; i < results.size(); ++i) {
         const Exact exact = reference.exact(xs[i], ys[i]);
@@ -168,7 +199,8 @@ TEST_P(EveryTarget, FunctionsAreAccurateEverywhere) {
 
 TEST_P(EveryTarget, OddFunctionsKeepTheSignOfZero) {
   const Tensor zero = Tensor::of({-0.0F});
-  for (const Elementwise f : {kSin, kTanh, kExpm1, kLog1p, kErf}) {
+  for (const Elementwise f :
+       {kSin, kTan, kAsin, kAtan, kSinh, kTanh, kAsinh, kAtanh, kExpm1, kLog1p, kErf}) {
     EXPECT_TRUE(identical(run_span(f, zero, zero, Scalars::kNeither), zero));
   }
 }
@@ -179,7 +211,7 @@ TEST_P(EveryTarget, ResultsDependOnNeitherCutsNorForms) {
     const Tensor y = Tensor::of(std::vector<double>(70, 0.7)).cast(dtype);
     for (int index = 0; index < kElementwiseCount; ++index) {
       const auto f = static_cast<Elementwise>(index);
-      if (vector_span_kernel(f, dtype).function == nullptr) continue;
+      if (real_span_kernel(f, dtype).function == nullptr) continue;
       const Tensor whole = run_span(f, x, y, Scalars::kNeither);
       for (int64_t count = 1; count < 36; ++count) {
         const Tensor piece = run_span(f, x.view(3, {count}), y.view(0, {1}), Scalars::kY);
@@ -207,15 +239,86 @@ TEST_P(EveryTarget, SelectsElementsOfEverySize) {
   }
 }
 
-TEST_P(EveryTarget, ConvertsAsTensorCastDoes) {
-  for (const DType from : {DType::kBool, uint8, int32, int64, float32, float64}) {
-    const Tensor x = uniform(int64, {150}, -2, 3).cast(from);
-    for (const DType to : {int32, int64, float32, float64}) {
-      const Conversion conversion = find_conversion(from, to);
-      if (conversion == nullptr) continue;
-      Tensor out(to, x.shape());
-      convert(conversion, x, out);
-      EXPECT_TRUE(identical(out, x.cast(to))) << name_of(from) << " to " << name_of(to);
+TEST_P(EveryTarget, LongCastsAgreeWithShortOnes) {
+  const std::vector types = {DType::kBool, int8,    uint8,     int16,     uint16,
+                             int32,        uint32,  int64,     uint64,    float16,
+                             float32,      float64, complex64, complex128};
+  for (const DType from : types) {
+    const Tensor x = awkward_operand(float64, false).view(0, {150}).cast(from);
+    for (const DType to : types) {
+      const Tensor whole = x.cast(to);
+      for (int64_t i = 0; i < x.size(); ++i) {
+        ASSERT_TRUE(identical(whole.view(i, {1}), x.view(i, {1}).cast(to)))
+            << name_of(from) << " to " << name_of(to);
+      }
+    }
+  }
+  EXPECT_EQ(Tensor::of({-2.9, 3e9, kNaN}).cast(int32).to_vector<int>(),
+            (std::vector{-2, INT32_MIN, INT32_MIN}));
+}
+
+TEST_P(EveryTarget, IntegerDivisionRoundsEachWay) {
+  const std::vector<int64_t> values = {INT32_MIN, INT32_MIN + 1, -46341,   -7, -2, -1, 1, 2, 3, 7,
+                                       46341,     INT32_MAX - 1, INT32_MAX};
+  std::vector<int64_t> xs;
+  std::vector<int64_t> ys;
+  for (const int64_t x : values) {
+    xs.insert(xs.end(), values.size(), x);
+    ys.insert(ys.end(), values.begin(), values.end());
+  }
+  for (const DType dtype : {int32, int64}) {
+    for (const Elementwise f : {kDiv, kFloorDiv, kMod, kFloorMod}) {
+      std::vector<int64_t> expected(xs.size());
+      std::transform(xs.begin(), xs.end(), ys.begin(), expected.begin(), [&](int64_t x, int64_t y) {
+        const auto times =
+            f == kDiv || f == kMod ? x / y : static_cast<int64_t>(std::floor(Exact(x) / y));
+        return f == kDiv || f == kFloorDiv ? times : x - times * y;
+      });
+      Tensor out = Tensor::of(xs).cast(dtype);
+      const SpanFunction divide = integer_span_kernel(f, dtype).function;
+      divide(out.raw(), Tensor::of(ys).cast(dtype).raw(), out.raw(), out.size(), Scalars::kNeither);
+      EXPECT_TRUE(identical(out, Tensor::of(expected).cast(dtype))) << static_cast<int>(f);
+      const Tensor zero = Tensor::zeros(dtype, {});
+      EXPECT_THROW(divide(out.raw(), zero.raw(), out.raw(), out.size(), Scalars::kY), Error);
+    }
+  }
+}
+
+TEST_P(EveryTarget, ComplexFunctionsAgreeWithTheStandardLibrary) {
+  using Complex = std::complex<double>;
+  const auto reals = doubles(awkward_operand(float32, true));
+  const auto imaginaries = doubles(awkward_operand(float32, false));
+  std::vector<Complex> values(reals.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = {reals[i], imaginaries[i]};
+  for (int i = 0; i < 99; ++i) values.push_back(std::polar(1.0F, static_cast<float>(i)));
+  const Tensor x = Tensor::of(values);
+  std::rotate(values.begin(), values.begin() + 7, values.end());
+  const Tensor y = Tensor::of(values);
+  for (int index = 0; index < kElementwiseCount; ++index) {
+    const auto f = static_cast<Elementwise>(index);
+    const auto results_of = [&](const SpanKernel& kernel, DType dtype) {
+      Tensor out(kernel.result_size == kernel.operand_size ? dtype
+                 : dtype == complex64                      ? float32
+                                                           : float64,
+                 x.shape());
+      kernel.function(x.cast(dtype).raw(), y.cast(dtype).raw(), out.raw(), out.size(),
+                      Scalars::kNeither);
+      return out;
+    };
+    if (complex_span_kernel(f, complex64).function == nullptr) continue;
+    const Tensor exact = results_of(plain_span_kernel(f, complex128), complex128);
+    for (const DType dtype : {complex64, complex128}) {
+      const auto wanted = exact.cast(dtype).cast(complex128).to_vector<Complex>();
+      const auto found =
+          results_of(complex_span_kernel(f, dtype), dtype).cast(complex128).to_vector<Complex>();
+      for (std::size_t i = 0; i < found.size(); ++i) {
+        const double allowed = (dtype == complex64 ? 3e-7 : 1e-14) * std::abs(wanted[i]) + 1e-37;
+        const bool is_finite = std::isfinite(std::abs(wanted[i]));
+        ASSERT_TRUE(is_finite ? std::abs(found[i] - wanted[i]) <= allowed
+                              : !std::isfinite(std::abs(found[i])))
+            << "function " << index << " of " << name_of(dtype) << x.data<Complex>()[i] << " and "
+            << values[i] << " is " << found[i] << ", not " << wanted[i];
+      }
     }
   }
 }

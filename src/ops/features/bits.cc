@@ -2,51 +2,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ops/sparse/sparse_rows.h"
+#include "ops/math/elementwise.h"
+#include "ops/op.h"
 
 namespace suiro {
 namespace {
-
-/// How the integers of one type behave once they are widened to 64 bits.
-struct IntegerKind {
-  std::int64_t bits;
-  bool is_signed;
-
-  std::uint64_t shift(std::int64_t wanted) const {
-    if (!is_signed && wanted < 0) return bits - 1;
-    return std::clamp<std::int64_t>(wanted, 0, bits - 1);
-  }
-};
-
-using BitRule = std::uint64_t (*)(std::uint64_t x, std::int64_t y, IntegerKind kind);
-
-std::uint64_t and_bits(std::uint64_t x, std::int64_t y, IntegerKind /*kind*/) { return x & y; }
-std::uint64_t or_bits(std::uint64_t x, std::int64_t y, IntegerKind /*kind*/) { return x | y; }
-std::uint64_t xor_bits(std::uint64_t x, std::int64_t y, IntegerKind /*kind*/) { return x ^ y; }
-std::uint64_t not_bits(std::uint64_t x, std::int64_t /*y*/, IntegerKind /*kind*/) { return ~x; }
-std::uint64_t shift_left(std::uint64_t x, std::int64_t y, IntegerKind kind) {
-  return x << kind.shift(y);
-}
-std::uint64_t shift_right(std::uint64_t x, std::int64_t y, IntegerKind kind) {
-  return kind.is_signed ? static_cast<std::int64_t>(x) >> kind.shift(y) : x >> kind.shift(y);
-}
-
-template <BitRule kRule>
-void bits_kernel(KernelContext& c) {
-  const DType dtype = c.output_dtype();
-  const IntegerKind kind{8 * static_cast<std::int64_t>(size_of(dtype)), !is_unsigned(dtype)};
-  const Tensor x = c.input(0).cast(int64);
-  const Tensor y = c.input(c.num_inputs() - 1).cast(int64);
-  Tensor z(int64, c.output_shape());
-  const auto at = [&](const Tensor& operand, std::int64_t i) {
-    const bool is_whole = operand.size() == z.size();
-    return operand.data<std::int64_t>()[is_whole ? i : broadcast_offset(i, z.shape(), operand)];
-  };
-  for (std::int64_t i = 0; i < z.size(); ++i) {
-    z.data<std::int64_t>()[i] = static_cast<std::int64_t>(kRule(at(x, i), at(y, i), kind));
-  }
-  c.set_output(0, z.cast(dtype));
-}
 
 void bitcast_shape(ShapeContext& c) {
   const auto from = static_cast<std::int64_t>(size_of(c.input_dtype(0)));
@@ -68,21 +28,14 @@ void bitcast_kernel(KernelContext& c) {
 }  // namespace
 
 void register_bit_ops(Registry& ops) {
-  const auto add = [&](std::string_view type, Kernel kernel) {
-    ops.add(type, "(x: T, y: T; T: integer) -> z: T")
-        .shape(broadcast_shape)
-        .kernel(kernel)
-        .no_gradient();
-  };
-  add("BitwiseAnd", bits_kernel<and_bits>);
-  add("BitwiseOr", bits_kernel<or_bits>);
-  add("BitwiseXor", bits_kernel<xor_bits>);
-  add("LeftShift", bits_kernel<shift_left>);
-  add("RightShift", bits_kernel<shift_right>);
-  ops.add("Invert(x: T; T: integer) -> y: T")
-      .shape(unchanged_shape)
-      .kernel(bits_kernel<not_bits>)
-      .no_gradient();
+  using enum kernels::Elementwise;
+  constexpr std::string_view kOfTwo = "(x: T, y: T; T: integer) -> z: T";
+  add_elementwise(ops, "BitwiseAnd", kOfTwo, kBitwiseAnd).no_gradient();
+  add_elementwise(ops, "BitwiseOr", kOfTwo, kBitwiseOr).no_gradient();
+  add_elementwise(ops, "BitwiseXor", kOfTwo, kBitwiseXor).no_gradient();
+  add_elementwise(ops, "LeftShift", kOfTwo, kLeftShift).no_gradient();
+  add_elementwise(ops, "RightShift", kOfTwo, kRightShift).no_gradient();
+  add_elementwise(ops, "Invert", "(x: T; T: integer) -> y: T", kInvert).no_gradient();
   ops.add("Bitcast(input: T; T: number, type: number) -> output: type")
       .shape(bitcast_shape)
       .kernel(bitcast_kernel)

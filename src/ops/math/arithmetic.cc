@@ -135,7 +135,7 @@ void add_n_kernel(KernelContext& c) {
   });
   Tensor& sum = first_recurs ? c.allocate() : c.allocate_reusing(0, {0});
   const kernels::SpanKernel& add = kernels::span_kernel(kAdd, sum.dtype());
-  if (terms.size() == 2 || add.function == nullptr) {
+  if (terms.size() == 2) {
     for (std::size_t i = 1; i < terms.size(); ++i) {
       kernels::apply_elementwise(kAdd, i == 1 ? *terms[0] : sum, *terms[i], sum);
     }

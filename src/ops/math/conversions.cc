@@ -1,6 +1,6 @@
 // Changing the type of elements: casts, and complex numbers to and from their parts.
 #include "graph/evaluate.h"
-#include "kernels/convert.h"
+
 #include "ops/math/elementwise.h"
 #include "ops/math/math_functions.h"
 #include "ops/math/unbroadcast.h"
@@ -24,11 +24,7 @@ void cast_kernel(KernelContext& c) {
       c.attr<bool>("Truncate")) {
     fail(Code::kUnimplemented, "Truncate=true is not supported; casts round to nearest");
   }
-  if (const kernels::Conversion conversion = kernels::find_conversion(from, to)) {
-    kernels::convert(conversion, c.input(0), c.allocate());
-  } else {
-    c.set_output(0, c.input(0).cast(to));
-  }
+  c.set_output(0, c.input(0).cast(to));
 }
 
 void cast_gradient(GradientContext& g) {
