@@ -47,4 +47,16 @@ void gather_rows(const void* from, void* to, std::int64_t blocks, std::int64_t b
   });
 }
 
+void scatter_rows(const void* from, std::int64_t from_stride, void* to, std::int64_t row_bytes,
+                  std::span<const std::int64_t> rows) {
+  if (row_bytes == 0) return;
+  with_mover(row_bytes, [=]<class Mover>() {
+    const char* source = static_cast<const char*>(from);
+    for (const std::int64_t row : rows) {
+      if (row >= 0) Mover::move(source, static_cast<char*>(to) + row * row_bytes, row_bytes);
+      source += from_stride;
+    }
+  });
+}
+
 }  // namespace suiro::kernels

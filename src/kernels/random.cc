@@ -10,7 +10,12 @@
 
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "kernels/convert.h"
 #include "kernels/elementwise.h"
+#include "kernels/halves.h"
+#include "kernels/reduce.h"
+
+#include "kernels/sort.h"
 
 namespace suiro::kernels {
 namespace {
@@ -100,14 +105,42 @@ void convert_chunks(Philox start, std::int64_t count, std::int64_t words_each, d
   });
 }
 
+/// Subtracts the greatest finite score from all, and makes those that are not finite -infinity.
+void subtract_top(double* scores, std::int64_t count) {
+  constexpr double kNever = -std::numeric_limits<double>::infinity();
+  double top = std::numeric_limits<double>::quiet_NaN();
+  if (count >= 64) reduce(Reduction::kMax, float64, scores, {1, count, 1}, &top);
+  if (!std::isfinite(top)) {
+    top = std::numeric_limits<double>::lowest();
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (!std::isfinite(scores[i])) scores[i] = kNever;
+      top = std::max(top, scores[i]);
+    }
+  }
+  span_kernel(Elementwise::kSub, float64).function(scores, &top, scores, count, Scalars::kY);
+}
+
 }  // namespace
+
+std::array<double, 2> uniform_pair(Philox place) {
+  const Philox::Block words = place.block();
+  return {fraction<double>(words.data()), fraction<double>(words.data() + 2)};
+}
+
+std::array<double, 2> normal_pair(Philox place) {
+  std::array<double, 2> pair{};
+  BoxMuller<double>(2)(place.block().data(), 2, pair.data());
+  return pair;
+}
 
 void draw_uniform(Philox start, std::int64_t count, Half* out) {
   convert_chunks(start, count, 1, 3,
                  [&](const std::uint32_t* words, std::int64_t first, std::int64_t values) {
+                   float floats[kChunkWords];
                    for (std::int64_t i = 0; i < values; ++i) {
-                     out[first + i] = Half(static_cast<float>(words[i] & 0x3FF) * 0x1p-10F);
+                     floats[i] = static_cast<float>(words[i] & 0x3FF) * 0x1p-10F;
                    }
+                   narrow_to_halves(floats, out + first, values);
                  });
 }
 
@@ -199,27 +232,35 @@ void draw_permutation(Philox start, std::int64_t count, std::int64_t* out) {
   for (std::int64_t i = 0; i + 1 < count; ++i) std::swap(out[i], out[i + words[i] % (count - i)]);
 }
 
-void draw_classes(Philox start, const double* logits, std::int64_t rows, std::int64_t classes,
-                  std::int64_t samples, std::int64_t* out) {
+void draw_classes(Philox start, DType dtype, const void* logits, std::int64_t rows,
+                  std::int64_t classes, std::int64_t samples, std::int64_t* out) {
+  if (rows * samples == 0) return;
   const Scratch<double> draws(rows * samples);
   draw_uniform(start, rows * samples, draws.data());
-  const auto nanos = static_cast<double>(6 * classes + 20 * samples);
+  const Conversion widen = find_conversion(dtype, float64);
+  const auto row_bytes = classes * static_cast<std::int64_t>(size_of(dtype));
+  // Short rows share a call of the exponential.
+  const std::int64_t batch =
+      std::max<std::int64_t>(kChunkWords / std::max<std::int64_t>(classes, 1), 1);
+  const auto nanos = static_cast<double>(3 * classes + 10 * samples);
   parallel_for(rows, nanos, [&](std::int64_t first, std::int64_t last) {
-    const Scratch<double> totals(classes);
-    for (std::int64_t row = first; row < last; ++row) {
-      const double* scores = logits + row * classes;
-      double top = std::numeric_limits<double>::lowest();
-      for (std::int64_t i = 0; i < classes; ++i) {
-        if (std::isfinite(scores[i])) top = std::max(top, scores[i]);
-      }
-      double total = 0;
-      for (std::int64_t i = 0; i < classes; ++i) {
-        if (std::isfinite(scores[i])) total += std::exp(scores[i] - top);
-        totals[i] = total;
-      }
-      for (std::int64_t i = row * samples; i < (row + 1) * samples; ++i) {
-        out[i] = std::upper_bound(totals.data(), totals.data() + classes, draws[i] * total) -
-                 totals.data();
+    const Scratch<double> weights(batch * classes);
+    for (; first < last; first += batch) {
+      const std::int64_t count = std::min(batch, last - first);
+      widen(static_cast<const char*>(logits) + first * row_bytes, weights.data(), count * classes);
+      for (std::int64_t row = 0; row < count; ++row)
+        subtract_top(weights.data() + row * classes, classes);
+      span_kernel(Elementwise::kExp, float64)
+          .function(weights.data(), weights.data(), weights.data(), count * classes,
+                    Scalars::kNeither);
+      for (std::int64_t row = 0; row < count; ++row) {
+        double* totals = weights.data() + row * classes;
+        double total = 0;
+        for (std::int64_t i = 0; i < classes; ++i) totals[i] = total += totals[i];
+        double* points = draws.data() + (first + row) * samples;
+        for (std::int64_t i = 0; i < samples; ++i) points[i] *= total;
+        find_places<true, double>({totals, totals + classes}, points, samples,
+                                  out + (first + row) * samples);
       }
     }
   });

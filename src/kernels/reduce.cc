@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <complex>
 #include <cstring>
-#include <limits>
 
 #include "core/dispatch.h"
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "kernels/reduce_leaves.h"
-#include "kernels/wrapping.h"
 
 namespace suiro::kernels {
 namespace {
@@ -22,14 +20,6 @@ constexpr int64_t kLeafRows = 32;
 constexpr int64_t kLeafWidth = 1024;
 
 constexpr int64_t pieces_of(int64_t total, int64_t piece) { return (total + piece - 1) / piece; }
-
-template <Reduction r, class T>
-T merge(T x, T y) {
-  if constexpr (r == Reduction::kSum) return wrapping_add(x, y);
-  if constexpr (r == Reduction::kProduct) return wrapping_mul(x, y);
-  if constexpr (r == Reduction::kMax) return std::max(x, y);
-  if constexpr (r == Reduction::kMin) return std::min(x, y);
-}
 
 template <Reduction r, class T>
 void plain_rows(const void* in_rows, int64_t count, int64_t length, void* out) {
@@ -62,22 +52,12 @@ ReductionLeaves plain_leaves(DType dtype) {
 }
 
 ReductionLeaves leaves_for(Reduction reduction, DType dtype) {
-  using std::complex, std::int32_t, std::uint64_t;
+  using std::complex;
   const ReductionLeaves leaves = vector_reduction_leaves(reduction, dtype);
   if (leaves.rows != nullptr) return leaves;
-  switch (reduction) {
-    case Reduction::kSum:
-      return plain_leaves<Reduction::kSum, int32_t, int64_t, uint64_t, complex<float>,
-                          complex<double>>(dtype);
-    case Reduction::kProduct:
-      return plain_leaves<Reduction::kProduct, float, double, int32_t, int64_t, uint64_t,
-                          complex<float>, complex<double>>(dtype);
-    case Reduction::kMax:
-      return plain_leaves<Reduction::kMax, bool, int32_t, int64_t, uint64_t>(dtype);
-    case Reduction::kMin:
-      return plain_leaves<Reduction::kMin, bool, int32_t, int64_t, uint64_t>(dtype);
-    case Reduction::kSumOfSquares:
-      break;
+  if (reduction == Reduction::kProduct) {
+    return plain_leaves<Reduction::kProduct, std::int32_t, int64_t, std::uint64_t, complex<float>,
+                        complex<double>>(dtype);
   }
   fail(Code::kUnimplemented, "{} is not supported here", dtype);
 }
@@ -120,22 +100,15 @@ void reduce_level(const ReductionLeaves& leaves, int64_t element_size, const cha
 }
 
 /// Whether `x` displaces `best`. A NaN never does.
-template <bool kIsMax, class T>
+template <Reduction r, class T>
 bool beats(T x, T best) {
-  return kIsMax ? x > best : x < best;
+  return r == Reduction::kMax ? x > best : x < best;
 }
 
-template <bool kIsMax, class T>
-constexpr T worst() {
-  using Limits = std::numeric_limits<T>;
-  if constexpr (Limits::has_infinity) return kIsMax ? -Limits::infinity() : Limits::infinity();
-  return kIsMax ? Limits::lowest() : Limits::max();
-}
-
-template <bool kIsMax, class T>
+template <Reduction r, class T>
 int64_t best_in_row(const T* in, int64_t length, const ReductionLeaves& leaves) {
-  T best = worst<kIsMax, T>();
-  if (leaves.rows != nullptr && length >= 32) {
+  T best = neutral<r, T>();
+  if (length >= 32) {
     T extreme;
     leaves.rows(in, 1, length, &extreme);
     const int64_t found = find_first(dtype_of<T>(), in, length, &extreme);
@@ -144,42 +117,54 @@ int64_t best_in_row(const T* in, int64_t length, const ReductionLeaves& leaves) 
   int64_t position = 0;
   for (int64_t i = 0; i < length; ++i) {
     // Arithmetic, since a branch here would be mispredicted.
-    position += (i - position) * beats<kIsMax>(in[i], best);
-    best = beats<kIsMax>(in[i], best) ? in[i] : best;
+    position += (i - position) * beats<r>(in[i], best);
+    best = beats<r>(in[i], best) ? in[i] : best;
   }
   return position;
 }
 
-template <bool kIsMax, class T>
-void best_in_columns(const T* in, AxisView view, int64_t width, int64_t* out) {
-  T best[kLeafWidth];
-  std::fill_n(best, width, worst<kIsMax, T>());
-  std::fill_n(out, width, 0);
-  for (int64_t row = 0; row < view.length; ++row, in += view.inner) {
-    for (int64_t i = 0; i < width; ++i) {
-      out[i] += (row - out[i]) * beats<kIsMax>(in[i], best[i]);
-      best[i] = beats<kIsMax>(in[i], best[i]) ? in[i] : best[i];
-    }
+/// Takes several narrow rows as one, which fills the vectors, and then chooses among their bests.
+template <Reduction r, class T>
+void best_in_narrow_columns(const T* in, AxisView view, int64_t* out) {
+  const int64_t joined = kMostArgColumns / view.inner;
+  const int64_t count = view.length / joined;
+  int64_t rows[kMostArgColumns];
+  arg_reduce_columns(r, dtype_of<T>(), in, count, joined * view.inner, joined * view.inner, rows);
+  for (int64_t column = 0; column < view.inner; ++column) {
+    T best = neutral<r, T>();
+    out[column] = 0;
+    const auto consider = [&](int64_t row) {
+      const T x = in[row * view.inner + column];
+      if (!beats<r>(x, best) && (x != best || row > out[column])) return;
+      best = x;
+      out[column] = row;
+    };
+    for (int64_t k = 0; k < joined; ++k) consider(rows[k * view.inner + column] * joined + k);
+    for (int64_t row = count * joined; row < view.length; ++row) consider(row);
   }
 }
 
-template <bool kIsMax, class T>
+template <Reduction r, class T>
 void find_best(const T* in, AxisView view, int64_t* out) {
-  const ReductionLeaves leaves =
-      vector_reduction_leaves(kIsMax ? Reduction::kMax : Reduction::kMin, dtype_of<T>());
-  const int64_t strips = pieces_of(view.inner, kLeafWidth);
-  const auto nanos = static_cast<double>(view.length * std::min(view.inner, kLeafWidth)) / 2;
+  const ReductionLeaves leaves = vector_reduction_leaves(r, dtype_of<T>());
+  const int64_t strips = pieces_of(view.inner, kMostArgColumns);
+  const int64_t slab_size = view.length * view.inner;
+  const bool is_narrow = view.inner <= kMostArgColumns / 8 && slab_size >= 8 * kMostArgColumns;
+  const auto nanos =
+      static_cast<double>(view.length * std::min(view.inner, kMostArgColumns)) / 4 + 2;
   parallel_for(view.outer * strips, nanos, [&](int64_t begin, int64_t end) {
     for (int64_t item = begin; item < end; ++item) {
       if (view.inner == 1) {
-        out[item] = best_in_row<kIsMax>(in + item * view.length, view.length, leaves);
-        continue;
+        out[item] = best_in_row<r>(in + item * view.length, view.length, leaves);
+      } else if (is_narrow) {
+        best_in_narrow_columns<r>(in + item * slab_size, view, out + item * view.inner);
+      } else {
+        const int64_t slab = item / strips;
+        const int64_t column = item % strips * kMostArgColumns;
+        arg_reduce_columns(r, dtype_of<T>(), in + slab * slab_size + column, view.length,
+                           view.inner, std::min(kMostArgColumns, view.inner - column),
+                           out + slab * view.inner + column);
       }
-      const int64_t slab = item / strips;
-      const int64_t column = item % strips * kLeafWidth;
-      best_in_columns<kIsMax>(in + slab * view.length * view.inner + column, view,
-                              std::min(kLeafWidth, view.inner - column),
-                              out + slab * view.inner + column);
     }
   });
 }
@@ -188,7 +173,7 @@ void find_best(const T* in, AxisView view, int64_t* out) {
 template <Reduction r, class T>
 void scan_slab(const T* in, AxisView view, int64_t step, bool exclusive, T* out) {
   if (exclusive) {
-    std::fill_n(out, view.inner, T(r == Reduction::kSum ? 0 : 1));
+    std::fill_n(out, view.inner, neutral<r, T>());
   } else {
     std::copy_n(in, view.inner, out);
   }
@@ -209,7 +194,12 @@ void scan_slab(const T* in, AxisView view, int64_t step, bool exclusive, T* out)
 
 void reduce(Reduction reduction, DType dtype, const void* in, AxisView view, void* out) {
   if (view.outer == 0 || view.inner == 0) return;
+  if (is_complex(dtype) && reduction == Reduction::kSum) {
+    return reduce(reduction, dtype == complex64 ? float32 : float64, in,
+                  {view.outer, view.length, 2 * view.inner}, out);
+  }
   const ReductionLeaves leaves = leaves_for(reduction, dtype);
+
   const auto element_size = static_cast<int64_t>(size_of(dtype));
   const int64_t leaf = view.inner == 1 ? leaves.longest_row : kLeafRows;
   const auto* from = static_cast<const char*>(in);
@@ -238,7 +228,8 @@ void sum_columns(DType dtype, const void* in, int64_t rows, int64_t columns, voi
 
 void arg_reduce(Reduction reduction, DType dtype, const void* in, AxisView view, int64_t* out) {
   dispatch<float, double, std::int32_t, int64_t, std::uint64_t>(dtype, [&]<class T>() {
-    const auto find = reduction == Reduction::kMax ? find_best<true, T> : find_best<false, T>;
+    const auto find = reduction == Reduction::kMax ? find_best<Reduction::kMax, T>
+                                                   : find_best<Reduction::kMin, T>;
     find(static_cast<const T*>(in), view, out);
   });
 }

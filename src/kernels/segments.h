@@ -7,9 +7,11 @@
 
 namespace suiro::kernels {
 
-/// Folds row `i` of `rows` into row `ids[i]` of the `segments` rows of `out`, in order, by the
-/// binary kernel `fold`. Rows are `width` long, and those with negative ids are skipped.
-void fold_segments(const SpanKernel& fold, const void* rows, std::span<const std::int64_t> ids,
-                   std::int64_t width, std::int64_t segments, void* out);
+/// Folds row `i` of `rows` into row `ids[i]` of the `segments` rows of `out`, in order. `fold` is
+/// a sum, product, maximum or minimum. Rows are `width` long, and those with negative ids are
+/// skipped.
+void fold_segments(Elementwise fold, DType dtype, const void* rows,
+                   std::span<const std::int64_t> ids, std::int64_t width, std::int64_t segments,
+                   void* out);
 
 }  // namespace suiro::kernels

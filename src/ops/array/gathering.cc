@@ -1,6 +1,7 @@
 // Ops that pick or place slices by index.
 #include <algorithm>
 
+#include "kernels/reduce.h"
 #include "ops/array/array_op.h"
 #include "ops/math/segments.h"
 
@@ -149,13 +150,16 @@ void one_hot_kernel(KernelContext& c) {
   const std::int64_t depth = out.shape()[axis];
   const std::int64_t inner = size_from(out.shape(), axis + 1);
   fill_with(c.input(3), out);
+  if (out.size() == 0) return;
   const auto* index = indices.data<std::int64_t>();
-  for (std::int64_t block = 0; block < out.size(); block += depth * inner) {
+  const IntegerArray places(indices.size());
+  std::int64_t* place = places.begin();
+  for (std::int64_t block = 0, size = out.size(); block < size; block += depth * inner) {
     for (std::int64_t i = 0; i < inner; ++i, ++index) {
-      if (*index < 0 || *index >= depth) continue;
-      copy_elements(c.input(2), 0, out, block + *index * inner + i, 1);
+      *place++ = *index < 0 || *index >= depth ? -1 : block + *index * inner + i;
     }
   }
+  scatter_rows(c.input(2), places.span(), 1, out);
 }
 
 void stitch_shape(ShapeContext& c) {
@@ -169,9 +173,12 @@ void stitch_shape(ShapeContext& c) {
     if (indices == nullptr) rows = kUnknown;
     if (rows == kUnknown || indices->size() == 0) continue;
     const auto* first = indices->data<std::int32_t>();
-    const auto [least, most] = std::minmax_element(first, first + indices->size());
-    require(*least >= 0, "indices {} hold {}, but must not be negative", i, *least);
-    rows = std::max(rows, std::int64_t{*most} + 1);
+    std::int32_t least = 0;
+    std::int32_t most = 0;
+    kernels::reduce(kernels::Reduction::kMin, int32, first, {1, indices->size(), 1}, &least);
+    kernels::reduce(kernels::Reduction::kMax, int32, first, {1, indices->size(), 1}, &most);
+    require(least >= 0, "indices {} hold {}, but must not be negative", i, least);
+    rows = std::max(rows, std::int64_t{most} + 1);
   }
   if (row.has_rank()) c.set_output(Shape{rows}.concat(row));
 }
@@ -182,10 +189,8 @@ void stitch_kernel(KernelContext& c) {
   const std::int64_t width = size_from(out.shape(), 1);
   fill_with_zeros(out);
   for (int i = 0; i < count; ++i) {
-    const auto* rows = c.input(i).data<std::int32_t>();
-    for (std::int64_t row = 0; row < c.input(i).size(); ++row) {
-      copy_elements(c.input(count + i), row * width, out, rows[row] * width, width);
-    }
+    const RowNumbers rows(c.input(i), out.dim(0));
+    scatter_rows(c.input(count + i), rows.span(), width, out);
   }
 }
 

@@ -1,10 +1,16 @@
 #include "ops/array/movement.h"
 
 #include <algorithm>
+#include <atomic>
+
+#include "core/dispatch.h"
 
 #include "core/fail.h"
+#include "core/parallel.h"
 #include "core/shape_math.h"
+#include "kernels/convert.h"
 #include "kernels/gather.h"
+#include "kernels/reduce.h"
 
 namespace suiro {
 namespace {
@@ -17,6 +23,15 @@ std::string describe_position(std::int64_t index, Shape shape) {
     index /= size;
   }
   return shape.rank() == 0 ? "" : shape.to_string();
+}
+
+/// From here on, vector code repays its call.
+constexpr std::int64_t kManyIndices = 256;
+
+std::int64_t extreme_of(kernels::Reduction which, const Tensor& indices) {
+  Tensor extreme(indices.dtype(), {});
+  kernels::reduce(which, indices.dtype(), indices.raw(), {1, indices.size(), 1}, extreme.raw());
+  return integer_at(extreme);
 }
 
 }  // namespace
@@ -59,8 +74,20 @@ RowNumbers::RowNumbers(const Tensor& indices, std::int64_t limit, std::string_vi
   if (indices.dtype() == int64) {
     numbers_ = {indices.data<std::int64_t>(), static_cast<std::size_t>(indices.size())};
   } else {
-    std::copy_n(indices.data<std::int32_t>(), indices.size(), widened_.begin());
+    const auto* narrow = indices.data<std::int32_t>();
+    if (indices.size() < kManyIndices) {
+      std::copy_n(narrow, indices.size(), widened_.begin());
+    } else {
+      const kernels::Conversion widen = kernels::find_conversion(int32, int64);
+      parallel_for(indices.size(), 0.15, [&](std::int64_t first, std::int64_t last) {
+        widen(narrow + first, widened_.begin() + first, last - first);
+      });
+    }
     numbers_ = widened_.span();
+  }
+  if (indices.size() >= kManyIndices && extreme_of(kernels::Reduction::kMax, indices) < limit &&
+      (allow_negative || extreme_of(kernels::Reduction::kMin, indices) >= 0)) {
+    return;
   }
   const auto outside = std::find_if(numbers_.begin(), numbers_.end(), [&](std::int64_t number) {
     return number >= limit || (number < 0 && !allow_negative);
@@ -86,6 +113,18 @@ void gather_rows(const Tensor& from, int axis, std::span<const std::int64_t> row
       copy_elements(from, (block * block_rows + row) * width, to, written, width);
       written += width;
     }
+  }
+}
+
+void scatter_rows(const Tensor& from, std::span<const std::int64_t> rows, std::int64_t width,
+                  Tensor& to) {
+  const std::int64_t stride = from.size() == width ? 0 : width;
+  if (is_plain(to.dtype())) {
+    const auto size = static_cast<std::int64_t>(size_of(to.dtype()));
+    return kernels::scatter_rows(from.raw(), stride * size, to.raw(), width * size, rows);
+  }
+  for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
+    if (rows[i] >= 0) copy_elements(from, i * stride, to, rows[i] * width, width);
   }
 }
 
@@ -121,20 +160,29 @@ Shape row_shape(const Shape& data, const Shape& leading) {
 
 void flatten_coordinates(const Tensor& indices, const Shape& shape, const IntegerArray& rows) {
   const auto depth = static_cast<int>(indices.dim(-1));
-  const IntegerInput coordinates(indices);
-  for (std::int64_t i = 0; i < rows.size(); ++i) {
-    std::uint64_t row = 0;
-    for (int axis = 0; axis < depth; ++axis) {
-      const std::int64_t coordinate = *coordinates[i * depth + axis];
-      if (coordinate < 0 || coordinate >= shape[axis]) {
-        fail("indices{} = {} is outside the shape {}",
-             describe_position(i, indices.shape().slice(0, indices.rank() - 1)),
-             IntegerInput(indices.view(i * depth, {depth})).to_string(), shape);
+  // Each row is -1 if it is outside, so that the first such is found whatever the threads do.
+  std::atomic<bool> any_outside = false;
+  dispatch<std::int32_t, std::int64_t>(indices.dtype(), [&]<class T>() {
+    parallel_for(rows.size(), depth, [&](std::int64_t first, std::int64_t last) {
+      const std::int64_t* const sizes = shape.dims().data();
+      const T* coordinate = indices.data<T>() + first * depth;
+      for (std::int64_t* out = rows.begin() + first; first < last; ++first, ++out) {
+        std::uint64_t row = 0;
+        bool is_inside = true;
+        for (const std::int64_t size : std::span(sizes, depth)) {
+          is_inside &= static_cast<std::uint64_t>(*coordinate) < static_cast<std::uint64_t>(size);
+          row = row * size + *coordinate++;
+        }
+        *out = is_inside ? static_cast<std::int64_t>(row) : -1;
+        if (!is_inside) any_outside = true;
       }
-      row = row * shape[axis] + coordinate;
-    }
-    rows[i] = static_cast<std::int64_t>(row);
-  }
+    });
+  });
+  if (!any_outside) return;
+  const std::int64_t i = std::find(rows.begin(), rows.end(), -1) - rows.begin();
+  fail("indices{} = {} is outside the shape {}",
+       describe_position(i, indices.shape().slice(0, indices.rank() - 1)),
+       IntegerInput(indices.view(i * depth, {depth})).to_string(), shape);
 }
 
 }  // namespace suiro

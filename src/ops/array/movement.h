@@ -43,6 +43,11 @@ class RowNumbers {
 /// Fills `to` with the slices of `from` at `rows` along `axis`. The rows must be in range.
 void gather_rows(const Tensor& from, int axis, std::span<const std::int64_t> rows, Tensor& to);
 
+/// Copies each row of `from`, or its only one, to the row of `to` numbered in `rows`, in order.
+/// Rows are `width` long. Those with negative numbers are skipped; the rest must be in range.
+void scatter_rows(const Tensor& from, std::span<const std::int64_t> rows, std::int64_t width,
+                  Tensor& to);
+
 /// The shape of a gather. The first `batch_dims` axes of `params` and `indices` are shared.
 Shape gathered_shape(const Shape& params, const Shape& indices, std::int64_t axis = 0,
                      std::int64_t batch_dims = 0);

@@ -105,14 +105,16 @@ void transpose_gradient(GradientContext& g) {
 void invert_permutation_kernel(KernelContext& c) {
   const std::int64_t count = c.input(0).size();
   const RowNumbers numbers(c.input(0), count, "x");
-  const IntegerArray inverse(count);
-  std::fill(inverse.begin(), inverse.end(), -1);
-  for (std::int64_t i = 0; i < count; ++i) {
-    const std::int64_t number = numbers.span()[i];
-    require(inverse[number] < 0, "{} comes twice in the permutation", number);
-    inverse[number] = i;
-  }
-  c.set_output(0, from_integers(inverse.span(), c.output_dtype()));
+  Tensor& out = c.allocate();
+  dispatch<std::int32_t, std::int64_t>(out.dtype(), [&]<class T>() {
+    fill_with(Tensor::scalar(T{-1}), out);
+    T* const inverse = out.data<T>();
+    T next = 0;
+    for (const std::int64_t number : numbers.span()) {
+      if (inverse[number] >= 0) fail("{} comes twice in the permutation", number);
+      inverse[number] = next++;
+    }
+  });
 }
 
 /// Sets `reversed[axis]` to 1 for each known entry of `axes`, and to 0 otherwise.

@@ -2,29 +2,21 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
+#include <limits>
 #include <string_view>
+#include <utility>
 
 #include "core/parallel.h"
 #include "kernels/elementwise.h"
+#include "kernels/sort.h"
+
 #include "ops/array/array_op.h"
 
 namespace suiro {
 namespace {
 
-constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63;
-constexpr std::uint64_t kNanKey = ~std::uint64_t{0};
-
-/// Keys compare as their values do, with NaN greatest.
-template <class T>
-std::uint64_t order_key(T value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    // Adding zero makes -0 and +0 one value.
-    const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(value) + 0.0);
-    return std::isnan(value) ? kNanKey : (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
-  } else {
-    return static_cast<std::uint64_t>(value) ^ (std::is_signed_v<T> ? kSignBit : 0);
-  }
-}
+using kernels::order_key;
 
 /// Calls `visit` with a pointer to real or bool `values`, widened if their type is a rare one.
 template <class Visit>
@@ -35,39 +27,66 @@ void with_reals(const Tensor& values, const Visit& visit) {
       wide.dtype(), [&]<class T>() { visit(wide.data<T>()); });
 }
 
+/// Numbers `count` elements as they first appear. `key(i)` tells most apart, `same(i, k)` decides
+/// where keys are equal, and an element that is not the same as itself is never looked for.
+template <class Key, class Same>
+std::vector<std::int64_t> number_by_key(std::int64_t count, const Key& key, const Same& same,
+                                        std::int64_t* ids) {
+  struct Slot {
+    std::uint64_t key = 0;
+    std::int64_t id = -1;
+  };
+  // Open addressing in a table that is at most half full.
+  int bits = std::min(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) + 1, 10);
+  std::vector<Slot> table(std::size_t{1} << bits);
+  const auto slot_for = [&](std::uint64_t wanted, const auto& matches) -> Slot& {
+    constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    std::size_t at = (wanted ^ wanted >> 32) * kGoldenRatio >> (64 - bits);
+    while (table[at].id >= 0 && (table[at].key != wanted || !matches(table[at].id)))
+      at = (at + 1) & (table.size() - 1);
+    return table[at];
+  };
+  std::vector<std::int64_t> firsts;
+  for (std::int64_t i = 0; i < count; ++i) {
+    Slot alone;
+    const std::uint64_t own = key(i);
+    Slot& slot =
+        same(i, i) ? slot_for(own, [&](std::int64_t id) { return same(firsts[id], i); }) : alone;
+    if (slot.id >= 0) {
+      ids[i] = slot.id;
+      continue;
+    }
+    slot = {own, ids[i] = std::ssize(firsts)};
+    firsts.push_back(i);
+    if (2 * firsts.size() <= table.size()) continue;
+    // Room for as many as there would be at this rate, so that it seldom grows again.
+    const double expected = static_cast<double>(firsts.size()) * static_cast<double>(count) /
+                            static_cast<double>(i + 1);
+    bits = std::clamp(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(expected))) + 1,
+                      bits + 1, bits + 5);
+    for (const Slot& old : std::exchange(table, std::vector<Slot>(std::size_t{1} << bits))) {
+      if (old.id >= 0) slot_for(old.key, [](std::int64_t /*id*/) { return false; }) = old;
+    }
+  }
+  return firsts;
+}
+
 /// Numbers the distinct elements of `values` as they first appear, and writes each element's
 /// number to `ids`. Returns where each first appears. Every NaN is distinct.
 std::vector<std::int64_t> number_distinct(const Tensor& values, const IntegerArray& ids) {
-  const std::string* strings = is_plain(values.dtype()) ? nullptr : values.data<std::string>();
-  const Scratch<std::uint64_t> key(values.size());
-  if (strings != nullptr) {
-    std::transform(strings, strings + values.size(), key.data(), std::hash<std::string_view>());
-  } else {
-    with_reals(values, [&](const auto* reals) {
-      for (std::int64_t i = 0; i < values.size(); ++i) key[i] = order_key(reals[i]);
-    });
+  if (!is_plain(values.dtype())) {
+    const auto* texts = values.data<std::string>();
+    return number_by_key(
+        values.size(), [&](std::int64_t i) { return std::hash<std::string_view>()(texts[i]); },
+        [&](std::int64_t i, std::int64_t k) { return i == k || texts[i] == texts[k]; },
+        ids.begin());
   }
-
-  // Open addressing in a table that is at most half full.
-  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(values.size())) + 1);
-  const IntegerArray table(std::int64_t{1} << bits);
-  std::fill(table.begin(), table.end(), -1);
   std::vector<std::int64_t> firsts;
-  for (std::int64_t i = 0; i < values.size(); ++i) {
-    std::int64_t twin = i;
-    if (key[i] != kNanKey || !is_floating(values.dtype())) {
-      auto slot = static_cast<std::int64_t>((key[i] ^ key[i] >> 32) * kGoldenRatio >> (64 - bits));
-      for (; table[slot] >= 0; slot = (slot + 1) & (table.size() - 1)) {
-        const std::int64_t other = table[slot];
-        if (key[other] == key[i] && (strings == nullptr || strings[other] == strings[i])) break;
-      }
-      if (table[slot] < 0) table[slot] = i;
-      twin = table[slot];
-    }
-    ids[i] = twin == i ? std::ssize(firsts) : ids[twin];
-    if (twin == i) firsts.push_back(i);
-  }
+  with_reals(values, [&](const auto* reals) {
+    firsts = number_by_key(
+        values.size(), [&](std::int64_t i) { return order_key(reals[i]); },
+        [&](std::int64_t /*i*/, std::int64_t k) { return !std::isnan(reals[k]); }, ids.begin());
+  });
   return firsts;
 }
 
@@ -118,10 +137,18 @@ void where_kernel(KernelContext& c) {
   // Each position is written whether or not it is kept, since a branch would be unpredictable.
   const IntegerArray found(condition.size() + 1);
   std::int64_t count = 0;
-  for (std::int64_t i = 0, size = condition.size(); i < size; ++i) {
-    found[count] = i;
-    count += static_cast<std::int64_t>(flags[i]);
+  std::int64_t* const places = found.begin();
+  for (std::int64_t at = 0, size = condition.size(); at < size; at += 8) {
+    if (std::uint64_t eight = 0; at + 8 <= size) {
+      std::memcpy(&eight, flags + at, 8);
+      if (eight == 0) continue;
+    }
+    for (std::int64_t i = at; i < std::min(at + 8, size); ++i) {
+      places[count] = i;
+      count += static_cast<std::int64_t>(flags[i]);
+    }
   }
+
   auto* out = c.allocate(0, {count, rank}).data<std::int64_t>();
   if (rank == 0) return;
   const std::int64_t columns = condition.dim(-1);
@@ -154,28 +181,45 @@ void top_k_shape(ShapeContext& c) {
   c.set_output(1, result);
 }
 
-/// The inverted key and the position of an element, so that better ones sort first.
-using Candidate = std::pair<std::uint64_t, std::int32_t>;
-
-/// Leaves the `k` best of a row at the start of `best`, in order.
+/// Keeps a heap of the best so far, which beats a sort while few elements enter it.
 template <class T>
-void find_top(const T* row, std::int32_t columns, std::int64_t k, std::vector<Candidate>& best) {
-  // Keeping a heap of the best so far beats a sort while few elements enter it.
-  const auto kept = static_cast<std::int32_t>(k * 8 < columns ? k : columns);
-  best.clear();
-  for (std::int32_t i = 0; i < kept; ++i) best.emplace_back(~order_key(row[i]), i);
-  if (kept < columns) std::make_heap(best.begin(), best.end());
-  T worst = row[best.front().second];
-  for (std::int32_t i = kept; i < columns; ++i) {
+void find_few_top(const T* row, std::int64_t columns, std::int64_t k, std::int64_t* positions) {
+  // The inverted key and the position of an element, so that better ones sort first.
+  using Candidate = std::pair<decltype(order_key(T())), std::int32_t>;
+  const Scratch<Candidate> heap(k);
+  Candidate* const best = heap.data();
+  for (std::int32_t i = 0; i < k; ++i) best[i] = {~order_key(row[i]), i};
+  std::make_heap(best, best + k);
+  T worst = row[best->second];
+  for (std::int64_t i = k; i < columns; ++i) {
     if (row[i] <= worst) continue;
     const Candidate candidate(~order_key(row[i]), i);
-    if (best.front() < candidate) continue;
-    std::pop_heap(best.begin(), best.end());
-    best.back() = candidate;
-    std::push_heap(best.begin(), best.end());
-    worst = row[best.front().second];
+    if (*best < candidate) continue;
+    std::pop_heap(best, best + k);
+    best[k - 1] = candidate;
+    std::push_heap(best, best + k);
+    worst = row[best->second];
   }
-  std::sort(best.begin(), best.end());
+  std::sort(best, best + k);
+  for (std::int64_t i = 0; i < k; ++i) positions[i] = best[i].second;
+}
+
+/// Writes the positions of the `k` greatest in each of `rows` rows, in order.
+template <class T>
+void find_top(const T* row, std::int64_t rows, std::int64_t columns, std::int64_t k,
+              std::int64_t* positions) {
+  const bool sorts = k > 1 && k * 32 >= columns;
+  const Scratch<std::uint64_t> keys(sorts ? columns : 0);
+  const IntegerArray order(sorts ? columns : 0);
+  for (; rows > 0; --rows, row += columns, positions += k) {
+    if (!sorts) {
+      find_few_top(row, columns, k, positions);
+      continue;
+    }
+    for (std::int64_t i = 0; i < columns; ++i) keys[i] = ~order_key(row[i]);
+    kernels::sort_positions({keys.data(), keys.data() + columns}, order.begin());
+    std::copy_n(order.begin(), k, positions);
+  }
 }
 
 /// Equal elements come in their own order. The result is sorted whatever `sorted` says.
@@ -186,18 +230,17 @@ void top_k_kernel(KernelContext& c) {
   const std::int64_t k = c.output_shape().dim(-1);
   auto* positions = c.allocate(1).data<std::int32_t>();
   const IntegerArray chosen(rows * k);
-  const auto nanos = static_cast<double>(columns + 50 * k);
+  const auto nanos = static_cast<double>(columns + 20 * k);
   parallel_for(rows, nanos, [&](std::int64_t first, std::int64_t last) {
-    std::vector<Candidate> best;
     with_reals(values.view(first * columns, {last - first, columns}), [&](const auto* reals) {
-      for (std::int64_t row = first; row < last; ++row, reals += columns) {
-        find_top(reals, columns, k, best);
-        for (std::int64_t i = 0; i < k; ++i) {
-          positions[row * k + i] = best[i].second;
-          chosen[row * k + i] = row * columns + best[i].second;
-        }
-      }
+      find_top(reals, last - first, columns, k, chosen.begin() + first * k);
     });
+    for (std::int64_t row = first; row < last; ++row) {
+      for (std::int64_t i = row * k; i < (row + 1) * k; ++i) {
+        positions[i] = static_cast<std::int32_t>(chosen[i]);
+        chosen[i] += row * columns;
+      }
+    }
   });
   gather_rows(values.reshaped({values.size()}), 0, chosen.span(), c.allocate(0));
 }
@@ -219,6 +262,26 @@ void in_top_k_shape(ShapeContext& c) {
   c.set_output({known_dim(predictions[0], targets[0])});
 }
 
+/// How many scores are above the target's, or more than any k if one is not finite.
+std::int64_t count_better(const float* scores, std::int64_t count, std::int64_t target) {
+  // The compiler makes vectors of a loop of fixed length.
+  constexpr int kBlock = 32;
+  const float own = scores[target];
+  std::int64_t better = 0;
+  int infinite = 0;
+  const auto tally = [&](const float* block, int size) {
+    int above = 0;
+    for (int i = 0; i < size; ++i) {
+      above += static_cast<int>(block[i] > own);
+      infinite |= static_cast<int>(block[i] - block[i] != 0);
+    }
+    better += above;
+  };
+  for (; count >= kBlock; count -= kBlock, scores += kBlock) tally(scores, kBlock);
+  tally(scores, static_cast<int>(count));
+  return infinite != 0 ? std::numeric_limits<std::int64_t>::max() : better;
+}
+
 /// All that tie with the k-th count as among the top. A row that is not all finite has no top,
 /// and a target that is out of range is in none.
 void in_top_k_kernel(KernelContext& c) {
@@ -227,18 +290,14 @@ void in_top_k_kernel(KernelContext& c) {
   const std::int64_t k = c.num_inputs() > 2 ? integer_at(c.input(2)) : c.attr<std::int64_t>("k");
   const auto* scores = c.input(0).data<float>();
   bool* out = c.allocate().data<bool>();
-  for (std::int64_t row = 0; row < targets.size(); ++row, scores += classes) {
-    const std::int64_t target = *targets[row];
-    out[row] = false;
-    if (target < 0 || target >= classes) continue;
-    std::int64_t better = 0;
-    bool is_finite = true;
-    for (std::int64_t i = 0; i < classes; ++i) {
-      better += scores[i] > scores[target] ? 1 : 0;
-      is_finite &= std::isfinite(scores[i]);
-    }
-    out[row] = is_finite && better < k;
-  }
+  parallel_for(targets.size(), 0.3 * static_cast<double>(classes),
+               [&](std::int64_t first, std::int64_t last) {
+                 for (std::int64_t row = first; row < last; ++row) {
+                   const std::int64_t target = *targets[row];
+                   out[row] = target >= 0 && target < classes &&
+                              count_better(scores + row * classes, classes, target) < k;
+                 }
+               });
 }
 
 }  // namespace

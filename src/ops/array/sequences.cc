@@ -44,6 +44,44 @@ void range_shape(ShapeContext& c) {
   c.set_output({range_size(*start, *limit, *delta)});
 }
 
+constexpr int kSequenceBlock = 256;
+
+/// `start + step * (first + i)` for each i in a block, of which the compiler makes vectors.
+template <class T>
+void fill_block(T start, T step, std::int32_t first, T* values) {
+  for (std::int32_t i = 0; i < kSequenceBlock; ++i) {
+    values[i] =
+        kernels::wrapping_add(start, kernels::wrapping_mul(step, static_cast<T>(first + i)));
+  }
+}
+
+/// The numbers that adding `delta` again and again gives. Between two powers of two, every real
+/// step but the first is rounded alike, and so need not wait for the one before.
+template <class T>
+void add_up_steps(T value, T delta, std::int64_t count, T* values) {
+  using kernels::wrapping_add;
+  for (std::int64_t done = 0; done < count;) {
+    const T next = wrapping_add(value, delta);
+    const T step = kernels::wrapping_sub(wrapping_add(next, delta), next);
+    bool is_even = count - done > kSequenceBlock;
+    if constexpr (std::is_floating_point_v<T>) {
+      const T beyond = next + step * (kSequenceBlock + 1);
+      is_even = is_even && value * beyond > 0 && std::ilogb(value) == std::ilogb(beyond);
+    }
+    if (is_even) {
+      values[done++] = value;
+      fill_block(next, step, 0, values + done);
+      done += kSequenceBlock;
+      value = wrapping_add(values[done - 1], delta);
+      continue;
+    }
+    for (const auto end = std::min(count, done + kSequenceBlock); done < end;
+         value = wrapping_add(value, delta)) {
+      values[done++] = value;
+    }
+  }
+}
+
 /// Reals are found by adding up steps, for TensorFlow 1's very numbers. Where they grow too large
 /// for a step to change them, which would stall it, they are found by multiplying.
 void range_kernel(KernelContext& c) {
@@ -61,10 +99,7 @@ void range_kernel(KernelContext& c) {
         return;
       }
     }
-    T value = start;
-    for (std::int64_t i = 0; i < out.size(); ++i, value = kernels::wrapping_add(value, delta)) {
-      values[i] = value;
-    }
+    add_up_steps(start, delta, out.size(), values);
   });
 }
 
@@ -85,7 +120,11 @@ void linspace_kernel(KernelContext& c) {
     const std::int64_t last = out.size() - 1;
     const T step = (stop - start) / static_cast<T>(last);
     T* values = out.data<T>();
-    for (std::int64_t i = 1; i < last; ++i) values[i] = start + step * static_cast<T>(i);
+    std::int64_t i = 0;
+    for (; i + kSequenceBlock < std::min<std::int64_t>(last, INT32_MAX); i += kSequenceBlock) {
+      fill_block(start, step, static_cast<std::int32_t>(i), values + i);
+    }
+    for (; i < last; ++i) values[i] = start + step * static_cast<T>(i);
     values[last] = stop;
     values[0] = start;
   });

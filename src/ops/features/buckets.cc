@@ -1,39 +1,15 @@
 // Finding the places of values among sorted boundaries.
 #include <algorithm>
-#include <array>
 
 #include "core/parallel.h"
+#include "kernels/elementwise.h"
+#include "kernels/sort.h"
 #include "ops/op.h"
 
 namespace suiro {
 namespace {
 
-/// Sets each of `places` to how many of the sorted `bounds` satisfy `precedes(bound, value)`. The
-/// searches have no branch to mispredict, and several go side by side.
-template <class Bound, class T, class Place, class Precedes>
-void find_places(std::span<const Bound> bounds, std::span<const T> values, Place* places,
-                 Precedes precedes) {
-  constexpr std::size_t kAbreast = 8;
-  if (bounds.empty()) return void(std::fill_n(places, values.size(), 0));
-  for (std::size_t first = 0; first < values.size(); first += kAbreast) {
-    const std::size_t count = std::min(kAbreast, values.size() - first);
-    std::array<T, kAbreast> sought{};
-    std::copy_n(&values[first], count, sought.begin());
-    std::array<std::size_t, kAbreast> low{};
-    for (std::size_t left = bounds.size(); left > 1; left -= left / 2) {
-      const std::size_t half = left / 2;
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < kAbreast; ++i) {
-        low[i] += half & -static_cast<std::size_t>(precedes(bounds[low[i] + half], sought[i]));
-      }
-    }
-    for (std::size_t i = 0; i < count; ++i) {
-      places[first + i] = static_cast<Place>(low[i] + precedes(bounds[low[i]], sought[i]));
-    }
-  }
-}
-
-constexpr auto kIsNotAbove = [](auto bound, auto value) { return !(value < bound); };
+double search_nanos(std::size_t edges) { return 1.0 + static_cast<double>(std::bit_width(edges)); }
 
 void bucketize_shape(ShapeContext& c) {
   const auto& boundaries = c.attr<std::vector<float>>("boundaries");
@@ -48,10 +24,12 @@ void bucketize_kernel(KernelContext& c) {
   const Tensor values = given.dtype() == float64 ? given : given.cast(float32);
   auto* buckets = c.allocate().data<std::int32_t>();
   dispatch<float, double>(values.dtype(), [&]<class T>() {
-    parallel_for(values.size(), 4, [&](std::int64_t begin, std::int64_t end) {
-      find_places(std::span(boundaries), std::span(values.data<T>() + begin, end - begin),
-                  buckets + begin, kIsNotAbove);
-    });
+    const std::vector<T> edges(boundaries.begin(), boundaries.end());
+    parallel_for(values.size(), search_nanos(edges.size()),
+                 [&](std::int64_t first, std::int64_t last) {
+                   kernels::find_places<true, T>(edges, values.data<T>() + first, last - first,
+                                                 buckets + first);
+                 });
   });
 }
 
@@ -65,22 +43,19 @@ void bound_shape(ShapeContext& c) {
 
 template <bool kUpper>
 void bound_kernel(KernelContext& c) {
-  const DType given = c.input(0).dtype();
-  const DType wide = size_of(given) >= 4 ? given : is_floating(given) ? float32 : int32;
+  const DType wide = kernels::computing_dtype(c.input(0).dtype());
   const Tensor sorted = c.input(0).cast(wide);
   const Tensor values = c.input(1).cast(wide);
-  const std::int64_t width = values.dim(1);
+  const auto edges = static_cast<std::size_t>(sorted.dim(1));
+  const std::int64_t columns = values.dim(1);
   Tensor places(int64, values.shape());
   dispatch<float, double, std::int32_t, std::int64_t>(wide, [&]<class T>() {
-    const auto precedes = [](T bound, T value) {
-      return kUpper ? kIsNotAbove(bound, value) : bound < value;
-    };
-    parallel_for(values.size(), 10, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t row = begin / width; begin < end; begin = ++row * width) {
-        const std::int64_t count = std::min(end, (row + 1) * width) - begin;
-        find_places(std::span(sorted.data<T>() + row * sorted.dim(1), sorted.dim(1)),
-                    std::span(values.data<T>() + begin, count), places.data<std::int64_t>() + begin,
-                    precedes);
+    parallel_for(values.size(), search_nanos(edges), [&](std::int64_t first, std::int64_t last) {
+      for (std::int64_t count = 0; first < last; first += count) {
+        count = std::min(last - first, columns - first % columns);
+        kernels::find_places<kUpper, T>({sorted.data<T>() + first / columns * edges, edges},
+                                        values.data<T>() + first, count,
+                                        places.data<std::int64_t>() + first);
       }
     });
   });

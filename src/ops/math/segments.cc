@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "kernels/broadcast.h"
 #include "kernels/segments.h"
 #include "ops/array/array_op.h"
 
@@ -31,8 +32,10 @@ Tensor extreme(DType dtype, bool is_least) {
 void fold_rows(Elementwise fold, const Tensor& data, std::span<const std::int64_t> ids,
                int leading_axes, DType result_type, Tensor& out, bool starts_infinite = false) {
   if (out.size() == 0) return;
-  const kernels::SpanKernel& kernel = kernels::span_kernel(fold, out.dtype());
-  if (kernel.function == nullptr) fail(Code::kUnimplemented, "{} is not supported", result_type);
+  if (kernels::span_kernel(fold, out.dtype()).function == nullptr) {
+    fail(Code::kUnimplemented, "{} is not supported", result_type);
+  }
+
   if (fold == Elementwise::kAdd) {
     fill_with_zeros(out);
   } else if (starts_infinite && fold != Elementwise::kMul && is_floating(result_type)) {
@@ -47,8 +50,8 @@ void fold_rows(Elementwise fold, const Tensor& data, std::span<const std::int64_
     fill_with(neutral.cast(out.dtype()), out);
   }
   const std::int64_t width = size_from(out.shape(), leading_axes);
-  kernels::fold_segments(kernel, data.cast(out.dtype()).raw(), ids, width, out.size() / width,
-                         out.raw());
+  kernels::fold_segments(fold, out.dtype(), data.cast(out.dtype()).raw(), ids, width,
+                         out.size() / width, out.raw());
 }
 
 void unsorted_shape(ShapeContext& c) {
@@ -86,19 +89,24 @@ void sorted_kernel(KernelContext& c) {
   fold_rows(kFold, c.input(0), ids, 1, c.output_dtype(), out, true);
 
   const std::int64_t width = size_from(shape, 1);
-  auto next = ids.begin();
-  for (std::int64_t segment = 0; segment * width < out.size(); ++segment) {
-    const auto first = next;
-    while (next != ids.end() && *next == segment) ++next;
-    if (next == first && (kFold == Elementwise::kMaximum || kFold == Elementwise::kMinimum)) {
-      Tensor row = out.view(segment * width, {width});
-      fill_with_zeros(row);
-    } else if (kAverages && next - first > 1) {
-      Tensor row = out.view(segment * width, {width});
-      const Tensor count = Tensor::scalar(next - first).cast(out.dtype());
-      kernels::span_kernel(Elementwise::kDiv, out.dtype())
-          .function(row.raw(), count.raw(), row.raw(), width, kernels::Scalars::kY);
+  if (width > 0 && (kFold == Elementwise::kMaximum || kFold == Elementwise::kMinimum)) {
+    std::int64_t next = 0;
+    for (const std::int64_t id : ids) {
+      if (id > next) {
+        Tensor gap = out.view(next * width, {(id - next) * width});
+        fill_with_zeros(gap);
+      }
+      next = id + 1;
     }
+  } else if (width > 0 && kAverages) {
+    Tensor counts(int64, {shape[0], 1});
+    fill_with(Tensor::scalar(std::int64_t{1}), counts);
+    auto* count = counts.data<std::int64_t>();
+    for (std::int64_t i = 1, run = 1; i < std::ssize(ids); ++i) {
+      count[ids[i]] = run = run * static_cast<std::int64_t>(ids[i] == ids[i - 1]) + 1;
+    }
+    Tensor rows = out.reshaped({shape[0], width});
+    kernels::apply_elementwise(Elementwise::kDiv, rows, counts.cast(out.dtype()), rows);
   }
   c.set_output(0, out.cast(c.output_dtype()));
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "ops/array/movement.h"
 #include "ops/op.h"
@@ -46,6 +45,24 @@ class Draws {
   int used_ = 0;
 };
 
+/// Holds up to a given number of classes, by open addressing.
+class ClassSet {
+ public:
+  explicit ClassSet(int64_t most)
+      : slots_(std::bit_ceil(static_cast<std::uint64_t>(4 * most)), -1) {}
+
+  /// Whether it is new.
+  bool insert(int64_t id) {
+    constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    std::size_t at = id * kGoldenRatio >> 32;
+    while (slots_[at &= slots_.size() - 1] >= 0 && slots_[at] != id) ++at;
+    return std::exchange(slots_[at], id) < 0;
+  }
+
+ private:
+  std::vector<int64_t> slots_;
+};
+
 void sampler_shape(ShapeContext& c) {
   const Shape labels = with_rank(c.input(0), 2, "true_classes");
   const auto num_true = c.attr<int64_t>("num_true");
@@ -69,13 +86,14 @@ void sample(KernelContext& c, int64_t possible, FunctionRef<int64_t(Draws&)> dra
           possible);
   auto* sampled = c.allocate(0).data<int64_t>();
   Draws draws(take_blocks(c, count * kBlocksReservedPerSample));
-  std::unordered_set<int64_t> seen(is_unique ? count : 0);
+  ClassSet seen(is_unique ? count : 0);
+
   int64_t tries = 0;
   for (int64_t found = 0; found < count; ++tries) {
     require(tries < (1 << 24) + 1024 * count, "{} draws gave only {} of {} different classes",
             tries, found, count);
     sampled[found] = draw(draws);
-    if (!is_unique || seen.insert(sampled[found]).second) ++found;
+    if (!is_unique || seen.insert(sampled[found])) ++found;
   }
   const auto expected_count = [&](int64_t id) {
     const auto p = static_cast<float>(probability(id));
@@ -125,9 +143,27 @@ struct Unigrams final : Resource {
       if (weight > 0) ++possible;
       sums.push_back(sums.back() + weight);
     }
+    starts.resize(std::bit_ceil(sums.size()) + 1);
+    const auto parts = static_cast<double>(starts.size() - 1);
+    for (int64_t part = 0, id = 0; part < std::ssize(starts); ++part) {
+      const double point = static_cast<double>(part) / parts * sums.back();
+      while (id + 2 < std::ssize(sums) && sums[id + 1] <= point) ++id;
+      starts[part] = id;
+    }
+  }
+
+  int64_t class_at(double fraction) const {
+    const auto part = static_cast<int64_t>(fraction * static_cast<double>(starts.size() - 1));
+    const double* first = sums.data() + 1;
+    return std::upper_bound(first + starts[part], first + starts[part + 1],
+                            fraction * sums.back()) -
+           first;
   }
 
   std::vector<double> sums;
+  /// The class at each of some equal steps through the total, which shortens a search.
+  std::vector<int64_t> starts;
+
   int64_t possible = 0;
 };
 
@@ -137,11 +173,7 @@ void unigram_kernel(KernelContext& c) {
   const std::vector<double>& sums = unigrams.sums;
   const RowNumbers checked(c.input(0), std::ssize(sums) - 1, "true_classes");
   sample(
-      c, unigrams.possible,
-      [&](Draws& draws) {
-        const double point = draws.fraction() * sums.back();
-        return std::upper_bound(sums.begin(), sums.end() - 1, point) - sums.begin() - 1;
-      },
+      c, unigrams.possible, [&](Draws& draws) { return unigrams.class_at(draws.fraction()); },
       [&](int64_t id) { return (sums[id + 1] - sums[id]) / sums.back(); });
 }
 

@@ -139,12 +139,13 @@ void multinomial_shape(ShapeContext& c) {
 void multinomial_kernel(KernelContext& c) {
   Tensor classes(int64, c.output_shape());
   if (classes.size() > 0) {
-    const Tensor logits = c.input(0).cast(float64);
+    const Tensor& logits = c.input(0);
     require(logits.dim(1) > 0, "logits of shape {} have no class to draw", logits.shape());
     const std::int64_t samples = classes.dim(1);
     const std::int64_t words_each_row = 2 * ((samples + 3) / 4 * 4);
-    kernels::draw_classes(take_values(c, logits.dim(0) * words_each_row), logits.data<double>(),
-                          logits.dim(0), logits.dim(1), samples, classes.data<std::int64_t>());
+    kernels::draw_classes(take_values(c, logits.dim(0) * words_each_row), logits.dtype(),
+                          logits.raw(), logits.dim(0), logits.dim(1), samples,
+                          classes.data<std::int64_t>());
   }
   c.set_output(0, classes.cast(c.output_dtype()));
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/parallel.h"
 #include "kernels/random.h"
 #include "ops/math/unbroadcast.h"
 #include "ops/op.h"
@@ -19,14 +20,14 @@ class SingleDraws {
 
   double uniform() {
     if (uniforms_left_ == 0) {
-      kernels::draw_uniform(take(), kPerBlock, uniforms_.data());
+      uniforms_ = kernels::uniform_pair(take());
       uniforms_left_ = kPerBlock;
     }
     return uniforms_[--uniforms_left_];
   }
   double normal() {
     if (normals_left_ == 0) {
-      kernels::draw_normal(take(), kPerBlock, normals_.data());
+      normals_ = kernels::normal_pair(take());
       normals_left_ = kPerBlock;
     }
     return normals_[--normals_left_];
@@ -102,11 +103,19 @@ void draws_for_each_kernel(KernelContext& c) {
   Tensor out(float64, c.output_shape());
   const kernels::Philox start = take_blocks(c, out.size() * kernels::kBlocksReservedPerValue);
   const std::int64_t count = parameters.size();
-  for (std::int64_t i = 0; i < out.size(); ++i) {
-    const std::int64_t turn = i % count * (out.size() / count) + i / count;
-    SingleDraws draws(start.skipping(turn * kernels::kBlocksReservedPerValue));
-    out.data<double>()[i] = kDraw(draws, parameters.data<double>()[i % count]);
-  }
+  parallel_for(out.size(), 60, [&](std::int64_t first, std::int64_t last) {
+    const std::int64_t samples = out.size() / count;
+    const auto* given = parameters.data<double>();
+    auto* results = out.data<double>();
+    // In the stream's order, so that a parameter's draws follow each other.
+    for (std::int64_t which = first / samples, sample = first % samples; first < last; ++first) {
+      SingleDraws draws(start.skipping(first * kernels::kBlocksReservedPerValue));
+      results[sample * count + which] = kDraw(draws, given[which]);
+      if (++sample < samples) continue;
+      sample = 0;
+      ++which;
+    }
+  });
   c.set_output(0, out.cast(c.output_dtype()));
 }
 

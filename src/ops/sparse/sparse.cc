@@ -1,7 +1,11 @@
 // Rearranging sparse tensors, and making them dense.
+#include <cstring>
+#include <functional>
 #include <limits>
 #include <numeric>
+#include <unordered_map>
 
+#include "core/parallel.h"
 #include "ops/array/array_op.h"
 #include "ops/math/unbroadcast.h"
 #include "ops/sparse/sparse_entries.h"
@@ -33,15 +37,18 @@ void to_dense_kernel(KernelContext& c) {
   Tensor& dense = c.allocate();
   const Entries entries(given.rank() == 2 ? given : given.reshaped({given.size(), 1}),
                         dense.shape());
-  const bool validate = c.attr<bool>("validate_indices");
-  fill_with(c.input(3), dense);
-  for (int64_t i = 0; i < entries.size(); ++i) {
-    if (validate && i > 0 && !entries.precedes(i - 1, i)) {
+  const Tensor offsets = entries.offsets_in(dense.shape());
+  const auto places = integers_of(offsets);
+  if (c.attr<bool>("validate_indices")) {
+    const auto before = std::adjacent_find(places.begin(), places.end(), std::greater_equal<>());
+    if (before != places.end()) {
+      const int64_t i = before - places.begin() + 1;
       fail("indices[{}] = {} is repeated or out of order; use sparse_reorder", i,
            Shape(entries[i]));
     }
-    copy_elements(values, values.rank() == 0 ? 0 : i, dense, entries.offset(i), 1);
   }
+  fill_with(c.input(3), dense);
+  scatter_rows(values, places, 1, dense);
 }
 
 void to_dense_gradient(GradientContext& g) {
@@ -75,9 +82,11 @@ void sparse_reshape_kernel(KernelContext& c) {
   const Shape shape = dense_shape_of(Tensor::of(dims));
   require(shape.size() == size, "cannot reshape {} to {}", entries.shape(), c.input(2).to_string());
   auto* index = c.allocate(0).data<int64_t>();
-  for (int64_t i = 0; i < entries.size(); ++i, index += shape.rank()) {
-    unravel(entries.offset(i), shape, index);
-  }
+  const Tensor offsets = entries.offsets_in(entries.shape());
+  parallel_for(entries.size(), 4.0 * shape.rank(), [&](int64_t first, int64_t last) {
+    const auto* offset = offsets.data<int64_t>();
+    for (int64_t i = first; i < last; ++i) unravel(offset[i], shape, index + i * shape.rank());
+  });
   c.set_output(1, Tensor::of(dims));
 }
 
@@ -126,7 +135,7 @@ void fill_rows_kernel(KernelContext& c) {
   const auto* from = given.data<int64_t>();
   bool* is_empty = c.allocate(2).data<bool>();
   Integers next(rows);
-  for (int64_t i = 0; i < given.dim(0); ++i) {
+  for (int64_t i = 0, count = given.dim(0); i < count; ++i) {
     const int64_t row = from[i * rank];
     require(row >= 0 && row < rows, "indices[{}] is in row {}, but there are {}", i, row, rows);
     ++next[row];
@@ -145,11 +154,10 @@ void fill_rows_kernel(KernelContext& c) {
     copy_elements(c.input(3), 0, values, next[row], 1);
   }
   auto* places = c.allocate(3).data<int64_t>();
-  for (int64_t i = 0; i < given.dim(0); ++i) {
-    places[i] = next[from[i * rank]]++;
-    copy_elements(given, i * rank, indices, places[i] * rank, rank);
-    copy_elements(c.input(1), i, values, places[i], 1);
-  }
+  const int64_t count = given.dim(0);
+  for (int64_t i = 0; i < count; ++i) places[i] = next[from[i * rank]]++;
+  scatter_rows(given, {places, places + count}, rank, indices);
+  scatter_rows(c.input(1), {places, places + count}, 1, values);
 }
 
 void fill_rows_gradient(GradientContext& g) {
@@ -207,19 +215,20 @@ void slice_kernel(KernelContext& c) {
   for (int axis = 0; axis < sizes.rank(); ++axis) {
     sizes[axis] = std::clamp<int64_t>(entries.shape()[axis] - start[axis], 0, sizes[axis]);
   }
-  Integers kept;
-  Integers indices;
-  for (int64_t i = 0; i < entries.size(); ++i) {
-    int axis = 0;
-    for (; axis < sizes.rank(); ++axis) {
-      const int64_t index = entries[i][axis] - start[axis];
-      if (index < 0 || index >= sizes[axis]) break;
-      indices.push_back(index);
-    }
-    if (axis == sizes.rank()) kept.push_back(i);
-    indices.resize(kept.size() * sizes.rank());
+  Integers kept(entries.size());
+  std::iota(kept.begin(), kept.end(), 0);
+  for (int axis = 0; axis < sizes.rank(); ++axis) {
+    const int64_t first = start[axis];
+    const int64_t size = sizes[axis];
+    std::erase_if(kept, [&](int64_t i) {
+      return entries[i][axis] < first || entries[i][axis] - first >= size;
+    });
   }
-  c.set_output(0, Tensor::of(indices, {std::ssize(kept), sizes.rank()}));
+  auto* index = c.allocate(0, {std::ssize(kept), sizes.rank()}).data<int64_t>();
+  for (const int64_t i : kept) {
+    index = std::transform(entries[i].begin(), entries[i].end(), start.dims().begin(), index,
+                           std::minus<>());
+  }
   set_rows(c, 1, c.input(1), kept);
   c.set_output(2, from_integers(sizes.dims(), int64));
 }
@@ -242,42 +251,73 @@ void edit_distance_shape(ShapeContext& c) {
   c.set_output(result);
 }
 
-/// The bytes of the values in each sequence of the sparse tensor that starts at input `first`.
-std::vector<std::vector<std::string_view>> sequences(const KernelContext& c, int first) {
+/// The values in each sequence of the sparse tensor that starts at input `first`, as `symbols`.
+std::vector<Integers> sequences(const KernelContext& c, int first, const int64_t* symbols) {
   // The last index only orders a sequence, and programs rely on its size going unchecked.
   std::vector<int64_t> sizes = to_integers(c.input(first + 2));
   sizes.back() = std::numeric_limits<int64_t>::max();
   const Entries entries(c.input(first), dense_shape_of(Tensor::of(sizes)));
-  const Tensor& values = c.input(first + 1);
-  const std::size_t bytes = size_of(values.dtype());
-  std::vector<std::vector<std::string_view>> found(c.output_shape().size());
-  for (const int64_t i : entries.order()) {
-    found[ravel(entries[i], c.output_shape())].push_back(
-        values.dtype() == DType::kString
-            ? std::string_view(values.data<std::string>()[i])
-            : std::string_view(static_cast<const char*>(values.raw()) + i * bytes, bytes));
-  }
+  const Tensor offsets = entries.offsets_in(c.output_shape(), true);
+  std::vector<Integers> found(c.output_shape().size());
+  for (const int64_t i : entries.order()) found[integers_of(offsets)[i]].push_back(symbols[i]);
   return found;
+}
+
+/// Numbers for the values of both tensors, one after the other, that are equal where their bytes
+/// are.
+Integers symbols_of(const Tensor& guesses, const Tensor& truths) {
+  std::unordered_map<std::string_view, int64_t> numbers;
+  const std::size_t bytes = size_of(guesses.dtype());
+  Integers symbols;
+  for (const Tensor* values : {&guesses, &truths}) {
+    for (int64_t i = 0; i < values->size(); ++i) {
+      const std::string_view text =
+          values->dtype() == DType::kString
+              ? std::string_view(values->data<std::string>()[i])
+              : std::string_view(static_cast<const char*>(values->raw()) + i * bytes, bytes);
+      int64_t symbol = 0;
+      if (bytes <= sizeof symbol) {
+        std::memcpy(&symbol, text.data(), bytes);
+      } else {
+        symbol = numbers.try_emplace(text, std::ssize(numbers)).first->second;
+      }
+      symbols.push_back(symbol);
+    }
+  }
+  return symbols;
+}
+
+int64_t edit_distance(const Integers& guess, const Integers& truth) {
+  Integers costs(truth.size());
+  std::iota(costs.begin(), costs.end(), 1);
+  int64_t left = std::ssize(truth);
+  for (int64_t i = 0; i < std::ssize(guess); ++i) {
+    const int64_t symbol = guess[i];
+    int64_t diagonal = i;
+    left = i + 1;
+    for (std::size_t j = 0; j < costs.size(); ++j) {
+      const int64_t replaced = diagonal + static_cast<int64_t>(symbol != truth[j]);
+      diagonal = costs[j];
+      costs[j] = left = std::min(std::min(replaced, diagonal + 1), left + 1);
+    }
+  }
+  return left;
 }
 
 void edit_distance_kernel(KernelContext& c) {
   auto* out = c.allocate().data<float>();
-  const auto guesses = sequences(c, 0);
-  const auto truths = sequences(c, 3);
+  const Integers symbols = symbols_of(c.input(1), c.input(4));
+  const auto guesses = sequences(c, 0, symbols.data());
+  const auto truths = sequences(c, 3, symbols.data() + c.input(1).size());
   const bool normalize = c.attr<bool>("normalize");
-  for (std::size_t i = 0; i < truths.size(); ++i) {
-    Integers costs(truths[i].size() + 1);
-    std::iota(costs.begin(), costs.end(), 0);
-    for (const std::string_view guess : guesses[i]) {
-      int64_t diagonal = costs[0]++;
-      for (std::size_t j = 1; j < costs.size(); ++j) {
-        const int64_t replaced = diagonal + (guess == truths[i][j - 1] ? 0 : 1);
-        diagonal = std::exchange(costs[j], std::min({replaced, costs[j] + 1, costs[j - 1] + 1}));
-      }
+  const double length =
+      static_cast<double>(symbols.size()) / static_cast<double>(2 * truths.size() + 1);
+  parallel_for(std::ssize(truths), 30 + length * length, [&](int64_t first, int64_t last) {
+    for (int64_t i = first; i < last; ++i) {
+      out[i] = static_cast<float>(edit_distance(guesses[i], truths[i]));
+      if (normalize && out[i] > 0) out[i] /= static_cast<float>(truths[i].size());
     }
-    out[i] = static_cast<float>(costs.back());
-    if (normalize && out[i] > 0) out[i] /= static_cast<float>(truths[i].size());
-  }
+  });
 }
 
 }  // namespace

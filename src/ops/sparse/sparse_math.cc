@@ -1,7 +1,9 @@
 // Arithmetic on sparse tensors, and on chosen rows of dense ones.
 #include <cmath>
+#include <numeric>
 
 #include "core/parallel.h"
+#include "kernels/elementwise.h"
 #include "ops/array/array_op.h"
 #include "ops/sparse/sparse_entries.h"
 #include "ops/widening.h"
@@ -66,13 +68,20 @@ void matmul_kernel(KernelContext& c) {
     const T* values = operands.input(1);
     const Tensor factor = dense.cast(dtype_of<T>());
     T* out = zeroed_output(c, operands);
+    const T* const factor_rows = factor.data<T>();
+    if (width == 1) {
+      for (int64_t i = 0, count = entries.size(); i < count; ++i) {
+        out[entries[i][row_axis]] += values[i] * factor_rows[entries[i][1 - row_axis]];
+      }
+      return;
+    }
     const double work = 0.25 * static_cast<double>(entries.size()) * static_cast<double>(width);
     // Every thread scans all entries, and so adds to its own rows in the given order.
     parallel_for(rows, work / static_cast<double>(rows), [&](int64_t first, int64_t last) {
       for (int64_t i = 0; i < entries.size(); ++i) {
         const int64_t row = entries[i][row_axis];
         if (row < first || row >= last) continue;
-        const T* from = factor.data<T>() + entries[i][1 - row_axis] * width;
+        const T* from = factor_rows + entries[i][1 - row_axis] * width;
         add_scaled(values[i], from, out + row * width, width);
       }
     });
@@ -113,7 +122,8 @@ template <class T>
 void divide_row(Divisor divisor, int64_t count, T* row, int64_t width) {
   if (divisor == Divisor::kOne) return;
   const auto by = static_cast<T>(divisor == Divisor::kCount ? count : std::sqrt(count));
-  for (int64_t i = 0; i < width; ++i) row[i] /= by;
+  kernels::span_kernel(kernels::Elementwise::kDiv, dtype_of<T>())
+      .function(row, &by, row, width, kernels::Scalars::kY);
 }
 
 void segment_kernel(KernelContext& c) {
@@ -130,12 +140,21 @@ void segment_kernel(KernelContext& c) {
   compute_in(c, data.dtype(), [&]<class T>(Operands<T>& operands) {
     const T* from = operands.input(0);
     Tensor sums = Tensor::zeros(dtype_of<T>(), with_dim(data.shape(), 0, count));
-    for (std::size_t i = 0, first = 0; i < ids.size(); ++i) {
-      T* row = sums.data<T>() + ids[i] * width;
-      add_scaled(T{1}, from + rows.span()[i] * width, row, width);
-      if (i + 1 < ids.size() && ids[i + 1] == ids[i]) continue;
-      divide_row(divisor, i + 1 - std::exchange(first, i + 1), row, width);
-    }
+    T* const out = sums.data<T>();
+    const kernels::SpanFunction add =
+        kernels::span_kernel(kernels::Elementwise::kAdd, sums.dtype()).function;
+    const double rows_each = static_cast<double>(ids.size()) / static_cast<double>(needed + 1);
+    parallel_for(needed, rows_each * (4 + 0.2 * static_cast<double>(width)),
+                 [&](int64_t begin, int64_t end) {
+                   int64_t first = std::lower_bound(ids.begin(), ids.end(), begin) - ids.begin();
+                   for (int64_t i = first; i < std::ssize(ids) && ids[i] < end; ++i) {
+                     T* row = out + ids[i] * width;
+                     add(row, from + rows.span()[i] * width, row, width,
+                         kernels::Scalars::kNeither);
+                     if (i + 1 < std::ssize(ids) && ids[i + 1] == ids[i]) continue;
+                     divide_row(divisor, i + 1 - std::exchange(first, i + 1), row, width);
+                   }
+                 });
     c.set_output(0, sums.cast(data.dtype()));
   });
 }
@@ -169,21 +188,24 @@ void add_kernel(KernelContext& c) {
     using Signed = std::conditional_t<std::is_integral_v<T>, int64_t, T>;
     const T* x = operands.input(1);
     const T* y = operands.input(4);
-    Integers indices;
-    std::vector<T> sums;
+    const int rank = a.shape().rank();
+    Tensor indices(int64, {a.size() + b.size(), rank});
+    Tensor sums(dtype_of<T>(), {a.size() + b.size()});
+    auto* index = indices.data<int64_t>();
+    T* const first_sum = sums.data<T>();
+    T* sum = first_sum;
     for (int64_t i = 0, j = 0; i < a.size() || j < b.size();) {
-      const bool in_a = j == b.size() || (i < a.size() && !b.precedes(j, a, i));
-      const bool in_b = i == a.size() || (j < b.size() && !a.precedes(i, b, j));
-      const auto index = in_a ? a[i] : b[j];
-      const T sum = (in_a ? x[i++] : T{0}) + (in_b ? y[j++] : T{0});
-      if (in_a && in_b && std::abs(static_cast<double>(static_cast<Signed>(sum))) < threshold) {
-        continue;
+      const int order = j == b.size() ? -1 : i == a.size() ? 1 : a.compare(i, b, j);
+      *sum = order == 0 ? x[i] + y[j] : *(order < 0 ? x + i : y + j);
+      if (order != 0 || !(std::abs(static_cast<double>(static_cast<Signed>(*sum))) < threshold)) {
+        for (const int64_t coordinate : order <= 0 ? a[i] : b[j]) *index++ = coordinate;
+        ++sum;
       }
-      indices.insert(indices.end(), index.begin(), index.end());
-      sums.push_back(sum);
+      i += static_cast<int64_t>(order <= 0);
+      j += static_cast<int64_t>(order >= 0);
     }
-    c.set_output(0, Tensor::of(indices, {std::ssize(sums), a.shape().rank()}));
-    c.set_output(1, Tensor::of(sums).cast(c.output_dtype(1)));
+    c.set_output(0, indices.view(0, {sum - first_sum, rank}));
+    c.set_output(1, sums.view(0, {sum - first_sum}).cast(c.output_dtype(1)));
   });
   c.set_output(2, c.input(2));
 }
@@ -208,15 +230,14 @@ void add_grad_kernel(KernelContext& c) {
     const Entries part(c.input(side + 1), unbounded);
     Tensor& out = c.allocate(side);
     fill_with_zeros(out);
+    Integers places(sum.size(), -1);
     for (int64_t i = 0, j = 0; i < part.size() && j < sum.size();) {
-      if (part.precedes(i, sum, j)) {
-        ++i;
-      } else if (sum.precedes(j, part, i)) {
-        ++j;
-      } else {
-        copy_elements(c.input(0), j++, out, i++, 1);
-      }
+      const int order = part.compare(i, sum, j);
+      places[j] = i | -static_cast<int64_t>(order != 0);
+      i += static_cast<int64_t>(order <= 0);
+      j += static_cast<int64_t>(order >= 0);
     }
+    scatter_rows(c.input(0), places, 1, out);
   }
 }
 
@@ -228,10 +249,13 @@ void dense_add_shape(ShapeContext& c) {
 void dense_add_kernel(KernelContext& c) {
   const Entries entries(c.input(0), c.input(2));
   compute_in(c, c.output_dtype(), [&]<class T>(Operands<T>& operands) {
-    const T* values = operands.input(1);
-    T* out = operands.output();
-    std::copy_n(operands.input(3), c.input(3).size(), out);
-    for (int64_t i = 0; i < entries.size(); ++i) out[entries.offset(i)] += values[i];
+    const T* value = operands.input(1);
+    Tensor sum =
+        c.output_dtype() == dtype_of<T>() ? c.input(3).clone() : c.input(3).cast(dtype_of<T>());
+    T* out = sum.data<T>();
+    const Tensor offsets = entries.offsets_in(entries.shape());
+    for (const int64_t offset : integers_of(offsets)) out[offset] += *value++;
+    c.set_output(0, sum.cast(c.output_dtype()));
   });
 }
 
@@ -249,12 +273,8 @@ void elementwise_kernel(KernelContext& c) {
   require(broadcast_shapes(entries.shape(), dense.shape()) == entries.shape(),
           "cannot broadcast {} to the sparse tensor's shape {}", dense.shape(), entries.shape());
   Tensor picked(dense.dtype(), {entries.size()});
-  Integers index(dense.rank());
-  for (int64_t i = 0; i < entries.size(); ++i) {
-    const auto trailing = entries[i].last(dense.rank());
-    for (int axis = 0; axis < dense.rank(); ++axis) index[axis] = trailing[axis] % dense.dim(axis);
-    copy_elements(dense, ravel(index, dense.shape()), picked, i, 1);
-  }
+  const Tensor offsets = entries.offsets_in(dense.shape());
+  gather_rows(dense.reshaped({dense.size()}), 0, integers_of(offsets), picked);
   const OpDef& op = registry().at(*c.op().trait<const char*>());
   const ValueInfo info{.dtype = dense.dtype(), .shape = picked.shape()};
   Tensor result;
@@ -322,17 +342,14 @@ void reduce_kernel(KernelContext& c) {
     using Signed = std::conditional_t<std::is_integral_v<T>, int64_t, T>;
     const T* values = operands.input(1);
     T* out = zeroed_output(c, operands);
-    std::vector<bool> is_set(kept.size());
-    Integers index(kept.rank());
-    for (int64_t i = 0; i < entries.size(); ++i) {
-      for (int axis = 0; axis < kept.rank(); ++axis) index[axis] = entries[i][axis] % kept[axis];
-      const int64_t at = ravel(index, kept);
-      if (!kMaximum) {
-        out[at] += values[i];
-      } else if (!is_set[at] || static_cast<Signed>(values[i]) > static_cast<Signed>(out[at])) {
-        out[at] = values[i];
-      }
-      is_set[at] = true;
+    const Tensor offsets = entries.offsets_in(kept);
+    const auto places = integers_of(offsets);
+    if (kMaximum) {
+      for (int64_t i = std::ssize(places) - 1; i >= 0; --i) out[places[i]] = values[i];
+    }
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      T& result = out[places[i]];
+      result = kMaximum ? static_cast<T>(std::max<Signed>(result, values[i])) : result + values[i];
     }
   });
 }
@@ -356,17 +373,31 @@ void softmax_kernel(KernelContext& c) {
   Operands<double>::run(c, [&](Operands<double>& operands) {
     const double* values = operands.input(1);
     double* out = operands.output();
-    for (int64_t first = 0, last = 0; first < entries.size(); first = last) {
-      const auto row = entries[order[first]].first(entries.shape().rank() - 1);
-      for (; last < entries.size(); ++last) {
-        if (!std::equal(row.begin(), row.end(), entries[order[last]].begin())) break;
-        out[last] = values[order[last]];
+    Integers starts;
+    for (int64_t i = 0; i < entries.size(); ++i) {
+      bool is_first = i == 0;
+      for (int axis = 0; i > 0 && axis + 1 < entries.shape().rank(); ++axis) {
+        is_first |= entries[order[i]][axis] != entries[order[i - 1]][axis];
       }
-      const double greatest = *std::max_element(out + first, out + last);
-      double sum = 0;
-      for (int64_t i = first; i < last; ++i) sum += out[i] = std::exp(out[i] - greatest);
-      for (int64_t i = first; i < last; ++i) out[i] /= sum;
+      if (is_first) starts.push_back(i);
+      out[i] = values[order[i]];
     }
+    starts.push_back(entries.size());
+    const kernels::SpanFunction exp =
+        kernels::span_kernel(kernels::Elementwise::kExp, float64).function;
+    const double nanos =
+        4.0 * static_cast<double>(entries.size()) / static_cast<double>(starts.size());
+    parallel_for(std::ssize(starts) - 1, nanos, [&](int64_t begin, int64_t end) {
+      for (; begin < end; ++begin) {
+        const std::span row(out + starts[begin], out + starts[begin + 1]);
+        double greatest = row[0];
+        for (const double x : row) greatest = std::max(greatest, x);
+        for (double& x : row) x -= greatest;
+        exp(row.data(), row.data(), row.data(), std::ssize(row), kernels::Scalars::kNeither);
+        const double sum = std::accumulate(row.begin(), row.end(), 0.0);
+        for (double& x : row) x /= sum;
+      }
+    });
   });
 }
 
@@ -390,10 +421,10 @@ void bincount_kernel(KernelContext& c) {
   compute_in(c, c.output_dtype(), [&]<class T>(Operands<T>& operands) {
     const T* weights = operands.input(2);
     T* out = zeroed_output(c, operands);
-    for (int64_t i = 0; i < numbers.size(); ++i) {
-      const std::int32_t bin = numbers.data<std::int32_t>()[i];
-      require(bin >= 0, "cannot count the negative value {}", bin);
-      if (bin < c.output_shape()[0]) out[bin] += is_weighted ? weights[i] : T{1};
+    const auto* bins = numbers.data<std::int32_t>();
+    for (int64_t i = 0, count = numbers.size(), limit = c.output_shape()[0]; i < count; ++i) {
+      if (bins[i] < 0) fail("cannot count the negative value {}", bins[i]);
+      if (bins[i] < limit) out[bins[i]] += is_weighted ? weights[i] : T{1};
     }
   });
 }
