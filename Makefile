@@ -130,10 +130,11 @@ bench: configure $(patsubst %/bin/python,%/installed,\
 	  --torch "$(TORCH_PYTHON)" --peak $(BUILD)/bench/suiro_peak --out $(BUILD)/bench $(BENCH_FLAGS)
 
 bench-ops: configure $(patsubst %/bin/python,%/installed,$(filter $(PEERS)/%,$(TF2_PYTHON)))
-	cmake --build $(BUILD) -j $(JOBS) --target _engine
+	cmake --build $(BUILD) -j $(JOBS) --target _engine suiro_c_api_bench suiro_latency
 	@$(BIN)/python -m compileall -q python/suiro
+	-$(BUILD)/bench/suiro_latency
 	$(BIN)/python bench/ops/compare.py --tf2 "$(TF2_PYTHON)" --tf1 "$(TF1_PYTHON)" \
-	  --out $(BUILD)/bench $(BENCH_FLAGS)
+	  --c-api $(BUILD)/bench/suiro_c_api_bench --out $(BUILD)/bench $(BENCH_FLAGS)
 
 bench-files: configure $(patsubst %/bin/python,%/installed,\
                          $(filter $(PEERS)/%,$(TF2_PYTHON) $(ONNX_PYTHON)))

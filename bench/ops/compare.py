@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 from typing import IO
 
+from c_calls import time_c_calls
 from report import SUIRO, Report, Rows
 from worker import CASES, ONE_CORE, TF1, TF2, TF2_EAGER
 
@@ -53,6 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("pattern", nargs="?", default="", help="time only cases that match it")
     parser.add_argument("--tf2", metavar="PYTHON", help="an interpreter that has TensorFlow 2")
     parser.add_argument("--tf1", metavar="PYTHON", help="one that has TensorFlow 1.15")
+    parser.add_argument("--c-api", metavar="PROGRAM", help="bench/c_api.cc, compiled")
     parser.add_argument("--passes", type=int, default=2, help="each engine's best pass counts")
     parser.add_argument("--show", type=int, default=40, help="how many of the worst to print")
     parser.add_argument("--out", type=Path, default=Path("build/bench"), help="where results go")
@@ -96,7 +98,11 @@ def main() -> int:
                         rows[name].get(who, row), row, key=lambda r: r.get("us", 0)
                     )
 
+    if args.c_api and args.tf2 and re.search(args.pattern, "c_api"):
+        rows |= time_c_calls(args.c_api, args.tf2)
+
     report = Report(rows)
+
     (args.out / "ops.md").write_text(report.markdown(len(rows)))
     if args.recall:
         print("Some of the peers' times are from earlier runs.\n")

@@ -70,7 +70,7 @@ class Report:
             self.notes.append(f"{name} takes {ours['us']:,.1f} us, and ran on no peer.{why}")
             return
         peer = min(timed, key=lambda engine: timed[engine]["us"])
-        if not same_result(name, ours["check"], timed[peer]["check"]):
+        if "check" in ours and not same_result(name, ours["check"], timed[peer]["check"]):
             self.faults.append(f"{name} gives {ours['check']}, and {peer} {timed[peer]['check']}.")
         self.compared.append(Comparison(name, ours["us"], timed[peer]["us"], peer))
 

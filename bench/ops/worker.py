@@ -23,7 +23,9 @@ from op_cases.declare import ONE_CORE, TF1, TF2, TF2_EAGER
 __all__ = ["CASES", "ONE_CORE", "TF1", "TF2", "TF2_EAGER"]
 
 
-WARM_UP_RUNS = 3
+# A step that takes longer is timed once.
+SLOW_SECONDS = 0.25
+
 ROUNDS = 5
 ROUND_SECONDS = 0.008
 
@@ -63,7 +65,11 @@ def seconds_each(step: Callable[[], object], count: int) -> float:
 def measure(tf: Any, name: str) -> dict[str, Any]:
     with CASES[name].prepare(tf) as (step, _):
         check = mean_sizes(step())
-        estimate = min(seconds_each(step, 1) for _ in range(WARM_UP_RUNS - 1))
+        estimate = seconds_each(step, 1)
+        if estimate > SLOW_SECONDS:
+            return {"us": estimate * 1e6, "check": check}
+
+        estimate = min(estimate, seconds_each(step, 1))
         count = max(1, round(ROUND_SECONDS / estimate))
         rounds = [seconds_each(step, count) for _ in range(ROUNDS)]
     return {"us": statistics.median(rounds) * 1e6, "check": check}
