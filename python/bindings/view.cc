@@ -56,9 +56,12 @@ void bind_drawing(nb::module_& module) {
   module.attr("default_boxes") = DrawOptions().boxes;
   module.def("to_dot",
              [](const Graph& graph, const DrawOptions& options) { return to_dot(graph, options); });
-  module.def("render_svg", [](const std::string& dot) {
-    const WithoutGil released;
-    return render_dot(dot, "svg");
+  module.def("render_dot", [](const std::string& dot, const std::string& format) {
+    const std::string picture = [&] {
+      const WithoutGil released;
+      return render_dot(dot, format);
+    }();
+    return nb::bytes(picture.data(), picture.size());
   });
   module.def("draw", [](const Graph& graph, const Path& path, const DrawOptions& options) {
     const WithoutGil released;

@@ -19,7 +19,7 @@ class Drawing:
 
     def svg(self) -> str:
         """The picture, laid out by Graphviz."""
-        return _engine.render_svg(self.dot)
+        return _engine.render_dot(self.dot, "svg").decode()
 
     def _repr_svg_(self) -> str:
         return self.svg()

@@ -1,0 +1,1 @@
+"""tf.keras.datasets: well-known data, from ~/.keras/datasets or else a download."""

@@ -1,0 +1,1 @@
+"""tf.keras.preprocessing.image. Files need Pillow, and affine transforms need SciPy."""
