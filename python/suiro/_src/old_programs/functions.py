@@ -152,7 +152,6 @@ def accept_sparse(preprocessing: Any) -> None:
 
 
 def repair_keras(keras: Any) -> None:
-    if keras.__version__.startswith("2.2."):
-        from suiro._src.old_keras import repair
+    from suiro._src.old_programs.standalone_keras import repair
 
-        repair(keras)
+    repair(keras)

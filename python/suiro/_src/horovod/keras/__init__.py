@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from suiro._src import old_keras
 from suiro._src.framework import Graph, Tensor
 from suiro._src.framework.session import Session
 from suiro._src.horovod import collectives
@@ -13,19 +13,27 @@ from suiro._src.horovod.collectives import Average, Reducer
 from suiro._src.horovod.compression import Compression
 from suiro._src.horovod.keras import callbacks
 from suiro._src.horovod.training import combined_gradients
-
-keras: Any = old_keras.module("keras")
+from suiro._src.keras import optimizers
+from suiro._src.util import nest
 
 
 def _distributed(base: type, name: str | None, reducer: Reducer, sparse_as_dense: bool) -> Any:
     """A subclass with the name of `base`, so that a saved model also loads without Horovod."""
 
+    usual: Any = base
+    scope = name or f"Distributed{base.__name__}"
+
     def get_gradients(self: Any, loss: Any, params: Any) -> list[Any]:
-        pairs = list(zip(base.get_gradients(self, loss, params), params))  # type: ignore[attr-defined]
-        scope = name or f"Distributed{base.__name__}"
+        pairs = list(zip(usual.get_gradients(self, loss, params), nest.flatten(params)))
         return combined_gradients(pairs, reducer, sparse_as_dense, scope)
 
-    return type(base.__name__, (base,), {"get_gradients": get_gradients})
+    def _compute_gradients(self: Any, *args: Any, **kwargs: Any) -> list[Any]:
+        pairs = usual._compute_gradients(self, *args, **kwargs)
+        combined = combined_gradients(pairs, reducer, sparse_as_dense, scope)
+        return [(gradient, variable) for gradient, (_, variable) in zip(combined, pairs)]
+
+    methods = {each.__name__: each for each in (get_gradients, _compute_gradients)}
+    return type(base.__name__, (base,), methods)
 
 
 def DistributedOptimizer(
@@ -38,8 +46,7 @@ def DistributedOptimizer(
     op: int = Average,
 ) -> Any:
     """A Keras optimizer like `optimizer`, which steps along the average of all ranks' gradients."""
-    is_keras = isinstance(optimizer, keras.optimizers.Optimizer)
-    if not is_keras or isinstance(optimizer, keras.optimizers.TFOptimizer):
+    if not hasattr(optimizer, "get_updates") or type(optimizer).__name__ == "TFOptimizer":
         raise ValueError(
             f"optimizer must be one of Keras's, not {optimizer!r}; wrap a tf.train.Optimizer with "
             "horovod.tensorflow.DistributedOptimizer"
@@ -57,10 +64,13 @@ def load_model(
 ) -> Any:
     """Keras's `load_model`, with the optimizer made a DistributedOptimizer and its state kept."""
     reducer = Reducer(None, Average, compression, 1, 1)
-    load, kinds = keras.models.load_model, keras.optimizers.Optimizer.__subclasses__()
-    if _is_from_tf_keras(filepath):
-        load = old_keras.module("suiro._src.old_keras.models").load_model
-        kinds += old_keras.module("suiro._src.old_keras.optimizers").BY_NAME.values()
+    if _is_for_standalone_keras(filepath):
+        keras = sys.modules["keras"]
+        load, kinds = keras.models.load_model, keras.optimizers.Optimizer.__subclasses__()
+    else:
+        from suiro._src.keras.saving.models import load_model as load
+
+        kinds = list(optimizers.lookup.BUILT_IN.values())
     objects = {
         spelling: _distributed(kind, None, reducer, False)
         for kind in [*kinds, *(custom_optimizers or ())]
@@ -69,10 +79,12 @@ def load_model(
     return load(filepath, custom_objects=objects | (custom_objects or {}))
 
 
-def _is_from_tf_keras(filepath: Any) -> bool:
-    """Keras's own optimizers save an `lr` instead."""
-    with keras.utils.io_utils.h5py.File(filepath, "r") as file:
-        return '"learning_rate"' in str(file.attrs.get("training_config"))
+def _is_for_standalone_keras(filepath: Any) -> bool:
+    """It is if the program has imported that, unless tf.keras wrote the file."""
+    import h5py
+
+    with h5py.File(filepath, "r") as file:
+        return "keras" in sys.modules and "-tf" not in str(file.attrs.get("keras_version"))
 
 
 def _at_once(build: Callable[[], Tensor]) -> Any:

@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from suiro._src import old_keras
 from suiro._src.horovod import collectives
 from suiro._src.horovod.job import size
 from suiro._src.horovod.keras.signatures import in_either_order
+from suiro._src.keras import backend
+from suiro._src.keras.callbacks.base import Callback
+from suiro._src.keras.engine.network import Network
 
-backend: Any = old_keras.module("keras.backend")
-Callback: Any = old_keras.module("keras.callbacks").Callback
+
+def _backend_of(model: Any) -> Any:
+    """Standalone Keras has a session of its own."""
+    is_standalone = "keras" in sys.modules and not isinstance(model, Network)
+    return sys.modules["keras"].backend if is_standalone else backend
 
 
 def broadcast_global_variables(root_rank: int) -> None:
     """Gives the variables in Keras's session the values that they have on `root_rank`."""
-    backend.get_session().run(collectives.broadcast_global_variables(root_rank))
+    _broadcast(root_rank, None)
+
+
+def _broadcast(root_rank: int, model: Any) -> None:
+    _backend_of(model).get_session().run(collectives.broadcast_global_variables(root_rank))
 
 
 class BroadcastGlobalVariablesCallback(Callback):
@@ -31,7 +41,7 @@ class BroadcastGlobalVariablesCallback(Callback):
 
     def on_train_begin(self, logs: Any = None) -> None:
         if not self.broadcast_done:
-            broadcast_global_variables(self.root_rank)
+            _broadcast(self.root_rank, self.model)
         self.broadcast_done = True
 
 
@@ -78,7 +88,7 @@ class LearningRateScheduleCallback(Callback):
         self._usual_momentum = None
 
     def _rate(self) -> Any:
-        return backend.get_value(self.model.optimizer.lr)
+        return _backend_of(self.model).get_value(self.model.optimizer.lr)
 
     def on_train_begin(self, logs: Any = None) -> None:
         if self.initial_lr is None:
@@ -99,14 +109,16 @@ class LearningRateScheduleCallback(Callback):
         time = self._epoch if self.staircase else self._epoch + batch / self.steps_per_epoch
         optimizer, before = self.model.optimizer, self._rate()
         rate = self.initial_lr * self.multiplier(time)
-        backend.set_value(optimizer.lr, rate)
+        _backend_of(self.model).set_value(optimizer.lr, rate)
         if self.momentum_correction and hasattr(optimizer, "momentum") and before != 0:
-            self._usual_momentum = backend.get_value(optimizer.momentum)
-            backend.set_value(optimizer.momentum, self._usual_momentum * rate / before)
+            self._usual_momentum = _backend_of(self.model).get_value(optimizer.momentum)
+            _backend_of(self.model).set_value(
+                optimizer.momentum, self._usual_momentum * rate / before
+            )
 
     def on_batch_end(self, batch: int, logs: Any = None) -> None:
         if self._usual_momentum is not None:
-            backend.set_value(self.model.optimizer.momentum, self._usual_momentum)
+            _backend_of(self.model).set_value(self.model.optimizer.momentum, self._usual_momentum)
         self._usual_momentum = None
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:

@@ -14,7 +14,7 @@ from suiro._src.keras.serialization import (
 )
 from suiro._src.training.optimizer import Optimizer
 
-_BY_LOWER_CASE = {name.lower(): kind for name, kind in defined_in(adam, descent).items()}
+BUILT_IN = {name.lower(): kind for name, kind in defined_in(adam, descent).items()}
 
 
 def serialize(optimizer: Any) -> Any:
@@ -24,9 +24,9 @@ def serialize(optimizer: Any) -> Any:
 
 def deserialize(config: dict[str, Any], custom_objects: Any = None) -> Any:
     """The optimizer that `serialize` described. A built-in one's name may be in any case."""
-    if config["class_name"].lower() in _BY_LOWER_CASE:
+    if config["class_name"].lower() in BUILT_IN:
         config = {**config, "class_name": config["class_name"].lower()}
-    return deserialize_keras_object(config, _BY_LOWER_CASE, custom_objects, "optimizer")
+    return deserialize_keras_object(config, BUILT_IN, custom_objects, "optimizer")
 
 
 def get(identifier: Any) -> Any:

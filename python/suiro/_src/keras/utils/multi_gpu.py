@@ -1,11 +1,9 @@
-"""Changes to whole models."""
+"""Runs one model on several GPUs."""
 
 from __future__ import annotations
 
 from collections import Counter
 from typing import Any
-
-import numpy as np
 
 from suiro._src.framework import name_scope
 from suiro._src.framework.scopes import device
@@ -15,15 +13,6 @@ from suiro._src.keras.layers.lambda_layer import Lambda
 from suiro._src.keras.layers.merge import Concatenate
 from suiro._src.ops import array_ops
 from suiro._src.util import nest
-
-_CONVOLUTIONS = "Conv1D", "Conv2D", "Conv3D", "Conv2DTranspose"
-
-
-def convert_all_kernels_in_model(model: Any) -> None:
-    """Mirrors the kernels of its convolutions, between Theano's convention and TensorFlow's."""
-    kernels = [layer.kernel for layer in model.layers if type(layer).__name__ in _CONVOLUTIONS]
-    mirrored = (np.flip(x, tuple(range(x.ndim - 2))) for x in backend.batch_get_value(kernels))
-    backend.batch_set_value(zip(kernels, mirrored))
 
 
 def _share(batch: Any, i: int, parts: int) -> Any:
@@ -43,7 +32,7 @@ def multi_gpu_model(
     if max(numbers) >= count:
         raise ValueError(f"gpus is {gpus}, but this machine has {count}. Try reducing `gpus`.")
     if cpu_relocation:
-        from suiro._src.keras.models import clone_model
+        from suiro._src.keras.saving.cloning import clone_model
 
         with device("/cpu:0"):
             model = clone_model(model)
