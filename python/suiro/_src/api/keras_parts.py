@@ -206,7 +206,8 @@ _both(
 _both(
     "preprocessing.text",
     "preprocessing.text",
-    "Tokenizer hashing_trick one_hot text_to_word_sequence tokenizer_from_json",
+    "Tokenizer hashing_trick one_hot text_to_word_sequence",
+    private="tokenizer_from_json",
 )
 for _source, _names in {
     "file_iterators": "DirectoryIterator",

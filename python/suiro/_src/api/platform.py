@@ -2,7 +2,7 @@
 
 from suiro._src.importing.registry import export
 
-export("importing.finder", "replace_tensorflow", to="tf")
+export("old_programs", "replace_tensorflow", to="tf")
 
 export("platform.app", "run", to="tf.app tf.python.platform.app")
 

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from suiro._src.importing.hooks import child_amendments, spec_with_callback
+from suiro._src.importing import finder
 from suiro._src.old_programs import python2
 
 _ABSTRACT = (
@@ -72,8 +73,16 @@ _REPAIRED = {
 }
 
 
+def replace_tensorflow() -> None:
+    """Makes `import tensorflow` give suiro from now on, and restores what `suiro run` does."""
+    finder.replace_tensorflow()
+    install()
+
+
 def install() -> None:
     """Applies the tables to the modules already imported, and to others as they are."""
+    if _Finder in sys.meta_path:
+        return
     python2.install()
     child_amendments.append(
         lambda data: import_module("suiro._src.old_programs.children").pass_on(data)
