@@ -18,16 +18,11 @@ from suiro._src.importing import registry
 NAMES = Path(__file__).with_name("names")
 ROOT = Path(__file__).parents[2]
 PATHS = [path for path, each in registry.declarations().items() if not each.same_as]
-# Standalone Keras needs `suiro run`.
-NEED_KERAS = tuple(
-    path for path, each in registry.declarations().items() if "keras" in (each.forwards_to or "")
-)
-LOADABLE = [path for path in PATHS if not path.startswith((*NEED_KERAS, "tf.horovod.keras"))]
 
 
 def test_every_declared_name_exists():
     absent = []
-    for path in LOADABLE:
+    for path in PATHS:
         module = import_module(registry.module_name(path))
         absent += [f"{path}.{name}" for name in dir(module) if not hasattr(module, name)]
     assert absent == []
@@ -60,7 +55,7 @@ def test_every_path_is_one_of_tensorflows_or_listed_as_beyond_it():
     served = {
         f"{path}.{name}"
         for path in PATHS
-        if not path.startswith((*NEED_KERAS, "tf.horovod"))
+        if not path.startswith("tf.horovod")
         for name in (*registry.members(path), *registry.submodules(path))
         if not name.startswith("__")
         # Before TensorFlow 1.7, many of these had an underscore in front.

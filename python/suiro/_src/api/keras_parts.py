@@ -40,15 +40,16 @@ _both(
     spatial_2d_padding spatial_3d_padding sqrt square squeeze stack std stop_gradient sum switch
     tanh temporal_padding tile to_dense transpose truncated_normal update update_add update_sub
     var variable zeros zeros_like""",
-    private="""GraphExecutionFunction _get_session _initialize_variables conv3d_transpose depthwise_conv2d
-    get_default_graph_uid_map get_graph identity is_keras_tensor is_placeholder local_conv
-    logsumexp separable_conv1d symbolic_learning_phase track_tf_optimizer track_variable
-    unique_object_name""",
+    private="""GraphExecutionFunction _get_session _initialize_variables conv3d_transpose
+    depthwise_conv2d get_default_graph_uid_map get_graph identity is_keras_tensor is_placeholder
+    local_conv logsumexp separable_conv1d symbolic_learning_phase track_tf_optimizer
+    track_variable unique_object_name""",
 )
 _both(
     "activations",
     "activations",
-    f"{_LOOKUP} elu exponential hard_sigmoid linear relu selu sigmoid softmax softplus softsign tanh",
+    f"""{_LOOKUP} elu exponential hard_sigmoid linear relu selu sigmoid softmax softplus softsign
+    tanh""",
 )
 _both("regularizers", "regularizers", f"{_LOOKUP} L1L2 Regularizer l1 l1_l2 l2")
 _both(
@@ -112,8 +113,8 @@ _both(
     SquaredHinge Sum TopKCategoricalAccuracy TrueNegatives TruePositives binary_accuracy
     categorical_accuracy deserialize get serialize sparse_categorical_accuracy
     sparse_top_k_categorical_accuracy top_k_categorical_accuracy""",
-    private="""MeanMetricWrapper SensitivitySpecificityBase SumOverBatchSize SumOverBatchSizeMetricWrapper
-    accuracy clone_metric clone_metrics""",
+    private="""MeanMetricWrapper SensitivitySpecificityBase SumOverBatchSize
+    SumOverBatchSizeMetricWrapper accuracy clone_metric clone_metrics""",
 )
 export(
     "keras.metrics.confusion",
@@ -206,8 +207,7 @@ _both(
 _both(
     "preprocessing.text",
     "preprocessing.text",
-    "Tokenizer hashing_trick one_hot text_to_word_sequence",
-    private="tokenizer_from_json",
+    "Tokenizer hashing_trick one_hot text_to_word_sequence tokenizer_from_json",
 )
 for _source, _names in {
     "file_iterators": "DirectoryIterator",

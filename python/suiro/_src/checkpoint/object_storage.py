@@ -20,8 +20,9 @@ from suiro._src.ops import basic_ops
 def session_or_default(session: Any) -> Any:
     """`session`, or else the default one, or else Keras's."""
     session = session or get_default_session()
-    if session is None and "keras" in sys.modules:
-        return sys.modules["keras"].backend.get_session()
+    for backend in ("keras.backend", "suiro._src.keras.backend.graph_state"):
+        if session is None and backend in sys.modules:
+            session = sys.modules[backend].get_session()
     if session is None:
         raise ValueError("a checkpoint needs a Session: pass session=, or make one the default")
     return session

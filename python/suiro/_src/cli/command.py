@@ -52,7 +52,6 @@ def main() -> None:
         case ["check", path, *paths]:
             from suiro._src.cli.check import check
 
-            old_programs.install()  # Keras cannot load without it.
             sys.exit(check([path, *paths]))
         case ["inspect" | "draw" | "predict" | "freeze" as command, *arguments]:
             from suiro._src.cli.model_tools.arguments import run

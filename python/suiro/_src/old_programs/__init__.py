@@ -9,8 +9,8 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from suiro._src.importing.hooks import child_amendments, spec_with_callback
 from suiro._src.importing import finder
+from suiro._src.importing.hooks import child_amendments, spec_with_callback
 from suiro._src.old_programs import python2
 
 _ABSTRACT = (

@@ -14,7 +14,7 @@ from suiro._src.keras.applications.resnet import activated
 from suiro._src.keras.layers.convolutional import Conv2D
 from suiro._src.keras.layers.merge import Concatenate
 from suiro._src.keras.layers.pooling import AveragePooling2D, MaxPooling2D
-from suiro._src.keras.layers.reshaping import ZeroPadding2D
+from suiro._src.keras.layers.resizing import ZeroPadding2D
 
 _GROWTH = 32
 

@@ -20,7 +20,8 @@ from suiro._src.keras.layers.merge import Add
 from suiro._src.keras.layers.noise import Dropout
 from suiro._src.keras.layers.normalization import BatchNormalization
 from suiro._src.keras.layers.pooling import GlobalAveragePooling2D
-from suiro._src.keras.layers.reshaping import Reshape, ZeroPadding2D
+from suiro._src.keras.layers.reshaping import Reshape
+from suiro._src.keras.layers.resizing import ZeroPadding2D
 
 _SIZES = 128, 160, 192, 224
 _V1_ALPHAS = {0.25: "2_5", 0.5: "5_0", 0.75: "7_5", 1.0: "1_0"}

@@ -18,7 +18,7 @@ from suiro._src.keras.layers.convolutional import Conv2D, SeparableConv2D
 from suiro._src.keras.layers.merge import Add, Concatenate
 from suiro._src.keras.layers.normalization import BatchNormalization
 from suiro._src.keras.layers.pooling import AveragePooling2D, MaxPooling2D
-from suiro._src.keras.layers.reshaping import Cropping2D, ZeroPadding2D
+from suiro._src.keras.layers.resizing import Cropping2D, ZeroPadding2D
 
 _WEIGHTS: dict[str, Any] = {"use_bias": False, "kernel_initializer": "he_normal"}
 

@@ -14,7 +14,7 @@ from suiro._src.keras.engine.node import get_source_inputs
 from suiro._src.keras.engine.training import Model
 from suiro._src.keras.layers.core import Dense
 from suiro._src.keras.layers.pooling import GlobalAveragePooling2D, GlobalMaxPooling2D
-from suiro._src.keras.layers.reshaping import ZeroPadding2D
+from suiro._src.keras.layers.resizing import ZeroPadding2D
 
 
 def channel_axis() -> int:

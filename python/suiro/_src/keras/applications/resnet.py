@@ -14,7 +14,7 @@ from suiro._src.keras.layers.convolutional import Conv2D
 from suiro._src.keras.layers.merge import Add
 from suiro._src.keras.layers.normalization import BatchNormalization
 from suiro._src.keras.layers.pooling import MaxPooling2D
-from suiro._src.keras.layers.reshaping import ZeroPadding2D
+from suiro._src.keras.layers.resizing import ZeroPadding2D
 
 _BLOCKS = {50: (3, 4, 6, 3), 101: (3, 4, 23, 3), 152: (3, 8, 36, 3)}
 

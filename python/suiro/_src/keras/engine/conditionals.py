@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from suiro._src.framework import Tensor, dtypes
+from suiro._src.keras.engine.effects import after_effects
 from suiro._src.ops import basic_ops, cast_ops, cond_ops, math_ops, unary_ops
 from suiro._src.variables.variable import Variable
 
@@ -51,7 +52,8 @@ def _write(cells: dict[str, Any], values: dict[str, Any]) -> None:
 def _choose(test: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
     if not _is_tensor(test):
         return then() if test else otherwise()
-    return cond_ops.cond(_as_bool(test), then, otherwise, strict=True)
+    branches = (functools.partial(after_effects, each) for each in (then, otherwise))
+    return cond_ops.cond(_as_bool(test), *branches, strict=True)
 
 
 def _branch(test: Any, then: Any, otherwise: Any, outputs: tuple[str, ...], returns: bool) -> Any:

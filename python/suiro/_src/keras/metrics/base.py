@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from suiro._src.framework import as_dtype, control_dependencies, init_scope, is_tensor
 from suiro._src.keras import backend
-from suiro._src.keras.engine import conditionals
+from suiro._src.keras.engine import conditionals, effects
 from suiro._src.keras.engine.base_layer import Layer
 from suiro._src.ops import basic_ops
 from suiro._src.util import nest
 from suiro._src.variables.variable import VariableAggregation, VariableSynchronization
-
-_WRITES = ("Assign", "Scatter", "ResourceScatter", "ResourceStridedSliceAssign")
-# How each op changes the depth inside conds and loops.
-_NESTING = {"Switch": 1, "RefSwitch": 1, "Merge": -1, "Enter": 2, "RefEnter": 2, "Exit": -2}
 
 
 def _outermost(name: str, method: Any, around: Callable[..., Any]) -> Callable[..., Any]:
@@ -32,26 +28,15 @@ def _outermost(name: str, method: Any, around: Callable[..., Any]) -> Callable[.
     return wrapper
 
 
-def _effects(ops: list[Any]) -> Iterator[Any]:
-    """The writes among `ops` that always run, and the ends of the conds and loops."""
-    depths: dict[Any, int] = {}
-    for op in ops:
-        sources = [*(each.op for each in op.inputs), *op.control_inputs]
-        depth = max((depths.get(each, 0) for each in sources), default=0)
-        depths[op] = depth + _NESTING.get(op.type, 0)
-        if depths[op] == 0 and (depth > 0 or op.type.startswith(_WRITES)):
-            yield op
-
-
 def _recording_update(metric: Metric, update_state: Callable[[], Any]) -> Any:
     """A program's own `update_state` need not return its writes, so they are looked for."""
-    graph = backend.get_graph()
-    start = graph.version
-    update = update_state()
-    if not type(metric).update_state.__module__.startswith("suiro."):
+    if type(metric).update_state.__module__.startswith("suiro."):
+        update = update_state()
+    else:
+        returned, writes = effects.with_effects(update_state)
         initializers = {variable.initializer for variable in metric.variables}
-        effects = [op for op in _effects(graph.get_operations()[start:]) if op not in initializers]
-        update = basic_ops.group(*effects, *filter(is_tensor, nest.flatten(update)))
+        kept = [op for op in writes if op not in initializers]
+        update = basic_ops.group(*kept, *filter(is_tensor, nest.flatten(returned)))
     metric.add_update(update)
     return update
 
