@@ -7,7 +7,8 @@ import weakref
 from collections.abc import Iterable
 from typing import Any
 
-from suiro import _engine, errors
+from suiro import _engine
+from suiro._src.framework import errors
 
 
 class Target:
