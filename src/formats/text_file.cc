@@ -1,32 +1,25 @@
 #include "formats/text_file.h"
 
-#include <cstdint>
+#include <iconv.h>
+
+#include <cstddef>
+#include <utility>
 
 namespace suiro::formats {
 namespace {
 
-void append_utf8(std::string& text, std::uint32_t letter) {
-  if (letter < 0x80) return text.push_back(static_cast<char>(letter));
-  const int following = letter < 0x800 ? 1 : letter < 0x10000 ? 2 : 3;
-  text += static_cast<char>(0xff80U >> following | letter >> (6 * following));
-  for (int i = following - 1; i >= 0; --i)
-    text += static_cast<char>(0x80 | (letter >> (6 * i) & 0x3f));
-}
-
-std::string from_utf16(std::string_view bytes, bool is_big_endian) {
-  const auto unit_at = [&](std::size_t i) -> std::uint32_t {
-    return static_cast<std::uint8_t>(bytes[is_big_endian ? i : i + 1]) << 8 |
-           static_cast<std::uint8_t>(bytes[is_big_endian ? i + 1 : i]);
-  };
-  std::string text;
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    std::uint32_t letter = unit_at(i);
-    if (letter >> 10 == 0x36 && i + 3 < bytes.size()) {
-      i += 2;
-      letter = 0x10000 + ((letter & 0x3ff) << 10 | (unit_at(i) & 0x3ff));
-    }
-    append_utf8(text, letter);
-  }
+/// Bytes that are no such text come back as they are, for their parser to refuse.
+std::string to_utf8(std::string bytes, const char* encoding) {
+  std::string text(2 * bytes.size(), '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left > 1) return bytes;  // One may be DOS's mark for the end of a file.
+  text.resize(text.size() - out_left);
   return text;
 }
 
@@ -45,7 +38,8 @@ std::string normalized_text(std::string_view bytes) {
   // With no mark, a first letter in ASCII tells the byte order.
   const bool is_big = bytes.starts_with("\xfe\xff") || (bytes.size() > 1 && bytes[0] == '\0');
   const bool is_little = bytes.starts_with("\xff\xfe") || (bytes.size() > 1 && bytes[1] == '\0');
-  std::string text = is_big || is_little ? from_utf16(bytes, is_big) : std::string(bytes);
+  std::string text(bytes);
+  if (is_big || is_little) text = to_utf8(std::move(text), is_big ? "UTF-16BE" : "UTF-16LE");
   constexpr std::string_view kMark = "\xef\xbb\xbf";
   while (text.starts_with(kMark)) text.erase(0, kMark.size());
   if (text.ends_with('\x1a')) text.pop_back();
