@@ -138,7 +138,7 @@ bench-ops: configure $(patsubst %/bin/python,%/installed,$(filter $(PEERS)/%,$(T
 
 bench-files: configure $(patsubst %/bin/python,%/installed,\
                          $(filter $(PEERS)/%,$(TF2_PYTHON) $(ONNX_PYTHON)))
-	$(if $(MODELS),,$(error give MODELS=FOLDER, a folder with a models.json; see docs/files.md))
+	$(if $(MODELS),,$(error give MODELS=FOLDER, a folder with a models.json; see docs/performance.md))
 	cmake --build $(BUILD) -j $(JOBS) --target _engine
 	@$(BIN)/python -m compileall -q python/suiro
 	$(BIN)/python bench/model_files.py "$(MODELS)" --tf2 "$(TF2_PYTHON)" --onnx "$(ONNX_PYTHON)" \

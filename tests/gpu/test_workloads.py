@@ -12,12 +12,11 @@ from sides import counting
 import suiro
 
 ROOT = Path(__file__).resolve().parents[2]
-# docs/gpu.md has each workload's kernels and library calls.
+# The manual has each workload's kernels and library calls.
+TABLE = (ROOT / "docs/performance.md").read_text().split("### Launches in a step")[1].split("#")[0]
 COUNTS = {
     name: (int(kernels), int(calls))
-    for name, kernels, calls in re.findall(
-        r"^\| (\w+) \| (\d+) \| (\d+) \|", (ROOT / "docs/gpu.md").read_text(), re.M
-    )
+    for name, kernels, calls in re.findall(r"^\| (\w+) \| (\d+) \| (\d+) \|", TABLE, re.M)
 }
 NAMES = "softmax word2vec mlp pinn lstm transformer cnn ptb resnet50 bert"
 

@@ -18,7 +18,7 @@ FILES = [
     "LICENSE",
     "pyproject.toml",
     "bench/*.py",
-    "docs/gpu.md",
+    "docs/performance.md",
     "tests/gpu/run",
     "tests/gpu/*.py",
 ]
