@@ -253,4 +253,4 @@ clang:
 	@tools/install_packages clang libclang-rt-dev llvm
 
 clean:
-	rm -rf $(BUILD) $(VENV) python/suiro-stubs python/suiro/*.so python/suiro/_src/proto/schema.bin
+	rm -rf $(BUILD) $(VENV) python/suiro-stubs python/suiro/*.so python/suiro/_src/*/*.bin

@@ -8,7 +8,7 @@ from suiro._src.importing import registry
 
 def is_listed(path: str) -> bool:
     is_source_tree = "python" in path.split(".") or path.startswith("tf.core.")
-    return not (is_source_tree or registry.declarations()[path].same_as)
+    return not (is_source_tree or registry.declaration(path).same_as)
 
 
 def names_in(path: str) -> list[str]:

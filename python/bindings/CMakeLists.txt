@@ -37,24 +37,27 @@ endif()
 suiro_describe_schema(python_schema "${schema_path}")
 add_dependencies(_engine python_schema)
 
-# The public modules have no files, so type checkers read stubs: those beside the checkout's package,
-# or those in a wheel's.
-file(GLOB api_tables CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/python/suiro/_src/api/*.py")
-function(suiro_write_public_stubs target folder)
-  add_custom_command(OUTPUT "${folder}/__init__.pyi" DEPENDS write_public_stubs.py ${api_tables}
+# The public modules have no files. Type checkers read their stubs, and start-up reads their index.
+set(private_tree "${PROJECT_SOURCE_DIR}/python/suiro/_src")
+file(GLOB api_tables CONFIGURE_DEPENDS "${private_tree}/api/*.py")
+function(suiro_write_api_files target stubs index)
+  add_custom_command(OUTPUT "${index}" "${stubs}/__init__.pyi" VERBATIM
+                     DEPENDS write_api_files.py "${private_tree}/importing/registry.py" ${api_tables}
                      COMMAND "${Python_EXECUTABLE}" -B
-                             "${CMAKE_CURRENT_SOURCE_DIR}/write_public_stubs.py" "${folder}" VERBATIM)
-  add_custom_target(${target} DEPENDS "${folder}/__init__.pyi")
+                             "${CMAKE_CURRENT_SOURCE_DIR}/write_api_files.py" "${stubs}" "${index}")
+  add_custom_target(${target} DEPENDS "${index}")
 endfunction()
 if(NOT SKBUILD)
-  suiro_write_public_stubs(checkout_stubs "${PROJECT_SOURCE_DIR}/python/suiro-stubs")
-  add_dependencies(_engine checkout_stubs)
+  suiro_write_api_files(checkout_api "${PROJECT_SOURCE_DIR}/python/suiro-stubs"
+                        "${private_tree}/api/index.bin")
+  add_dependencies(_engine checkout_api)
 endif()
-suiro_write_public_stubs(wheel_stubs "${CMAKE_CURRENT_BINARY_DIR}/stubs")
+suiro_write_api_files(wheel_api "${CMAKE_CURRENT_BINARY_DIR}/stubs"
+                      "${CMAKE_CURRENT_BINARY_DIR}/index.bin")
 
 # A wheel holds the Python source and the component `python`, which the target python_package builds.
 add_custom_target(python_package)
-add_dependencies(python_package _engine wheel_stubs)
+add_dependencies(python_package _engine wheel_api)
 if(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(OUTPUT _engine.pyi DEPENDS _engine write_stub.py VERBATIM
                      COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/write_stub.py"
@@ -65,5 +68,7 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 install(TARGETS _engine LIBRARY DESTINATION suiro COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/stubs/" DESTINATION suiro
+        COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/index.bin" DESTINATION suiro/_src/api
         COMPONENT python EXCLUDE_FROM_ALL)
 install(FILES "${schema_path}" DESTINATION suiro/_src/proto COMPONENT python EXCLUDE_FROM_ALL)

@@ -1,9 +1,9 @@
 """The private tree imports only downwards. pyproject.toml lists its layers."""
 
 import ast
+import subprocess
+import sys
 from pathlib import Path
-
-from importlinter.cli import lint_imports
 
 ROOT = Path(__file__).parents[2]
 PRIVATE = ROOT / "python/suiro/_src"
@@ -18,7 +18,9 @@ def imported_by(file):
 
 
 def test_folders_import_only_lower_ones():
-    assert lint_imports(str(ROOT / "pyproject.toml"), no_cache=True) == 0
+    command = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_no_private_module_imports_a_public_one():

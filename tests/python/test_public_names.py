@@ -4,6 +4,7 @@ import ast
 import json
 import lzma
 import pickle
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -31,7 +32,7 @@ def test_every_declared_name_exists():
 def test_a_path_has_one_meaning():
     repeated = []
     for path in PATHS:
-        each = registry.declarations()[path]
+        each = registry.declaration(path)
         exported = [name for _, names in each.exports for name in names.split()]
         counts = Counter([*exported, *each.aliases, *each.children])
         repeated += [f"{path}.{name}" for name, count in counts.items() if count > 1]
@@ -112,13 +113,34 @@ def test_a_dummy_from_list_is_harmless():
 
 
 def test_the_stubs_name_what_the_modules_hold(tmp_path):
-    writer = ROOT / "python/bindings/write_public_stubs.py"
-    subprocess.run([sys.executable, writer, tmp_path / "stubs"], check=True)
+    writer = ROOT / "python/bindings/write_api_files.py"
+    subprocess.run([sys.executable, writer, tmp_path / "stubs", tmp_path / "index"], check=True)
     for file, module in {"__init__.pyi": tf, "linalg.pyi": tf.linalg}.items():
         statements = ast.parse((tmp_path / "stubs" / file).read_text()).body
         offered = {}
         exec(compile(ast.Module(statements, []), file, "exec"), offered)
         assert all(offered[name] is getattr(module, name) for name in module.__all__)
+
+
+def test_the_index_serves_until_a_table_changes(tmp_path):
+    skipped = shutil.ignore_patterns("*.so", "*.bin", "__pycache__")
+    shutil.copytree(ROOT / "python/suiro", tmp_path / "suiro", ignore=skipped)
+    tables = tmp_path / "suiro/_src/api"
+    (tables / "index.bin").write_bytes(registry.index())
+    program = (
+        "import sys, suiro; print(suiro.VERSION, 'suiro._src.api' in sys.modules, *dir(suiro))"
+    )
+
+    def names():
+        command = [sys.executable, "-S", "-c", program]
+        return subprocess.check_output(command, cwd=tmp_path, text=True).split()
+
+    assert names() == [tf.VERSION, "False", *tf.__dir__()]
+    (tables / "more.py").write_text(
+        "from suiro._src.importing.registry import export\n"
+        "export('version', 'VERSION', alias='tf.zzz')"
+    )
+    assert names() == [tf.VERSION, "True", *tf.__dir__(), "zzz"]
 
 
 def test_a_pickle_of_the_first_release_opens():

@@ -25,7 +25,7 @@ _paths = {"suiro": "tf"}
 
 def install(package_members: dict[str, Any]) -> None:
     """Gives the package `suiro` its names and its submodules."""
-    registry.load_tables()
+    registry.load()
     public_module.serve(package_members, "tf")
     if _Finder not in sys.meta_path:
         sys.meta_path.insert(0, _Finder)
@@ -92,7 +92,7 @@ def _public_spec(name: str, path: str) -> ModuleSpec:
 
     def execute(module: ModuleType) -> None:
         if name == own_name:
-            module.__doc__ = registry.declarations()[path].doc
+            module.__doc__ = registry.declaration(path).doc
             public_module.serve(vars(module), path)
             _paths[name] = path
         else:

@@ -17,7 +17,7 @@ _loading: set[tuple[int, str, str]] = set()
 def serve(members: dict[str, Any], path: str) -> None:
     """Makes the module whose globals are `members` be the public module at `path`."""
     origins, submodules = registry.members(path), registry.submodules(path)
-    forwards_to = registry.declarations()[path].forwards_to
+    forwards_to = registry.declaration(path).forwards_to
 
     def names() -> list[str]:
         forwarded = dir(_source(forwards_to)) if forwards_to else ()

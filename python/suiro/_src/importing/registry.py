@@ -1,15 +1,19 @@
 """The public modules and their names, as the tables in `api` declare them.
 
 A public path starts with "tf". A source is a module under `suiro._src`, written without that
-prefix, and is imported only when one of its names is used. All tables run at start-up, so they
-import nothing but this.
+prefix, and is imported only when one of its names is used. A table imports nothing but this, and
+does nothing but call `export` and `module`.
 """
 
 from __future__ import annotations
 
+import marshal
 import os
+import zlib
+from contextlib import suppress
 
 PACKAGE = "suiro._src"
+_TABLES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "api")
 
 
 class Declaration:
@@ -26,6 +30,7 @@ class Declaration:
 
 
 _declarations: dict[str, Declaration] = {}
+_packed: dict[str, bytes] = {}  # From the index. Each is unpacked when it is first needed.
 
 
 def export(source: str, names: str, *, to: str = "", alias: str = "") -> None:
@@ -57,11 +62,11 @@ def module(
     modules that it `includes`. With `same_as`, it is another path to that public module. If its
     names are known only at run time, it `forwards_to` a source whose `dir` lists them.
     """
-    declaration = _declared(path)
-    declaration.doc = doc or declaration.doc
-    declaration.includes += includes.split()
-    declaration.same_as = same_as or declaration.same_as
-    declaration.forwards_to = forwards_to or declaration.forwards_to
+    own = _declared(path)
+    own.doc = doc or own.doc
+    own.includes += includes.split()
+    own.same_as = same_as or own.same_as
+    own.forwards_to = forwards_to or own.forwards_to
 
 
 def _declared(path: str) -> Declaration:
@@ -73,40 +78,71 @@ def _declared(path: str) -> Declaration:
     return _declarations[path]
 
 
-def load_tables() -> None:
-    folder = os.path.join(os.path.dirname(os.path.dirname(__file__)), "api")
-    for file in sorted(os.listdir(folder)):
-        if file.endswith(".py") and file[0].isalpha():
-            __import__(f"{PACKAGE}.api.{file.removesuffix('.py')}")
+def load() -> None:
+    """Reads the index that the build made, or runs the tables, which is slower, if it is stale."""
+    with suppress(FileNotFoundError), open(os.path.join(_TABLES, "index.bin"), "rb") as file:
+        checksum, packed = marshal.loads(file.read())
+        if checksum == _checksum():
+            _packed.update(packed)
+            return
+    for table in _table_files():
+        __import__(f"{PACKAGE}.api.{table.removesuffix('.py')}")
+
+
+def index() -> bytes:
+    """The contents of `api/index.bin`."""
+    packed = {path: marshal.dumps(vars(each)) for path, each in declarations().items()}
+    return marshal.dumps((_checksum(), packed))
+
+
+def _table_files() -> list[str]:
+    return sorted(file for file in os.listdir(_TABLES) if file[0].isalpha() and file[-3:] == ".py")
+
+
+def _checksum() -> int:
+    checksum = 0
+    for table in (__file__, *_table_files()):
+        with open(os.path.join(_TABLES, table), "rb", buffering=0) as file:
+            checksum = zlib.crc32(file.read(), checksum)
+    return checksum
+
+
+def declaration(path: str) -> Declaration:
+    """That of a public module which exists."""
+    if path not in _declarations:
+        unpacked = Declaration()
+        vars(unpacked).update(marshal.loads(_packed[path]))
+        _declarations[path] = unpacked
+    return _declarations[path]
 
 
 def declarations() -> dict[str, Declaration]:
     """Every declared module, by its path."""
-    return _declarations
+    return {path: declaration(path) for path in _packed or _declarations}
 
 
 def members(path: str) -> dict[str, tuple[str, str]]:
     """The source of each name in a public module, and what it is called there."""
-    declaration = _declarations[path]
+    own = declaration(path)
     found = {
         name: origin
-        for included in reversed(declaration.includes)
+        for included in reversed(own.includes)
         for name, origin in members(included).items()
         if not name.startswith("_")
     }
-    for source, names in declaration.exports:
+    for source, names in own.exports:
         found.update({name: (source, name) for name in names.split()})
-    return found | declaration.aliases
+    return found | own.aliases
 
 
 def submodules(path: str) -> dict[str, str]:
     """The own path of each submodule of a public module."""
-    declaration = _declarations[path]
+    own = declaration(path)
     found: dict[str, str] = {}
-    for included in reversed(declaration.includes):
+    for included in reversed(own.includes):
         found |= submodules(included)
-    for child in declaration.children:
-        found[child] = _declarations[f"{path}.{child}"].same_as or f"{path}.{child}"
+    for child in own.children:
+        found[child] = declaration(f"{path}.{child}").same_as or f"{path}.{child}"
     return found
 
 

@@ -1,4 +1,4 @@
-"""Writes a type stub for each public module. Usage: write_public_stubs.py FOLDER"""
+"""Writes the public modules' type stubs and index. Usage: write_api_files.py STUBS INDEX"""
 
 import shutil
 import sys
@@ -10,7 +10,7 @@ from suiro._src.importing import registry
 
 
 def stub_of(path: str) -> str:
-    declaration = registry.declarations()[path]
+    declaration = registry.declaration(path)
     if declaration.same_as:
         return f"from {registry.module_name(declaration.same_as)} import *\n"
     members, submodules = registry.members(path), registry.submodules(path)
@@ -27,7 +27,7 @@ def stub_of(path: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def main(folder: Path) -> None:
+def write_stubs(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     for path, declaration in registry.declarations().items():
         stem = folder.joinpath(*path.split(".")[1:])
@@ -39,4 +39,7 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    write_stubs(Path(sys.argv[1]))
+    draft = Path(sys.argv[2] + ".tmp")  # A program may be starting.
+    draft.write_bytes(registry.index())
+    draft.replace(sys.argv[2])
