@@ -30,6 +30,12 @@ def test_standalone_keras_fits_saves_and_reloads_a_cnn_and_an_lstm(tmp_path):
         assert reloaded[kind] == fitted[kind]
 
 
+def test_standalone_keras_is_mended_for_itself_alone(tmp_path):
+    command = [sys.executable, PROGRAMS / "standalone_libraries.py"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+
+
 def assert_same_predictions(found, expected):
     assert found.keys() == expected.keys()
     for model, results in expected.items():

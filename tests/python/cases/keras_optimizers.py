@@ -120,3 +120,31 @@ def bad_option(tf, options):
 def no_gradient(tf):
     weight = tf.keras.backend.variable(1.0)
     return tf.keras.optimizers.Adam().get_updates(tf.constant(1.0), [weight])
+
+
+@case(nodes=False, tolerance=1e-4)
+@each(scale=[8, "dynamic"])
+def loss_scale(tf, scale):
+    if scale == "dynamic":  # The first step overflows.
+        scale = tf.train.experimental.DynamicLossScale(2.0**127, 5, 2.0**60)
+    wrap = tf.keras.mixed_precision.experimental.LossScaleOptimizer
+    optimizer = wrap(tf.keras.optimizers.SGD(0.1, 0.5), scale)
+    optimizer.lr = 0.2
+    K = tf.keras.backend
+    weight = K.variable([3.0, -2.0])
+    loss = tf.reduce_sum(weight**2)
+    step = K.function([], [loss], optimizer.get_updates(loss, [weight]))
+    return [step([]) for _ in range(4)], K.batch_get_value(
+        [optimizer.iterations, optimizer.loss_scale()]
+    )
+
+
+@case(nodes=False, tolerance=1e-4)
+def an_optimizer_for_each_half_of_a_wide_and_deep_model(tf):
+    wide = tf.keras.experimental.LinearModel(kernel_initializer="ones")
+    deep = tf.keras.Sequential([tf.keras.layers.Dense(1, "tanh", kernel_initializer="ones")])
+    model = tf.keras.experimental.WideDeepModel(wide, deep, "sigmoid")
+    model.compile([tf.keras.optimizers.SGD(0.5), tf.keras.optimizers.Adam(0.1)], "mse")
+    x, y = [sample([6, 2]), sample([6, 3], seed=1)], sample([6, 1], seed=2)
+    model.fit(x, y, epochs=3, verbose=0, shuffle=False)
+    return model.predict(x), wide.get_config()

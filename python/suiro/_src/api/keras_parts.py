@@ -160,6 +160,11 @@ export(
     "CosineDecay CosineDecayRestarts LinearCosineDecay NoisyLinearCosineDecay",
     to=f"tf.keras.experimental {_V2}.learning_rate_schedule",
 )
+export(
+    "keras.optimizers.loss_scale", "LossScaleOptimizer", to="tf.keras.mixed_precision.experimental"
+)
+export("keras.premade", "LinearModel", to=f"tf.keras.experimental {_SOURCE}.premade.linear")
+export("keras.premade", "WideDeepModel", to=f"tf.keras.experimental {_SOURCE}.premade.wide_deep")
 
 _both(
     "callbacks",

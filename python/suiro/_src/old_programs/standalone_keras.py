@@ -76,7 +76,7 @@ def _read_strings_as_bytes(h5py: Any) -> None:
     class Attributes(h5py.AttributeManager):
         def __getitem__(self, name: str) -> Any:
             value = super().__getitem__(name)
-            if isinstance(value, np.ndarray) and value.dtype == object:
+            if isinstance(value, np.ndarray) and (value.dtype == object or not value.size):
                 return np.array([x.encode() if isinstance(x, str) else x for x in value], bytes)
             return value.encode() if isinstance(value, str) else value
 

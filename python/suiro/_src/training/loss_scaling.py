@@ -142,7 +142,8 @@ class DynamicLossScale(LossScale):
         return f"DynamicLossScale({settings})"
 
 
-def _as_loss_scale(value: Any) -> LossScale:
+def as_loss_scale(value: Any) -> LossScale:
+    """One from itself, from a fixed number, or from "dynamic"."""
     if isinstance(value, LossScale):
         return value
     if isinstance(value, (int, float)):
@@ -152,7 +153,8 @@ def _as_loss_scale(value: Any) -> LossScale:
     raise ValueError(f"loss_scale must be 'dynamic', a number or a LossScale, not {value!r}")
 
 
-def _scaled(gradient: Any, factor: Any) -> Any:
+def scaled(gradient: Any, factor: Any) -> Any:
+    """A dense or sparse gradient times `factor`; None for None."""
     if isinstance(gradient, IndexedSlices):
         return IndexedSlices(gradient.values * factor, gradient.indices, gradient.dense_shape)
     return None if gradient is None else gradient * factor
@@ -166,14 +168,14 @@ class MixedPrecisionLossScaleOptimizer(Optimizer):
             raise ValueError(f"opt must be a tf.train.Optimizer, not {opt!r}")
         super().__init__(opt._use_locking, opt.get_name())
         self._optimizer = opt
-        self._loss_scale = _as_loss_scale(loss_scale)
+        self._loss_scale = as_loss_scale(loss_scale)
 
     def compute_gradients(self, loss: Any, *args: Any, **kwargs: Any) -> list[tuple[Any, Any]]:
         """The wrapped optimizer's pairs, with the scale divided out of each gradient."""
         scaled_loss = (loss() if callable(loss) else loss) * self._loss_scale()
         pairs = self._optimizer.compute_gradients(scaled_loss, *args, **kwargs)
         inverse = 1 / self._loss_scale()
-        return [(_scaled(gradient, inverse), variable) for gradient, variable in pairs]
+        return [(scaled(gradient, inverse), variable) for gradient, variable in pairs]
 
     def apply_gradients(
         self,
@@ -200,15 +202,14 @@ class MixedPrecisionLossScaleOptimizer(Optimizer):
         return {"base_optimizer": self._optimizer, "loss_scale": self._loss_scale}
 
 
-def enable_mixed_precision_graph_rewrite(opt: Any, loss_scale: Any = "dynamic") -> Optimizer:
+def enable_mixed_precision_graph_rewrite(opt: Any, loss_scale: Any = "dynamic") -> Any:
     """Lets the GPUs of later Sessions multiply in bfloat16, and wraps `opt` to scale its loss."""
     if isinstance(opt, MixedPrecisionLossScaleOptimizer):
         raise ValueError("opt scales its loss already; give the optimizer that it wraps")
-    if hasattr(opt, "get_updates"):
-        raise NotImplementedError(
-            "suiro does not support loss scaling for a Keras optimizer; use one of tf.train"
-        )
-    wrapped = MixedPrecisionLossScaleOptimizer(opt, loss_scale)
+    if hasattr(opt, "_with_loss_scale"):  # One of tf.keras's.
+        wrapped = opt._with_loss_scale(loss_scale)
+    else:
+        wrapped = MixedPrecisionLossScaleOptimizer(opt, loss_scale)
     config.mixed_precision = True
     return wrapped
 

@@ -31,6 +31,10 @@ def _normalized(x: Any, name: str) -> Any:
     return BatchNormalization(channel_axis(), 0.9997, name=name)(x)
 
 
+def _joined(parts: list[Any], name: str | None = None) -> Any:
+    return Concatenate(1 if channel_axis() == 1 else -1, name=name)(parts)
+
+
 def _mix(x: Any, filters: int, name: str) -> Any:
     return Conv2D(filters, 1, padding="same", name=name, **_WEIGHTS)(x)
 
@@ -49,7 +53,7 @@ class _Cell:
                 _mix(_relu(last), self._filters, self._name("conv_1")), self._name("bn_1")
             )
             parts = (self._normal if self._kind == "normal" else self._reduction)(last, before)
-            return Concatenate(channel_axis(), name=self._name("concat"))(parts)
+            return _joined(parts, self._name("concat"))
 
     def _name(self, part: str) -> str:
         return f"{self._kind}_{part}_{self._tag}"
@@ -67,7 +71,7 @@ class _Cell:
                 x = _relu(x, f"adjust_relu_1_{tag}")
                 even = half(x, 1)
                 odd = half(Cropping2D(((1, 0), (1, 0)))(ZeroPadding2D(((0, 1), (0, 1)))(x)), 2)
-                return _normalized(Concatenate(channel_axis())([even, odd]), f"adjust_bn_{tag}")
+                return _normalized(_joined([even, odd]), f"adjust_bn_{tag}")
         if channels_of(x) == self._filters:
             return x
         with name_scope(f"adjust_projection_block_{tag}"):

@@ -290,16 +290,19 @@ class Compilable(Network):
         ]
         return unique(updates)
 
+    def _optimizer_updates(self) -> list[Any]:
+        if isinstance(self.optimizer, list):
+            raise ValueError("The `optimizer` in `compile` should be a single optimizer.")
+        weights = self._collected_trainable_weights
+        return list(self.optimizer.get_updates(loss=self.total_loss, params=weights))
+
     def _make_train_function(self) -> None:
         if self.train_function is not None:
             return
-        if isinstance(self.optimizer, list):
-            raise ValueError("The `optimizer` in `compile` should be a single optimizer.")
         with self.outputs[0].graph.as_default(), self._as_compiled():
             phase = backend.symbolic_learning_phase()
             with name_scope("training"):
-                weights = self._collected_trainable_weights
-                updates = list(self.optimizer.get_updates(loss=self.total_loss, params=weights))
+                updates = self._optimizer_updates()
                 updates += self.get_updates_for(None) + self.get_updates_for(self.inputs)
             with name_scope("training"):
                 fed = [] if isinstance(phase, int) else [phase]

@@ -111,6 +111,11 @@ class OptimizerV2(OptimizerBase):
             with control_dependencies(nest.flatten(update)):
                 return var.assign(var.constraint(var), read_value=False)
 
+    def _with_loss_scale(self, loss_scale: Any) -> OptimizerV2:
+        from suiro._src.keras.optimizers.loss_scale import LossScaleOptimizer  # It extends this.
+
+        return LossScaleOptimizer(self, loss_scale)
+
     # The hooks, in the order in which a step calls them.
 
     def _create_slots(self, var_list: list[Any]) -> None:
