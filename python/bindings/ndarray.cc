@@ -3,11 +3,14 @@
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #include <numpy/arrayobject.h>
 
+#include <atomic>
 #include <cstring>
 
 #include "bridge.h"
 #include "core/elements.h"
 #include "core/fail.h"
+#include "core/parallel.h"
+#include "core/text.h"
 
 namespace suiro::python {
 namespace {
@@ -81,10 +84,29 @@ Tensor string_tensor(nb::handle value) {
   Tensor tensor(DType::kString, shape_of(as_array(array)));
   auto* const* items = static_cast<PyObject* const*>(PyArray_DATA(as_array(array)));
   auto* strings = tensor.data<std::string>();
-  for (std::int64_t i = 0; i < tensor.size(); ++i) {
+  // While this thread holds the GIL, others can read what cannot change.
+  std::atomic<bool> has_others = false;
+  const auto is_bytes = [](PyObject* item) { return item != nullptr && PyBytes_CheckExact(item); };
+  const bool starts_with_bytes = tensor.size() > 0 && is_bytes(items[0]);
+  const double nanos_each =
+      15 + 0.05 * static_cast<double>(starts_with_bytes ? PyBytes_GET_SIZE(items[0]) : 0);
+  parallel_for(tensor.size(), nanos_each, [&](std::int64_t begin, std::int64_t end) {
+    constexpr std::int64_t kAhead = 12;
+    for (std::int64_t i = begin; i < end; ++i) {
+      if (i + kAhead < end) __builtin_prefetch(items[i + kAhead]);
+      if (is_bytes(items[i])) {
+        set_string(strings[i], {PyBytes_AS_STRING(items[i]),
+                                static_cast<std::size_t>(PyBytes_GET_SIZE(items[i]))});
+      } else if (!has_others.load(std::memory_order_relaxed)) {
+        has_others = true;
+      }
+    }
+  });
+  for (std::int64_t i = 0; has_others && i < tensor.size(); ++i) {
+    if (is_bytes(items[i])) continue;
     const nb::handle item = items[i] != nullptr ? items[i] : Py_None;
     if (is_list_or_tuple(item)) fail(Code::kBadValue, "the nested lists differ in length");
-    strings[i] = to_text(item);
+    set_string(strings[i], to_text(item));
   }
   return tensor;
 }

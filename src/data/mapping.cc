@@ -10,11 +10,11 @@ namespace {
 
 constexpr std::int64_t kAutotune = -1;
 constexpr std::int64_t kMostCalls = 128;
-// The least time for an element at which threads gain more than handing it over costs. Seeded
-// draws and calls of Python make the threads wait for each other.
-constexpr double kLeastMapNanos = 4000;
+// What threads cost for each element, whatever its size. Seeded draws make them wait for each
+// other.
+constexpr double kLeastMapNanos = 5000;
 constexpr double kLeastSeededMapNanos = 25000;
-constexpr double kLeastInterleaveNanos = 2000;
+constexpr double kLeastInterleaveNanos = 3000;
 // A slow element then holds no thread up, and nor does a reader that is stacking a batch.
 constexpr std::int64_t kElementsPerCall = 4;
 

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/parallel.h"
+#include "exec/random_streams.h"
 #include "ops/forerunner.h"
 
 namespace suiro::data {
@@ -19,7 +20,22 @@ constexpr std::chrono::microseconds kNap{500};
 constexpr double kBufferedNanos = 1e6;
 constexpr double kMostBufferedEach = 256;
 constexpr int kSamplesAveraged = 256;
+constexpr double kMostSurpriseNanos = 5e5;
 constexpr std::chrono::seconds kTimeToEnd{1};
+
+/// Each block of memory is freed by another thread than made it, and its bytes change caches.
+double nanos_to_hand_over(const Element& element) {
+  constexpr double kNanosABlock = 600;
+  constexpr double kNanosAByte = 0.2;
+  double nanos = 0;
+  for (const Tensor& part : element) {
+    const bool is_text = part.dtype() == DType::kString && part.size() > 0;
+    const std::size_t bytes =
+        is_text ? part.size() * part.data<std::string>()->size() : part.byte_size();
+    nanos += kNanosABlock + kNanosAByte * static_cast<double>(bytes);
+  }
+  return nanos;
+}
 
 /// What the reader and the workers share. Workers take turns to read the input, and then transform
 /// their elements side by side.
@@ -144,12 +160,12 @@ class Stage : public std::enable_shared_from_this<Stage> {
 
   bool read_input(Element& element) {
     if (!settings_.times_input) return input_.next(element);
-    return settings_.pace->time([&] { return input_.next(element); });
+    return settings_.pace->time([&](Element& next) { return input_.next(next); }, element);
   }
 
   bool transform(Element& element) const {
     if (!settings_.pace) return settings_.transform(element);
-    return settings_.pace->time([&] { return settings_.transform(element); });
+    return settings_.pace->time(settings_.transform, element);
   }
 
   bool make_directly(Element& element) {
@@ -385,25 +401,32 @@ class Stage : public std::enable_shared_from_this<Stage> {
 void prefetch_kernel(KernelContext& c) {
   const std::int64_t size = integer_from(c, 1, "buffer_size", -1);
   if (size == 0) return c.set_output(0, c.input(0));
-  set_dataset(c, [input = input_of(c), capacity = size < 0 ? kAutomaticPrefetch : size] {
-    return [input, capacity, ahead = Cursor::Advance()](Element& element) mutable {
-      if (!ahead) ahead = read_ahead(input.open(), {.capacity = capacity});
-      return ahead(element);
-    };
-  });
+  set_dataset(
+      c,
+      [input = input_of(c), capacity = size < 0 ? kAutomaticPrefetch : size]() -> Cursor::Advance {
+        if ((*CurrentRun::streams())->is_interleaved()) {
+          return [input = input.open()](Element& element) mutable { return input.next(element); };
+        }
+        return [input, capacity, ahead = Cursor::Advance()](Element& element) mutable {
+          if (!ahead) ahead = read_ahead(input.open(), {.capacity = capacity});
+          return ahead(element);
+        };
+      });
 }
 
 }  // namespace
 
-bool Pace::time(FunctionRef<bool()> work) {
+bool Pace::time(FunctionRef<bool(Element&)> make, Element& element) {
   const Watch& watch = CurrentRun::watch();
   const auto start = Clock::now() - watch.waited();
-  const bool result = work();
+  const bool result = make(element);
   const std::chrono::duration<double, std::nano> taken = Clock::now() - watch.waited() - start;
   // Two threads may lose each other's sample, which does no harm.
   const int samples = std::min(samples_.load(std::memory_order_relaxed) + 1, kSamplesAveraged);
   samples_.store(samples, std::memory_order_relaxed);
-  const double sample = std::max(taken.count(), 1.0);
+  // One call that lost its core says little.
+  const double sample = std::clamp(taken.count(), 1.0, std::max(8 * nanos(), kMostSurpriseNanos));
+  if (result) handover_nanos_.store(nanos_to_hand_over(element), std::memory_order_relaxed);
   nanos_.store(nanos() + (sample - nanos()) / samples, std::memory_order_relaxed);
   return result;
 }

@@ -11,19 +11,24 @@ namespace suiro::data {
 /// never what they are. Thread-safe.
 class Pace final : public Resource {
  public:
-  /// Elements that take less than `least_nanos` are not worth handing between threads.
+  /// Threads are worth it where an element takes `least_nanos` more than handing it over does,
+  /// and always if that is 0.
   explicit Pace(double least_nanos) : least_nanos_(least_nanos), nanos_(kUnmeasuredNanos) {}
 
   double nanos() const { return nanos_.load(std::memory_order_relaxed); }
-  bool is_worth_threads() const { return nanos() >= least_nanos_; }
-  /// Returns `work()`, and notes the time that it took, waits apart.
-  bool time(FunctionRef<bool()> work);
+  bool is_worth_threads() const {
+    return least_nanos_ == 0 ||
+           nanos() >= least_nanos_ + handover_nanos_.load(std::memory_order_relaxed);
+  }
+  /// Returns `make(element)`, and notes the time that it took, waits apart.
+  bool time(FunctionRef<bool(Element&)> make, Element& element);
 
  private:
   static constexpr double kUnmeasuredNanos = 1e6;
 
   double least_nanos_;
   std::atomic<double> nanos_;
+  std::atomic<double> handover_nanos_ = 0;
   std::atomic<int> samples_ = 0;
 };
 

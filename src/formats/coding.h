@@ -32,11 +32,6 @@ inline void append_varint(std::string& out, std::uint64_t value) {
 
 /// Removes a varint from the front of `bytes`. Nothing if it is cut off or too long.
 inline std::optional<std::uint64_t> take_varint(std::string_view& bytes) {
-  if (!bytes.empty() && (bytes.front() & 0x80) == 0) [[likely]] {
-    const auto only = static_cast<std::uint8_t>(bytes.front());
-    bytes.remove_prefix(1);
-    return only;
-  }
   std::uint64_t value = 0;
   for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
     const auto byte = static_cast<std::uint8_t>(bytes.front());

@@ -8,6 +8,7 @@
 #include "core/fail.h"
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "core/text.h"
 #include "formats/wire.h"
 
 namespace suiro::formats {
@@ -133,13 +134,17 @@ void FeatureValues::copy_to(Tensor& out, std::int64_t offset) const {
   if (count == 0) return;
   if (dtype == float32) {
     auto* to = reinterpret_cast<char*>(out.data<float>() + offset);
-    for_each_run(*this, [&](std::string_view run) { to += run.copy(to, run.size()); });
+    for_each_run(*this, [&](std::string_view run) {
+      run.size() == sizeof(float) ? std::memcpy(to, run.data(), sizeof(float))
+                                  : std::memcpy(to, run.data(), run.size());
+      to += run.size();
+    });
   } else if (dtype == int64) {
     std::int64_t* to = out.data<std::int64_t>() + offset;
     for_each_run(*this, [&](std::string_view run) { to = decode_varints(run, to); });
   } else {
     std::string* to = out.data<std::string>() + offset;
-    for_each_run(*this, [&](std::string_view run) { (to++)->append(run); });
+    for_each_run(*this, [&](std::string_view run) { set_string(*to++, run); });
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/elements.h"
 #include "core/fail.h"
+#include "core/text.h"
 #include "formats/proto/tensor.pb.h"
 #include "formats/wire.h"
 
@@ -283,7 +284,8 @@ Tensor parse_tensor_proto(std::string_view bytes) {
     }
     if (content.empty() && dtype == DType::kString && std::ssize(strings) == shape.size()) {
       Tensor tensor(dtype, shape);
-      std::ranges::copy(strings, tensor.data<std::string>());
+      for (auto* out = tensor.data<std::string>(); const auto text : strings)
+        set_string(*out++, text);
       return tensor;
     }
   }

@@ -45,8 +45,8 @@ HWY_INLINE V between(V a, V b, V fraction) {
 }
 
 template <class D, class In>
-HWY_INLINE void interpolate_pixel(D d, const In* upper, const In* lower, Between x, float down,
-                                  int64_t channels, float* out) {
+HWY_INLINE void interpolate_pixel(D d, const In* upper, const In* lower, const Between& x,
+                                  float down, int64_t channels, float* out) {
   const auto across = hn::Set(d, x.fraction);
   for (int64_t c = 0; c < channels; c += kLanesOf<D>) {
     const auto top =
@@ -66,7 +66,7 @@ void interpolate_as(const BilinearRow& row, const In* image, Between y, float* o
   const int64_t span = kChannels > 0 ? kChannels : whole_vectors<D>(channels);
   const int64_t last_whole = row.line - span;
   int64_t room = std::ssize(row.columns) * channels;
-  for (const Between x : row.columns) {
+  for (const Between& x : row.columns) {
     if (x.high <= last_whole && room >= span) [[likely]] {
       interpolate_pixel(D(), upper, lower, x, y.fraction, span, out);
     } else {
@@ -93,18 +93,21 @@ void interpolate(const BilinearRow& row, const void* image, bool has_bytes, Betw
 }
 
 template <bool kToFirst, class D>
-HWY_INLINE void spread_levels(D d, const float* grads, float share, Between x, float* old_row) {
-  if (kToFirst)
-    return hn::StoreU(hn::LoadU(d, old_row + x.low) + hn::LoadU(d, grads), d, old_row + x.low);
+HWY_INLINE void spread_levels(D d, const float* grads, float share, const Between& x,
+                              float* old_row) {
+  float* const low = old_row + x.low;
+  float* const high = old_row + x.high;
+  const float fraction = x.fraction;
+  if (kToFirst) return hn::StoreU(hn::LoadU(d, low) + hn::LoadU(d, grads), d, low);
   const auto grad = hn::LoadU(d, grads) * hn::Set(d, share);
-  hn::StoreU(hn::LoadU(d, old_row + x.low) + grad * hn::Set(d, 1 - x.fraction), d, old_row + x.low);
-  hn::StoreU(hn::LoadU(d, old_row + x.high) + grad * hn::Set(d, x.fraction), d, old_row + x.high);
+  hn::StoreU(hn::LoadU(d, low) + grad * hn::Set(d, 1 - fraction), d, low);
+  hn::StoreU(hn::LoadU(d, high) + grad * hn::Set(d, fraction), d, high);
 }
 
 template <bool kToFirst>
 void spread(const BilinearRow& row, const float* grads, float share, float* old_row) {
   const int64_t channels = row.channels;
-  for (const Between x : row.columns) {
+  for (const Between& x : row.columns) {
     if (channels == 3) {
       spread_levels<kToFirst>(Single(), grads, share, x, old_row);
       spread_levels<kToFirst>(Single(), grads + 1, share, x, old_row + 1);
@@ -126,7 +129,7 @@ Slopes sum_slopes(const BilinearRow& row, const float* image, Between y, const f
   auto down = hn::Zero(d);
   auto across = hn::Zero(d);
   auto weighted = hn::Zero(d);
-  for (const Between x : row.columns) {
+  for (const Between& x : row.columns) {
     auto own = hn::Zero(d);
     for (int64_t c = 0; c < row.channels; c += kLanesOf<Wide>) {
       const int64_t lanes = std::min(kLanesOf<Wide>, row.channels - c);

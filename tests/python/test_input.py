@@ -126,6 +126,7 @@ import itertools, suiro as tf
 batch = tf.train.batch([tf.py_func(lambda: 1.0, [], tf.float64)], 2, 2, 10**9, shapes=[[]])
 names = tf.train.string_input_producer(["a"]).dequeue()
 counts = tf.data.Dataset.from_generator(itertools.count, tf.int64).prefetch(10**9)
+counts = counts.map(lambda i: tf.py_func(abs, [i], tf.int64), 3).prefetch(10**9)
 sess = tf.Session()
 tf.train.start_queue_runners(sess, tf.train.Coordinator())
 sess.run([batch, names, counts.make_one_shot_iterator().get_next()])

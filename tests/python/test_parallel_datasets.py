@@ -3,6 +3,7 @@
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -104,7 +105,7 @@ PIPELINES = {
     "interleave": lambda n: Dataset.range(20).interleave(lambda i: run_of(i).map(slowly), 3, 2, n),
     "wide interleave": lambda n: Dataset.range(300).interleave(run_of, 200, 1, n).batch(50),
     "interleaved draws": lambda n: Dataset.range(20).interleave(
-        lambda i: run_of(i).map(noisy, n), 3, 1, n
+        lambda i: run_of(i).map(noisy, n).prefetch(2 if n else 0), 3, 1, n
     ),
     "interleaved errors": lambda n: (
         Dataset.range(20)
@@ -197,6 +198,21 @@ def test_a_stopped_wait_loses_no_element(sess, stop):
         signal.signal(signal.SIGALRM, previous)
     gate.set()
     assert [sess.run(element) for _ in range(6)] == list(range(6))
+
+
+def test_closing_the_session_ends_the_wait(sess):
+    started, gate = threading.Event(), threading.Event()
+
+    def held(i):
+        return tf.py_func(lambda: started.set() or gate.wait(60), [], tf.bool)
+
+    element = Dataset.range(10**9).map(held, 2).make_one_shot_iterator().get_next()
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(sess.run, element)
+        started.wait()
+        sess.close()
+        assert isinstance(run.exception(), tf.errors.CancelledError)
+    gate.set()
 
 
 def test_a_count_of_calls_may_be_fed_but_not_be_zero(sess):

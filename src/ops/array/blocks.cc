@@ -242,15 +242,18 @@ void patches_kernel(KernelContext& c) {
       });
 }
 
-/// Takes patches of the elements' numbers, counted from 1, to find where each gradient belongs.
+/// Takes patches of the pixels' numbers, counted from 1, to find where each gradient belongs.
 void patches_gradient(GradientContext& g) {
-  const Output count = size(g.input(0), int64);
-  const Output numbers = reshape(range(1, count + 1), shape(g.input(0)));
+  const Output sizes = shape(g.input(0));
+  const Output plane = call("ConcatV2", {{part_of(sizes, 0, 3), constant({1})}, 0});
+  const Output count = call("Prod", {plane, 0});
   Attrs attrs = g.op().attrs();
-  attrs.set("T", int64);
-  const Output sources = call("ExtractImagePatches", {numbers}, attrs) - 1;
-  const Output sums = call("UnsortedSegmentSum", {g.grad(), sources, count});
-  set_shaped(g, 0, reshape(sums, shape(g.input(0))));
+  attrs.set("T", int32);
+  const Output sources =
+      call("ExtractImagePatches", {reshape(range(1, count + 1), plane)}, attrs) - 1;
+  const Output pixels =
+      reshape(g.grad(), call("ConcatV2", {{shape(sources), part_of(sizes, 3, 4)}, 0}));
+  set_shaped(g, 0, reshape(call("UnsortedSegmentSum", {pixels, sources, count}), sizes));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Projective transforms of images. Each maps a pixel of the result to where it is read from.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/parallel.h"
@@ -34,39 +35,59 @@ struct WarpSource {
   void read_row(const float* t, int64_t row, int64_t columns, bool is_nearest, T* out) const {
     const int64_t depth = kChannels > 0 ? kChannels : channels;
     const auto down = static_cast<float>(row);
-    for (int64_t column = 0; column < columns; ++column, out += depth) {
-      const auto across = static_cast<float>(column);
-      const float scale = t[6] * across + t[7] * down + 1;
-      const float x = (t[0] * across + t[1] * down + t[2]) / scale;
-      const float y = (t[3] * across + t[4] * down + t[5]) / scale;
-      if (!(x > -1 && y > -1 && x < static_cast<float>(width) && y < static_cast<float>(height))) {
-        std::fill_n(out, depth, 0);
-      } else if (is_nearest) {
-        const auto rounded = [](double at) {
-          return static_cast<int64_t>(at + std::copysign(0.5, at));
-        };
-        const T* from = pixel(rounded(y), rounded(x));
-        for (int64_t c = 0; c < depth; ++c) out[c] = from[c];
-      } else {
-        blend(y, x, depth, out);
+    // The compiler finds a block's places in vectors.
+    constexpr int kBlock = 32;
+    for (int64_t first = 0; first < columns; first += kBlock) {
+      std::array<float, kBlock> xs;
+      std::array<float, kBlock> ys;
+      for (int i = 0; i < kBlock; ++i) {
+        const auto across = static_cast<float>(first) + static_cast<float>(i);
+        const float scale = t[6] * across + t[7] * down + 1;
+        xs[i] = (t[0] * across + t[1] * down + t[2]) / scale;
+        ys[i] = (t[3] * across + t[4] * down + t[5]) / scale;
       }
+      for (int i = 0; i < std::min<int64_t>(kBlock, columns - first); ++i, out += depth) {
+        read_pixel(ys[i], xs[i], depth, is_nearest, out);
+      }
+    }
+  }
+
+  [[gnu::always_inline]] void read_pixel(float y, float x, int64_t depth, bool is_nearest,
+                                         T* out) const {
+    const auto rounded = [](double at) {
+      return static_cast<int64_t>(at + std::copysign(0.5, at));
+    };
+    if (!(x > -1 && y > -1 && x < static_cast<float>(width) && y < static_cast<float>(height))) {
+      for (int64_t c = 0; c < depth; ++c) out[c] = 0;
+    } else if (is_nearest) {
+      const T* from = pixel(rounded(y), rounded(x));
+      for (int64_t c = 0; c < depth; ++c) out[c] = from[c];
+    } else {
+      blend(y, x, depth, out);
     }
   }
 
   [[gnu::always_inline]] void blend(float y, float x, int64_t depth, T* out) const {
     const int64_t top = y < 0 ? -1 : static_cast<int64_t>(y);
     const int64_t left = x < 0 ? -1 : static_cast<int64_t>(x);
-    const T* corners[] = {pixel(top, left), pixel(top, left + 1), pixel(top + 1, left),
-                          pixel(top + 1, left + 1)};
-    const auto shares = [](float at, int64_t low) {
-      return std::pair(static_cast<float>(low + 1) - at, at - static_cast<float>(low));
+    const float of_right = x - static_cast<float>(left);
+    const float of_bottom = y - static_cast<float>(top);
+    const float of_left = static_cast<float>(left) + 1 - x;
+    const float of_top = static_cast<float>(top) + 1 - y;
+    const auto mix = [&](const T* a, const T* b, const T* c, const T* d)
+        __attribute__((always_inline)) {
+#pragma GCC unroll 3
+      for (int64_t i = 0; i < depth; ++i) {
+        out[i] = static_cast<T>(of_top * (of_left * a[i] + of_right * b[i]) +
+                                of_bottom * (of_left * c[i] + of_right * d[i]));
+      }
     };
-    const auto [of_left, of_right] = shares(x, left);
-    const auto [of_top, of_bottom] = shares(y, top);
-    for (int64_t c = 0; c < depth; ++c) {
-      out[c] = static_cast<T>(of_top * (of_left * corners[0][c] + of_right * corners[1][c]) +
-                              of_bottom * (of_left * corners[2][c] + of_right * corners[3][c]));
+    if (top >= 0 && left >= 0 && top + 1 < height && left + 1 < width) [[likely]] {
+      const T* upper = levels + (top * width + left) * depth;
+      const T* lower = upper + width * depth;
+      return mix(upper, upper + depth, lower, lower + depth);
     }
+    mix(pixel(top, left), pixel(top, left + 1), pixel(top + 1, left), pixel(top + 1, left + 1));
   }
 
   const T* levels;

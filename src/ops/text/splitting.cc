@@ -3,6 +3,7 @@
 #include <array>
 #include <numeric>
 
+#include "core/text.h"
 #include "ops/sparse/sparse_rows.h"
 #include "ops/text/text_op.h"
 
@@ -44,7 +45,7 @@ void set_tokens(KernelContext& c, const Split& split) {
   Tensor values(DType::kString, {starts.back()});
   for_each_text(blocks, nanos_each, [&](int64_t block) {
     string* out = values.data<string>() + starts[block];
-    for (const string_view token : found[block]) (out++)->append(token);
+    for (const string_view token : found[block]) set_string(*out++, token);
   });
   set_sparse_rows(c, values, lengths);
 }

@@ -282,6 +282,19 @@ def warps(tf, interpolation):
 
 
 @case(nodes=False, tolerance=1e-4)
+@each(interpolation=["NEAREST", "BILINEAR"])
+def warp_of_bytes_and_gradient(tf, interpolation):
+    images = tf.constant(sample([2, 6, 5, 3]))
+    slant = [0.9, 0.2, -0.3, -0.1, 1.1, 0.2, 0.02, 0]
+    levels = tf.cast(tf.abs(images) * 50, tf.uint8)
+    warped = tf.contrib.image.transform(images, slant, interpolation, [4, 7])
+    return (
+        tf.contrib.image.transform(levels, slant, interpolation),
+        tf.gradients(warped, images, sample([2, 4, 7, 3], seed=1)),
+    )
+
+
+@case(nodes=False, tolerance=1e-4)
 @each(axes={"last": (-1, (-3, -2)), "first": (1, (2, 3))})
 def group_norm(tf, axes):
     starts = {"gamma": tf.constant_initializer([1, 2, 3, 4])}

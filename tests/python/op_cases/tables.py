@@ -34,7 +34,7 @@ def find_words(tf, given):
     return table.lookup(queries(given, ids))
 
 
-@op_case(dtype="string int64", width=[0, 16])
+@task(dtype="string int64", width=[0, 16])
 def change(tf, given, dtype, width):
     raw, keys, shape = tf.raw_ops, keys_of(given, dtype), [width] if width else []
     types = {"key_dtype": dtype, "value_dtype": tf.float32, "use_node_name_sharing": True}
@@ -44,10 +44,13 @@ def change(tf, given, dtype, width):
         table = raw.MutableHashTableV2(**types)
     values = given.normal([len(keys), *shape])
     added = raw.LookupTableInsertV2(table_handle=table, keys=given.fed(keys), values=values)
-    with tf.control_dependencies([added]):
-        removed = raw.LookupTableRemoveV2(table_handle=table, keys=given.fed(keys[::2]))
-    with tf.control_dependencies([removed]):
-        return raw.LookupTableExportV2(table_handle=table, Tkeys=dtype, Tvalues=tf.float32)[1]
+    feeds = dict(given.feeds)
+    some = given.fed(keys[::2])
+    removed = raw.LookupTableRemoveV2(table_handle=table, keys=some)
+    left = raw.LookupTableExportV2(table_handle=table, Tkeys=dtype, Tvalues=tf.float32)[1]
+    session = given.session()
+    steps = [(added, feeds), (removed, {some: given.feeds[some]}), (left, {})]
+    return lambda: [session.run(*step) for step in steps]
 
 
 @op_case()
