@@ -89,7 +89,6 @@ def test_functions_have_their_classes_parameters():
             r"'c' needs .* rank 4, but 'x:0' .*\(2, 3\)",
         ),
         (lambda x: tf.layers.batch_normalization(x, virtual_batch_size=0), "0, not positive"),
-        (lambda x: rnn.LSTMCell(2, num_unit_shards=2), "num_unit_shards"),
         (lambda x: rnn.LSTMCell(2)(x, x), "state_is_tuple=False"),
         (lambda x: rnn.GRUCell(2).zero_state(tf.Dimension(None), x.dtype), r"tf.shape\(x\)\[0\]"),
         (lambda x: rnn.ResidualWrapper(rnn.GRUCell(2))(x, x[:, :2]), r"\(2, 3\) to .* \(2, 2\)"),

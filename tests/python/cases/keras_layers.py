@@ -305,6 +305,15 @@ def cells(tf, kind):
 
 
 @case(nodes=False, runs=1)
+def sharded_tensorflow_cell(tf):
+    start = tf.constant_initializer(0.25)
+    cell = tf.nn.rnn_cell.LSTMCell(4, False, None, start, 2, num_unit_shards=3, num_proj_shards=2)
+    outputs = tf.nn.dynamic_rnn(cell, tf.constant(sample(STEPS)), dtype=tf.float32)
+    config = {**cell.get_config(), "initializer": None, "name": None}
+    return outputs, {each.name: each.shape for each in tf.global_variables()}, _text(config)
+
+
+@case(nodes=False, runs=1)
 @each(kind=["LSTMCell", "GRUCell", "SimpleRNNCell"])
 def in_dynamic_rnn(tf, kind):
     tf.set_random_seed(1)

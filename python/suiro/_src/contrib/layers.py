@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from numbers import Integral
 from typing import Any
@@ -410,7 +411,9 @@ def stack(inputs: Any, layer: Any, stack_args: Any, **kwargs: Any) -> Any:
 
 
 def _activated(activation: Any) -> Callable[..., Any]:
-    return lambda *args, **kwargs: fully_connected(*args, **{"activation_fn": activation, **kwargs})
+    function = functools.partial(fully_connected, activation_fn=activation)
+    vars(function)["__name__"] = "fully_connected"  # `stack` and `repeat` name scopes after it.
+    return function
 
 
 linear = _activated(None)

@@ -16,6 +16,7 @@ from suiro._src.keras.serialization import serialize_keras_object
 from suiro._src.ops import unary_ops
 from suiro._src.rnn.base import LayerRNNCell, LSTMStateTuple
 from suiro._src.variables.initializers import constant_initializer
+from suiro._src.variables.partitioned_variables import fixed_size_partitioner
 
 
 class _Cell(LayerRNNCell):
@@ -57,6 +58,7 @@ class _Cell(LayerRNNCell):
         prefix: str = "",
         kernel_initializer: Any = None,
         bias_initializer: Any = "zeros",
+        partitioner: Any = None,
     ) -> tuple[Any, Any]:
         dtype = as_dtype(self.dtype or dtypes.float32)
         if not (dtype.is_floating or dtype.is_complex):
@@ -64,7 +66,13 @@ class _Cell(LayerRNNCell):
         rows = self._known_size(input_shape, -1) + self.output_size
         columns = count * self._num_units
         return (
-            self.add_weight(prefix + "kernel", [rows, columns], initializer=kernel_initializer),
+            self.add_weight(
+                prefix + "kernel",
+                [rows, columns],
+                None,
+                kernel_initializer,
+                partitioner=partitioner,
+            ),
             self.add_weight(prefix + "bias", [columns], initializer=bias_initializer),
         )
 
@@ -190,11 +198,8 @@ class LSTMCell(_LSTM):
         **kwargs: Any,
     ) -> None:
         super().__init__(num_units, activation, reuse, name, dtype, **kwargs)
-        if num_unit_shards is not None or num_proj_shards is not None:
-            raise NotImplementedError(
-                "suiro does not support num_unit_shards and num_proj_shards; give the variable "
-                "scope a partitioner"
-            )
+        self._num_unit_shards = num_unit_shards
+        self._num_proj_shards = num_proj_shards
         self._use_peepholes = use_peepholes
         self._cell_clip = cell_clip
         self._initializer = initializer
@@ -208,14 +213,22 @@ class LSTMCell(_LSTM):
         return self._num_proj or self._num_units
 
     def build(self, input_shape: Any) -> None:
-        self._kernel, self._bias = self._add_gates(input_shape, 4, "", self._initializer)
+        of_gates, of_projection = (
+            None if count is None else fixed_size_partitioner(count)
+            for count in (self._num_unit_shards, self._num_proj_shards)
+        )
+        self._kernel, self._bias = self._add_gates(
+            input_shape, 4, "", self._initializer, partitioner=of_gates
+        )
         self._peepholes = {
             gate: self.add_weight(f"w_{gate}_diag", [self._num_units], None, self._initializer)
             for gate in (self._peephole_order if self._use_peepholes else "")
         }
         if self._num_proj:
             shape = [self._num_units, self._num_proj]
-            self._proj_kernel = self.add_weight("projection/kernel", shape, None, self._initializer)
+            self._proj_kernel = self.add_weight(
+                "projection/kernel", shape, None, self._initializer, partitioner=of_projection
+            )
         self.built = True
 
     def call(self, inputs: Any, state: Any) -> tuple[Any, Any]:

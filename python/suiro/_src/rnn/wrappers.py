@@ -8,6 +8,7 @@ from typing import Any
 
 from suiro._src.framework import scopes
 from suiro._src.keras import activations
+from suiro._src.keras.serialization import serialize_keras_object
 from suiro._src.layers.base import Layer
 from suiro._src.ops import array_ops, basic_ops, matmul_ops, nn_ops
 from suiro._src.rnn.base import RNNCell, require_cell, zero_state_scope
@@ -83,8 +84,8 @@ class MultiRNNCell(RNNCell):
 class Wrapper(RNNCell):
     """A cell with the state and, unless it says otherwise, the output size of another."""
 
-    def __init__(self, cell: Any, reuse: Any = None) -> None:
-        super().__init__(_reuse=reuse)
+    def __init__(self, cell: Any, reuse: Any = None, **kwargs: Any) -> None:
+        super().__init__(_reuse=reuse, **kwargs)
         require_cell(cell)
         self.cell = self._cell = cell
 
@@ -130,9 +131,12 @@ def _add_residual(inputs: Any, outputs: Any) -> Any:
 class DeviceWrapper(Wrapper):
     """Builds a cell under `tf.device(device)`."""
 
-    def __init__(self, cell: Any, device: Any) -> None:
-        super().__init__(cell)
+    def __init__(self, cell: Any, device: Any, **kwargs: Any) -> None:
+        super().__init__(cell, **kwargs)
         self._device = device
+
+    def get_config(self) -> dict[str, Any]:
+        return self._config() | {"cell": serialize_keras_object(self.cell), "device": self._device}
 
     def zero_state(self, batch_size: Any, dtype: Any) -> Any:
         with scopes.device(self._device):
