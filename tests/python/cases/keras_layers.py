@@ -284,7 +284,17 @@ def _attending_cell(tf):
 
 
 @case(nodes=False, runs=1, tolerance=1e-4)
-@each(kind=["stack", "peephole", "constants", "states", "plain_tensorflow_cell"])
+@each(
+    kind=[
+        "stack",
+        "peephole",
+        "constants",
+        "states",
+        "plain_tensorflow_cell",
+        "tf_lstm",
+        "tf_stack",
+    ]
+)
 def cells(tf, kind):
     tf.set_random_seed(1)
     layers, feeds, call = tf.keras.layers, {}, {}
@@ -298,6 +308,10 @@ def cells(tf, kind):
     elif kind == "states":
         cell = layers.LSTMCell(4)
         call = {"initial_state": [_input(tf, VECTORS, feeds), _input(tf, VECTORS, feeds)]}
+    elif kind == "tf_lstm":
+        cell = tf.nn.rnn_cell.BasicLSTMCell(2)
+    elif kind == "tf_stack":
+        cell = [tf.nn.rnn_cell.GRUCell(2), tf.nn.rnn_cell.LSTMCell(2)]
     else:
         cell = tf.nn.rnn_cell.GRUCell(2)
     layer = layers.RNN(cell, return_sequences=True, return_state=True)

@@ -75,13 +75,17 @@ export(
     "ConvLSTM2DCell",
     to=f"{_SOURCE}.convolutional_recurrent",
 )
+for _theirs in ("advanced_activations", "convolutional", "core", "recurrent", "wrappers"):
+    export("keras.engine.base_layer", "Layer", to=f"{_SOURCE}.{_theirs}")
+    export("keras.engine.input_spec", "InputSpec", to=f"{_SOURCE}.{_theirs}")
 export("keras.layers.merge", "_Merge", to=f"{_SOURCE}.merge")
 export("keras.layers.bytecode", "func_dump func_load", to="tf.python.keras.utils.generic_utils")
 export(
     "keras.layers.windows",
-    "conv_output_length deconv_output_length",
-    to="tf.python.keras.utils.conv_utils",
+    "conv_output_length convert_data_format normalize_padding normalize_tuple",
+    to="tf.python.keras.utils.conv_utils tf.python.layers.utils",
 )
+export("keras.layers.windows", "deconv_output_length", to="tf.python.keras.utils.conv_utils")
 module(_LAYERS, "The layers of tf.keras.")
 module(_SOURCE, includes=_LAYERS)
 

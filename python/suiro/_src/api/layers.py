@@ -6,6 +6,7 @@ export(
     "keras.layers.arguments",
     "choose",
     alias="tf.contrib.framework.smart_cond tf.python.framework.smart_cond.smart_cond "
+    "tf.python.keras.utils.tf_utils.smart_cond "
     "tf.python.layers.utils.smart_cond "
     "tf.contrib.layers.python.layers.utils.smart_cond",
 )
@@ -13,6 +14,7 @@ export(
     "keras.layers.arguments",
     "known_flag",
     alias="tf.python.framework.smart_cond.smart_constant_value "
+    "tf.python.keras.utils.tf_utils.constant_value "
     "tf.python.layers.utils.constant_value "
     "tf.contrib.layers.python.layers.utils.constant_value",
 )

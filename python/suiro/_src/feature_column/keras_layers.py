@@ -81,7 +81,7 @@ class _FeaturesLayer(Layer):
     @classmethod
     def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
         columns = [_restored(each, custom_objects) for each in config["feature_columns"]]
-        return cls(**config | {"feature_columns": columns})
+        return cls(columns, **{k: v for k, v in config.items() if k != "feature_columns"})
 
     def _check(self, column: Any) -> None:
         raise NotImplementedError

@@ -63,7 +63,7 @@ class GRUBlockCellV2(GRUCell):
 class GRUBlockCell(GRUBlockCellV2):
     """A GRUCell whose variables have older names."""
 
-    def add_weight(self, name: str, *args: Any, **kwargs: Any) -> Any:
+    def add_weight(self, name: Any = None, *args: Any, **kwargs: Any) -> Any:
         gates, _, kind = name.partition("/")
         old = f"{'w' if kind == 'kernel' else 'b'}_{'ru' if gates == 'gates' else 'c'}"
         return super().add_weight(old, *args, **kwargs)

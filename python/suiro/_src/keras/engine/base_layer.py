@@ -148,7 +148,7 @@ class Layer(Owner, Connections, Module):
         """Makes the variables."""
         self.built = True
 
-    def call(self, inputs: Any, **kwargs: Any) -> Any:
+    def call(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         """Builds the nodes."""
         return inputs
 

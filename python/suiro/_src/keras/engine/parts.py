@@ -83,6 +83,9 @@ class Owner:
         elif isinstance(value, (Variable, list, dict, tuple)) or hasattr(type(value), "_tracked"):
             self._parts[name] = value
             self._own_variables_in(value if isinstance(value, tuple) else [value])
+            for leaf in _leaves([value], set()):
+                if hasattr(type(leaf), "_use_resource_variables"):
+                    leaf._use_resource_variables = True
 
     def __delattr__(self, name: str) -> None:
         super().__delattr__(name)

@@ -219,7 +219,7 @@ class Conv2DTranspose(_Transposed, Conv2D):
 class Conv3DTranspose(_Transposed, Conv3D):
     """The transpose of a convolution over volumes, which enlarges them by the strides."""
 
-    _settings = ("filters", *_GEOMETRY, "output_padding")
+    _settings: tuple[str, ...] = ("filters", *_GEOMETRY, "output_padding")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         # No dilation_rate comes between data_format and activation.
@@ -270,9 +270,9 @@ class SeparableConv(Conv):
         self._add_bias(self.filters)
 
     def _convolve(self, images: Any, kernels: Any, strides: Any, rate: Any) -> Any:
-        geometry = self._arrange(1, strides, 1), self._op_padding, rate
+        strides, padding = self._arrange(1, strides, 1), self._op_padding
         outputs = conv_ops.separable_conv2d(
-            images, *kernels, *geometry, data_format=self._op_format()
+            images, kernels[0], kernels[1], strides, padding, rate, data_format=self._op_format()
         )
         return self._biased(outputs)
 

@@ -92,6 +92,7 @@ class Lambda(Layer):
         if self.mask is None:
             del values["mask"]
         for key, value in values.items():
+            stored: Any
             if isinstance(value, types.FunctionType):
                 stored, kind = bytecode.func_dump(value), "lambda"
             elif callable(value):

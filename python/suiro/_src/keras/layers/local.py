@@ -97,9 +97,9 @@ class _LocallyConnected(BuiltinLayer, Windowed):
         if self.implementation == 2:
             kernel = array_ops.reshape(self.kernel, connected.shape)
             return matmul_ops.matmul(rows, kernel * cast_ops.cast(connected, kernel.dtype))
-        kernel = SparseTensor(np.argwhere(connected.T), self.kernel, connected.T.shape)
+        sparse = SparseTensor(np.argwhere(connected.T), self.kernel, connected.T.shape)
         return array_ops.transpose(
-            sparse_ops.sparse_tensor_dense_matmul(kernel, rows, adjoint_b=True)
+            sparse_ops.sparse_tensor_dense_matmul(sparse, rows, adjoint_b=True)
         )
 
     def _connections(self, sizes: list[int]) -> Any:

@@ -193,7 +193,7 @@ class Dot(_Merge):
         axes = self._axes([sizes_of(x.shape) for x in inputs])
         if self.normalize:
             inputs = [reduction_ops.l2_normalize(x, axis) for x, axis in zip(inputs, axes)]
-        return backend.batch_dot(*inputs, axes)
+        return backend.batch_dot(inputs[0], inputs[1], axes)
 
     def compute_output_shape(self, input_shape: Any) -> Any:
         first, second = shapes = [sizes_of(shape) for shape in self._listed(input_shape)]

@@ -207,8 +207,8 @@ class BatchNormalization(ShapePreservingLayer):
             return choose(training, move, lambda: basic_ops.identity(average))
 
         with control_dependencies(correction):
-            batch = tuple(map(basic_ops.identity, batch))
-            updates = list(map(moved, (self.renorm_mean, self.renorm_stddev), batch))
+            averages = self.renorm_mean, self.renorm_stddev
+            updates = list(map(moved, averages, map(basic_ops.identity, batch)))
         with control_dependencies(updates):
             return correction, [basic_ops.identity(mean), basic_ops.identity(variance)]
 

@@ -187,7 +187,7 @@ class RNN(TakesStates):
             outputs += map(TensorShape, self._state_shapes(batch, shapes))
         return outputs if len(outputs) > 1 else outputs[0]
 
-    def compute_mask(self, inputs: Any, mask: Any) -> Any:  # type: ignore[override]
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         mask = nest.flatten(mask)[0] if self.return_sequences else None
         return [mask, *(None for _ in nest.flatten(self.states))] if self.return_state else mask
 

@@ -81,7 +81,10 @@ class UpSampling2D(_Resizing):
 
     def call(self, inputs: Any) -> Any:
         if self._half_pixel_centers:
-            return backend.resize_images(inputs, *self.size, self.data_format, self.interpolation)
+            rows, columns = self.size
+            return backend.resize_images(
+                inputs, rows, columns, self.data_format, self.interpolation
+            )
         is_planar = self.data_format == "channels_first"
         images = array_ops.transpose(inputs, [0, 2, 3, 1]) if is_planar else inputs
         images = resize_bilinear(images, array_ops.shape(images)[1:3] * self.size)
@@ -105,7 +108,8 @@ class UpSampling3D(_Resizing):
         self.size = per_axis(size, 3, "size")
 
     def call(self, inputs: Any) -> Any:
-        return backend.resize_volumes(inputs, *self.size, self.data_format)
+        planes, rows, columns = self.size
+        return backend.resize_volumes(inputs, planes, rows, columns, self.data_format)
 
     def _new_size(self, size: int, place: int) -> int:
         return size * self.size[place]

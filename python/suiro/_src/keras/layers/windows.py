@@ -32,8 +32,7 @@ class Spatial:
 
     def _op_format(self, rank: int = 2) -> str:
         """The format as an op with `rank` spatial axes spells it."""
-        spatial = "DHW"[-rank:]
-        return f"NC{spatial}" if self.data_format == "channels_first" else f"N{spatial}C"
+        return convert_data_format(self.data_format, rank + 2)
 
     def _arrange(self, batch: Any, spatial: Sequence[Any], channels: Any) -> list[Any]:
         if self.data_format == "channels_first":
@@ -99,3 +98,25 @@ def deconv_output_length(
     return input_length * stride + (
         max(extent - stride, 0) if padding == "valid" else 2 - stride - extent
     )
+
+
+def normalize_tuple(value: Any, n: int, name: str) -> tuple[int, ...]:
+    """`n` sizes, from one or from all of them."""
+    return per_axis(value, n, name, least=0)
+
+
+def normalize_padding(value: Any) -> Any:
+    """A padding's name in lower case. A list of amounts is given back as it is."""
+    is_explicit = isinstance(value, list | tuple)
+    return value if is_explicit else one_of(value, ("valid", "same", "causal"), "padding")
+
+
+def convert_data_format(data_format: str, ndim: int) -> str:
+    """A layer's `data_format` as an op spells it for inputs of rank `ndim`."""
+    if ndim not in (3, 4, 5):
+        raise ValueError(f"a data_format is for inputs of rank 3, 4 or 5, not {ndim}")
+    spatial = "DHW"[2 - ndim :]
+    is_last = (
+        one_of(data_format, ("channels_last", "channels_first"), "data_format") == "channels_last"
+    )
+    return f"N{spatial}C" if is_last else f"NC{spatial}"

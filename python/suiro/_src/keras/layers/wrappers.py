@@ -227,7 +227,7 @@ class Bidirectional(TakesStates, Wrapper):
         shapes = [forward, *([] if self.merge_mode else [backward]), *first, *second]
         return shapes if len(shapes) > 1 else forward
 
-    def compute_mask(self, inputs: Any, mask: Any) -> Any:  # type: ignore[override]
+    def compute_mask(self, inputs: Any, mask: Any = None) -> Any:
         masks = [nest.flatten(mask)[0] if self.return_sequences else None]
         masks *= 1 if self.merge_mode else 2
         if self.return_state:
