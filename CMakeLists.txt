@@ -54,8 +54,8 @@ target_link_libraries(suiro_engine PRIVATE suiro_internal protobuf::libprotobuf 
                       ${suiro_farmhash} ${suiro_isal} ${CMAKE_DL_LIBS})
 # Eigen is slow to compile, so only the files that need it may include it.
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
-set_source_files_properties(src/kernels/factor.cc src/kernels/fourier.cc src/kernels/qr.cc
-  src/kernels/incomplete_functions.cc PROPERTIES COMPILE_OPTIONS "-isystem${eigen_include}")
+set_source_files_properties(src/kernels/incomplete_functions.cc
+  PROPERTIES COMPILE_OPTIONS "-isystem${eigen_include}")
 suiro_compile_in_groups(suiro_engine)
 
 # The library that users link. It exports what include/suiro declares, and nothing else.

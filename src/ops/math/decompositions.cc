@@ -1,8 +1,8 @@
 // Factoring matrices.
 #include <algorithm>
 
-#include "kernels/qr.h"
-#include "ops/integer_input.h"
+#include "kernels/linalg/factor.h"
+#include "ops/math/matrix_stack.h"
 #include "ops/op.h"
 #include "suiro/array.h"
 #include "suiro/linalg.h"
@@ -25,19 +25,15 @@ void qr_shape(ShapeContext& c) {
 }
 
 void qr_kernel(KernelContext& c) {
-  const Tensor input = c.input(0).cast(float64);
-  Tensor q(float64, c.output_shape(0));
-  Tensor r(float64, c.output_shape(1));
-  const std::int64_t rows = input.dim(-2);
-  const std::int64_t columns = input.dim(-1);
-  const std::int64_t inner = q.dim(-1);
-  const std::int64_t count = size_between(input.shape(), 0, input.rank() - 2);
-  for (std::int64_t i = 0; i < count; ++i) {
-    kernels::qr(input.data<double>() + i * rows * columns, rows, columns, inner,
-                q.data<double>() + i * rows * inner, r.data<double>() + i * inner * columns);
-  }
-  c.set_output(0, q.cast(c.output_dtype(0)));
-  c.set_output(1, r.cast(c.output_dtype(1)));
+  compute_in_floats(c, [&]<class T>(Operands<T>& io) {
+    T* q = io.output(0);
+    T* r = io.output(1);
+    if (c.input(0).size() == 0) return set_identities(q, c.output_shape(0));
+    const std::int64_t inner = c.output_shape(0).dim(-1);
+    for_each_matrix(c, io, [&](std::int64_t i, const kernels::MatrixView<T>& a) {
+      kernels::qr(a, inner, q + i * a.rows * inner, r + i * inner * a.columns);
+    });
+  });
 }
 
 /// Seeger et al., "Auto-differentiating linear algebra", 2017.

@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "kernels/broadcast.h"
 #include "kernels/gemm.h"
+#include "kernels/linalg/other_products.h"
 #include "kernels/workspace.h"
 #include "ops/epilogue.h"
 #include "ops/math/accumulation.h"
@@ -77,39 +78,6 @@ void broadcast_indices(const Shape& operand, const Shape& result, int64_t* indic
   }
 }
 
-/// Integers are multiplied as unsigned, so that they wrap.
-template <class T>
-void multiply_by_loops(const kernels::GemmShape& s, const kernels::GemmBatch& batch,
-                       bool conjugates, const T* a, const T* b, T* c) {
-  const auto element = [&](const T* matrix, int64_t index, bool transposed) {
-    if constexpr (std::is_integral_v<T>) {
-      return static_cast<std::make_unsigned_t<T>>(matrix[index]);
-    } else {
-      return transposed && conjugates ? std::conj(matrix[index]) : matrix[index];
-    }
-  };
-  const auto nanos = static_cast<double>(s.depth * s.columns);
-  parallel_for(batch.count * s.rows, nanos, [&](int64_t begin, int64_t end) {
-    for (int64_t row = begin; row < end; ++row) {
-      const int64_t n = row / s.rows;
-      const int64_t i = row % s.rows;
-      const T* left = a + (batch.a_indices ? batch.a_indices[n] : n) * s.rows * s.depth;
-      const T* right = b + (batch.b_indices ? batch.b_indices[n] : n) * s.depth * s.columns;
-      T* out = c + row * s.columns;
-      std::fill_n(out, s.columns, T(0));
-      for (int64_t p = 0; p < s.depth; ++p) {
-        const auto factor =
-            element(left, s.transpose_a ? p * s.rows + i : i * s.depth + p, s.transpose_a);
-        for (int64_t j = 0; j < s.columns; ++j) {
-          const int64_t index = s.transpose_b ? j * s.depth + p : p * s.columns + j;
-          out[j] = static_cast<T>(element(out, j, false) +
-                                  factor * element(right, index, s.transpose_b));
-        }
-      }
-    }
-  });
-}
-
 void multiply_operands(KernelContext& c, const kernels::GemmShape& s,
                        const kernels::GemmBatch& batch, bool conjugates) {
   if (is_floating(c.output_dtype())) {
@@ -123,15 +91,16 @@ void multiply_operands(KernelContext& c, const kernels::GemmShape& s,
     });
     return;
   }
-  const auto by_loops = [&]<class T>(Operands<T>& io) {
-    multiply_by_loops(s, batch, conjugates, io.input(0), io.input(1), io.output());
-  };
-  if (is_complex(c.output_dtype())) {
-    Operands<std::complex<double>>::run(c, by_loops);
-  } else {
-    dispatch<std::int32_t, int64_t>(c.output_dtype(),
-                                    [&]<class T>() { Operands<T>::run(c, by_loops); });
-  }
+  dispatch<std::complex<float>, std::complex<double>, std::int32_t, int64_t>(
+      c.output_dtype(), [&]<class T>() {
+        const T* a = c.input(0).data<T>();
+        const T* b = c.input(1).data<T>();
+        if constexpr (std::is_integral_v<T>) {
+          kernels::integer_gemm(s, a, b, c.allocate().data<T>(), batch);
+        } else {
+          kernels::complex_gemm(s, conjugates, a, b, c.allocate().data<T>(), batch);
+        }
+      });
 }
 
 kernels::GemmShape sizes_of(const KernelContext& c, const Flags& flags) {

@@ -2,11 +2,17 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <numbers>
+#include <utility>
 
+#include "core/dispatch.h"
+#include "core/memory.h"
+#include "core/parallel.h"
 #include "formats/wav.h"
-#include "kernels/fourier.h"
+#include "kernels/elementwise.h"
+#include "kernels/fourier/fourier.h"
+#include "kernels/gemm.h"
+#include "kernels/interval.h"
 #include "ops/array/array_op.h"
 
 namespace suiro {
@@ -21,13 +27,21 @@ struct Fourier {
   bool is_inverse;
 };
 
-void transform_axis(Tensor& data, int axis, bool inverse) {
-  kernels::fourier_transform(data.data<Complex>(), size_between(data.shape(), 0, axis),
-                             data.dim(axis), size_from(data.shape(), axis + 1), inverse);
+/// Transforms some axes of a complex tensor. `out` may be `in`.
+void transform_axes(const Tensor& in, int first, int last, bool is_inverse, Tensor& out) {
+  dispatch<float, double>(in.dtype() == complex64 ? float32 : float64, [&]<class T>() {
+    const auto* from = in.data<std::complex<T>>();
+    auto* to = static_cast<std::complex<T>*>(out.raw());
+    for (int axis = last - 1; axis >= first; --axis, from = to) {
+      kernels::fourier_transform(from, size_between(in.shape(), 0, axis), in.dim(axis),
+                                 size_from(in.shape(), axis + 1), is_inverse, to);
+    }
+  });
 }
 
-/// A copy of `tensor`, cut or padded with zeros to `shape`.
+/// `tensor`, cut or padded with zeros to `shape`.
 Tensor fitted(const Tensor& tensor, const Shape& shape) {
+  if (tensor.shape() == shape) return tensor;
   Tensor result = Tensor::zeros(tensor.dtype(), shape);
   StridedCopy copy;
   for (int axis = shape.rank() - 1; axis >= 0; --axis) {
@@ -45,9 +59,8 @@ void complex_transform_shape(ShapeContext& c) {
 
 void complex_kernel(KernelContext& c) {
   const Fourier kind = *c.op().trait<Fourier>();
-  Tensor data = c.input(0).cast(complex128).clone();
-  for (int i = 1; i <= kind.axes; ++i) transform_axis(data, data.rank() - i, kind.is_inverse);
-  c.set_output(0, data.cast(c.output_dtype()));
+  const int rank = c.output_shape().rank();
+  transform_axes(c.input(0), rank - kind.axes, rank, kind.is_inverse, c.allocate());
 }
 
 void real_shape(ShapeContext& c) {
@@ -66,28 +79,38 @@ void real_shape(ShapeContext& c) {
   c.set_output(shape);
 }
 
+/// Input 0, fitted to the output in all but its last axis.
+Tensor fitted_rows(const KernelContext& c) {
+  const Shape& shape = c.output_shape();
+  return fitted(c.input(0), with_dim(shape, shape.rank() - 1, c.input(0).dim(-1)));
+}
+
 void real_forward_kernel(KernelContext& c) {
   const int axes = c.op().trait<Fourier>()->axes;
   const int last = c.output_shape().rank() - 1;
-  const Shape full = with_dim(c.output_shape(), last, integer_at(c.input(1), axes - 1));
-  Tensor data = fitted(c.input(0), full).cast(complex128);
-  transform_axis(data, last, false);
-  data = fitted(data, c.output_shape());
-  for (int i = 1; i < axes; ++i) transform_axis(data, last - i, false);
-  c.set_output(0, data.cast(c.output_dtype()));
+  const Tensor rows = fitted_rows(c).cast(c.output_dtype() == complex64 ? float32 : float64);
+  Tensor& out = c.allocate();
+  dispatch<float, double>(rows.dtype(), [&]<class T>() {
+    kernels::real_fourier_transform(rows.data<T>(), out.size() / out.dim(last), rows.dim(last),
+                                    integer_at(c.input(1), axes - 1), out.data<std::complex<T>>());
+  });
+  transform_axes(out, last + 1 - axes, last, false, out);
 }
 
 void real_inverse_kernel(KernelContext& c) {
+  const int axes = c.op().trait<Fourier>()->axes;
   const int last = c.output_shape().rank() - 1;
-  const int64_t length = c.output_shape()[last];
-  Tensor data = fitted(c.input(0), c.output_shape()).cast(complex128);
-  for (int i = 1; i < c.op().trait<Fourier>()->axes; ++i) transform_axis(data, last - i, true);
-  for (int64_t start = 0; start < data.size(); start += length) {
-    Complex* line = data.data<Complex>() + start;
-    for (int64_t i = length / 2 + 1; i < length; ++i) line[i] = std::conj(line[length - i]);
+  Tensor rows = fitted_rows(c).cast(c.output_dtype() == float32 ? complex64 : complex128);
+  if (axes > 1) {
+    const Tensor given = std::exchange(rows, Tensor(rows.dtype(), rows.shape()));
+    transform_axes(given, last + 1 - axes, last, true, rows);
   }
-  transform_axis(data, last, true);
-  c.set_output(0, data.cast(c.output_dtype()));
+  Tensor& out = c.allocate();
+  dispatch<float, double>(out.dtype(), [&]<class T>() {
+    kernels::inverse_real_fourier_transform(std::as_const(rows).data<std::complex<T>>(),
+                                            out.size() / out.dim(last), rows.dim(last),
+                                            out.dim(last), out.data<T>());
+  });
 }
 
 std::string fourier_type(Fourier kind, bool is_real) {
@@ -98,10 +121,11 @@ std::string fourier_type(Fourier kind, bool is_real) {
 Fourier kind_of(const GradientContext& g) { return *registry().at(g.op().type()).trait<Fourier>(); }
 
 /// The adjoint of a transform is its inverse, scaled by the number of points.
-Output adjoint(Fourier kind, Output x) {
-  const Output points = cast(reduce_prod(part_of(shape(x), -kind.axes)), x.dtype());
-  const Output back = call(fourier_type({kind.axes, !kind.is_inverse}, false), {x});
-  return kind.is_inverse ? back / points : back * points;
+void complex_transform_gradient(GradientContext& g) {
+  const Fourier kind = kind_of(g);
+  const Output points = cast(reduce_prod(part_of(shape(g.grad()), -kind.axes)), g.grad().dtype());
+  const Output back = call(fourier_type({kind.axes, !kind.is_inverse}, false), {g.grad()});
+  g.set(0, back * (kind.is_inverse ? 1 / points : points));
 }
 
 /// `x`, cut or padded with zeros to the shape `dims`.
@@ -111,21 +135,42 @@ Output fitted(Output x, Output dims) {
   return call("Slice", {pad(x, stack({none, missing}, 1)), none, dims});
 }
 
-void real_forward_gradient(GradientContext& g) {
+/// Each frequency but the first and the middle one stands for its mirror image too.
+void real_transform_gradient(GradientContext& g) {
   const Fourier kind = kind_of(g);
-  const Output full = concat({part_of(shape(g.grad()), 0, -kind.axes), g.input(1)}, 0);
-  set_shaped(g, 0, fitted(real(adjoint(kind, fitted(g.grad(), full))), shape(g.input(0))));
+  const Output lengths = g.input(1);
+  const Output spectrum = kind.is_inverse ? g.input(0) : g.output();
+  const DType precision = spectrum.dtype() == complex64 ? float32 : float64;
+  const Output length = subscript(lengths, {-1});
+  const Output twice = 2 * range(call("Minimum", {call("FloorDiv", {length, 2}) + 1, length}));
+  const Output uses = 1 + cast(call("LogicalAnd", {twice > 0, twice < length}), precision);
+  const Output points = cast(reduce_prod(lengths), precision);
+  const Output weights = cast(kind.is_inverse ? uses / points : points / uses, spectrum.dtype());
+  const auto back = [&](Output x) {
+    return call(fourier_type({kind.axes, !kind.is_inverse}, true), {x, lengths}, g.op().attrs());
+  };
+  const Output whole = kind.is_inverse ? back(g.grad()) * weights : back(g.grad() * weights);
+  const Shape& given = g.input(0).shape();
+  set_shaped(g, 0,
+             given.is_known() && whole.shape() == given ? whole : fitted(whole, shape(g.input(0))));
 }
 
-/// Each frequency but the first and the middle one was used twice, and those past it not at all.
-void real_inverse_gradient(GradientContext& g) {
-  const DType dtype = g.input(0).dtype();
-  const Output length = subscript(g.input(1), {-1});
-  const Output twice = 2 * range(length);
-  const Output uses =
-      cast(twice <= length, dtype) + cast(call("LogicalAnd", {twice > 0, twice < length}), dtype);
-  const Output spectrum = adjoint(kind_of(g), cast(g.grad(), dtype));
-  set_shaped(g, 0, fitted(spectrum * uses, shape(g.input(0))));
+template <class T>
+void apply_in_place(kernels::Elementwise f, T* values, int64_t count) {
+  kernels::span_kernel(f, dtype_of<T>())
+      .function(values, values, values, count, kernels::Scalars::kNeither);
+}
+
+/// Calls `body(first, count)` on a few frames at a time, using threads.
+void for_blocks_of_frames(int64_t frames, int64_t frame_size,
+                          FunctionRef<void(int64_t, int64_t)> body) {
+  constexpr int64_t kBlock = 16;
+  parallel_for(kernels::ceil_div(frames, kBlock), static_cast<double>(2 * kBlock * frame_size),
+               [&](int64_t begin, int64_t end) {
+                 for (int64_t i = begin; i < end; ++i) {
+                   body(i * kBlock, std::min(kBlock, frames - i * kBlock));
+                 }
+               });
 }
 
 void spectrogram_shape(ShapeContext& c) {
@@ -147,23 +192,28 @@ void spectrogram_kernel(KernelContext& c) {
   const int64_t length = 2 * (bins - 1);
   const auto window = c.attr<int64_t>("window_size");
   const auto stride = c.attr<int64_t>("stride");
-  Tensor spectra = Tensor::zeros(complex128, {channels * frames, length});
-  auto* lines = spectra.data<Complex>();
-  const auto* audio = c.input(0).data<float>();
-  for (int64_t i = 0; i < window; ++i) {
-    const double turn = static_cast<double>(i) / static_cast<double>(window);
-    const double hann = 0.5 - 0.5 * std::cos(2 * std::numbers::pi * turn);
-    for (int64_t line = 0; line < channels * frames; ++line) {
-      lines[line * length + i] =
-          hann * audio[(line % frames * stride + i) * channels + line / frames];
-    }
-  }
-  transform_axis(spectra, 1, false);
   const bool is_squared = c.attr<bool>("magnitude_squared");
-  for (int64_t i = 0; i < out.size(); ++i) {
-    const auto power = static_cast<float>(std::norm(lines[i / bins * length + i % bins]));
-    out.data<float>()[i] = is_squared ? power : std::sqrt(power);
+  const auto* audio = c.input(0).data<float>();
+  auto* powers = out.data<float>();
+  const Scratch<double> hann(window);
+  for (int64_t i = 0; i < window; ++i) {
+    hann[i] = 2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(window);
   }
+  apply_in_place(kernels::Elementwise::kCos, hann.data(), window);
+  for (int64_t i = 0; i < window; ++i) hann[i] = 0.5 - 0.5 * hann[i];
+  for_blocks_of_frames(channels * frames, length, [&](int64_t first, int64_t count) {
+    const Scratch<double> lines(count * window);
+    for (int64_t line = first; line < first + count; ++line) {
+      const float* samples = audio + line % frames * stride * channels + line / frames;
+      double* to = &lines[(line - first) * window];
+      for (int64_t i = 0; i < window; ++i) to[i] = hann[i] * samples[i * channels];
+    }
+    const Scratch<Complex> spectra(count * bins);
+    kernels::real_fourier_transform(lines.data(), count, window, length, spectra.data());
+    float* to = powers + first * bins;
+    for (int64_t i = 0; i < count * bins; ++i) to[i] = static_cast<float>(std::norm(spectra[i]));
+    if (!is_squared) apply_in_place(kernels::Elementwise::kSqrt, to, count * bins);
+  });
 }
 
 void mfcc_shape(ShapeContext& c) {
@@ -203,31 +253,46 @@ void mfcc_kernel(KernelContext& c) {
   Tensor& out = c.allocate();
   const int64_t count = out.dim(2);
   const auto width = static_cast<double>(bands);
-  std::vector<double> cosines(checked_product(count, bands));
-  for (int64_t k = 0; k < count; ++k) {
-    for (int64_t band = 0; band < bands; ++band) {
-      const double turn = static_cast<double>(k * (2 * band + 1)) / (2 * width);
-      cosines[k * bands + band] = std::sqrt(2 / width) * std::cos(std::numbers::pi * turn);
-    }
-  }
-  for (int64_t frame = 0; frame < out.size() / count; ++frame) {
-    const float* power = c.input(0).data<float>() + frame * c.input(0).dim(2);
-    std::vector<double> levels(bands + 2);
-    for (const auto& [bin, position] : positions) {
-      const int64_t below = std::min(static_cast<int64_t>(position), bands);
-      const double magnitude = std::sqrt(static_cast<double>(power[bin]));
-      const double share = position - static_cast<double>(below);
-      levels[below] += magnitude * (1 - share);
-      levels[below + 1] += magnitude * share;
-    }
-    for (double& level : levels) level = std::log(std::max(level, 1e-12));
+  const Scratch<double> cosines(checked_product(bands, count));
+  for (int64_t band = 0; band < bands; ++band) {
     for (int64_t k = 0; k < count; ++k) {
-      double sum = 0;
-      for (int64_t band = 0; band < bands; ++band)
-        sum += cosines[k * bands + band] * levels[band + 1];
-      out.data<float>()[frame * count + k] = static_cast<float>(sum);
+      cosines[band * count + k] =
+          std::numbers::pi * static_cast<double>(k * (2 * band + 1)) / (2 * width);
     }
   }
+  apply_in_place(kernels::Elementwise::kCos, cosines.data(), bands * count);
+  const int64_t bins = c.input(0).dim(2);
+  const int64_t used = std::ssize(positions);
+  const float* powers = c.input(0).data<float>() + (used > 0 ? positions[0].first : 0);
+  auto* results = out.data<float>();
+  for_blocks_of_frames(out.size() / count, used + bands, [&](int64_t first, int64_t frames) {
+    // The frames lie side by side, so that their sums do not wait for one another.
+    const Scratch<double> magnitudes(used * frames);
+    for (int64_t frame = 0; frame < frames; ++frame) {
+      const float* power = powers + (first + frame) * bins;
+      for (int64_t i = 0; i < used; ++i) magnitudes[i * frames + frame] = power[i];
+    }
+    apply_in_place(kernels::Elementwise::kSqrt, magnitudes.data(), used * frames);
+    std::vector<double> levels((bands + 2) * frames);
+    for (int64_t i = 0; i < used; ++i) {
+      const int64_t below = std::min(static_cast<int64_t>(positions[i].second), bands);
+      const double share = positions[i].second - static_cast<double>(below);
+      for (int64_t frame = 0; frame < frames; ++frame) {
+        const double magnitude = magnitudes[i * frames + frame];
+        levels[below * frames + frame] += magnitude * (1 - share);
+        levels[(below + 1) * frames + frame] += magnitude * share;
+      }
+    }
+    for (double& level : levels) level = std::max(level, 1e-12);
+    apply_in_place(kernels::Elementwise::kLog, levels.data(), std::ssize(levels));
+    const Scratch<double> sums(frames * count);
+    kernels::gemm({frames, count, bands, true}, levels.data() + frames, cosines.data(),
+                  sums.data());
+    const double scale = std::sqrt(2 / width);
+    for (int64_t i = 0; i < frames * count; ++i) {
+      results[first * count + i] = static_cast<float>(scale * sums[i]);
+    }
+  });
 }
 
 void decode_wav_shape(ShapeContext& c) {
@@ -264,7 +329,7 @@ void register_fourier_ops(Registry& ops, Fourier kind) {
       .with_trait(kind)
       .shape(complex_transform_shape)
       .kernel(complex_kernel)
-      .gradient([](GradientContext& g) { g.set(0, adjoint(kind_of(g), g.grad())); });
+      .gradient(complex_transform_gradient);
   ops.add(fourier_type(kind, true),
           fmt::format("(input: {}, fft_length: int32; Treal: float32|float64 = float32,"
                       " Tcomplex: complex = complex64) -> output: {}",
@@ -273,7 +338,7 @@ void register_fourier_ops(Registry& ops, Fourier kind) {
       .with_trait(kind)
       .shape(real_shape)
       .kernel(kind.is_inverse ? real_inverse_kernel : real_forward_kernel)
-      .gradient(kind.is_inverse ? real_inverse_gradient : real_forward_gradient);
+      .gradient(real_transform_gradient);
 }
 
 }  // namespace

@@ -1,16 +1,16 @@
-// Inverses, determinants, linear systems and spectra of stacks of matrices, computed in double.
+// Inverses, determinants, linear systems and spectra of stacks of matrices.
 #include <algorithm>
 #include <cmath>
 
-#include "core/parallel.h"
-#include "kernels/factor.h"
+#include "kernels/linalg/factor.h"
 #include "ops/array/array_op.h"
-#include "ops/widening.h"
+#include "ops/math/matrix_stack.h"
 #include "suiro/linalg.h"
 
 namespace suiro {
 namespace {
 
+using kernels::MatrixView;
 using std::int64_t;
 
 Shape systems_batch(const Shape& matrices) {
@@ -43,63 +43,70 @@ void system_shape(ShapeContext& c) {
   c.set_output(batch.concat({known_dim(side, c.input(1).dim(-2)), c.input(1).dim(-1)}));
 }
 
-/// Calls `body(matrix, results)` for each matrix of input 0, with its part of every output. An
-/// output that has no parts, since it was not asked for, is null.
-void for_each_matrix(KernelContext& c, FunctionRef<void(double*, double* const*)> body) {
-  Tensor input = c.input(0).cast(float64).clone();
-  const int64_t count = systems_batch(input.shape()).size();
-  const int64_t area = input.dim(-1) * input.dim(-2);
-  std::vector<Tensor> outputs;
-  for (int i = 0; i < c.num_outputs(); ++i) {
-    outputs.push_back(c.num_inputs() > 1 ? c.input(1).cast(float64).clone()
-                                         : Tensor::zeros(float64, c.output_shape(i)));
-  }
-  parallel_tasks(count, 500 + std::pow(static_cast<double>(area), 1.5), [&](int64_t at) {
-    double* results[3] = {};
-    for (int i = 0; i < c.num_outputs(); ++i) {
-      const int64_t each = outputs[i].size() / count;
-      if (each > 0) results[i] = outputs[i].data<double>() + at * each;
-    }
-    body(input.data<double>() + at * area, results);
-  });
-  for (int i = 0; i < c.num_outputs(); ++i) c.set_output(i, outputs[i].cast(c.output_dtype(i)));
-}
-
-void set_identity(double* zeros, int64_t side) {
-  for (int64_t i = 0; i < side; ++i) zeros[i * side + i] = 1;
-}
-
 void cholesky_kernel(KernelContext& c) {
-  for_each_matrix(c, [&](double* a, double* const* results) {
-    require(kernels::cholesky(a, c.input(0).dim(-1), results[0]),
-            "the matrix is not positive definite");
+  compute_in_floats(c, [&]<class T>(Operands<T>& io) {
+    T* lower = io.output();
+    for_each_matrix(c, io, [&](int64_t i, const MatrixView<T>& a) {
+      require(kernels::cholesky(a, lower + i * a.rows * a.rows),
+              "the matrix is not positive definite");
+    });
   });
+}
+
+void lu_shape(ShapeContext& c) {
+  square_shape(c);
+  c.set_output(1, systems_batch(c.input(0)).concat({side_of(c.input(0))}));
+}
+
+void lu_kernel(KernelContext& c) {
+  Tensor orders(int64, c.output_shape(1));
+  compute_in_floats(c, [&]<class T>(Operands<T>& io) {
+    T* factors = io.output();
+    for_each_matrix(c, io, [&](int64_t i, const MatrixView<T>& a) {
+      require(kernels::lu(a, factors + i * a.rows * a.rows, orders.data<int64_t>() + i * a.rows),
+              "the matrix is not invertible");
+    });
+  });
+  c.set_output(1, orders.cast(c.output_dtype(1)));
 }
 
 /// Serves the inverse too, as the solution for the identity.
 void solve_kernel(KernelContext& c) {
-  const int64_t side = c.input(0).dim(-1);
   const int64_t columns = c.output_shape().dim(-1);
   const bool is_adjoint = c.attr<bool>("adjoint");
   const Attr* lower = c.attrs().find("lower");
-  for_each_matrix(c, [&](double* a, double* const* results) {
-    for (int64_t row = 0; is_adjoint && row < side; ++row) {
-      for (int64_t i = 0; i < row; ++i) std::swap(a[row * side + i], a[i * side + row]);
-    }
-    if (c.num_inputs() == 1) set_identity(results[0], side);
-    require(lower == nullptr ? kernels::solve(a, side, columns, results[0])
-                             : kernels::solve_triangular(a, side, lower->as<bool>() != is_adjoint,
-                                                         columns, results[0]),
-            "the matrix is not invertible");
+  const bool is_lower = lower != nullptr && lower->as<bool>() != is_adjoint;
+  compute_in_floats(c, [&]<class T>(Operands<T>& io) {
+    const T* rights = c.num_inputs() > 1 ? io.input(1) : nullptr;
+    T* solutions = io.output();
+    for_each_matrix(c, io, [&](int64_t i, const MatrixView<T>& stored) {
+      const MatrixView<T> a = is_adjoint ? stored.transposed() : stored;
+      const int64_t at = i * a.rows * columns;
+      const T* right = rights == nullptr ? nullptr : rights + at;
+      const auto x = kernels::Matrix<T>::dense(solutions + at, a.rows, columns);
+      require(lower == nullptr ? kernels::solve(a, right, x)
+                               : kernels::solve_triangular(a, is_lower, right, x),
+              "the matrix is not invertible");
+    });
   });
 }
 
 void determinant_kernel(KernelContext& c) {
-  const int64_t side = c.input(0).dim(-1);
-  for_each_matrix(c, [&](double* a, double* const* results) {
-    const auto found = side == 0 ? kernels::LogDeterminant{} : kernels::log_determinant(a, side);
-    *results[0] = results[1] == nullptr ? found.sign * std::exp(found.log_magnitude) : found.sign;
-    if (results[1] != nullptr) *results[1] = found.log_magnitude;
+  compute_in_floats(c, [&]<class T>(Operands<T>& io) {
+    T* results = io.output();
+    T* logarithms = c.num_outputs() > 1 ? io.output(1) : nullptr;
+    for_each_matrix(c, io, [&](int64_t i, const MatrixView<T>& a) {
+      const auto [factor, exponent] =
+          a.rows == 0 ? kernels::Determinant{} : kernels::determinant(a);
+      if (logarithms == nullptr && exponent == 0) {
+        results[i] = static_cast<T>(factor);
+        return;
+      }
+      const double sign = factor == 0 ? 0 : std::copysign(1.0, factor);
+      const double logarithm = exponent + std::log(std::abs(factor));
+      results[i] = static_cast<T>(logarithms == nullptr ? sign * std::exp(logarithm) : sign);
+      if (logarithms != nullptr) logarithms[i] = static_cast<T>(logarithm);
+    });
   });
 }
 
@@ -111,9 +118,15 @@ void eigen_shape(ShapeContext& c) {
 }
 
 void eigen_kernel(KernelContext& c) {
-  for_each_matrix(c, [&](double* a, double* const* results) {
-    require(kernels::eigendecompose(a, c.input(0).dim(-1), results[0], results[1]),
-            "the eigenvalues did not converge; is the matrix finite?");
+  const bool has_vectors = c.attr<bool>("compute_v");
+  compute_in_floats(c, [&]<class T>(Operands<T>& io) {
+    T* values = io.output(0);
+    T* vectors = io.output(1);
+    for_each_matrix(c, io, [&](int64_t i, const MatrixView<T>& a) {
+      require(kernels::eigendecompose(a, values + i * a.rows,
+                                      has_vectors ? vectors + i * a.rows * a.rows : nullptr),
+              "the eigenvalues did not converge; is the matrix finite?");
+    });
   });
 }
 
@@ -129,22 +142,19 @@ void svd_shape(ShapeContext& c) {
 }
 
 void svd_kernel(KernelContext& c) {
-  const int64_t sides[] = {c.input(0).dim(-2), c.input(0).dim(-1)};
-  const int64_t area = sides[0] * sides[1];
-  for_each_matrix(c, [&](double* a, double* const* results) {
-    if (area > 0 && std::all_of(a, a + area, [](double x) { return std::isfinite(x); })) {
-      return kernels::svd(a, sides[0], sides[1], c.attr<bool>("full_matrices"), results[0],
-                          results[1], results[2]);
+  const Shape& input = c.input(0).shape();
+  const bool has_vectors = c.attr<bool>("compute_uv");
+  compute_in_floats(c, [&]<class T>(Operands<T>& io) {
+    T* values = io.output(0);
+    T* u = io.output(1);
+    T* v = io.output(2);
+    if (input.size() == 0) {
+      set_identities(u, c.output_shape(1));
+      return set_identities(v, c.output_shape(2));
     }
-    for (int i = 0; i < 3; ++i) {
-      if (results[i] == nullptr) continue;
-      const Shape& shape = c.output_shape(i);
-      if (area == 0) {
-        set_identity(results[i], shape.dim(-1));
-      } else {
-        std::fill_n(results[i], size_from(shape, c.input(0).rank() - 2), std::nan(""));
-      }
-    }
+    kernels::svd<T>({systems_batch(input).size(), input.dim(-2), input.dim(-1),
+                     c.attr<bool>("full_matrices"), io.input(0), values, has_vectors ? u : nullptr,
+                     has_vectors ? v : nullptr});
   });
 }
 
@@ -269,6 +279,9 @@ void register_solving_ops(Registry& ops) {
   };
   add("Cholesky(input: T; T: floating) -> output: T", square_shape, cholesky_kernel,
       cholesky_gradient);
+  ops.add("Lu(input: T; T: floating, output_idx_type: index = int32) -> lu: T, p: output_idx_type")
+      .shape(lu_shape)
+      .kernel(lu_kernel);
   add("MatrixInverse(input: T; adjoint: bool = false, T: floating) -> output: T", square_shape,
       solve_kernel, inverse_gradient);
   add("MatrixDeterminant(input: T; T: floating) -> output: T", determinant_shape,

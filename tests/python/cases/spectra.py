@@ -37,6 +37,23 @@ def svd(tf, shape):
     return [s, tf.abs(u), tf.abs(v), tf.svd(x, compute_uv=False), fit, tf.gradients(total, x)]
 
 
+@case(tolerance=1e-8)
+@each(shape={"square": [9, 3, 3], "tall": [3, 7, 4], "wide": [3, 5, 12], "large": [15, 15]})
+def signs_of_singular_vectors(tf, shape):
+    return list(tf.svd(sample(shape, "float64")))
+
+
+@case(tolerance=1e-8)
+@each(side=[2, 3, 10, 40])
+def signs_of_eigenvectors(tf, side):
+    return list(tf.self_adjoint_eig(sample([3, side, side], "float64")))
+
+
+@each(index=["int32", "int64"])
+def lu(tf, index):
+    return list(tf.linalg.lu(sample([2, 5, 5], "float64"), index))
+
+
 @case(raises=True)
 @each(op=["cholesky", "matrix_inverse"], shape={"singular": [2, 2], "oblong": [2, 3], "flat": [2]})
 def bad_matrix(tf, op, shape):

@@ -12,7 +12,7 @@ export(
     "cholesky cholesky_solve qr svd",
     to="tf tf.linalg tf.python.ops.linalg_ops",
 )
-export("ops.linalg_ops", "logdet slogdet", to="tf.linalg")
+export("ops.linalg_ops", "logdet lu slogdet", to="tf.linalg")
 export("ops.linalg_ops", "cross", to="tf tf.linalg tf.python.ops.math_ops")
 export(
     "ops.linalg_ops",

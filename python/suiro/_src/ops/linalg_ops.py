@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from suiro._src.framework import Tensor, name_scope, raw
+from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
+from suiro._src.ops import cond_ops, matmul_ops
 
 
 def cholesky(input: Any, name: str | None = None) -> Tensor:
@@ -51,17 +52,59 @@ def matrix_triangular_solve(
     return raw.MatrixTriangularSolve(matrix, rhs, lower=lower, adjoint=adjoint, name=name)
 
 
+def _solve_gram(gram: Tensor, ridge: Tensor | None, rhs: Tensor) -> Tensor:
+    if ridge is not None:
+        gram = raw.MatrixSetDiag(gram, raw.MatrixDiagPart(gram) + ridge)
+    return cholesky_solve(cholesky(gram), rhs)
+
+
+def _solve_normal_equations(matrix: Tensor, rhs: Tensor, ridge: Tensor | None) -> Tensor:
+    matmul = matmul_ops.matmul
+
+    def tall() -> Tensor:
+        gram = matmul(matrix, matrix, adjoint_a=True)
+        return _solve_gram(gram, ridge, matmul(matrix, rhs, adjoint_a=True))
+
+    def wide() -> Tensor:
+        gram = matmul(matrix, matrix, adjoint_b=True)
+        return matmul(matrix, _solve_gram(gram, ridge, rhs), adjoint_a=True)
+
+    sides = matrix.shape.with_rank_at_least(2)[-2:]
+    if sides.is_fully_defined():
+        return tall() if sides[0].value >= sides[1].value else wide()
+    shape = raw.Shape(matrix)
+    return cond_ops.cond(shape[-2] >= shape[-1], tall, wide)
+
+
 def matrix_solve_ls(
     matrix: Any, rhs: Any, l2_regularizer: Any = 0.0, fast: bool = True, name: str | None = None
 ) -> Tensor:
-    """The least-squares solution of `matrix @ x = rhs` that has the least norm."""
+    """The least-squares solution of `matrix @ x = rhs` that has the least norm.
+
+    The fast way needs a matrix of full rank, or a regularizer. The other ignores the regularizer.
+    """
     with name_scope(name, "matrix_solve_ls", [matrix, rhs]):
+        matrix = convert_to_tensor(matrix, name="matrix")
+        rhs = convert_to_tensor(rhs, matrix.dtype, name="rhs")
+        if fast:
+            is_plain = isinstance(l2_regularizer, int | float) and l2_regularizer == 0
+            ridge = (
+                None
+                if is_plain
+                else convert_to_tensor(l2_regularizer, preferred_dtype=matrix.dtype)
+            )
+            if ridge is not None and ridge.dtype != matrix.dtype:
+                ridge = raw.Cast(ridge, DstT=matrix.dtype)
+            return _solve_normal_equations(matrix, rhs, ridge)
         values, u, v = svd(matrix)
-        ridge = raw.Cast(l2_regularizer if fast else 0.0, DstT=values.dtype)
         noise = values[..., :1] * (2.0**-52 if values.dtype.size == 8 else 2.0**-23) * 8
-        kept = raw.Cast(values > noise, DstT=values.dtype)
-        inverses = raw.DivNoNan(kept * values, values * values + ridge)
+        inverses = raw.DivNoNan(raw.Cast(values > noise, DstT=values.dtype), values)
         return v @ (inverses[..., None] * raw.BatchMatMulV2(u, rhs, adj_x=True))
+
+
+def lu(input: Any, output_idx_type: Any = "int32", name: str | None = None) -> Any:
+    """Both triangular factors in one matrix, and the rows of `input` that their product has."""
+    return raw.Lu(input, output_idx_type=output_idx_type, name=name)
 
 
 def self_adjoint_eig(tensor: Any, name: str | None = None) -> tuple[Tensor, Tensor]:

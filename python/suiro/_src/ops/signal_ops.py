@@ -15,6 +15,7 @@ from suiro._src.framework import (
     dtypes,
     get_static_value,
     name_scope,
+    raw,
 )
 from suiro._src.ops import (
     array_ops,
@@ -29,6 +30,9 @@ from suiro._src.ops import (
     segment_ops,
     unary_ops,
 )
+
+# Up to this length a matrix product is faster than an FFT.
+_LONGEST_DCT_MATRIX = 256
 
 
 def _raised_cosine(length: Any, periodic: Any, dtype: Any, mean: float) -> Tensor:
@@ -222,6 +226,31 @@ def _cosines(type: int, size: int, is_orthonormal: bool) -> Any:
     return matrix.T if type == 3 else matrix
 
 
+def _dct_by_fft(x: Tensor, type: int, size: int, is_orthonormal: bool) -> Tensor:
+    """Takes the cosines as the real parts of a transform of twice the length."""
+    spectral = dtypes.complex128 if x.dtype == dtypes.float64 else dtypes.complex64
+    real = spectral.real_dtype
+    given, x = x.dtype, cast_ops.cast(x, real)
+    taken = x.shape[-1].value
+    places = np.arange(size)
+    if type == 1:
+        weights = np.where(places % (size - 1) == 0, 1, 2)[:taken].astype(real.name)
+        result = raw.Real(raw.RFFT(x * weights, [2 * size - 2], Tcomplex=spectral), Tout=real)
+        return cast_ops.cast(result, given)
+    turns = np.exp(-0.5j * np.pi * places / size)
+    if is_orthonormal:
+        turns /= np.sqrt(np.where(places == 0, 4 if type == 2 else 1, 2) * size)
+    if type == 2:
+        spectrum = raw.RFFT(x, [2 * size], Tcomplex=spectral)[..., :size]
+        result = raw.Real(spectrum * (2 * turns).astype(spectral.name), Tout=real)
+    else:
+        spectrum = cast_ops.cast(x, spectral) * (2 * size * turns.conj()[:taken]).astype(
+            spectral.name
+        )
+        result = raw.IRFFT(spectrum, [2 * size], Treal=real)[..., :size]
+    return cast_ops.cast(result, given)
+
+
 def dct(
     input: Any,
     type: int = 2,
@@ -230,7 +259,7 @@ def dct(
     norm: str | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """The discrete cosine transform of type 1, 2 or 3 along the last axis, as a matrix product."""
+    """The discrete cosine transform of type 1, 2 or 3 along the last axis."""
     if axis != -1:
         raise NotImplementedError(f"dct works along axis -1, not {axis}")
     if type not in (1, 2, 3) or norm not in (None, "ortho") or (type == 1 and norm):
@@ -244,6 +273,8 @@ def dct(
             )
         if (size if n is None else n) < (2 if type == 1 else 1):
             raise ValueError(f"a DCT of type {type} cannot have {size if n is None else n} points")
+        if (n or size) > _LONGEST_DCT_MATRIX:
+            return _dct_by_fft(input[..., : n or size], type, n or size, norm == "ortho")
         matrix = _cosines(type, n or size, norm == "ortho")[:size]
         return matmul_ops.tensordot(
             input[..., : len(matrix)], basic_ops.constant(matrix, input.dtype), 1
