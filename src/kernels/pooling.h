@@ -1,5 +1,6 @@
-// Pooling of NHWC images, of floats or doubles. Padding takes no part: it is never the maximum,
-// and is not counted in an average. No size may be zero, and every window must touch the image.
+// Pooling of NHWC images and NDHWC volumes, of floats or doubles. Padding takes no part: it is
+// never the maximum, and is not counted in an average. No size may be zero, and every window must
+// touch the image.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +18,9 @@ enum class Pooling : std::uint8_t {
   kAverageGradient,  ///< Shares out each of `values` over its window. Ignores `input`.
 };
 
+/// An image is a volume whose axis `z` has one plane.
 template <class T>
-void pool(Pooling pooling, const Window& window, const T* input, const T* values, T* out);
+void pool(Pooling pooling, const Window& window, const T* input, const T* values, T* out,
+          const WindowAxis& z = {});
 
 }  // namespace suiro::kernels

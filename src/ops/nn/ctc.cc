@@ -1,10 +1,14 @@
 // Connectionist temporal classification (Graves et al., 2006). Logits are [time, batch, classes],
 // and the last class is the blank.
-#include <algorithm>
-#include <cmath>
-#include <map>
+#include "kernels/ctc/ctc.h"
 
+#include <algorithm>
+#include <limits>
+
+#include "core/memory.h"
 #include "core/parallel.h"
+#include "kernels/reduce.h"
+#include "kernels/softmax.h"
 #include "ops/array/array_op.h"
 #include "ops/sparse/sparse_entries.h"
 
@@ -14,13 +18,6 @@ namespace {
 using std::int64_t;
 using Labels = std::vector<int64_t>;
 
-constexpr double kNever = -std::numeric_limits<double>::infinity();
-
-double log_add(double a, double b) {
-  if (a < b) std::swap(a, b);
-  return b == kNever ? a : a + std::log1p(std::exp(b - a));
-}
-
 /// Checks the logits, and the lengths in input `lengths`. Gives the batch's size.
 int64_t batch_size(const ShapeContext& c, int lengths) {
   const Shape logits = with_rank(c.input(0), 3, "the logits");
@@ -28,40 +25,21 @@ int64_t batch_size(const ShapeContext& c, int lengths) {
   return merge_shapes({logits[1]}, c.input(lengths))[0];
 }
 
-/// The logits of one example, a row for each of its steps.
-class Steps {
- public:
-  Steps(const KernelContext& c, int64_t example) : classes(c.input(0).dim(2)) {
-    const Tensor& logits = c.input(0);
-    length = integer_at(c.input(c.num_inputs() - 1), example);
-    require(length >= 0 && length <= logits.dim(0), "sequence_length[{}] is {}, not in [0, {}]",
-            example, length, logits.dim(0));
-    for (int64_t t = 0; t < length; ++t) {
-      const float* row = logits.data<float>() + (t * logits.dim(1) + example) * classes;
-      values_.insert(values_.end(), row, row + classes);
-    }
-  }
+/// The rows of one example in `scores`, which has the logits' shape.
+kernels::CtcSteps steps_of(const KernelContext& c, const Tensor& scores, int64_t example) {
+  const int64_t length = integer_at(c.input(c.num_inputs() - 1), example);
+  require(length >= 0 && length <= scores.dim(0), "sequence_length[{}] is {}, not in [0, {}]",
+          example, length, scores.dim(0));
+  const int64_t classes = scores.dim(2);
+  return {length == 0 ? nullptr : scores.data<float>() + example * classes, length, classes,
+          scores.dim(1) * classes};
+}
 
-  /// Makes them the logarithms of probabilities.
-  void normalize() {
-    for (auto row = values_.begin(); row != values_.end(); row += classes) {
-      const double greatest = *std::max_element(row, row + classes);
-      double sum = 0;
-      std::for_each(row, row + classes, [&](double x) { sum += std::exp(x - greatest); });
-      const double offset = greatest + std::log(sum);
-      std::for_each(row, row + classes, [&](double& x) { x -= offset; });
-    }
-  }
-
-  const double* operator[](int64_t t) const { return values_.data() + t * classes; }
-  int64_t blank() const { return classes - 1; }
-
-  int64_t classes;
-  int64_t length = 0;
-
- private:
-  std::vector<double> values_;
-};
+void normalize_logits(const Tensor& logits, bool gives_logarithms, Tensor& out) {
+  if (logits.size() == 0) return;
+  kernels::softmax<float>({logits.size() / logits.dim(2), logits.dim(2), logits.data<float>(),
+                           out.data<float>(), gives_logarithms});
+}
 
 void drop_repeats(Labels& labels) {
   labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
@@ -72,57 +50,6 @@ void loss_shape(ShapeContext& c) {
   const int64_t batch = batch_size(c, 3);
   c.set_output(0, {batch});
   c.set_output(1, with_dim(with_rank(c.input(0), 3, "the logits"), 1, batch));
-}
-
-/// At [t, s], the log probability of the steps before t for the paths that are in state s at t.
-/// With `backward`, that of the steps after t.
-std::vector<double> sweep(const Steps& steps, const Labels& states, bool merges, bool backward) {
-  const int64_t count = std::ssize(states);
-  const auto time = [&](int64_t t) { return backward ? steps.length - 1 - t : t; };
-  const auto state = [&](int64_t s) { return backward ? count - 1 - s : s; };
-  std::vector<double> table(steps.length * count, kNever);
-  const auto at = [&](int64_t t, int64_t s) -> double& {
-    return table[time(t) * count + state(s)];
-  };
-  for (int64_t s = 0; s < std::min<int64_t>(count, 2); ++s) at(0, s) = 0;
-  for (int64_t t = 1; t < steps.length; ++t) {
-    const auto from = [&](int64_t s) {
-      return at(t - 1, s) + steps[time(t - 1)][states[state(s)]];
-    };
-    for (int64_t s = 0; s < count; ++s) {
-      const bool is_blank = s % 2 == 0;
-      double sum = is_blank || merges ? from(s) : kNever;
-      if (s > 0) sum = log_add(sum, from(s - 1));
-      if (s > 1 && !is_blank && !(merges && states[state(s)] == states[state(s - 2)])) {
-        sum = log_add(sum, from(s - 2));
-      }
-      at(t, s) = sum;
-    }
-  }
-  return table;
-}
-
-/// Gives the loss, and writes its gradient by each step's logits `stride` apart.
-double example_loss(const Steps& steps, const Labels& labels, bool merges, float* gradient,
-                    int64_t stride) {
-  Labels states{steps.blank()};
-  for (const int64_t label : labels) states.insert(states.end(), {label, steps.blank()});
-  const int64_t count = std::ssize(states);
-  const std::vector<double> before = sweep(steps, states, merges, false);
-  const std::vector<double> after = sweep(steps, states, merges, true);
-  const auto through = [&](int64_t t, int64_t s) {
-    return before[t * count + s] + steps[t][states[s]] + after[t * count + s];
-  };
-  double total = kNever;
-  for (int64_t s = 0; s < count; ++s) total = log_add(total, through(0, s));
-  for (int64_t t = 0; t < steps.length; ++t, gradient += stride) {
-    std::transform(steps[t], steps[t] + steps.classes, gradient,
-                   [](double x) { return std::exp(x); });
-    for (int64_t s = 0; s < count && total != kNever; ++s) {
-      gradient[states[s]] -= static_cast<float>(std::exp(through(t, s) - total));
-    }
-  }
-  return -total;
 }
 
 void loss_kernel(KernelContext& c) {
@@ -137,27 +64,31 @@ void loss_kernel(KernelContext& c) {
   }
   auto* losses = c.allocate(0).data<float>();
   Tensor& gradient = c.allocate(1);
-  fill_with_zeros(gradient);
-  parallel_tasks(batch, 50.0 * static_cast<double>(c.input(0).dim(0) * classes), [&](int64_t i) {
+  normalize_logits(c.input(0), false, gradient);
+  auto* slopes = gradient.data<float>();
+  const int64_t longest = gradient.dim(0);
+  const double states = 3 + static_cast<double>(c.input(2).size()) / static_cast<double>(batch);
+  parallel_tasks(batch, 15 * states * static_cast<double>(longest), [&](int64_t i) {
     Labels& own = labels[i];
     while (!own.empty() && own.back() == classes - 1) own.pop_back();
     require(std::find(own.begin(), own.end(), classes - 1) == own.end(),
             "example {} has a label after the blank, {}; add a class for the blank", i,
             classes - 1);
     if (c.attr<bool>("preprocess_collapse_repeated")) drop_repeats(own);
-    Steps steps(c, i);
-    losses[i] = 0;
-    if (steps.length == 0) return;
-    if (std::ssize(own) > steps.length) {
+    kernels::CtcSteps steps = steps_of(c, c.input(0), i);
+    if (steps.length > 0 && std::ssize(own) > steps.length) {
       require(c.attr<bool>("ignore_longer_outputs_than_inputs"),
               "example {} has {} labels but only {} steps; see ignore_longer_outputs_than_inputs",
               i, own.size(), steps.length);
-      return;
+      steps.length = 0;
     }
-    steps.normalize();
-    losses[i] =
-        static_cast<float>(example_loss(steps, own, c.attr<bool>("ctc_merge_repeated"),
-                                        gradient.data<float>() + i * classes, batch * classes));
+    for (int64_t t = steps.length; t < longest; ++t) {
+      std::fill_n(slopes + (t * batch + i) * classes, classes, 0.0F);
+    }
+    losses[i] = 0;
+    if (steps.length == 0) return;
+    losses[i] = static_cast<float>(
+        kernels::ctc_loss(steps, own, c.attr<bool>("ctc_merge_repeated"), slopes + i * classes));
   });
 }
 
@@ -197,56 +128,24 @@ void set_path(KernelContext& c, int path, const std::vector<Labels>& decoded) {
 void greedy_kernel(KernelContext& c) {
   std::vector<Labels> decoded(c.input(0).dim(1));
   auto* scores = c.allocate(3).data<float>();
-  for (int64_t i = 0; i < std::ssize(decoded); ++i) {
-    const Steps steps(c, i);
+  const Tensor& logits = c.input(0);
+  const int64_t batch = logits.dim(1);
+  const Scratch<int64_t> best(logits.dim(0) * batch);
+  if (logits.size() > 0) {
+    kernels::arg_reduce(kernels::Reduction::kMax, float32, logits.raw(),
+                        {logits.dim(0) * batch, logits.dim(2), 1}, best.data());
+  }
+  for (int64_t i = 0; i < batch; ++i) {
+    const kernels::CtcSteps steps = steps_of(c, logits, i);
     scores[i] = 0;
     for (int64_t t = 0; t < steps.length; ++t) {
-      decoded[i].push_back(std::max_element(steps[t], steps[t] + steps.classes) - steps[t]);
-      scores[i] -= static_cast<float>(steps[t][decoded[i].back()]);
+      decoded[i].push_back(best[t * batch + i]);
+      scores[i] -= steps[t][decoded[i].back()];
     }
     if (c.attr<bool>("merge_repeated")) drop_repeats(decoded[i]);
     std::erase(decoded[i], steps.blank());
   }
   set_path(c, 0, decoded);
-}
-
-/// A sequence of labels, and the log probabilities of its paths by what they end in.
-struct Prefix {
-  Labels labels;
-  double in_blank = kNever;
-  double in_label = kNever;
-  double total = kNever;
-};
-
-/// The best prefixes after one more step, the very best first.
-std::vector<Prefix> advance(const std::vector<Prefix>& beam, const double* step, int64_t blank,
-                            int64_t width) {
-  std::map<Labels, Prefix> next;
-  double cutoff = std::ssize(beam) < width ? kNever : 0;
-  for (const Prefix& old : beam) {
-    Prefix& same = next[old.labels];
-    same.in_blank = old.total + step[blank];
-    if (!old.labels.empty()) same.in_label = old.in_label + step[old.labels.back()];
-    cutoff = std::min(cutoff, log_add(same.in_blank, same.in_label));
-  }
-  for (const Prefix& old : beam) {
-    Labels longer = old.labels;
-    longer.push_back(0);
-    for (int64_t& label = longer.back(); label < blank; ++label) {
-      const bool repeats = !old.labels.empty() && old.labels.back() == label;
-      const double score = (repeats ? old.in_blank : old.total) + step[label];
-      const auto entry = score > cutoff ? next.try_emplace(longer).first : next.find(longer);
-      if (entry != next.end()) entry->second.in_label = log_add(entry->second.in_label, score);
-    }
-  }
-  std::vector<Prefix> best;
-  for (const auto& [labels, scores] : next) {
-    const double total = log_add(scores.in_blank, scores.in_label);
-    if (total > kNever) best.push_back({labels, scores.in_blank, scores.in_label, total});
-  }
-  std::stable_sort(best.begin(), best.end(), [](auto& a, auto& b) { return a.total > b.total; });
-  best.resize(std::min(std::ssize(best), width));
-  return best;
 }
 
 void beam_kernel(KernelContext& c) {
@@ -256,15 +155,14 @@ void beam_kernel(KernelContext& c) {
   require(paths > 0 && paths <= width, "cannot take {} paths from a beam of {}", paths, width);
   std::vector decoded(paths, std::vector<Labels>(batch));
   auto* scores = c.allocate(3 * paths).data<float>();
-  parallel_tasks(batch, 1e5, [&](int64_t i) {
-    Steps steps(c, i);
-    steps.normalize();
-    std::vector<Prefix> beam{{{}, 0, kNever, 0}};
-    for (int64_t t = 0; t < steps.length; ++t) beam = advance(beam, steps[t], steps.blank(), width);
-    require(std::ssize(beam) >= paths, "example {} has only {} paths", i, beam.size());
+  Tensor logarithms(float32, c.input(0).shape());
+  normalize_logits(c.input(0), true, logarithms);
+  parallel_tasks(batch, 1e3 * static_cast<double>(logarithms.dim(0)), [&](int64_t i) {
+    auto best = kernels::ctc_beam_search(steps_of(c, logarithms, i), width, paths);
+    require(std::ssize(best) == paths, "example {} has only {} paths", i, best.size());
     for (int path = 0; path < paths; ++path) {
-      scores[i * paths + path] = static_cast<float>(beam[path].total);
-      decoded[path][i] = beam[path].labels;
+      scores[i * paths + path] = static_cast<float>(best[path].log_probability);
+      decoded[path][i] = std::move(best[path].labels);
       if (c.attr<bool>("merge_repeated")) drop_repeats(decoded[path][i]);
     }
   });

@@ -4,6 +4,8 @@
 
 #include "core/parallel.h"
 #include "kernels/convolution.h"
+#include "kernels/elementwise.h"
+#include "kernels/pooling.h"
 #include "ops/array/array_op.h"
 #include "ops/nn/volume_window.h"
 #include "ops/widening.h"
@@ -33,21 +35,56 @@ void convolution_shape(ShapeContext& c) {
   c.set_output(kWanted == kInput ? input : kWanted == kFilter ? filter : output);
 }
 
-/// Calls `visit(input_offset, stacked_offset)` for each pixel's channels, where the stack has, for
-/// each output plane, the planes under the window side by side in the channels.
-template <class Visit>
-void for_each_stacked(const Shape& input, const WindowAxis& z, const Visit& visit) {
+/// Writes, for each output plane, the planes under the window side by side in the channels.
+template <class T>
+void stack_planes(const Shape& input, const WindowAxis& z, const T* in, T* stacked) {
   const int64_t pixels = input[2] * input[3];
-  for (int64_t plane = 0; plane < input[0] * z.output; ++plane) {
-    const auto taps = z.taps_inside(plane % z.output);
-    for (int64_t tap = taps.begin; tap < taps.end; ++tap) {
-      const int64_t source = plane / z.output * z.input + z.position(plane % z.output, tap);
-      for (int64_t pixel = 0; pixel < pixels; ++pixel) {
-        visit((source * pixels + pixel) * input[4],
-              ((plane * pixels + pixel) * z.taps + tap) * input[4]);
-      }
-    }
-  }
+  const int64_t channels = input[4];
+  const int64_t size = pixels * channels;
+  parallel_for(input[0] * z.output, 0.2 * static_cast<double>(size * z.taps),
+               [&](int64_t begin, int64_t end) {
+                 for (int64_t plane = begin; plane < end; ++plane) {
+                   const auto taps = z.taps_inside(plane % z.output);
+                   T* to = stacked + plane * size * z.taps;
+                   if (taps.size() < z.taps) std::fill_n(to, size * z.taps, T(0));
+                   const int64_t first =
+                       plane / z.output * z.input + z.position(plane % z.output, taps.begin);
+                   StridedCopy(first * size, taps.begin * channels)
+                       .wrap(channels, 1, 1)
+                       .wrap(taps.size(), z.dilation * size, channels)
+                       .wrap(pixels, channels, z.taps * channels)
+                       .run(in, to, sizeof(T));
+                 }
+               });
+}
+
+/// Sets each plane to the sum of its copies in the stack.
+template <class T>
+void sum_stacked_planes(const Shape& input, const WindowAxis& z, const T* stacked, T* out) {
+  const int64_t pixels = input[2] * input[3];
+  const int64_t channels = input[4];
+  const int64_t size = pixels * channels;
+  const auto add = kernels::span_kernel(kernels::Elementwise::kAdd, dtype_of<T>()).function;
+  parallel_for(
+      input[0] * z.input, 0.3 * static_cast<double>(size * z.taps),
+      [&](int64_t begin, int64_t end) {
+        const Scratch<T> copy(size);
+        for (int64_t plane = begin; plane < end; ++plane) {
+          T* sum = out + plane * size;
+          std::fill_n(sum, size, T(0));
+          for (int64_t tap = 0; tap < z.taps; ++tap) {
+            const int64_t distance = plane % z.input - z.position(0, tap);
+            if (distance < 0 || distance % z.stride != 0 || distance / z.stride >= z.output)
+              continue;
+            const int64_t source = plane / z.input * z.output + distance / z.stride;
+            StridedCopy(source * size * z.taps + tap * channels)
+                .wrap(channels, 1, 1)
+                .wrap(pixels, z.taps * channels, channels)
+                .run(stacked, copy.data(), sizeof(T));
+            add(sum, copy.data(), sum, size, kernels::Scalars::kNeither);
+          }
+        }
+      });
 }
 
 /// Copies an array of shape [a, b, rest] to one of shape [b, a, rest].
@@ -72,15 +109,10 @@ void convolution_kernel(KernelContext& c) {
   const kernels::Window window{input[0] * z.output, axes[1], axes[2], z.taps * channels};
   const int64_t each_tap = channels * filter[4];
   compute_in_floats(c, [&]<class T>(Operands<T>& operands) {
-    Tensor stack =
-        Tensor::zeros(dtype_of<T>(), {window.batch, window.input_pixels(), window.channels});
+    Tensor stack(dtype_of<T>(), {window.batch, window.input_pixels(), window.channels});
     T* stacked = stack.data<T>();
     const Scratch<T> weights(filter.size());
-    if (kWanted != kInput) {
-      const T* in = operands.input(0);
-      for_each_stacked(input, z,
-                       [&](auto from, auto to) { std::copy_n(in + from, channels, stacked + to); });
-    }
+    if (kWanted != kInput) stack_planes(input, z, operands.input(0), stacked);
     if (kWanted != kFilter)
       swap_leading(operands.input(1), z.taps, window.taps(), each_tap, weights.data());
     T* out = operands.output();
@@ -93,10 +125,7 @@ void convolution_kernel(KernelContext& c) {
     } else {
       kernels::convolve_input_gradient<T>(window, filter[4], weights.data(), operands.input(2),
                                           stacked);
-      std::fill_n(out, input.size(), T{0});
-      for_each_stacked(input, z, [&](auto to, auto from) {
-        for (int64_t i = 0; i < channels; ++i) out[to + i] += stacked[from + i];
-      });
+      sum_stacked_planes(input, z, stacked, out);
     }
   });
 }
@@ -133,74 +162,15 @@ void volume_pool_shape(ShapeContext& c) {
   c.set_output(c.num_inputs() == 1 ? output : input);
 }
 
-/// Calls `visit(output_offset, input_offsets)` for the channels of each window.
-void for_each_window(const KernelContext& c, const Shape& input,
-                     FunctionRef<void(int64_t, const std::vector<int64_t>&)> visit) {
+template <kernels::Pooling kPooling>
+void volume_pool_kernel(KernelContext& c) {
+  constexpr bool kHasInput = kPooling != kernels::Pooling::kAverageGradient;
+  const Shape& input = kHasInput ? c.input(0).shape() : c.output_shape();
   const VolumeAxes axes = volume_axes(c.attrs(), input, pool_window(c.attrs()));
-  const int64_t windows = axes[0].output * axes[1].output * axes[2].output;
-  parallel_tasks(input[0], static_cast<double>(size_from(input, 1)), [&](int64_t volume) {
-    std::vector<int64_t> offsets;
-    std::vector<int64_t> outer;
-    for (int64_t window = 0; window < windows; ++window) {
-      offsets.assign(1, volume * size_from(input, 1));
-      for (int64_t i = 0, inner = windows; i < 3; ++i) {
-        inner /= axes[i].output;
-        const int64_t at = window / inner % axes[i].output;
-        const int64_t stride = size_from(input, static_cast<int>(i) + 2);
-        const auto taps = axes[i].taps_inside(at);
-        outer.swap(offsets);
-        offsets.clear();
-        for (const int64_t start : outer) {
-          for (int64_t tap = taps.begin; tap < taps.end; ++tap) {
-            offsets.push_back(start + axes[i].position(at, tap) * stride);
-          }
-        }
-      }
-      visit((volume * windows + window) * input[4], offsets);
-    }
-  });
-}
-
-template <class T>
-int64_t greatest(const T* in, const std::vector<int64_t>& offsets) {
-  return *std::max_element(offsets.begin(), offsets.end(),
-                           [&](auto a, auto b) { return in[a] < in[b]; });
-}
-
-template <bool kMaximum>
-void pool_kernel(KernelContext& c) {
-  const Shape& input = c.input(0).shape();
-  compute_in_floats(c, [&]<class T>(Operands<T>& operands) {
-    const T* in = operands.input(0);
-    T* out = operands.output();
-    for_each_window(c, input, [&](int64_t at, const std::vector<int64_t>& offsets) {
-      for (int64_t d = 0; d < input[4]; ++d) {
-        T sum = 0;
-        for (const int64_t offset : offsets) sum += in[offset + d];
-        out[at + d] =
-            kMaximum ? in[d + greatest(in + d, offsets)] : sum / static_cast<T>(offsets.size());
-      }
-    });
-  });
-}
-
-void pool_grad_kernel(KernelContext& c) {
-  const Shape& input = c.output_shape();
-  compute_in_floats(c, [&]<class T>(Operands<T>& operands) {
-    const T* in = c.num_inputs() == 3 ? operands.input(0) : nullptr;
-    const T* grad = operands.input(c.num_inputs() - 1);
-    T* out = operands.output();
-    std::fill_n(out, input.size(), T{0});
-    for_each_window(c, input, [&](int64_t at, const std::vector<int64_t>& offsets) {
-      for (int64_t d = 0; d < input[4]; ++d) {
-        if (in != nullptr) {
-          out[d + greatest(in + d, offsets)] += grad[at + d];
-          continue;
-        }
-        for (const int64_t offset : offsets)
-          out[offset + d] += grad[at + d] / static_cast<T>(offsets.size());
-      }
-    });
+  compute_in_floats(c, [&]<class T>(Operands<T>& io) {
+    const T* values = c.num_inputs() > 1 ? io.input(c.num_inputs() - 1) : nullptr;
+    kernels::pool<T>(kPooling, {input[0], axes[1], axes[2], input[4]},
+                     kHasInput ? io.input(0) : nullptr, values, io.output(), axes[0]);
   });
 }
 
@@ -216,6 +186,7 @@ void register_convolution(Registry& ops, std::string_view type, std::string_view
 }  // namespace
 
 void register_volume_ops(Registry& ops) {
+  using enum kernels::Pooling;
   const std::string attrs =
       "strides: list(int), padding: 'SAME'|'VALID', data_format: 'NDHWC' = 'NDHWC') -> output: T";
   register_convolution<kOutput>(ops, "Conv3D", "input: T, filter: T; T: floating", attrs);
@@ -229,7 +200,7 @@ void register_volume_ops(Registry& ops) {
   const std::string pooling = "T: floating, " + window;
   ops.add("MaxPool3D", "(input: T; " + pooling)
       .shape(volume_pool_shape)
-      .kernel(pool_kernel<true>)
+      .kernel(volume_pool_kernel<kMax>)
       .gradient([](GradientContext& g) {
         g.set(0, call("MaxPool3DGrad", {g.input(0), g.output(), g.grad()}, g.op().attrs()));
       });
@@ -238,16 +209,16 @@ void register_volume_ops(Registry& ops) {
           " T: floating = float32, " +
               window)
       .shape(volume_pool_shape)
-      .kernel(pool_grad_kernel);
+      .kernel(volume_pool_kernel<kMaxGradient>);
   ops.add("AvgPool3D", "(input: T; " + pooling)
       .shape(volume_pool_shape)
-      .kernel(pool_kernel<false>)
+      .kernel(volume_pool_kernel<kAverage>)
       .gradient([](GradientContext& g) {
         set_shaped(g, 0, call("AvgPool3DGrad", {shape(g.input(0)), g.grad()}, g.op().attrs()));
       });
   ops.add("AvgPool3DGrad", "(orig_input_shape: int32, grad: T; " + pooling)
       .shape(volume_pool_shape)
-      .kernel(pool_grad_kernel)
+      .kernel(volume_pool_kernel<kAverageGradient>)
       .gradient([](GradientContext& g) {
         set_shaped(g, 1, call("AvgPool3D", {g.grad()}, g.op().attrs()));
       });
