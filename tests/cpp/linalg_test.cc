@@ -220,7 +220,9 @@ TEST_P(Algebra, EliminationPivots) {
 
 TEST_P(Algebra, QrIsOrthogonalAndTriangular) {
   for_both_types([]<class T>() {
-    for (const auto& [rows, columns] : kShapes) {
+    for (const auto& shape : kShapes) {
+      const int64_t rows = shape.first;
+      const int64_t columns = shape.second;
       for (const Dense<T>& a : awkward_matrices<T>(rows, columns)) {
         for (const int64_t inner : {std::min(rows, columns), std::min<int64_t>(rows, 100)}) {
           if (inner != rows && inner != columns) continue;
@@ -264,7 +266,9 @@ TEST_P(Algebra, EigenvectorsRebuildTheMatrix) {
 
 TEST_P(Algebra, SingularVectorsRebuildEachMatrixOfAStack) {
   for_both_types([]<class T>() {
-    for (const auto& [rows, columns] : kShapes) {
+    for (const auto& shape : kShapes) {
+      const int64_t rows = shape.first;
+      const int64_t columns = shape.second;
       const int64_t size = std::min(rows, columns);
       const bool is_full = rows % 2 == 1;
       const int64_t widths[] = {is_full ? rows : size, is_full ? columns : size};

@@ -166,3 +166,15 @@ def test_dilation(channels):
         run(dilate(x, taps)), (windows + np.moveaxis(taps, 2, 0)).max((-2, -1))
     )
     check_gradients(tf, dilate, x, taps, order=1)
+
+
+@pytest.mark.parametrize("size", [3, 12, 31])
+@pytest.mark.parametrize(("length", "step"), [(6, 4), (4, 8), (5, 3)])
+@pytest.mark.parametrize("pad_end", [False, True])
+def test_frames_of_whole_runs(size, length, step, pad_end):
+    x = sample([2, size], "float32")
+    starts = range(0, size if pad_end else size - length + 1, step)
+    expected = np.pad(x, [(0, 0), (0, length)])[:, np.add.outer(np.array(starts, int), range(length))]
+    frames = tf.signal.frame(x, length, step, pad_end)
+    assert frames.shape.as_list() == list(expected.shape)
+    np.testing.assert_array_equal(run(frames), expected)

@@ -246,6 +246,10 @@ struct Points {
     }
   }
 
+  static void scale_points(T* points, const std::complex<T>* factors, int64_t count) {
+    for (int64_t i = 0; i < count; ++i) store(load(points, i) * all(factors[i]), points, i);
+  }
+
   static void multiply_points(T* points, const T* factors, bool conjugates, int64_t count) {
     for (int64_t i = 0; i < count; ++i) {
       const Point factor = load(factors, i);
@@ -253,9 +257,9 @@ struct Points {
     }
   }
 
-  static constexpr FourierKernels<T> kKernels = {kLanes,        transform, arrange,
-                                                 split_real,    join_real, load_columns,
-                                                 store_columns, multiply,  multiply_points};
+  static constexpr FourierKernels<T> kKernels = {
+      kLanes,       transform,     arrange,  split_real,   join_real,
+      load_columns, store_columns, multiply, scale_points, multiply_points};
 };
 
 }  // namespace

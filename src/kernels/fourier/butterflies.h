@@ -55,6 +55,8 @@ struct FourierKernels {
   void (*store_columns)(const T* points, std::int64_t length, const LineGroup<T>& lines);
   /// out = x * y, for spans of complex numbers. `out` may be `x`.
   void (*multiply)(const T* x, const T* y, std::int64_t count, T* out);
+  /// Multiplies every lane of point i by `factors[i]`.
+  void (*scale_points)(T* points, const std::complex<T>* factors, std::int64_t count);
   /// Multiplies points by `factors`, or by their conjugates.
   void (*multiply_points)(T* points, const T* factors, bool conjugates, std::int64_t count);
 };

@@ -101,7 +101,7 @@ void transform_short(const FourierPlan<T>& plan, const T* in, int64_t outer, int
 /// unless a row is so long that the threads had better share it.
 template <class Body>
 void for_blocks_of_rows(int64_t rows, int64_t length, const Body& body) {
-  const int64_t block = length <= 2048 ? 16 : 1;
+  const int64_t block = length <= kMaxDirectLength ? 16 : 1;
   const double nanos =
       rows < 4 * int64_t{thread_count()} && block == 1 ? 0 : static_cast<double>(block * length);
   parallel_for(ceil_div(rows, block), nanos, [&](int64_t begin, int64_t end) {
@@ -131,33 +131,54 @@ void transform_split(const FourierPlan<T>& plan, const std::complex<T>* in, int6
   });
 }
 
+/// Stays in the lanes from start to finish. The inverse is the transform, read backwards.
+template <class T>
+void transform_short_by_chirp(const FourierPlan<T>& plan, const FourierPlan<T>& padded, const T* in,
+                              int64_t rows, bool is_inverse, T* out) {
+  const int64_t length = plan.length;
+  const int64_t size = 2 * length;
+  for_each_group(padded, 1, rows, [&](Lanes<T>& lanes, int64_t, int64_t first, int64_t count) {
+    const FourierKernels<T>& kernels = lanes.kernels;
+    lanes.load_rows(in + first * size, count, size, 2 * padded.length);
+    kernels.scale_points(lanes.points, plan.chirp.data(), length);
+    lanes.transform(false);
+    kernels.scale_points(lanes.result, plan.filter.data(), padded.length);
+    std::swap(lanes.points, lanes.result);
+    lanes.transform(true, is_inverse ? 1 / static_cast<double>(length) : 1);
+    kernels.scale_points(lanes.result, plan.chirp.data(), length);
+    const int64_t point = 2 * kernels.lanes;
+    for (int64_t k = 1; is_inverse && 2 * k < length; ++k) {
+      std::swap_ranges(lanes.result + k * point, lanes.result + (k + 1) * point,
+                       lanes.result + (length - k) * point);
+    }
+    lanes.store_rows(out + first * size, count, size);
+  });
+}
+
 template <class T>
 void transform_by_chirp(const FourierPlan<T>& plan, const std::complex<T>* in, int64_t rows,
                         bool is_inverse, std::complex<T>* out) {
   const int64_t length = plan.length;
   const int64_t padded = std::ssize(plan.filter);
+  if (const auto inner = FourierPlan<T>::of(padded);
+      inner->method == FourierPlan<T>::Method::kDirect) {
+    return transform_short_by_chirp(plan, *inner, reals(in), rows, is_inverse, reals(out));
+  }
   const auto multiply = fourier_kernels<T>().multiply;
-  for_blocks_of_rows(rows, padded, [&](int64_t first, int64_t count) {
-    const Scratch<std::complex<T>> lines(count * padded);
-    for (int64_t i = 0; i < count; ++i) {
-      std::complex<T>* line = &lines[i * padded];
-      multiply(reals(in + (first + i) * length), reals(plan.chirp.data()), length, reals(line));
-      std::fill(line + length, line + padded, T(0));
-    }
-    fourier_transform(lines.data(), count, padded, 1, false, lines.data());
-    for (int64_t i = 0; i < count; ++i) {
-      T* line = reals(&lines[i * padded]);
-      multiply(line, reals(plan.filter.data()), padded, line);
-    }
-    fourier_transform(lines.data(), count, padded, 1, true, lines.data());
-    for (int64_t i = 0; i < count; ++i) {
-      std::complex<T>* result = out + (first + i) * length;
-      multiply(reals(&lines[i * padded]), reals(plan.chirp.data()), length, reals(result));
-      if (!is_inverse) continue;
-      std::reverse(result + 1, result + length);
-      const T scale = 1 / static_cast<T>(length);
-      for (int64_t k = 0; k < length; ++k) result[k] *= scale;
-    }
+  for_blocks_of_rows(rows, padded, [&](int64_t row, int64_t) {
+    const Scratch<std::complex<T>> space(padded);
+    std::complex<T>* line = space.data();
+    std::complex<T>* result = out + row * length;
+    multiply(reals(in + row * length), reals(plan.chirp.data()), length, reals(line));
+    std::fill(line + length, line + padded, T(0));
+    fourier_transform(line, 1, padded, 1, false, line);
+    multiply(reals(line), reals(plan.filter.data()), padded, reals(line));
+    fourier_transform(line, 1, padded, 1, true, line);
+    multiply(reals(line), reals(plan.chirp.data()), length, reals(result));
+    if (!is_inverse) return;
+    std::reverse(result + 1, result + length);
+    const T scale = 1 / static_cast<T>(length);
+    for (int64_t k = 0; k < length; ++k) result[k] *= scale;
   });
 }
 

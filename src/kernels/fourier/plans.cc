@@ -16,9 +16,6 @@ namespace {
 
 using std::int64_t;
 
-/// The points of a longer line would not fit in the second-level cache.
-constexpr int64_t kMaxDirectLength = 2048;
-
 /// Divides `length` by all the radices that it has, and gives them.
 std::vector<int> radices_of(int64_t& length) {
   std::vector<int> radices;

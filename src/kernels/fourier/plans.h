@@ -11,6 +11,9 @@
 
 namespace suiro::kernels {
 
+/// The points of a longer line would not fit in the second-level cache.
+inline constexpr std::int64_t kMaxDirectLength = 2048;
+
 template <class T>
 struct FourierPlan {
   enum class Method : std::uint8_t {

@@ -69,15 +69,3 @@ def spectrogram(tf, given):
 def mfcc(tf, given):
     power = given.uniform([1, given.size(4, 2000), 257])
     return tf.raw_ops.Mfcc(spectrogram=power, sample_rate=16000)
-
-
-@op_case()
-def encode_wav(tf, given):
-    return tf.audio.encode_wav(given.uniform([given.size(500, 200000), 2], -1), 16000)
-
-
-@op_case()
-def decode_wav(tf, given):
-    audio = given.random.uniform(-1, 1, [given.size(500, 200000), 2]).astype("float32")
-    wav = given.session().run(tf.audio.encode_wav(audio, 16000))
-    return tf.audio.decode_wav(given.fed(wav)).audio

@@ -84,6 +84,22 @@ def _extended(x: Tensor, axis: Any, extra: Any, value: Any = 0) -> Tensor:
     return padded
 
 
+def _gather_frames(signal: Tensor, count: Any, length: Any, step: Any, axis: Any) -> Tensor:
+    """Copies the longest runs that all frames are made of, where those are known."""
+    sizes = signal.shape.as_list() if signal.shape.ndims else []
+    is_plain = all(isinstance(value, int) for value in (length, step, axis))
+    if not (is_plain and sizes and axis in (-1, len(sizes) - 1) and length > 0 and step > 0):
+        return indexing_ops.gather(signal, _frame_places(count, length, step), axis=axis)
+    run, shape = math.gcd(length, step), array_ops.shape(signal)
+    runs = shape[-1] // run
+    pieces = array_ops.reshape(signal[..., : runs * run], array_ops.concat([shape[:-1], [runs, run]], 0))
+    places = _frame_places(count, length // run, step // run)
+    frames = indexing_ops.gather(pieces, places, axis=len(sizes) - 1)
+    frames = array_ops.reshape(frames, array_ops.concat([shape[:-1], [count, length]], 0))
+    frames.set_shape([*sizes[:-1], None, length])
+    return frames
+
+
 def frame(
     signal: Any,
     frame_length: Any,
@@ -103,9 +119,7 @@ def frame(
             signal = _extended(signal, axis, extra, pad_value)
         else:
             count = math_ops.maximum(0, 1 + (size - frame_length) // frame_step)
-        return indexing_ops.gather(
-            signal, _frame_places(count, frame_length, frame_step), axis=axis
-        )
+        return _gather_frames(signal, count, frame_length, frame_step, axis)
 
 
 def overlap_and_add(signal: Any, frame_step: Any, name: str | None = None) -> Tensor:
