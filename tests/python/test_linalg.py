@@ -174,7 +174,9 @@ def test_dilation(channels):
 def test_frames_of_whole_runs(size, length, step, pad_end):
     x = sample([2, size], "float32")
     starts = range(0, size if pad_end else size - length + 1, step)
-    expected = np.pad(x, [(0, 0), (0, length)])[:, np.add.outer(np.array(starts, int), range(length))]
+    expected = np.pad(x, [(0, 0), (0, length)])[
+        :, np.add.outer(np.array(starts, int), range(length))
+    ]
     frames = tf.signal.frame(x, length, step, pad_end)
     assert frames.shape.as_list() == list(expected.shape)
     np.testing.assert_array_equal(run(frames), expected)

@@ -92,7 +92,9 @@ def _gather_frames(signal: Tensor, count: Any, length: Any, step: Any, axis: Any
         return indexing_ops.gather(signal, _frame_places(count, length, step), axis=axis)
     run, shape = math.gcd(length, step), array_ops.shape(signal)
     runs = shape[-1] // run
-    pieces = array_ops.reshape(signal[..., : runs * run], array_ops.concat([shape[:-1], [runs, run]], 0))
+    pieces = array_ops.reshape(
+        signal[..., : runs * run], array_ops.concat([shape[:-1], [runs, run]], 0)
+    )
     places = _frame_places(count, length // run, step // run)
     frames = indexing_ops.gather(pieces, places, axis=len(sizes) - 1)
     frames = array_ops.reshape(frames, array_ops.concat([shape[:-1], [count, length]], 0))
