@@ -10,3 +10,6 @@ with tf.Session() as session:
 
 name: int = x.name  # type: ignore[assignment]
 tf.placeholder(tf.float32, shap=[])  # type: ignore[call-arg]
+tf.compat.v1.nn.relu(x, nam="y")  # type: ignore[call-arg]
+tf.linalg.inv(x, adjoin=True)  # type: ignore[call-arg]
+_ = tf.nn.nothing  # type: ignore[attr-defined]

@@ -51,7 +51,7 @@ def _function(op_type: str) -> Callable[..., Any]:
     return function
 
 
-def __getattr__(name: str) -> Callable[..., Any]:
+def __getattr__(name: str) -> Any:
     """Before TensorFlow 1.7, many of the names had an underscore in front."""
     for spelling in (name, f"_{name}", name.removeprefix("_")):
         if spelling in _OP_TYPES:
