@@ -27,7 +27,6 @@ def test_no_private_module_imports_a_public_one():
     found = [
         f"{file.relative_to(PRIVATE)}: {name}"
         for file in PRIVATE.rglob("*.py")
-        if file.parent.name != "old_keras"
         for name in imported_by(file)
         if name.partition(".")[0] in ("suiro", "tensorflow")
         and not name.startswith(("suiro._src", "suiro._engine"))
