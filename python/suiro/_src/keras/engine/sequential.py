@@ -50,8 +50,11 @@ class Sequential(Model):
         refuse_legacy_layers([layer])
         if self._is_graph_network:
             self._end_at(layer(self.outputs[0]), TypeError)
+        elif self.outputs:
+            self.outputs = nest.flatten(layer(self.outputs[0]))
+            self.predict_function, self._is_compiled = None, False
         elif self._stack:
-            self._forget_ends()
+            self.built = False
         elif isinstance(layer, InputLayer):
             self._end_at(layer.output, ValueError)
         elif shape := getattr(head := first_layer(layer), "_batch_input_shape", None):
