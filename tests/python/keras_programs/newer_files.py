@@ -45,7 +45,7 @@ def recurrent():
     x = layers.TimeDistributed(layers.Dense(3))(x)
     x, state = layers.GRU(3, return_sequences=True, return_state=True)(x)
     model = keras.Model(words, layers.SimpleRNN(3)(x, initial_state=[state]))
-    return model, np.array([[1, 2, 0], [3, 0, 0], [4, 4, 1], [2, 1, 3]]), "adam"
+    return model, np.array([[1, 2, 0], [3, 0, 0], [4, 4, 1], [2, 1, 3]]), "sgd"
 
 
 def nested():

@@ -9,6 +9,7 @@ from typing import Any
 from suiro._src.framework import name_scope
 from suiro._src.keras import backend, losses, metrics
 from suiro._src.keras.engine.shapes import tuple_of
+from suiro._src.losses import losses as tf_losses
 from suiro._src.ops import basic_ops, cast_ops
 
 _SHORT_NAMES = {"accuracy": "acc", "acc": "acc", "crossentropy": "ce", "ce": "ce"}
@@ -91,11 +92,14 @@ class Endpoint:
         self.is_fed = target is None or backend.is_placeholder(target)
         self.target = target
         if target is None:
+            takes_integers = (
+                getattr(self.loss_fn, "fn", None) is tf_losses.sparse_softmax_cross_entropy
+            )
             self.target = backend.placeholder(
                 ndim=self.output.shape.ndims,
                 name=f"{self.output_name}_target",
                 sparse=backend.is_sparse(self.output),
-                dtype=self.output.dtype.base_dtype.name,
+                dtype="int32" if takes_integers else self.output.dtype.base_dtype.name,
             )
 
     def metric_objects(self, given: list[Any], prefix: str) -> dict[str, Any]:

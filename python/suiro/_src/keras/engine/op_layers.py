@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from suiro import _engine
 from suiro._src import proto
 from suiro._src.framework import Tensor, TensorShape, as_dtype, convert_to_tensor, get_static_value
 from suiro._src.keras import backend
@@ -16,6 +17,12 @@ from suiro._src.ops.tensor_util import make_ndarray
 from suiro._src.util import nest
 
 _PREFIX = "tf_op_layer_"
+# The inputs of ops that are no data, and the attrs that give their dtypes.
+_INDEX_INPUTS = frozenset(
+    ["axis", "begin", "dim", "dimension", "dims", "end", "indices", "multiples", "paddings"]
+    + ["perm", "reduction_indices", "segment_ids", "shape", "size", "size_splits", "strides"]
+)
+_INDEX_TYPES = ("Tidx", "Index", "Tindices", "TI", "Tlen", "index_type")
 
 
 class TensorFlowOpLayer(Layer):
@@ -66,18 +73,13 @@ class TensorFlowOpLayer(Layer):
             return None
         attrs = self.node_def.attr
         types = {name: as_dtype(each.type) for name, each in attrs.items() if each.type}
-        kind = np.asarray(value).dtype.kind
-        if kind == "f":
-            return next((each for each in types.values() if not each.is_integer), None)
-        if kind == "i":
-            data = types.pop("T", None)
-            indices = [each for each in types.values() if each.is_integer]
-            is_data = not indices or ("N" in attrs and index < attrs["N"].i)
-            dtype = data if is_data else max(indices, key=lambda each: each.size)
-            if self.node_def.op == "GatherV2":
-                dtype = types[("Tparams", "Tindices", "Taxis")[index]]
-            return dtype if dtype is not None and dtype.is_integer else None
-        return None
+        count = attrs["N"].i if "N" in attrs else 1
+        arguments = _engine.OpBuilder(self.node_def.op).inputs
+        name = [each for each, length in arguments for _ in range(count if length else 1)][index]
+        if np.asarray(value).dtype.kind not in "if" or name in ("depth", "k", "split_dim"):
+            return None
+        keys = _INDEX_TYPES if name in _INDEX_INPUTS else ("T", "Tidx")
+        return next((types[key] for key in (f"T{name}", *keys) if key in types), None)
 
     def get_config(self) -> dict[str, Any]:
         from google.protobuf import json_format
