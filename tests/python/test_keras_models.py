@@ -319,3 +319,22 @@ def test_tf_keras_imports_neither_keras_nor_h5py():
         "print({'keras', 'h5py'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_a_sparse_input_takes_scipys_matrices():
+    from scipy import sparse
+
+    x = keras.Input((4,), sparse=True)
+    model = keras.Model(x, layers.Dense(1, kernel_initializer="ones")(x))
+    assert_allclose(model.predict(sparse.csr_matrix(X), batch_size=5), Y, atol=1e-6)
+
+
+def test_a_layers_loss_counts_once_in_a_model_inside_another():
+    class Penalty(layers.Layer):
+        def call(self, x):
+            self.add_loss(tf.reduce_sum(x))
+            return x
+
+    model = keras.Sequential([keras.Input((4,)), keras.Sequential([Penalty(input_shape=(4,))])])
+    model.compile("sgd")
+    assert_allclose(model.test_on_batch(X), X.sum(), rtol=1e-5)

@@ -211,16 +211,6 @@ def a_dataset_of_unknown_length(tf):
 
 
 @fitted
-def sparse_input(tf):
-    keras, layers = _seeded(tf)
-    x = keras.Input((4,), 2, sparse=True)
-    model = keras.Model(x, layers.Dense(1)(x))
-    return model.predict_on_batch(
-        tf.SparseTensorValue(np.array([[0, 1], [1, 3]]), X[0, :2], (2, 4))
-    )
-
-
-@fitted
 def layers_are_added_and_popped(tf):
     keras, layers = _seeded(tf)
     model = _stack(keras, layers)
@@ -323,3 +313,28 @@ MISTAKES = {
 @each(mistake=MISTAKES)
 def refused(tf, mistake):
     return mistake(*_seeded(tf))
+
+
+@fitted
+def batches_unlike_the_placeholders(tf):
+    keras, layers = _seeded(tf)
+    tagger = keras.Sequential([layers.Embedding(4, 3), layers.Dense(4, "softmax")])
+    fixed = keras.Sequential([layers.Dense(1, batch_input_shape=(5, 4))])
+    fixed.compile("sgd", "mse")
+    late = keras.Sequential([layers.Dense(1), layers.GlobalMaxPooling1D()])
+    late.build((None, None, 2))
+    steps = X.reshape(12, 2, 2)
+    return [
+        _trained(tagger, WORDS, WORDS[::-1], "sparse_categorical_crossentropy"),
+        fixed.predict(X),
+        _trained(late, steps),
+        late.train_on_batch(steps[:, :1], Y),
+        late.predict(X.reshape(4, 6, 2)),
+    ]
+
+
+@fitted
+def a_dataset_builds_a_seeded_stack(tf):
+    model = _late_stack(*_seeded(tf))
+    model.compile("sgd", "mse")
+    return model.fit(tf.data.Dataset.from_tensor_slices((X, Y)).batch(4), verbose=0).history

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -12,11 +12,12 @@ import numpy as np
 from suiro._src.framework import TensorShape, as_dtype, is_tensor, name_scope
 from suiro._src.keras import backend, metrics, optimizers
 from suiro._src.keras.engine import endpoints
+from suiro._src.keras.engine.dependence import dependent_on
 from suiro._src.keras.engine.endpoints import Endpoint
 from suiro._src.keras.engine.network import Network
 from suiro._src.keras.engine.parts import unique
 from suiro._src.ops import math_ops
-from suiro._src.util import nest
+from suiro._src.util import nest, tf_logging
 
 
 @dataclass
@@ -48,17 +49,24 @@ def _placeholder_like(value: Any, name: str) -> Any:
     return backend.placeholder(shape=(None, *sizes), name=name, dtype=dtype)
 
 
+def _is_model_input(placeholder: Any) -> bool:
+    return hasattr(placeholder, "_keras_history") or hasattr(placeholder, "_is_model_input")
+
+
 class Compilable(Network):
     """The part of Model that builds its graph for training."""
 
     _untracked = Network._untracked | {
         *("optimizer", "loss", "loss_weights", "_compile_metrics", "_compile_weighted_metrics"),
         *("_compile_metric_functions", "_collected_trainable_weights", "_training_endpoints"),
+        "_loosened",
         *("_objectives", "_trainability", "_unweighted", "_function_kwargs", "callback_model"),
     }
     optimizer: Any = None
     predict_function: Any = None
     _is_compiled = False
+    _loosened: Any = None
+    _takes_one_tensor = False
     _objective: _Objective
     _function_kwargs: dict[str, Any] = {}
 
@@ -108,6 +116,10 @@ class Compilable(Network):
     def _build_objective(self, target_tensors: Any = None) -> None:
         self._training_endpoints = self._make_endpoints(target_tensors)
         self._name_metrics()
+        self._measure()
+        self._collected_trainable_weights = unique(self.trainable_weights)
+
+    def _measure(self) -> None:
         self._unweighted: dict[Any, Any] = {}
         with name_scope("metrics"):
             for each in self._trained:
@@ -115,7 +127,6 @@ class Compilable(Network):
         self._objectives: dict[bool, _Objective] = {}
         self._use_weights(any(each.sample_weight_mode for each in self._trained if each.is_fed))
         self.predict_function, self._is_compiled = None, True
-        self._collected_trainable_weights = unique(self.trainable_weights)
 
     def _make_endpoints(self, targets: Any) -> list[Endpoint]:
         names = self.output_names
@@ -132,11 +143,15 @@ class Compilable(Network):
             endpoints.per_output(weights, names, "loss_weights", 1.0),
             endpoints.for_each_output(self.sample_weight_mode, names, "sample_weight_mode"),
         )
-        made = [Endpoint(*row) for row in zip(self.outputs, names, *columns)]
+        made = [Endpoint(*row) for row in zip(self._batch_ends[1], names, *columns)]
         targets = [targets] if is_tensor(targets) else targets
         for each, target in zip(made, endpoints.per_output(targets, names, "target_tensors")):
             if each.loss_fn is not None:
                 each.take_target(target)
+            elif isinstance(self.loss, dict) and self.loss and each.output_name not in self.loss:
+                tf_logging.warning(
+                    "Output %s has no loss, so it takes no target.", each.output_name
+                )
             modes = self.sample_weight_mode
             if each.is_fed and isinstance(modes, dict) and each.output_name not in modes:
                 raise ValueError(
@@ -199,7 +214,7 @@ class Compilable(Network):
                 total = share if total is None else total + share
             if total is None and not self.losses:
                 raise ValueError("The model cannot be compiled because it has no loss to optimize.")
-            if added := self.get_losses_for(None) + self.get_losses_for(self.inputs):
+            if added := self._of_batch(self.get_losses_for):
                 total = (0.0 if total is None else total) + math_ops.add_n(added)
         return _Objective(weights, results, total)
 
@@ -286,7 +301,7 @@ class Compilable(Network):
             update
             for layer in self._layers
             if getattr(layer, "stateful", False) and not isinstance(layer, metrics.Metric)
-            for update in layer.get_updates_for(None) + layer.get_updates_for(self.inputs)
+            for update in self._of_batch(layer.get_updates_for)
         ]
         return unique(updates)
 
@@ -302,8 +317,7 @@ class Compilable(Network):
         with self.outputs[0].graph.as_default(), self._as_compiled():
             phase = backend.symbolic_learning_phase()
             with name_scope("training"):
-                updates = self._optimizer_updates()
-                updates += self.get_updates_for(None) + self.get_updates_for(self.inputs)
+                updates = self._optimizer_updates() + self._of_batch(self.get_updates_for)
             with name_scope("training"):
                 fed = [] if isinstance(phase, int) else [phase]
                 self.train_function = self._function("train_function", fed, updates)
@@ -318,7 +332,7 @@ class Compilable(Network):
             with self.outputs[0].graph.as_default(), name_scope("predict"):
                 self.predict_function = backend.function(
                     self._feed_inputs,
-                    self.outputs,
+                    self._batch_ends[1],
                     self._own_state_updates(),
                     name="predict_function",
                     **self._function_kwargs,
@@ -328,11 +342,71 @@ class Compilable(Network):
         getattr(self, f"_make_{mode}_function")()
         return getattr(self, f"{mode}_function")
 
+    # TensorFlow's Keras does not check what it feeds against the placeholders' shapes, and programs
+    # rely on that. A graph here may be built on those shapes, so the model is called again instead.
+
+    @property
+    def _batch_ends(self) -> tuple[Any, list[Any]]:
+        """The inputs and outputs that the functions of one batch use."""
+        return self._loosened or (self.inputs, self.outputs)
+
+    def _of_batch(self, select: Callable[[Any], list[Any]]) -> list[Any]:
+        """Losses or updates, but for those that need a placeholder which is not fed."""
+        inputs, general = self._batch_ends[0], select(None)
+        if general:
+            fed = set(map(id, nest.flatten(inputs)))
+            operations = self.outputs[0].graph.get_operations()
+            made = (op.outputs[0] for op in operations if op.type == "Placeholder")
+            others = [each for each in made if _is_model_input(each) and id(each) not in fed]
+            stale = set(dependent_on(others, general))
+            general = [each for each in general if each not in stale]
+        return general + select(inputs)
+
+    def _loosen_for(self, shapes: list[tuple[int, ...]]) -> bool:
+        """Makes placeholders that take these inputs and targets, and says if any had to change."""
+        with self.outputs[0].graph.as_default():
+            has_changed = self._loosen_inputs(shapes)
+            if self._is_compiled:
+                fed = (each for each in self._training_endpoints if each.is_fed)
+                for each, shape in zip(fed, shapes[len(self._feed_inputs) :]):
+                    if each.target.shape.ndims not in (None, len(shape)):
+                        each.take_target(None, len(shape))
+                        has_changed = True
+                if has_changed:
+                    for each, output in zip(self._training_endpoints, self._batch_ends[1]):
+                        each.output = output
+                    self._measure()
+        return has_changed
+
+    def _loosen_inputs(self, shapes: list[tuple[int, ...]]) -> bool:
+        looser = {}
+        for old, shape in zip(self._feed_inputs, shapes):
+            if old.shape.ndims == len(shape) and not old.shape.is_compatible_with(shape):
+                sizes = [a if a == b else None for a, b in zip(old.shape.as_list(), shape)]
+                is_sparse = backend.is_sparse(old)
+                looser[old] = backend.placeholder(sizes, dtype=old.dtype, sparse=is_sparse)
+                looser[old]._is_model_input = True
+        if not looser or self.stateful:
+            return False
+        inputs = nest.map_structure(lambda each: looser.get(each, each), self._batch_ends[0])
+        self._loosened = inputs, nest.flatten(self._called_on(inputs))
+        self._feed_inputs = [looser.get(each, each) for each in self._feed_inputs]
+        self.predict_function = None
+        return True
+
+    def _called_on(self, inputs: Any, training: Any = None) -> Any:
+        options = {}
+        if self._expects_training_arg and not self._is_graph_network:
+            options["training"] = backend.learning_phase() if training is None else training
+        return self(inputs[0] if self._takes_one_tensor else inputs, **options)
+
     # A model that is no graph takes its inputs from its first call or batch.
 
     def _after_call(self, inputs: Any, outputs: Any) -> None:
         if not self.inputs and not self._is_graph_network:
             self._set_inputs(inputs, outputs)
+        if backend.session_hooks:  # A `load_weights` waits for the variables of this call.
+            backend.get_session(nest.flatten(outputs))
 
     def _set_inputs(
         self, inputs: Any, outputs: Any = None, training: Any = None, as_examples: bool = False
@@ -352,13 +426,12 @@ class Compilable(Network):
         fed = [pair for pair in zip(names, tensors) if backend.is_placeholder(pair[1])]
         self._feed_input_names, self._feed_inputs = [p[0] for p in fed], [p[1] for p in fed]
         self._feed_input_shapes = [None] * len(fed)
+        self._takes_one_tensor = not isinstance(inputs, (list, tuple, dict))
+        for each in self._feed_inputs:
+            each._is_model_input = True
         if outputs is None:
-            options = {}
-            if self._expects_training_arg:
-                options["training"] = backend.learning_phase() if training is None else training
-            is_single = not isinstance(inputs, (list, tuple, dict))
             try:
-                outputs = self(tensors[0] if is_single else self.inputs, **options)
+                outputs = self._called_on(self.inputs, training)
             except BaseException:
                 self.inputs = []
                 raise

@@ -87,7 +87,7 @@ class Endpoint:
     metrics: list[Any] = field(default_factory=list)
     weighted_metrics: list[Any] = field(default_factory=list)
 
-    def take_target(self, target: Any) -> None:
+    def take_target(self, target: Any, rank: int | None = None) -> None:
         """Makes a placeholder, unless given a tensor."""
         self.is_fed = target is None or backend.is_placeholder(target)
         self.target = target
@@ -96,7 +96,7 @@ class Endpoint:
                 getattr(self.loss_fn, "fn", None) is tf_losses.sparse_softmax_cross_entropy
             )
             self.target = backend.placeholder(
-                ndim=self.output.shape.ndims,
+                ndim=rank or self.output.shape.ndims,
                 name=f"{self.output_name}_target",
                 sparse=backend.is_sparse(self.output),
                 dtype="int32" if takes_integers else self.output.dtype.base_dtype.name,

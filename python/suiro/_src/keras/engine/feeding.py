@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -59,6 +59,7 @@ class Reading:
     max_queue_size: int = 10
     workers: int = 1
     use_multiprocessing: bool = False
+    checks_targets: bool = True  # As in TensorFlow, the shapes of tensors may broadcast.
 
     def prepare(self, x: Any) -> None:
         """Builds and compiles a model that has been waiting to learn its inputs."""
@@ -81,7 +82,9 @@ class Reading:
             self.prepare(x)
         if self.mode == "predict":
             return user_data.inputs_for(self.model, x)
-        return user_data.feeds_for(self.model, x, y, sample_weight, self.class_weight)
+        return user_data.feeds_for(
+            self.model, x, y, sample_weight, self.class_weight, self.checks_targets
+        )
 
     def parts_of(self, batch: Any) -> tuple[Any, ...]:
         """The inputs, targets and weights in what a dataset or generator gave."""
@@ -262,6 +265,9 @@ class _Computed(_Stream):
     _start: Any = ()
     _element: Any
 
+    def __init__(self, reading: Reading, source: Any, steps: int | None, restarts: bool) -> None:
+        super().__init__(replace(reading, checks_targets=False), source, steps, restarts)
+
     def _batches(self) -> Generator[Any, None, None]:
         session = backend.get_session(nest.flatten(self._element))
         session.run(self._start)
@@ -278,6 +284,8 @@ class Tensors(_Computed):
             raise ValueError(f"specify the `{reading.steps_argument}` argument for data tensors")
         self._parts, self._leaves = parts, nest.flatten(parts)
         self._element = [each for each in self._leaves if holds_tensors(each)]
+        if not reading.model.inputs:
+            vars(reading.model)["_built_on"] = parts
         reading.prepare(parts[0])
         super().__init__(reading, parts, reading.steps, restarts=False)
 
@@ -349,6 +357,8 @@ def source_of(
     reading: Reading, x: Any, y: Any = None, sample_weight: Any = None, batch_size: Any = None
 ) -> Source:
     """The source that suits `x`."""
+    if x is None and y is None and hasattr(reading.model, "_built_on"):
+        x, y, sample_weight = reading.model._built_on  # The tensors that gave it its inputs.
     if holds_tensors(x):
         return Tensors(reading, x, y, sample_weight)
     if type(x) is np.ndarray or not gives_batches(x):

@@ -10,24 +10,45 @@ import numpy as np
 
 from suiro._src.keras import callbacks as hooks
 from suiro._src.keras.engine.feeding import Arrays, Generated, Source
+from suiro._src.keras.engine.user_data import shape_of
 from suiro._src.keras.utils.progress import Progbar
 from suiro._src.ops.sparse_tensor import SparseTensorValue
 
-Step = Callable[[list[Any]], list[Any]]
 _SECONDS_BETWEEN_REPORTS = 0.05
 
 
-def step_for(model: Any, mode: str, feeds: list[Any]) -> Step:
-    """The function of a batch that is like `feeds`."""
-    placeholders = model._feed_inputs
-    if mode != "predict":
-        placeholders = placeholders + model._feed_targets
-        model._use_weights(len(feeds) > len(placeholders))
-        placeholders += model._feed_sample_weights
-    function = model._make_execution_function(mode)
-    is_told = mode == "train" and len(getattr(function, "inputs", ())) > len(placeholders)
-    run = function.bind() if hasattr(function, "bind") else function
-    return (lambda values: run([*values, True])) if is_told else run
+class Step:
+    """Runs one batch, with the function that suits its weights and shapes."""
+
+    def __init__(self, model: Any, mode: str) -> None:
+        self._model, self._mode, self._width = model, mode, -1
+
+    def prepare(self, feeds: list[Any]) -> None:
+        """Builds the function for batches like `feeds`, unless the model has it."""
+        model, count = self._model, len(self._model._feed_inputs)
+        if self._mode != "predict":
+            count += len(model._feed_targets)
+            model._use_weights(len(feeds) > count)
+            count += len(model._feed_sample_weights)
+        function = model._make_execution_function(self._mode)
+        is_told = self._mode == "train" and len(getattr(function, "inputs", ())) > count
+        self._run = function.bind() if hasattr(function, "bind") else function
+        self._width, self._phase = len(feeds), [True] if is_told else []
+
+    def __call__(self, feeds: list[Any]) -> list[Any]:
+        if len(feeds) != self._width:
+            self.prepare(feeds)
+        try:
+            return self._run(feeds + self._phase)
+        except ValueError:
+            if not self._model._loosen_for([*map(shape_of, filter(_is_given, feeds))]):
+                raise
+        self.prepare(feeds)
+        return self._run(feeds + self._phase)
+
+
+def _is_given(value: Any) -> bool:
+    return value is not None
 
 
 def _joined(parts: tuple[Any, ...]) -> Any:
@@ -90,7 +111,7 @@ class Loop:
         self._callbacks = None
         if callbacks or mode == "train":
             if source.first is not None:
-                step_for(model, mode, source.first)  # Callbacks may want the optimizer's slots.
+                Step(model, mode).prepare(source.first)  # Callbacks may want the optimizer's slots.
             # A callback that evaluates the model must not cancel another's wish to stop.
             stops = mode != "train" and getattr(model, "stop_training", False)
             self._callbacks = hooks.configure_callbacks(
@@ -117,8 +138,7 @@ class Loop:
         is_predicting = mode == "predict"
         # As in TensorFlow, a stream's batches count alike in a test, whatever their sizes.
         counts_sizes = mode == "train" or source.samples is not None
-        step: Any = None
-        outputs, results, total, seen, width = [], [], 0.0, 0, -1
+        step, outputs, results, total, seen = Step(model, mode), [], [], 0.0, 0
         if not is_predicting:
             model.reset_metrics()
 
@@ -129,8 +149,6 @@ class Loop:
             if heard:
                 logs: dict[str, Any] = {"batch": number, "size": size}
                 heard._call_batch_hook(mode, "begin", number, logs)
-            if len(feeds) != width:
-                step, width = step_for(model, mode, feeds), len(feeds)
             results = step(feeds)
             if is_predicting:
                 outputs.append(results)
@@ -163,7 +181,16 @@ class Loop:
     def run(self) -> Any:
         """The results of `evaluate` or `predict`."""
         results = self._whole_pass(self._mode, self._source, self._progress(self._source))
-        return single([*map(_joined, zip(*results))] if self._mode == "predict" else results)
+        if self._mode != "predict":
+            return single(results)
+        outputs, count = [*map(_joined, zip(*results))], self._source.samples
+        for output in outputs if count else ():
+            if (shape := shape_of(output)) and shape[0] not in (count, len(results)):
+                raise ValueError(
+                    f"Mismatch between expected batch size and model output batch size: {count} "
+                    f"samples gave an output of shape {shape}; use predict_on_batch"
+                )
+        return single(outputs)
 
     def _announce(self, validation: Source | None) -> None:
         source = self._source

@@ -53,6 +53,8 @@ class Sequential(Model):
         elif self.outputs:
             self.outputs = nest.flatten(layer(self.outputs[0]))
             self.predict_function, self._is_compiled = None, False
+            if self._loosened:
+                self._loosened = self._loosened[0], nest.flatten(layer(self._loosened[1][0]))
         elif self._stack:
             self.built = False
         elif isinstance(layer, InputLayer):
@@ -75,6 +77,7 @@ class Sequential(Model):
 
     def _forget_ends(self) -> None:
         self.inputs, self.outputs, self.predict_function = [], [], None
+        self._loosened = None
         self.built = self._is_compiled = self._is_graph_network = False
 
     def pop(self) -> None:
@@ -87,7 +90,7 @@ class Sequential(Model):
             self._end_at(layer.get_input_at(index), TypeError)
         else:
             self._forget_ends()
-            self._inbound_nodes = []
+            self.inputs, self.outputs, self._inbound_nodes = None, None, []
 
     @calling.default
     def build(self, input_shape: Any = None) -> None:

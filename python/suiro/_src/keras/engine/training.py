@@ -216,7 +216,7 @@ class Model(Compilable):
                 feeds = next(iter(source))[0]
         elif feeds := reading.feeds(x, y, sample_weight):
             user_data.count_samples(feeds)
-        return loops.single(loops.step_for(self, reading.mode, feeds)(feeds))
+        return loops.single(loops.Step(self, reading.mode)(feeds))
 
     def train_on_batch(
         self,

@@ -160,17 +160,21 @@ def _weights(y: Any, weights: Any, class_weight: Any, mode: str | None) -> Any:
     return weights
 
 
-def feeds_for(model: Any, x: Any, y: Any, sample_weight: Any, class_weight: Any) -> list[Any]:
+def feeds_for(
+    model: Any, x: Any, y: Any, sample_weight: Any, class_weight: Any, checks_targets: bool
+) -> list[Any]:
     """The inputs, the targets and, if any output has them, the weights or None of each."""
     fed = [each for each in model._training_endpoints if each.is_fed]
     names = [each.output_name for each in fed]
     y = _by_own_keys(y, getattr(model, "_nested_outputs", None), names)
     targets = _arrays(y, names, [None] * len(fed), "target")
     feeds = inputs_for(model, x) + targets
-    if model._is_graph_network:
+    if checks_targets and model._is_graph_network:
         for endpoint, target in zip(fed, targets):
             _check_target(endpoint, target)
-    if sample_weight is not None or class_weight is not None:
+    if not fed and (sample_weight is not None or class_weight is not None):
+        tf_logging.log_first_n(tf_logging.WARN, "No target is fed, so the weights are unused.", 1)
+    elif sample_weight is not None or class_weight is not None:
         by_sample = _weights_per_output(sample_weight, names, "sample_weight")
         by_class = _weights_per_output(class_weight, names, "class_weight")
         modes = (each.sample_weight_mode for each in fed)

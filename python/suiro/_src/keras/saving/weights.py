@@ -71,7 +71,7 @@ class _Loading:
         # It stays off the list if it is for a graph that Keras has left, or if it fails.
         backend.session_hooks.remove(self)
         if session.graph is self._graph:
-            if self._model.built:
+            if any(layer._trainable_weights for layer in self._model._with_inner_layers()):
                 self.restoration.assert_nontrivial_match()
             if self.restoration._run_rest(session, self._done):
                 backend.session_hooks.append(self)
@@ -89,6 +89,8 @@ def load_weights(model: Any, filepath: Any, by_name: bool, skip_mismatch: bool) 
         if os.path.exists(f"{local_path(path)}.index") and not is_file:
             if by_name:
                 raise NotImplementedError(f"'{path}' is a checkpoint; by_name is for HDF5 alone")
+            if not model._tracked():
+                raise AssertionError(f"Nothing to load: the model '{model.name}' has no layers")
             return _Loading(model, path).restoration
     model._assert_weights_created()
     with hdf5.reading(filepath) as file:
