@@ -405,8 +405,8 @@ class Compilable(Network):
     def _after_call(self, inputs: Any, outputs: Any) -> None:
         if not self.inputs and not self._is_graph_network:
             self._set_inputs(inputs, outputs)
-        if backend.session_hooks:  # A `load_weights` waits for the variables of this call.
-            backend.get_session(nest.flatten(outputs))
+        if any(getattr(hook, "_model", None) is self for hook in backend.session_hooks):
+            backend.get_session(nest.flatten(outputs))  # Lets a `load_weights` go on.
 
     def _set_inputs(
         self, inputs: Any, outputs: Any = None, training: Any = None, as_examples: bool = False

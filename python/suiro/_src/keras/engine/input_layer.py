@@ -9,8 +9,18 @@ from suiro._src.keras import backend
 from suiro._src.keras.engine.base_layer import Layer
 from suiro._src.keras.engine.node import KerasHistory, Node
 from suiro._src.keras.engine.shapes import tuple_of
+from suiro._src.ops import array_ops
+from suiro._src.ops.random_ops import counted_as
 from suiro._src.ops.sparse_tensor import SparseTensor
 from suiro._src.variables.variable import Variable
+
+
+def _with_known_sizes(placeholder: Any, shape: tuple[Any, ...]) -> Any:
+    """A sparse placeholder keeps its static shape only if all of that is known."""
+    with counted_as(0):
+        fed = placeholder.dense_shape
+        sizes = [fed[axis] if size is None else size for axis, size in enumerate(shape)]
+        return SparseTensor(placeholder.indices, placeholder.values, array_ops.stack(sizes))
 
 
 class InputLayer(Layer):
@@ -42,6 +52,8 @@ class InputLayer(Layer):
             shape = None if shape is None else tuple(TensorShape(shape).as_list())
             dtype = dtype or backend.floatx()
             input_tensor = backend.placeholder(shape=shape, dtype=dtype, name=name, sparse=sparse)
+            if sparse and shape and None in shape and any(shape):
+                input_tensor = _with_known_sizes(input_tensor, shape)
         elif not isinstance(input_tensor, (Tensor, Variable, SparseTensor)):
             raise ValueError(f"an input wraps a tensor, not {input_tensor!r}")
         elif dtype and input_tensor.dtype.base_dtype != dtype:
