@@ -338,3 +338,20 @@ def a_dataset_builds_a_seeded_stack(tf):
     model = _late_stack(*_seeded(tf))
     model.compile("sgd", "mse")
     return model.fit(tf.data.Dataset.from_tensor_slices((X, Y)).batch(4), verbose=0).history
+
+
+@case(nodes=False, runs=1)
+def steps_in_a_dataset(tf):
+    data, numbers = tf.data.Dataset.from_tensor_slices(X), tf.data.Dataset.range(2, 30, 3)
+    datasets = [
+        data.map(tf.abs).shuffle(3).batch(5).prefetch(1),
+        data.repeat(2).batch(5, drop_remainder=True),
+        data.padded_batch(5, [4]).cache(),
+        data.repeat().batch(2),
+        data.repeat().take(7).skip(2),
+        data.filter(lambda x: True).take(3),
+        tf.data.Dataset.zip((data, numbers.repeat())),
+        numbers.skip(30),
+        numbers.concatenate(numbers),
+    ]
+    return [tf.data.experimental.cardinality(each) for each in datasets]

@@ -49,3 +49,6 @@ export(
     "batch_and_drop_remainder padded_batch_and_drop_remainder",
     to="tf.contrib.data",
 )
+export("data.cardinality", "cardinality", to="tf.data.experimental")
+export("data.cardinality", "INFINITE", alias="tf.data.experimental.INFINITE_CARDINALITY")
+export("data.cardinality", "UNKNOWN", alias="tf.data.experimental.UNKNOWN_CARDINALITY")

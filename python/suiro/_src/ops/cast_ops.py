@@ -9,9 +9,11 @@ from suiro._src.framework import IndexedSlices, Tensor, as_dtype, is_tensor
 
 
 def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
-    """`x` as another type. Reals are truncated to integers, and IndexedSlices stay sparse."""
+    """`x` as another type. Reals are truncated to integers, and what is sparse stays so."""
     if isinstance(x, IndexedSlices):
         return IndexedSlices(cast(x.values, dtype, name), x.indices, x.dense_shape)
+    if hasattr(x, "dense_shape") and isinstance(x.values, Tensor):  # A SparseTensor.
+        return type(x)(x.indices, cast(x.values, dtype, name), x.dense_shape)
     if is_tensor(x) and x.dtype == as_dtype(dtype).base_dtype:
         return x  # A resource variable stays one, and is not read.
     return _engine.cast(x, dtype, name)

@@ -15,7 +15,7 @@ from suiro._src.framework import Tensor, errors
 from suiro._src.framework.shapes import dimension_value
 from suiro._src.keras import backend
 from suiro._src.keras.engine import user_data
-from suiro._src.keras.engine.cardinality import INFINITE, cardinality
+from suiro._src.data.cardinality import INFINITE, static_cardinality
 from suiro._src.keras.engine.network import first_layer
 from suiro._src.keras.utils import sequences
 from suiro._src.ops.sparse_tensor import SparseTensor
@@ -245,8 +245,8 @@ class _Stream(Source):
             raise ValueError(f"Empty training data: {self._source} gives no batch")
         if self.steps is not None and taken < self.steps:
             tf_logging.warning(
-                "Your dataset ran out of data after %d of %d batches, so the loop ends here; "
-                "repeat() makes one endless.",
+                "The data ended after %d of %d batches, so the loop ends here. A dataset's "
+                "repeat() makes it endless.",
                 *(taken, self.steps),
             )
             self.is_spent = True
@@ -300,7 +300,7 @@ class Pipeline(_Computed):
         is_dataset, steps = isinstance(source, Dataset), reading.steps
         restarts = is_dataset and (steps is None or reading.mode != "train")
         if steps is None:
-            steps = cardinality(source) if is_dataset else INFINITE
+            steps = static_cardinality(source) if is_dataset else INFINITE
             if steps == INFINITE:
                 kind = "an infinitely repeating dataset" if is_dataset else "a Dataset iterator"
                 raise ValueError(f"specify the `{reading.steps_argument}` argument for {kind}")

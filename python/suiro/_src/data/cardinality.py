@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from suiro._src.framework import dtypes, get_static_value
+from suiro._src.ops import basic_ops
 
 INFINITE, UNKNOWN = -1, -2
 _ONE_FOR_ONE = ("Map", "ParallelMap", "Shuffle", "Prefetch", "Cache", "Optimize", "Model")
@@ -48,7 +49,12 @@ def _count(op: Any) -> float:
     return sum(sources) if kind == "Concatenate" else math.nan
 
 
-def cardinality(dataset: Any) -> int:
+def static_cardinality(dataset: Any) -> int:
     """The number, or else INFINITE or UNKNOWN."""
     count = _count(dataset._handle.op)
     return UNKNOWN if math.isnan(count) else INFINITE if math.isinf(count) else int(count)
+
+
+def cardinality(dataset: Any) -> Any:
+    """`static_cardinality`, as an int64 tensor. A size that is fed or computed makes it UNKNOWN."""
+    return basic_ops.constant(static_cardinality(dataset), dtypes.int64, name="DatasetCardinality")
