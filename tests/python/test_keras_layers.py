@@ -78,6 +78,11 @@ def test_tensorflow_cells_work_in_both_directions():
     assert len(set(layer.weights)) == 4
 
 
+def test_an_override_that_would_be_ignored_is_refused():
+    with pytest.raises(NotImplementedError, match="_fused"):
+        type("Cell", (layers.LSTMCell,), {"_compute_carry_and_output": print})
+
+
 def _cudnn_gates(kernel, count):
     """For each gate, the matrix that cuDNN multiplies a column of inputs by."""
     return [part.reshape(part.shape[::-1]) for part in np.hsplit(kernel, count)]

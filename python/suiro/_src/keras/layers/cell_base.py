@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Callable
 from typing import Any
 
-from suiro._src.framework import TensorShape, convert_to_tensor
+from suiro._src.framework import TensorShape, convert_to_tensor, get_default_graph
 from suiro._src.keras import backend
 from suiro._src.keras.engine.base_layer import Layer
 from suiro._src.keras.layers.base import BuiltinLayer
@@ -192,7 +192,7 @@ class GatedCell(DropoutRNNCellMixin, BuiltinLayer):
 
     def _counted_as_in_tensorflow(self, state: Any, masks: list[list[Any]]) -> Any:
         """A scope for a step. Ours has fewer nodes, and their number seeds later random ops."""
-        graph = state.graph
+        graph = get_default_graph()
         if graph.seed is None:
             return contextlib.nullcontext()
         with counted_as(0, graph):

@@ -140,6 +140,15 @@ class MemoryCell(GatedCell):
     unit_forget_bias: bool
     _gates = 4
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        name = "_compute_carry_and_output"
+        if name in vars(cls) and not {"call", f"{name}_fused"} & vars(cls).keys():
+            raise NotImplementedError(
+                f"suiro computes all gates in one product, so it would never call {name} of "
+                f"{cls.__name__}; override {name}_fused"
+            )
+
     def _stepper(self, masks: list[Any]) -> Advance:
         recur = self._linear(self.recurrent_kernel, masks, self._recurrent_product)
 
