@@ -139,6 +139,16 @@ def test_bilinear_upsampling_keeps_its_centres(half, expected):
     assert run(copy(tf.reshape([0.0, 4.0], [1, 1, 2, 1]))).ravel().tolist() == expected
 
 
+def test_a_model_with_augmentation_predicts_and_refuses_to_train():
+    flip = made("RandomFlip", name="flip", mode="horizontal", batch_input_shape=[None, 2, 2, 1])
+    model, x = tf.keras.Sequential([flip, layers.Dense(1)]), sample([3, 2, 2, 1])
+    np.testing.assert_allclose(model.predict(x), x @ model.get_weights()[0], atol=1e-6)
+    assert flip.get_config()["mode"] == "horizontal"
+    model.compile("sgd", "mse")
+    with pytest.raises(tf.errors.InvalidArgumentError, match="RandomFlip layer 'flip'"):
+        model.train_on_batch(x, x)
+
+
 def _lambda_config(code):
     function = [base64.b64encode(code).decode(), None, None]
     return {"name": "twice", "function": function, "function_type": "lambda"}

@@ -6,12 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from suiro._src.framework import as_dtype, dtypes
+from suiro._src.framework import as_dtype, control_dependencies, dtypes
 from suiro._src.image.geometry import resize_bilinear, resize_nearest_neighbor
 from suiro._src.keras import backend
 from suiro._src.keras.layers.arguments import distinct_axes, one_of
 from suiro._src.keras.layers.base import BuiltinLayer, ShapePreservingLayer
-from suiro._src.ops import array_ops, cast_ops, cond_ops, math_ops, reduction_ops, unary_ops
+from suiro._src.ops import (
+    array_ops,
+    basic_ops,
+    cast_ops,
+    cond_ops,
+    math_ops,
+    reduction_ops,
+    unary_ops,
+)
+from suiro._src.ops.debug_ops import Assert
 from suiro._src.util import nest
 
 
@@ -151,3 +160,47 @@ class CenterCrop(_ToSize):
         )
         outputs.set_shape([None, self.height, self.width, None])
         return outputs
+
+
+class _Augmentation(_OfFloats, ShapePreservingLayer):
+    """Changes images at random in training, which fails here."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        of_layer = ("name", "dtype", "trainable", "batch_input_shape")
+        super().__init__(**{key: kwargs.pop(key) for key in of_layer if key in kwargs})
+        self._arguments = kwargs
+
+    def call(self, inputs: Any, training: Any = None) -> Any:
+        training = backend.learning_phase() if training is None else training
+        problem = f"suiro cannot train through the {type(self).__name__} layer '{self.name}'"
+        with control_dependencies(
+            [Assert(math_ops.equal(cast_ops.cast(training, dtypes.bool), False), [problem])]
+        ):
+            return basic_ops.identity(self._floats(inputs))
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | self._arguments
+
+
+class RandomBrightness(_Augmentation):
+    """Passes images on, outside training."""
+
+
+class RandomContrast(_Augmentation):
+    """Passes images on, outside training."""
+
+
+class RandomFlip(_Augmentation):
+    """Passes images on, outside training."""
+
+
+class RandomRotation(_Augmentation):
+    """Passes images on, outside training."""
+
+
+class RandomTranslation(_Augmentation):
+    """Passes images on, outside training."""
+
+
+class RandomZoom(_Augmentation):
+    """Passes images on, outside training."""

@@ -17,7 +17,9 @@ _OTHERS = {
         "layers.convolutional": "Conv1DTranspose",
         "layers.convolutional_recurrent": "ConvLSTM2DCell",
         "layers.multi_head_attention": "EinsumDense MultiHeadAttention",
-        "layers.preprocessing": "CenterCrop Identity Normalization Rescaling Resizing",
+        "layers.preprocessing": """CenterCrop Identity Normalization Rescaling Resizing
+            RandomBrightness RandomContrast RandomFlip RandomRotation RandomTranslation
+            RandomZoom""",
         "layers.group_normalization": "GroupNormalization UnitNormalization",
     }.items()
     for name in names.split()
