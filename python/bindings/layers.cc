@@ -1,6 +1,4 @@
 // The arithmetic of layers and cells, and dynamic_rnn's loop.
-#include <nanobind/stl/pair.h>
-
 #include "bridge.h"
 #include "core/fail.h"
 #include "handles.h"
@@ -35,13 +33,9 @@ void bind_layer_arithmetic(nb::module_& m) {
   m.def("flatten", [](const Input& x, bool channels_first) {
     return layers::apply_flatten(x, channel_order(channels_first));
   });
-  m.def("dropout_if", [](const Input& training, const Input& x, const Input& rate,
-                         const Input& noise_shape, Seed seed) {
-    return layers::dropout_if(training, x, rate, {noise_shape, seed});
-  });
   m.def("known_flag", &layers::known_flag);
   m.def("standardize", &layers::standardize);
-  m.def("move_average", &layers::move_average);
+  m.def("average_step", &layers::average_step);
   m.def("normalize_images",
         [](const Input& x, const Input& scale, const Input& offset, const Input& moving_mean,
            const Input& moving_variance, const Input& training, const Input& momentum,
@@ -49,7 +43,7 @@ void bind_layer_arithmetic(nb::module_& m) {
           const auto result =
               layers::normalize_images(x, {scale, offset, moving_mean, moving_variance}, training,
                                        momentum, epsilon, channel_order(channels_first));
-          return std::pair(result.y, result.updates);
+          return nb::make_tuple(result.y, result.mean, result.variance, result.momentum);
         });
 }
 

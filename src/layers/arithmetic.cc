@@ -8,8 +8,6 @@
 #include "suiro/clip.h"
 #include "suiro/linalg.h"
 #include "suiro/math.h"
-#include "suiro/scope.h"
-#include "suiro/variable.h"
 
 namespace suiro::layers {
 namespace {
@@ -97,13 +95,6 @@ Output apply_flatten(const Input& x, DataFormat format) {
   return flat;
 }
 
-Output dropout_if(const Input& training, const Input& x, const Input& rate,
-                  const DropoutOptions& options) {
-  return choose(
-      training, [&] { return Inputs{dropout(x, rate, options)}; },
-      [&] { return Inputs{identity(x)}; })[0];
-}
-
 Output standardize(const Input& x, const Input& axes, const Input& offset, const Input& scale,
                    const Input& epsilon, const Name& name) {
   const auto [mean, variance] = moments(x, axes, true);
@@ -112,12 +103,11 @@ Output standardize(const Input& x, const Input& axes, const Input& offset, const
   return y;
 }
 
-Output move_average(const Input& average, const Input& value, const Input& momentum) {
-  const OpScope scope({}, "AssignMovingAvg", {average, value});
+Output average_step(const Input& average, const Input& value, const Input& momentum) {
   const Input rest = momentum.is_literal() ? Input(1 - number_in(momentum)) : Input(1.0 - momentum);
   const Output decay = cast(convert(rest, {}, "decay"), average.dtype());
   const Output gap = average - cast(value, average.dtype());
-  return assign_sub(average, gap * decay, scope.name());
+  return gap * decay;
 }
 
 NormalizedImages normalize_images(const Input& x, const NormalizationWeights& weights,
@@ -134,10 +124,7 @@ NormalizedImages normalize_images(const Input& x, const NormalizationWeights& we
   const Output kept = choose(
       known_flag(training).has_value() ? Input(true) : training, [&] { return Inputs{momentum}; },
       [] { return Inputs{1.0}; })[0];
-  if (known_flag(training) == false) return {results[0], {}};
-  return {results[0],
-          {move_average(weights.moving_mean, results[1], kept),
-           move_average(weights.moving_variance, results[2], kept)}};
+  return {results[0], results[1], results[2], known_flag(training) == false ? Output() : kept};
 }
 
 Output basic_rnn_step(const Input& x, const Input& state, const Affine& weights,

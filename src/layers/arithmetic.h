@@ -19,14 +19,12 @@ Outputs choose(const Input& training, const Branch& if_true, const Branch& if_fa
 /// `bias` may be absent.
 Output apply_dense(const Input& x, const Input& kernel, const Input& bias);
 Output apply_flatten(const Input& x, DataFormat format);
-Output dropout_if(const Input& training, const Input& x, const Input& rate,
-                  const DropoutOptions& options);
 
 /// Normalises by the mean and variance along `axes`. `offset` and `scale` may be absent.
 Output standardize(const Input& x, const Input& axes, const Input& offset, const Input& scale,
                    const Input& epsilon, const Name& name = {});
-/// Moves the variable `average` towards `value`, keeping the share `momentum` of it.
-Output move_average(const Input& average, const Input& value, const Input& momentum);
+/// What to subtract from `average` to move it towards `value`, keeping the share `momentum` of it.
+Output average_step(const Input& average, const Input& value, const Input& momentum);
 
 struct NormalizationWeights {
   Input scale;
@@ -36,8 +34,11 @@ struct NormalizationWeights {
 };
 struct NormalizedImages {
   Output y;
-  /// They move the averages in training, and there are none if it is known not to be.
-  Outputs updates;
+  /// What the averages are to move towards.
+  Output mean;
+  Output variance;
+  /// It is 1 outside training, and no output if it is known not to be training.
+  Output momentum;
 };
 NormalizedImages normalize_images(const Input& x, const NormalizationWeights& weights,
                                   const Input& training, const Input& momentum, double epsilon,

@@ -32,6 +32,11 @@ int channel_axis(DataFormat format) { return format == DataFormat::kChannelsFirs
 /// Half-precision statistics would be too coarse.
 DType statistics_type(DType dtype) { return dtype == float16 ? float32 : dtype; }
 
+Operation move_average(const Input& average, Output value, Output momentum) {
+  const NameScope scope("AssignMovingAvg");
+  return assign_sub(average, average_step(average, value, momentum), scope.prefix()).op();
+}
+
 /// `x` as images whose channels are its own.
 Output as_images(Output x, DataFormat format, std::int64_t channels) {
   if (x.shape().rank() == 4) return x;
@@ -178,11 +183,13 @@ Output BatchNormalization::operator()(const Input& x, const Input& training) con
   const Output images = as_images(c.x, options_.format, channels);
   const auto branch = [&](bool is_training) {
     return [&, is_training] {
-      const auto [y, updates] = normalize_images(images, weights, is_training, options_.momentum,
-                                                 options_.epsilon, options_.format);
-      if (updates.empty()) return std::vector<Input>{y};
-      const ControlDependencies after({updates[0].op(), updates[1].op()});
-      return std::vector<Input>{identity(y)};
+      const NormalizedImages result = normalize_images(
+          images, weights, is_training, options_.momentum, options_.epsilon, options_.format);
+      if (!is_training) return std::vector<Input>{result.y};
+      const ControlDependencies after(
+          {move_average(weights.moving_mean, result.mean, result.momentum),
+           move_average(weights.moving_variance, result.variance, result.momentum)});
+      return std::vector<Input>{identity(result.y)};
     };
   };
   Output y = choose(training, branch(true), branch(false))[0];
@@ -218,7 +225,9 @@ Dropout::Dropout(Input rate, DropoutOptions options, Name name)
 
 Output Dropout::operator()(const Input& x, const Input& training) const {
   const OpScope scope(name_, "dropout", {x});
-  return dropout_if(training, x, rate_, options_);
+  return choose(
+      training, [&] { return std::vector<Input>{dropout(x, rate_, options_)}; },
+      [&] { return std::vector<Input>{identity(x)}; })[0];
 }
 
 Output flatten(const Input& x, DataFormat format, const Name& name) {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+from suiro import _engine
 from suiro._src.contrib.arg_scopes import add_arg_scope
 from suiro._src.contrib.layer_utils import (
     channel_order,
@@ -173,10 +174,7 @@ def _normalize_batch(inputs: Any, axis: int, fused: bool, given: dict[str, Any])
 def _standardize(
     inputs: Any, axes: Any, offset: Any, scale: Any, epsilon: float, name: str | None = None
 ) -> Any:
-    mean, variance = nn_ops.moments(inputs, list(axes), keep_dims=True)
-    outputs = nn_ops.batch_normalization(inputs, mean, variance, offset, scale, epsilon, name)
-    outputs.set_shape(inputs.shape)
-    return outputs
+    return _engine.standardize(inputs, list(axes), offset, scale, epsilon, name)
 
 
 @add_arg_scope

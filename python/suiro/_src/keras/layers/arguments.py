@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from suiro._src.framework import Tensor, TensorShape, get_static_value
+from suiro import _engine
+from suiro._src.framework import TensorShape
 from suiro._src.ops import cond_ops
 from suiro._src.util import nest
-from suiro._src.variables.variable import Variable
 
 
 def one_of(given: Any, choices: tuple[str, ...], what: str) -> str:
@@ -53,14 +53,7 @@ def distinct_axes(layer: Any, input_shape: Any) -> list[int]:
 
 def known_flag(flag: Any) -> bool | None:
     """The value of a `training` argument, or None where only a run can tell."""
-    if isinstance(flag, Variable):
-        return None
-    if isinstance(flag, Tensor):
-        value = get_static_value(flag)
-        return None if value is None else bool(value)
-    if flag is None or flag in (0, 1):
-        return bool(flag)
-    raise TypeError(f"training is {flag!r}; it must be a bool or a boolean tensor")
+    return _engine.known_flag(flag)
 
 
 def choose(flag: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:

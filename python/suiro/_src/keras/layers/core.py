@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from suiro._src.framework import TensorShape, as_dtype, dtypes, raw
+from suiro import _engine
+from suiro._src.framework import TensorShape, as_dtype, dtypes
 from suiro._src.keras import backend, regularizers
 from suiro._src.keras.engine.input_spec import InputSpec
 from suiro._src.keras.layers.arguments import sizes_of
@@ -13,7 +14,6 @@ from suiro._src.ops import (
     array_ops,
     cast_ops,
     math_ops,
-    matmul_ops,
     nn_ops,
     reduction_ops,
     sparse_ops,
@@ -61,18 +61,13 @@ class Dense(BuiltinLayer):
         self.built = True
 
     def call(self, inputs: Any) -> Any:
-        rank = len(inputs.shape)
-        if rank > 2:
-            outputs = matmul_ops.tensordot(inputs, self.kernel, [[rank - 1], [0]])
-            outputs.set_shape(inputs.shape[:-1].concatenate([self.units]))
-        elif isinstance(inputs, SparseTensor):
+        if isinstance(inputs, SparseTensor):
             outputs = sparse_ops.sparse_tensor_dense_matmul(
                 cast_ops.cast(inputs, self.dtype), self.kernel
             )
+            outputs = nn_ops.bias_add(outputs, self.bias) if self.use_bias else outputs
         else:
-            outputs = raw.MatMul(a=cast_ops.cast(inputs, self._compute_dtype), b=self.kernel)
-        if self.use_bias:
-            outputs = nn_ops.bias_add(outputs, self.bias)
+            outputs = _engine.dense(inputs, self.kernel, self.bias if self.use_bias else None)
         return outputs if self.activation is None else self.activation(outputs)
 
     def compute_output_shape(self, input_shape: Any) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from typing import Any
 
+from suiro import _engine
 from suiro._src.framework import control_dependencies, convert_to_tensor, name_scope
 from suiro._src.keras import backend
 from suiro._src.keras.engine.input_spec import InputSpec
@@ -15,7 +16,6 @@ from suiro._src.ops import (
     basic_ops,
     cast_ops,
     clip_ops,
-    cond_ops,
     math_ops,
     nn_ops,
     reduction_ops,
@@ -138,25 +138,18 @@ class BatchNormalization(ShapePreservingLayer):
         self.renorm_stddev = add("renorm_stddev", initializer=deviation)
 
     def _call_fused(self, inputs: Any, training: Any) -> Any:
-        normalize = functools.partial(
-            nn_ops.fused_batch_norm,
+        outputs, mean, variance, momentum = _engine.normalize_images(
             inputs,
             self.gamma if self.scale else self._ones,
             self.beta if self.center else self._zeros,
-            epsilon=self.epsilon,
-            data_format="NCHW" if self.axis == [1] else "NHWC",
-        )
-        outputs, mean, variance = choose(
+            self.moving_mean,
+            self.moving_variance,
             training,
-            normalize,
-            lambda: normalize(self.moving_mean, self.moving_variance, is_training=False),
+            self.momentum,
+            float(self.epsilon),
+            self.axis == [1],
         )
-        known = known_flag(training)
-        if known is None:
-            momentum = cond_ops.cond(training, lambda: self.momentum, lambda: 1.0)
-        else:
-            momentum = convert_to_tensor(self.momentum)
-        if known is not False:
+        if momentum is not None:
             self.add_update(move_average(self.moving_mean, mean, momentum))
             self.add_update(move_average(self.moving_variance, variance, momentum))
         return outputs
@@ -272,12 +265,9 @@ def _followed_by(first: Affine, second: Affine) -> Affine:
 
 
 def move_average(average: Any, value: Any, momentum: Any) -> Any:
-    dtype = average.dtype.base_dtype
     with name_scope("AssignMovingAvg") as scope:
-        decay = cast_ops.cast(convert_to_tensor(1.0 - momentum, name="decay"), dtype)
-        return state_ops.assign_sub(
-            average, (average - cast_ops.cast(value, dtype)) * decay, name=scope
-        )
+        step = _engine.average_step(average, value, momentum)
+        return state_ops.assign_sub(average, step, name=scope)
 
 
 class LayerNormalization(ShapePreservingLayer):
@@ -316,11 +306,8 @@ class LayerNormalization(ShapePreservingLayer):
         self.built = True
 
     def call(self, inputs: Any) -> Any:
-        mean, variance = nn_ops.moments(inputs, self.axis, keep_dims=True)
         gamma, beta = self._broadcast(self.gamma, inputs), self._broadcast(self.beta, inputs)
-        outputs = nn_ops.batch_normalization(inputs, mean, variance, beta, gamma, self.epsilon)
-        outputs.set_shape(inputs.shape)
-        return outputs
+        return _engine.standardize(inputs, self.axis, beta, gamma, self.epsilon, None)
 
     def _broadcast(self, weight: Any, inputs: Any) -> Any:
         sizes = inputs.shape.as_list()

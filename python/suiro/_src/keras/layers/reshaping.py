@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from suiro import _engine
 from suiro._src.framework import TensorShape, is_tensor
 from suiro._src.keras import backend
 from suiro._src.keras.engine.input_spec import InputSpec
@@ -55,14 +56,7 @@ class Flatten(BuiltinLayer):
         self.input_spec = InputSpec(min_ndim=1)
 
     def call(self, inputs: Any) -> Any:
-        rank = inputs.shape.ndims
-        if self.data_format == "channels_first" and rank > 1:
-            inputs = array_ops.transpose(inputs, [0, *range(2, rank), 1])
-        outputs = array_ops.reshape(
-            inputs, (inputs.shape[0].value or array_ops.shape(inputs)[0], -1)
-        )
-        outputs.set_shape(self.compute_output_shape(inputs.shape))
-        return outputs
+        return _engine.flatten(inputs, self.data_format == "channels_first")
 
     def compute_output_shape(self, input_shape: Any) -> Any:
         shape = TensorShape(input_shape)
