@@ -128,7 +128,7 @@ struct BetaPoint {
   }
 
   /// The same where one parameter is small, by DiDonato and Morris's continued fraction.
-  double by_fraction() const {
+  double by_fraction(double tolerance = 4e-16) const {
     constexpr int kMaxTerms = 2000;
     double value = a / (a + 1) * (gap + 1);
     double upper = value;
@@ -141,7 +141,7 @@ struct BetaPoint {
       lower = 1 / (term + numerator * lower);
       upper = term + numerator / upper;
       value *= upper * lower;
-      if (std::abs(upper * lower - 1) < 4e-16) break;
+      if (std::abs(upper * lower - 1) < tolerance) break;
     }
     return 1 / value;
   }
@@ -182,6 +182,19 @@ double igamma_by_a(double a, double x) {
 double gamma_draw_by_alpha(double alpha, double draw) {
   if (!GammaTail::applies(alpha, draw)) return Eigen::numext::gamma_sample_der_alpha(alpha, draw);
   return draw * GammaTail(alpha, draw).relative_slope();
+}
+
+float betainc(float a, float b, float x) {
+  const bool is_plain = a > 0 && b > 0 && x > 0 && x < 1 && std::max(a, b) < kLargeParameter;
+  if (!is_plain) return static_cast<float>(betainc(double{a}, double{b}, double{x}));
+  const double n = double{a} + b;
+  const BetaPoint point = {a, b, x, 1.0 - x, a - n * x};
+  const bool is_lower = point.gap >= 2 * point.x - 1;
+  int sign = 0;
+  const double log_beta = lgamma_r(a, &sign) + lgamma_r(b, &sign) - lgamma_r(n, &sign);
+  const double density = std::exp(a * std::log(point.x) + b * std::log(point.y) - log_beta);
+  const double mass = density * (is_lower ? point : point.mirrored()).by_fraction(1e-9);
+  return static_cast<float>(is_lower ? mass : 1 - mass);
 }
 
 double betainc(double a, double b, double x) {

@@ -12,5 +12,6 @@ double igamma_by_a(double a, double x);
 double gamma_draw_by_alpha(double alpha, double draw);
 /// The regularised incomplete beta function.
 double betainc(double a, double b, double x);
+float betainc(float a, float b, float x);
 
 }  // namespace suiro::kernels

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <complex>
 #include <cstring>
+#include <numeric>
 
 #include "core/dispatch.h"
 #include "core/memory.h"
@@ -51,10 +52,34 @@ ReductionLeaves plain_leaves(DType dtype) {
   return leaves;
 }
 
+/// How many complex numbers make one row of reals, for vector code to sum by columns.
+constexpr int64_t kComplexGroup = 16;
+
+template <class T>
+void sum_complex_rows(const void* in_rows, int64_t count, int64_t length, void* out) {
+  const auto* in = static_cast<const std::complex<T>*>(in_rows);
+  const auto columns = vector_reduction_leaves(Reduction::kSum, dtype_of<T>()).columns;
+  const int64_t groups = length / kComplexGroup;
+  for (int64_t row = 0; row < count; ++row, in += length) {
+    std::complex<T> total =
+        std::accumulate(in + groups * kComplexGroup, in + length, std::complex<T>());
+    if (groups > 0) {
+      std::complex<T> sums[kComplexGroup];
+      columns(in, groups, 2 * kComplexGroup, 2 * kComplexGroup, sums);
+      total = std::accumulate(std::begin(sums), std::end(sums), total);
+    }
+    static_cast<std::complex<T>*>(out)[row] = total;
+  }
+}
+
 ReductionLeaves leaves_for(Reduction reduction, DType dtype) {
   using std::complex;
   const ReductionLeaves leaves = vector_reduction_leaves(reduction, dtype);
   if (leaves.rows != nullptr) return leaves;
+  if (reduction == Reduction::kSum && is_complex(dtype)) {
+    const auto rows = dtype == complex64 ? sum_complex_rows<float> : sum_complex_rows<double>;
+    return {rows, nullptr, kLeafRows * kComplexGroup, 0.2F};
+  }
   if (reduction == Reduction::kProduct) {
     return plain_leaves<Reduction::kProduct, std::int32_t, int64_t, std::uint64_t, complex<float>,
                         complex<double>>(dtype);
@@ -194,7 +219,7 @@ void scan_slab(const T* in, AxisView view, int64_t step, bool exclusive, T* out)
 
 void reduce(Reduction reduction, DType dtype, const void* in, AxisView view, void* out) {
   if (view.outer == 0 || view.inner == 0) return;
-  if (is_complex(dtype) && reduction == Reduction::kSum) {
+  if (is_complex(dtype) && reduction == Reduction::kSum && view.inner > 1) {
     return reduce(reduction, dtype == complex64 ? float32 : float64, in,
                   {view.outer, view.length, 2 * view.inner}, out);
   }

@@ -25,6 +25,7 @@ inline constexpr std::array kErfDoubles = {
 inline constexpr std::array kLogErfcFloats = {-1.84960553,   -2.63896583,   -0.84313183,
                                               -0.0414390714, 0.00977370442, -0.00173061341,
                                               0.00015819633};
+constexpr double log_erfc_term(int k) { return kLogErfcFloats[k]; }
 // Of erfc(x) exp(x^2) (x + 1/2) in (x - 3) / (x + 3), for positive x.
 inline constexpr std::array kErfcFloats = {
     0.626504029, -0.06781055,  -0.023781078,  0.06482236,     -0.05963764,    0.0341566,
@@ -145,9 +146,12 @@ HWY_INLINE hn::Vec<D> Erf(D d, hn::Vec<D> x) {
   auto y = hn::MulAdd(size, Polynomial(d, hn::Mul(x, x), kErfFloats, kErfDoubles), size);
   const auto is_far = hn::Gt(size, one);
   if constexpr (sizeof(hn::TFromD<D>) == 4) {
-    const auto tail = Exp(d, Polynomial(d, hn::Sub(size, one), kLogErfcFloats));
-    y = hn::IfThenElse(is_far, hn::Sub(one, hn::IfThenZeroElse(hn::Gt(size, Splat(d, 4)), tail)),
-                       y);
+    // Beyond 4 the tail is lost in rounding.
+    const auto excess = hn::Min(hn::Sub(size, one), Splat(d, 3));
+    auto rounded = x;
+    const auto fraction =
+        ExpFraction(d, Series<log_erfc_term, kLogErfcFloats.size()>(d, excess), rounded);
+    y = hn::IfThenElse(is_far, hn::Sub(one, Scale(d, hn::Add(fraction, one), rounded)), y);
   } else {
     y = hn::IfThenElse(is_far, hn::Sub(one, ErfcTail(d, size)), y);
   }

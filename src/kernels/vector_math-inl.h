@@ -205,6 +205,14 @@ HWY_INLINE hn::Vec<D> Series(D d, hn::Vec<D> x) {
   constexpr double kCoefficient = kTerm(kFirst);
   if constexpr (kFirst + 1 == kCount) {
     return Splat(d, kCoefficient);
+  } else if constexpr (kFirst == 1 && kCount >= 8) {
+    // One chain of so many would keep the processor waiting.
+    static constexpr auto kTerms = [] {
+      std::array<double, kCount - 1> terms = {};
+      for (int k = 1; k < kCount; ++k) terms[k - 1] = kTerm(k);
+      return terms;
+    }();
+    return Polynomial(d, x, kTerms);
   } else {
     return hn::MulAdd(Series<kTerm, kCount, kFirst + 1>(d, x), x, Splat(d, kCoefficient));
   }

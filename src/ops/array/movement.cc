@@ -1,6 +1,7 @@
 #include "ops/array/movement.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "core/dispatch.h"
@@ -164,18 +165,27 @@ void flatten_coordinates(const Tensor& indices, const Shape& shape, const Intege
   std::atomic<bool> any_outside = false;
   dispatch<std::int32_t, std::int64_t>(indices.dtype(), [&]<class T>() {
     parallel_for(rows.size(), depth, [&](std::int64_t first, std::int64_t last) {
-      const std::int64_t* const sizes = shape.dims().data();
       const T* coordinate = indices.data<T>() + first * depth;
-      for (std::int64_t* out = rows.begin() + first; first < last; ++first, ++out) {
-        std::uint64_t row = 0;
-        bool is_inside = true;
-        for (const std::int64_t size : std::span(sizes, depth)) {
-          is_inside &= static_cast<std::uint64_t>(*coordinate) < static_cast<std::uint64_t>(size);
-          row = row * size + *coordinate++;
+      bool all_inside = true;
+      const auto flatten = [&](auto sizes) {
+        for (std::int64_t& out : std::span(rows.begin() + first, rows.begin() + last)) {
+          std::uint64_t row = 0;
+          bool is_inside = true;
+#pragma GCC unroll 3
+          for (const std::int64_t size : sizes) {
+            is_inside &= static_cast<std::uint64_t>(*coordinate) < static_cast<std::uint64_t>(size);
+            row = row * size + *coordinate++;
+          }
+          out = is_inside ? static_cast<std::int64_t>(row) : -1;
+          all_inside &= is_inside;
         }
-        *out = is_inside ? static_cast<std::int64_t>(row) : -1;
-        if (!is_inside) any_outside = true;
+      };
+      if (depth == 2) {
+        flatten(std::array{shape[0], shape[1]});
+      } else {
+        flatten(shape.dims().first(depth));
       }
+      if (!all_inside) any_outside = true;
     });
   });
   if (!any_outside) return;

@@ -27,48 +27,43 @@ void with_reals(const Tensor& values, const Visit& visit) {
       wide.dtype(), [&]<class T>() { visit(wide.data<T>()); });
 }
 
-/// Numbers `count` elements as they first appear. `key(i)` tells most apart, `same(i, k)` decides
-/// where keys are equal, and an element that is not the same as itself is never looked for.
+/// Numbers `count` elements as they first appear. `key(i)` is a hash, `same(i, k)` compares two,
+/// and an element that is not the same as itself is never looked for.
 template <class Key, class Same>
 std::vector<std::int64_t> number_by_key(std::int64_t count, const Key& key, const Same& same,
                                         std::int64_t* ids) {
-  struct Slot {
-    std::uint64_t key = 0;
-    std::int64_t id = -1;
-  };
-  // Open addressing in a table that is at most half full.
-  int bits = std::min(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) + 1, 10);
-  std::vector<Slot> table(std::size_t{1} << bits);
-  const auto slot_for = [&](std::uint64_t wanted, const auto& matches) -> Slot& {
+  // Open addressing of ids, in a table that is at most half full. It starts small enough for the
+  // first-level cache, and grows once, to hold all.
+  constexpr int kFirstBits = 11;
+  const int most_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) + 1;
+  const IntegerArray slots(std::int64_t{1} << most_bits);
+  const IntegerArray firsts(count);
+  std::int64_t* const table = slots.begin();
+  std::int64_t* const first_of = firsts.begin();
+  int bits = std::min(most_bits, kFirstBits);
+  std::fill_n(table, std::int64_t{1} << bits, -1);
+  const auto slot_for = [&](std::int64_t i) -> std::int64_t& {
     constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-    std::size_t at = (wanted ^ wanted >> 32) * kGoldenRatio >> (64 - bits);
-    while (table[at].id >= 0 && (table[at].key != wanted || !matches(table[at].id)))
-      at = (at + 1) & (table.size() - 1);
+    const std::uint64_t own = key(i);
+    std::uint64_t at = (own ^ own >> 32) * kGoldenRatio >> (64 - bits);
+    while (table[at] >= 0 && !same(first_of[table[at]], i))
+      at = (at + 1) & ~(~std::uint64_t{0} << bits);
     return table[at];
   };
-  std::vector<std::int64_t> firsts;
+  std::int64_t distinct = 0;
   for (std::int64_t i = 0; i < count; ++i) {
-    Slot alone;
-    const std::uint64_t own = key(i);
-    Slot& slot =
-        same(i, i) ? slot_for(own, [&](std::int64_t id) { return same(firsts[id], i); }) : alone;
-    if (slot.id >= 0) {
-      ids[i] = slot.id;
-      continue;
-    }
-    slot = {own, ids[i] = std::ssize(firsts)};
-    firsts.push_back(i);
-    if (2 * firsts.size() <= table.size()) continue;
-    // Room for as many as there would be at this rate, so that it seldom grows again.
-    const double expected = static_cast<double>(firsts.size()) * static_cast<double>(count) /
-                            static_cast<double>(i + 1);
-    bits = std::clamp(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(expected))) + 1,
-                      bits + 1, bits + 5);
-    for (const Slot& old : std::exchange(table, std::vector<Slot>(std::size_t{1} << bits))) {
-      if (old.id >= 0) slot_for(old.key, [](std::int64_t /*id*/) { return false; }) = old;
+    std::int64_t alone = -1;
+    std::int64_t& slot = same(i, i) ? slot_for(i) : alone;
+    if (slot < 0) first_of[slot = distinct++] = i;
+    ids[i] = slot;
+    if (distinct <= std::int64_t{1} << (kFirstBits - 2) || bits == most_bits) continue;
+    bits = most_bits;
+    std::fill(slots.begin(), slots.end(), -1);
+    for (std::int64_t id = 0; id < distinct; ++id) {
+      if (same(first_of[id], first_of[id])) slot_for(first_of[id]) = id;
     }
   }
-  return firsts;
+  return {first_of, first_of + distinct};
 }
 
 /// Numbers the distinct elements of `values` as they first appear, and writes each element's
@@ -85,7 +80,7 @@ std::vector<std::int64_t> number_distinct(const Tensor& values, const IntegerArr
   with_reals(values, [&](const auto* reals) {
     firsts = number_by_key(
         values.size(), [&](std::int64_t i) { return order_key(reals[i]); },
-        [&](std::int64_t /*i*/, std::int64_t k) { return !std::isnan(reals[k]); }, ids.begin());
+        [&](std::int64_t i, std::int64_t k) { return reals[i] == reals[k]; }, ids.begin());
   });
   return firsts;
 }
@@ -181,44 +176,63 @@ void top_k_shape(ShapeContext& c) {
   c.set_output(1, result);
 }
 
-/// Keeps a heap of the best so far, which beats a sort while few elements enter it.
+/// Writes to `chosen`, in order, the positions of some elements that include the `k` greatest, and
+/// to `keys` their inverted keys. There is room for `room`. Returns how many there are.
 template <class T>
-void find_few_top(const T* row, std::int64_t columns, std::int64_t k, std::int64_t* positions) {
-  // The inverted key and the position of an element, so that better ones sort first.
-  using Candidate = std::pair<decltype(order_key(T())), std::int32_t>;
-  const Scratch<Candidate> heap(k);
-  Candidate* const best = heap.data();
-  for (std::int32_t i = 0; i < k; ++i) best[i] = {~order_key(row[i]), i};
-  std::make_heap(best, best + k);
-  T worst = row[best->second];
-  for (std::int64_t i = k; i < columns; ++i) {
-    if (row[i] <= worst) continue;
-    const Candidate candidate(~order_key(row[i]), i);
-    if (*best < candidate) continue;
-    std::pop_heap(best, best + k);
-    best[k - 1] = candidate;
-    std::push_heap(best, best + k);
-    worst = row[best->second];
+std::int64_t find_candidates(const T* row, std::int64_t columns, std::int64_t k, std::int64_t room,
+                             std::uint64_t* keys, std::int64_t* chosen) {
+  constexpr int kBlock = 16;
+  std::int64_t count = 0;
+  std::int64_t i = 0;
+  const auto keep = [&](std::int64_t at) {
+    keys[count] = static_cast<decltype(order_key(T()))>(~order_key(row[at]));
+    chosen[count] = at;
+  };
+  for (; i < std::min(room, columns); ++i, ++count) keep(i);
+  while (i < columns) {
+    // Drops all but the best k. Only what beats the last of them need be kept from here on.
+    std::uint64_t* const ranked = keys + room;
+    std::copy_n(keys, count, ranked);
+    std::nth_element(ranked, ranked + k - 1, ranked + count);
+    const std::uint64_t bar = ranked[k - 1];
+    std::int64_t ties = std::count(ranked, ranked + k, bar);
+    const T worst = row[chosen[std::find(keys, keys + count, bar) - keys]];
+    const std::int64_t seen = std::exchange(count, 0);
+    for (std::int64_t at = 0; at < seen; ++at) {
+      const std::uint64_t key = keys[count] = keys[at];
+      chosen[count] = chosen[at];
+      count += static_cast<std::int64_t>(key < bar) +
+               static_cast<std::int64_t>(key == bar && ties-- > 0);
+    }
+    for (; i < columns && count + kBlock <= room; i += kBlock) {
+      if (i + kBlock <= columns) {
+        int losers = 0;
+        for (int at = 0; at < kBlock; ++at) losers += static_cast<int>(row[i + at] <= worst);
+        if (losers == kBlock) continue;
+      }
+      for (std::int64_t at = i; at < std::min(i + kBlock, columns); ++at) {
+        chosen[count] = at;
+        count += static_cast<std::int64_t>(!(row[at] <= worst));
+      }
+    }
+    for (const std::int64_t end = std::exchange(count, k); count < end; ++count)
+      keep(chosen[count]);
   }
-  std::sort(best, best + k);
-  for (std::int64_t i = 0; i < k; ++i) positions[i] = best[i].second;
+  return count;
 }
 
 /// Writes the positions of the `k` greatest in each of `rows` rows, in order.
 template <class T>
 void find_top(const T* row, std::int64_t rows, std::int64_t columns, std::int64_t k,
               std::int64_t* positions) {
-  const bool sorts = k > 1 && k * 32 >= columns;
-  const Scratch<std::uint64_t> keys(sorts ? columns : 0);
-  const IntegerArray order(sorts ? columns : 0);
-  for (; rows > 0; --rows, row += columns, positions += k) {
-    if (!sorts) {
-      find_few_top(row, columns, k, positions);
-      continue;
-    }
-    for (std::int64_t i = 0; i < columns; ++i) keys[i] = ~order_key(row[i]);
-    kernels::sort_positions({keys.data(), keys.data() + columns}, order.begin());
-    std::copy_n(order.begin(), k, positions);
+  const std::int64_t room = std::min(2 * k + 24, columns);
+  const Scratch<std::uint64_t> keys(2 * room);
+  const IntegerArray chosen(room);
+  const IntegerArray order(room);
+  for (; rows > 0 && k > 0; --rows, row += columns, positions += k) {
+    const std::int64_t count = find_candidates(row, columns, k, room, keys.data(), chosen.begin());
+    kernels::sort_positions({keys.data(), keys.data() + count}, order.begin());
+    for (std::int64_t i = 0; i < k; ++i) positions[i] = chosen[order[i]];
   }
 }
 

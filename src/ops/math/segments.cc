@@ -2,7 +2,9 @@
 #include "ops/math/segments.h"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
+#include <numeric>
 
 #include "kernels/broadcast.h"
 #include "kernels/segments.h"
@@ -29,9 +31,7 @@ Tensor extreme(DType dtype, bool is_least) {
 
 /// Unless `starts_infinite`, maxima and minima start from a finite value, which empty segments
 /// keep.
-void fold_rows(Elementwise fold, const Tensor& data, std::span<const std::int64_t> ids,
-               int leading_axes, DType result_type, Tensor& out, bool starts_infinite = false) {
-  if (out.size() == 0) return;
+void start_folds(Elementwise fold, DType result_type, Tensor& out, bool starts_infinite) {
   if (kernels::span_kernel(fold, out.dtype()).function == nullptr) {
     fail(Code::kUnimplemented, "{} is not supported", result_type);
   }
@@ -49,6 +49,12 @@ void fold_rows(Elementwise fold, const Tensor& data, std::span<const std::int64_
                                : extreme(result_type, fold == Elementwise::kMaximum);
     fill_with(neutral.cast(out.dtype()), out);
   }
+}
+
+void fold_rows(Elementwise fold, const Tensor& data, std::span<const std::int64_t> ids,
+               int leading_axes, DType result_type, Tensor& out) {
+  if (out.size() == 0) return;
+  start_folds(fold, result_type, out, false);
   const std::int64_t width = size_from(out.shape(), leading_axes);
   kernels::fold_segments(fold, out.dtype(), data.cast(out.dtype()).raw(), ids, width,
                          out.size() / width, out.raw());
@@ -74,39 +80,56 @@ void sorted_shape(ShapeContext& c) {
   if (row.has_rank()) c.set_output(Shape{kUnknown}.concat(row));
 }
 
+/// For each segment up to the last, where its rows end.
+Tensor segment_ends(const Tensor& segment_ids) {
+  const RowNumbers numbers(segment_ids, std::numeric_limits<std::int64_t>::max(), "segment_ids");
+  const std::span<const std::int64_t> ids = numbers.span();
+  const auto require_sorted = [&] {
+    const auto descent = std::is_sorted_until(ids.begin(), ids.end());
+    if (descent == ids.end()) return;
+    fail("segment_ids must be sorted, but {} follows {}; use an unsorted_segment op", *descent,
+         descent[-1]);
+  };
+  const std::int64_t last = ids.empty() ? -1 : ids.back();
+  if (last >= std::ssize(ids)) require_sorted();
+  Tensor result = Tensor::zeros(int64, {last + 1});
+  auto* ends = result.data<std::int64_t>();
+  std::int64_t previous = 0;
+  std::int64_t row = 0;
+  for (const std::int64_t id : ids) {
+    if (id < previous || id > last) require_sorted();
+    ends[previous = id] = ++row;
+  }
+  std::partial_sum(ends, ends + last + 1, ends, [](auto a, auto b) { return std::max(a, b); });
+  return result;
+}
+
 /// Segments that no row names are 0, or 1 for a product.
 template <Elementwise kFold, bool kAverages = false>
 void sorted_kernel(KernelContext& c) {
-  const RowNumbers numbers(c.input(1), std::numeric_limits<std::int64_t>::max(), "segment_ids");
-  const std::span<const std::int64_t> ids = numbers.span();
-  const auto descent = std::is_sorted_until(ids.begin(), ids.end());
-  if (descent != ids.end()) {
-    fail("segment_ids must be sorted, but {} follows {}; use an unsorted_segment op", *descent,
-         descent[-1]);
-  }
-  const Shape shape = with_dim(c.input(0).shape(), 0, ids.empty() ? 0 : ids.back() + 1);
-  Tensor out(kernels::computing_dtype(c.output_dtype()), shape);
-  fold_rows(kFold, c.input(0), ids, 1, c.output_dtype(), out, true);
+  Tensor counts = segment_ends(c.input(1));
+  const std::span ends(counts.data<std::int64_t>(), counts.size());
+  Tensor out(kernels::computing_dtype(c.output_dtype()),
+             with_dim(c.input(0).shape(), 0, counts.size()));
+  if (out.size() == 0) return c.set_output(0, out.cast(c.output_dtype()));
+  const std::int64_t width = out.size() / counts.size();
+  start_folds(kFold, c.output_dtype(), out, true);
+  kernels::fold_runs(kFold, out.dtype(), c.input(0).cast(out.dtype()).raw(), ends, width,
+                     out.raw());
 
-  const std::int64_t width = size_from(shape, 1);
-  if (width > 0 && (kFold == Elementwise::kMaximum || kFold == Elementwise::kMinimum)) {
-    std::int64_t next = 0;
-    for (const std::int64_t id : ids) {
-      if (id > next) {
-        Tensor gap = out.view(next * width, {(id - next) * width});
-        fill_with_zeros(gap);
-      }
-      next = id + 1;
+  std::adjacent_difference(ends.begin(), ends.end(), ends.begin());
+  if (kFold == Elementwise::kMaximum || kFold == Elementwise::kMinimum) {
+    const auto row_bytes = width * static_cast<std::int64_t>(size_of(out.dtype()));
+    char* row = static_cast<char*>(out.raw());
+    for (const std::int64_t count : ends) {
+      if (count == 0) std::memset(row, 0, row_bytes);
+      row += row_bytes;
     }
-  } else if (width > 0 && kAverages) {
-    Tensor counts(int64, {shape[0], 1});
-    fill_with(Tensor::scalar(std::int64_t{1}), counts);
-    auto* count = counts.data<std::int64_t>();
-    for (std::int64_t i = 1, run = 1; i < std::ssize(ids); ++i) {
-      count[ids[i]] = run = run * static_cast<std::int64_t>(ids[i] == ids[i - 1]) + 1;
-    }
-    Tensor rows = out.reshaped({shape[0], width});
-    kernels::apply_elementwise(Elementwise::kDiv, rows, counts.cast(out.dtype()), rows);
+  } else if (kAverages) {
+    for (std::int64_t& count : ends) count = std::max<std::int64_t>(count, 1);
+    Tensor rows = out.reshaped({counts.size(), width});
+    kernels::apply_elementwise(Elementwise::kDiv, rows,
+                               counts.reshaped({counts.size(), 1}).cast(out.dtype()), rows);
   }
   c.set_output(0, out.cast(c.output_dtype()));
 }

@@ -53,7 +53,7 @@ void betainc_kernel(KernelContext& c) {
     T* results = out.data<T>();
     parallel_for(out.size(), 300, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t i = begin; i < end; ++i) {
-        results[i] = static_cast<T>(kernels::betainc(at(0, i), at(1, i), at(2, i)));
+        results[i] = kernels::betainc(at(0, i), at(1, i), at(2, i));
       }
     });
   });

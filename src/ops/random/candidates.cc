@@ -1,5 +1,6 @@
 // Drawing classes to set against the true ones, for the sampled losses.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <numeric>
@@ -34,14 +35,18 @@ class Draws {
 
  private:
   std::uint64_t words() {
-    if (used_ == 0) block_ = std::exchange(next_, next_.skipping(1)).block();
-    const std::uint64_t pair = block_[used_] | std::uint64_t{block_[used_ + 1]} << 32;
-    used_ = (used_ + 2) % 4;
+    if (used_ == 0)
+      kernels::philox_words(std::exchange(next_, next_.skipping(kWords / 4)), kWords,
+                            words_.data());
+    const std::uint64_t pair = words_[used_] | std::uint64_t{words_[used_ + 1]} << 32;
+    used_ = (used_ + 2) % kWords;
     return pair;
   }
 
+  static constexpr int kWords = 128;
+
   kernels::Philox next_;
-  kernels::Philox::Block block_ = {};
+  std::array<std::uint32_t, kWords> words_ = {};
   int used_ = 0;
 };
 

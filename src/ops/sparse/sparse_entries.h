@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "ops/sparse/sparse_rows.h"
@@ -46,18 +47,8 @@ class Entries {
   /// overflow.
   Tensor offsets_in(const Shape& part, bool are_first = false) const;
 
-  /// Negative, zero or positive, as entry `i` is before, at or after entry `j` of `other`.
-  int compare(std::int64_t i, const Entries& other, std::int64_t j) const {
-    const std::int64_t* a = data_ + i * rank_;
-    const std::int64_t* b = other.data_ + j * rank_;
-    int order = 0;
-    // From the last axis, with no branch to mispredict.
-    for (std::size_t axis = rank_; axis-- > 0;) {
-      const int here = static_cast<int>(a[axis] > b[axis]) - static_cast<int>(a[axis] < b[axis]);
-      order = here + (order & -static_cast<int>(here == 0));
-    }
-    return order;
-  }
+  /// Numbers that compare as the entries' indices do: these entries', and then `other`'s.
+  std::pair<Tensor, Tensor> ranks_beside(const Entries& other) const;
 
   /// The entries' numbers, in row-major order.
   std::vector<std::int64_t> order() const;
@@ -65,6 +56,8 @@ class Entries {
  private:
   Tensor indices_;
   Shape shape_;
+  Shape extent_;  ///< The least shape that holds them.
+
   const std::int64_t* data_;
   std::size_t rank_;
   std::int64_t size_;

@@ -194,8 +194,15 @@ void add_kernel(KernelContext& c) {
     auto* index = indices.data<int64_t>();
     T* const first_sum = sums.data<T>();
     T* sum = first_sum;
+    const auto [a_ranks, b_ranks] = a.ranks_beside(b);
+    const auto a_rank = integers_of(a_ranks);
+    const auto b_rank = integers_of(b_ranks);
+
     for (int64_t i = 0, j = 0; i < a.size() || j < b.size();) {
-      const int order = j == b.size() ? -1 : i == a.size() ? 1 : a.compare(i, b, j);
+      const int order = j == b.size()   ? -1
+                        : i == a.size() ? 1
+                                        : static_cast<int>(a_rank[i] > b_rank[j]) -
+                                              static_cast<int>(a_rank[i] < b_rank[j]);
       *sum = order == 0 ? x[i] + y[j] : *(order < 0 ? x + i : y + j);
       if (order != 0 || !(std::abs(static_cast<double>(static_cast<Signed>(*sum))) < threshold)) {
         for (const int64_t coordinate : order <= 0 ? a[i] : b[j]) *index++ = coordinate;
@@ -230,14 +237,19 @@ void add_grad_kernel(KernelContext& c) {
     const Entries part(c.input(side + 1), unbounded);
     Tensor& out = c.allocate(side);
     fill_with_zeros(out);
-    Integers places(sum.size(), -1);
-    for (int64_t i = 0, j = 0; i < part.size() && j < sum.size();) {
-      const int order = part.compare(i, sum, j);
-      places[j] = i | -static_cast<int64_t>(order != 0);
-      i += static_cast<int64_t>(order <= 0);
-      j += static_cast<int64_t>(order >= 0);
+    const auto [part_ranks, sum_ranks] = part.ranks_beside(sum);
+    const auto own = integers_of(part_ranks);
+    const auto summed = integers_of(sum_ranks);
+    const IntegerArray places(sum.size());
+    std::fill(places.begin(), places.end(), -1);
+    for (int64_t i = 0, j = 0; i < std::ssize(own) && j < std::ssize(summed);) {
+      const int64_t a = own[i];
+      const int64_t b = summed[j];
+      places[j] = i | -static_cast<int64_t>(a != b);
+      i += static_cast<int64_t>(a <= b);
+      j += static_cast<int64_t>(a >= b);
     }
-    scatter_rows(c.input(0), places, 1, out);
+    scatter_rows(c.input(0), places.span(), 1, out);
   }
 }
 
