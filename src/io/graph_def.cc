@@ -80,9 +80,12 @@ Tensor io::tensor_from_bytes(std::string_view bytes) {
 GraphDef::GraphDef(std::shared_ptr<const proto::GraphDef> message) : message_(std::move(message)) {}
 
 GraphDef::GraphDef(const Graph& graph, bool add_shapes) {
-  auto message = std::make_shared<proto::GraphDef>();
+  // A node is a dozen small allocations, which an arena makes and frees together.
+  const auto arena = std::make_shared<google::protobuf::Arena>();
+  proto::GraphDef* message = proto::GraphDef::default_instance().New(arena.get());
   io::graph_to_proto(graph, add_shapes, *message);
-  message_ = std::move(message);
+  message_ = {arena, message};
+
 }
 
 GraphDef GraphDef::read(const std::string& path) {

@@ -21,11 +21,12 @@ inline constexpr std::array kErfDoubles = {
     -0.02686617064323777,    0.0052239776071164225,  -0.0008548325975389692,
     0.00012055294904839707,  -1.492473690741966e-05, 1.6447424703317362e-06,
     -1.6208483801871705e-07, 1.3720064546777686e-08, -7.795898827002142e-10};
-// Of log(erfc(x)) in x - 1, for x from 1 to 4.
-inline constexpr std::array kLogErfcFloats = {-1.84960553,   -2.63896583,   -0.84313183,
-                                              -0.0414390714, 0.00977370442, -0.00173061341,
-                                              0.00015819633};
-constexpr double log_erfc_term(int k) { return kLogErfcFloats[k]; }
+// Of erfc(x) in x - 2.5, to within 1e-8, for x from 1 to where it is lost beside 1.
+inline constexpr double kErfSaturation = 3.93;
+inline constexpr std::array kFarErfcFloats = {
+    0.0004069547,  -0.0021782108, 0.005445567,   -0.008351373,   0.0086236205,
+    -0.006110792,  0.0027944078,  -0.0005573472, -0.0002541296,  0.00026802503,
+    -8.452862e-05, -1.669866e-05, 1.6978749e-05, -6.6448166e-07, -1.0710633e-06};
 // Of erfc(x) exp(x^2) (x + 1/2) in (x - 3) / (x + 3), for positive x.
 inline constexpr std::array kErfcFloats = {
     0.626504029, -0.06781055,  -0.023781078,  0.06482236,     -0.05963764,    0.0341566,
@@ -146,12 +147,9 @@ HWY_INLINE hn::Vec<D> Erf(D d, hn::Vec<D> x) {
   auto y = hn::MulAdd(size, Polynomial(d, hn::Mul(x, x), kErfFloats, kErfDoubles), size);
   const auto is_far = hn::Gt(size, one);
   if constexpr (sizeof(hn::TFromD<D>) == 4) {
-    // Beyond 4 the tail is lost in rounding.
-    const auto excess = hn::Min(hn::Sub(size, one), Splat(d, 3));
-    auto rounded = x;
-    const auto fraction =
-        ExpFraction(d, Series<log_erfc_term, kLogErfcFloats.size()>(d, excess), rounded);
-    y = hn::IfThenElse(is_far, hn::Sub(one, Scale(d, hn::Add(fraction, one), rounded)), y);
+    const auto tail = Polynomial(d, hn::Sub(size, Splat(d, 2.5)), kFarErfcFloats);
+    y = hn::IfThenElse(
+        is_far, hn::Sub(one, hn::IfThenElseZero(hn::Lt(size, Splat(d, kErfSaturation)), tail)), y);
   } else {
     y = hn::IfThenElse(is_far, hn::Sub(one, ErfcTail(d, size)), y);
   }

@@ -235,8 +235,9 @@ void add_grad_kernel(KernelContext& c) {
   const Entries sum(c.input(3), unbounded);
   for (const int side : {0, 1}) {
     const Entries part(c.input(side + 1), unbounded);
-    Tensor& out = c.allocate(side);
-    fill_with_zeros(out);
+    // What the part lacks goes to a spare last element, since a branch would be mispredicted.
+    Tensor out = Tensor::zeros(c.output_dtype(side), {part.size() + 1});
+
     const auto [part_ranks, sum_ranks] = part.ranks_beside(sum);
     const auto own = integers_of(part_ranks);
     const auto summed = integers_of(sum_ranks);
@@ -245,11 +246,12 @@ void add_grad_kernel(KernelContext& c) {
     for (int64_t i = 0, j = 0; i < std::ssize(own) && j < std::ssize(summed);) {
       const int64_t a = own[i];
       const int64_t b = summed[j];
-      places[j] = i | -static_cast<int64_t>(a != b);
+      places[j] = i + ((std::ssize(own) - i) & -static_cast<int64_t>(a != b));
       i += static_cast<int64_t>(a <= b);
       j += static_cast<int64_t>(a >= b);
     }
     scatter_rows(c.input(0), places.span(), 1, out);
+    c.set_output(side, out.view(0, {part.size()}));
   }
 }
 

@@ -1,6 +1,8 @@
 """What users wait for besides ops: building graphs, first runs, checkpoints and Estimators."""
 
+import itertools
 import os
+
 import subprocess
 import sys
 
@@ -61,16 +63,19 @@ def graph_def(tf, given, way):
     return load if way == "import" else lambda: len(graph.as_graph_def().node) > 0
 
 
-@task(way="save restore", variables={"few": (4, 1000), "many": (300, 30)})
+@task(way="save overwrite restore", variables={"few": (4, 1000), "many": (300, 30)})
 def saver(tf, given, way, variables):
     network(tf, *given.size((2, 30), variables))
     session, saver = given.session(), tf.train.Saver()
     path = saver.save(session, os.path.join(given.folder(), "model"), write_meta_graph=False)
 
-    def save():
-        saver.save(session, path, write_meta_graph=False)
+    steps = itertools.count()
 
-    return save if way == "save" else lambda: saver.restore(session, path)
+    def save():
+        saver.save(session, path, next(steps) if way == "save" else None, write_meta_graph=False)
+
+    return (lambda: saver.restore(session, path)) if way == "restore" else save
+
 
 
 @task(way="save load")
