@@ -238,3 +238,13 @@ def batched_diagonals(tf, given, op):
 def diagonal(tf, given, op):
     side = given.size(40, 1000)
     return getattr(tf, op)(given.normal((side,) if op == "diag" else (side, side)))
+
+
+@op_case()
+def bitcast(tf, given):
+    return tf.bitcast(matrix(given), "uint8")
+
+
+@op_case()
+def ones_like(tf, given):
+    return tf.raw_ops.OnesLike(x=tf.placeholder_with_default(matrix(given), [None, None]))

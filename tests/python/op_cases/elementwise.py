@@ -3,6 +3,7 @@
 from op_cases.declare import op_case
 
 REAL = "float32 float64 float16"
+STRETCHES = "scalar row column outer channels"
 
 
 def shape_of(given):
@@ -117,7 +118,7 @@ def logic(tf, given, op):
     return named(tf, op)(*(given.normal(shape_of(given), "bool") for _ in range(count)))
 
 
-@op_case(gradient=True, against="scalar row column outer channels", dtype=REAL + " int32")
+@op_case(gradient=True, against=STRETCHES, dtype="float32 float64 int32")
 def broadcast(tf, given, against, dtype):
     rows, columns = shape_of(given)
     shapes = {
@@ -128,6 +129,12 @@ def broadcast(tf, given, against, dtype):
         "channels": [(rows, columns // 3, 3), (3,)],
     }[against]
     return tf.multiply(*(given.uniform(shape, 0.5, 3, dtype) for shape in shapes))
+
+
+# TensorFlow sums the gradient in half precision, so its results are not compared.
+@op_case(gradient=True, tolerance=None, against=STRETCHES)
+def broadcast_halves(tf, given, against):
+    return broadcast(tf, given, against, "float16")
 
 
 @op_case(gradient=True, power=[2.0, 0.5, 1.7])

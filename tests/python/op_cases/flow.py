@@ -48,3 +48,21 @@ def tensor_list(tf, given, way):
 @op_case()
 def py_func(tf, given):
     return tf.py_func(lambda x: x[::2], [steps(given)], "float32")
+
+
+@op_case(way="set push")
+def tensor_list_loop(tf, given, way):
+    x, raw = steps(given), tf.raw_ops
+    count, width = map(int, x.shape)
+    like = {"element_shape": [width], "element_dtype": "float32"}
+    rows = raw.TensorListFromTensor(tensor=x, element_shape=[width])
+
+    def copy_row(i, items):
+        row = raw.TensorListGetItem(input_handle=rows, index=i, **like)
+        if way == "set":
+            return i + 1, raw.TensorListSetItem(input_handle=items, index=i, item=row)
+        return i + 1, raw.TensorListPushBack(input_handle=items, tensor=row)
+
+    empty = raw.TensorListReserve(num_elements=count if way == "set" else 0, **like)
+    items = tf.while_loop(lambda i, _: i < count, copy_row, [0, empty])[1]
+    return raw.TensorListStack(input_handle=items, **like)

@@ -118,7 +118,9 @@ def draw_boxes(tf, given):
 @op_case(tolerance=None)
 def distorted_box(tf, given):
     objects = boxes(given, given.size(1, 100))[None]
-    return tf.image.sample_distorted_bounding_box([375, 500, 3], objects, min_object_covered=0.5)
+    return tf.image.sample_distorted_bounding_box(
+        [375, 500, 3], objects, seed=1, min_object_covered=0.5
+    )
 
 
 @op_case(tolerance=None, where={"inside": 0.2, "edges": 1.0})

@@ -77,7 +77,6 @@ def saver(tf, given, way, variables):
     return (lambda: saver.restore(session, path)) if way == "restore" else save
 
 
-
 @task(way="save load")
 def saved_model(tf, given, way):
     x, y = network(tf, *given.size((2, 30), (20, 300)))

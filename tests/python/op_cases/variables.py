@@ -75,3 +75,28 @@ def scatter_elements(tf, given, op, resource):
     variable, (count, width) = table(tf, given, resource)
     indices = tf.stack([given.integers(count * 10, limit) for limit in (count, width)], 1)
     return getattr(tf, f"scatter_nd_{op}")(variable, indices, given.normal(count * 10)).op
+
+
+RATES = {"beta1_power": 0.9, "lr": 0.01, "beta1": 0.9, "beta2": 0.999, "epsilon": 1e-7}
+# For the updates of Keras's optimizers, their slots and their other inputs.
+KERAS_RULES = {
+    "ApplyAdaMax": ("m v", RATES),
+    "ApplyAdamWithAmsgrad": ("m v vhat", dict(RATES, beta2_power=0.999)),
+    "ApplyAdagradV2": ("accum", {"lr": 0.01, "epsilon": 1e-7}),
+    "SparseApplyAdagradV2": ("accum", {"lr": 0.01, "epsilon": 1e-7}),
+    "ApplyKerasMomentum": ("accum", {"lr": 0.01, "momentum": 0.9}),
+    "SparseApplyKerasMomentum": ("accum", {"lr": 0.01, "momentum": 0.9}),
+}
+
+
+@op_case(op=list(KERAS_RULES))
+def keras_update(tf, given, op):
+    slots, settings = KERAS_RULES[op]
+    states = {name: table(tf, given, True)[0].handle for name in slots.split()}
+    variable, (count, width) = table(tf, given, True)
+    if op.startswith("Sparse"):
+        states["indices"] = given.integers(count // 4, count)
+    gradient = given.normal((count // 4 if "indices" in states else count, width))
+    return getattr(tf.raw_ops, f"Resource{op}")(
+        var=variable.handle, grad=gradient, **states, **settings
+    )
