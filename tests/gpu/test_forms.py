@@ -278,6 +278,31 @@ def test_optimizers_dense_and_sparse(name):
             assert_close(card.run(variable), cpu.run(variable), 2e-5, variable.name)
 
 
+KERAS_OPTIMIZERS = {
+    "SGD": {"momentum": 0.9, "nesterov": True},
+    "Adagrad": {"epsilon": 0.01},
+    "Adam": {"beta_2": 0.5, "amsgrad": True},
+    "Adamax": {"beta_2": 0.5},
+}
+
+
+@pytest.mark.parametrize("name", KERAS_OPTIMIZERS)
+def test_keras_optimizers_dense_and_sparse(name):
+    with tf.Graph().as_default():
+        rows = tf.placeholder(tf.int32, [None])
+        weights = [tf.Variable(normal(30, 4, seed=i), use_resource=True) for i in range(2)]
+        loss = tf.reduce_sum(tf.sin(tf.gather(weights[0], rows))) + tf.nn.l2_loss(weights[1])
+        optimizer = getattr(tf.keras.optimizers, name)(0.1, **KERAS_OPTIMIZERS[name])
+        train = optimizer.get_updates(loss, weights)
+        card, cpu = tf.Session(), cpu_session()
+        for session in (card, cpu):
+            session.run(tf.global_variables_initializer())
+            for seed in range(4):
+                session.run(train, {rows: ids(20, 25, seed=seed)})
+        for variable in tf.global_variables():
+            assert_close(card.run(variable), cpu.run(variable), 2e-5, variable.name)
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.int32, np.float16])
 def test_scatters_fold_repeated_rows_in_order(dtype):
     def build(updates, rows, places):

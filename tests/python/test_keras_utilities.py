@@ -292,3 +292,17 @@ def test_each_graph_has_one_session_for_all_threads():
 def test_multi_gpu_model_says_how_many_there_are():
     with pytest.raises(ValueError, match="this machine has"):
         keras.utils.multi_gpu_model(line(), 64)
+
+
+def test_a_model_with_a_loss_scale_resumes_from_a_file(tmp_path):
+    pytest.importorskip("h5py")
+    model, x = line(), np.eye(2)
+    model.compile(
+        keras.mixed_precision.experimental.LossScaleOptimizer(model.optimizer, "dynamic"), "mse"
+    )
+    model.train_on_batch(x, x[0])
+    model.save(tmp_path / "a.h5")
+    again = keras.models.load_model(tmp_path / "a.h5")
+    for each in (model, again):
+        each.train_on_batch(x, x[0])
+    assert_array_equal(again.predict(x), model.predict(x))

@@ -22,7 +22,8 @@ class _WithMoments(BuiltinOptimizer):
     def _derive(self, k: dict[str, Any], dtype: Any) -> None:
         k["step"] = cast_ops.cast(self.iterations + 1, dtype)
         for name in ("beta_1", "beta_2"):
-            k[f"{name}_t"], k[f"one_minus_{name}_t"] = k[name], 1 - k[name]
+            k[f"{name}_t"] = k[name]
+            k[f"one_minus_{name}"] = k[f"one_minus_{name}_t"] = 1 - k[name]
             k[f"{name}_power"] = math_ops.pow(k[name], k["step"])
         k["lr"] = k["lr_t"] * (unary_ops.sqrt(1 - k["beta_2_power"]) / (1 - k["beta_1_power"]))
 
@@ -54,7 +55,7 @@ class Adam(_WithMoments):
 
     def _step(self, grad: Any, var: Any, indices: Any, k: dict[str, Any]) -> Any:
         # Rows with no gradient move too, so one dense pass is the least work.
-        inputs = {"grad": all_rows(grad, var, indices), "beta2_power": k["beta_2_power"]}
+        inputs = {"grad": all_rows(grad, var, indices, k), "beta2_power": k["beta_2_power"]}
         rule = "AdamWithAmsgrad" if self.amsgrad else "Adam"
         return self._fused(rule, var, self._slots_used(), None, **inputs, **self._op_inputs(k))
 
@@ -140,9 +141,9 @@ class Nadam(_WithMoments):
         )
 
     def _step(self, grad: Any, var: Any, indices: Any, k: dict[str, Any]) -> Any:
-        mean = average_in(self.get_slot(var, "m"), grad, k["beta_1"], indices)
+        mean = average_in(self.get_slot(var, "m"), grad, indices, k, "beta_1")
         mean_square = average_in(
-            self.get_slot(var, "v"), unary_ops.square(grad), k["beta_2"], indices
+            self.get_slot(var, "v"), unary_ops.square(grad), indices, k, "beta_2"
         )
         direction = k["gradient_share"] * grad + k["mean_share"] * mean
         spread = unary_ops.sqrt(mean_square / (1 - k["beta_2_power"])) + k["epsilon"]

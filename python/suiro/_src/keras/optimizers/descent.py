@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from suiro._src.framework import is_tensor
+from suiro._src.framework import convert_to_tensor, is_tensor
 from suiro._src.keras.optimizers.fused import BuiltinOptimizer, average_in, descend
 from suiro._src.ops import unary_ops
 from suiro._src.variables.initializers import constant_initializer
@@ -89,6 +89,9 @@ class RMSprop(BuiltinOptimizer):
     def _slots_used(self) -> Sequence[str]:
         return ["rms"] + ["momentum"] * self._momentum + ["mg"] * bool(self.centered)
 
+    def _derive(self, k: dict[str, Any], dtype: Any) -> None:
+        k["one_minus_rho"] = 1 - k["rho"]
+
     def _step(self, grad: Any, var: Any, indices: Any, k: dict[str, Any]) -> Any:
         if self._momentum:
             rule, slots = ("CenteredRMSProp", ["mg"]) if self.centered else ("RMSProp", [])
@@ -97,10 +100,10 @@ class RMSprop(BuiltinOptimizer):
                 rule, var, [*slots, "rms", "momentum"], indices, lr=k["lr_t"], grad=grad, **settings
             )
         # Here epsilon is added outside the root, and the fused ops add it inside.
-        variance = average_in(self.get_slot(var, "rms"), unary_ops.square(grad), k["rho"], indices)
+        variance = average_in(self.get_slot(var, "rms"), unary_ops.square(grad), indices, k, "rho")
         if self.centered:
             variance -= unary_ops.square(
-                average_in(self.get_slot(var, "mg"), grad, k["rho"], indices)
+                average_in(self.get_slot(var, "mg"), grad, indices, k, "rho")
             )
         return descend(var, k["lr_t"] * grad / (unary_ops.sqrt(variance) + k["epsilon"]), indices)
 
@@ -204,6 +207,9 @@ class Ftrl(BuiltinOptimizer):
             self.add_slot(var, "accumulator", constant_initializer(self._initial_accumulator_value))
             self.add_slot(var, "linear")
 
+    def _derive(self, k: dict[str, Any], dtype: Any) -> None:
+        k["l2_shrinkage"] = convert_to_tensor(self._l2_shrinkage_regularization_strength, dtype)
+
     def _step(self, grad: Any, var: Any, indices: Any, k: dict[str, Any]) -> Any:
         return self._fused(
             "FtrlV2",
@@ -214,6 +220,6 @@ class Ftrl(BuiltinOptimizer):
             lr=k["lr_t"],
             l1=k["l1_regularization_strength"],
             l2=k["l2_regularization_strength"],
-            l2_shrinkage=self._l2_shrinkage_regularization_strength,
+            l2_shrinkage=k["l2_shrinkage"],
             lr_power=k["learning_rate_power"],
         )

@@ -50,7 +50,8 @@ class BuiltinOptimizer(OptimizerV2):
     def _prepare_local(self, var_device: str, var_dtype: Any, apply_state: ApplyState) -> None:
         super()._prepare_local(var_device, var_dtype, apply_state)
         k = apply_state[var_device, var_dtype]
-        k.update({name: self._get_hyper(name, var_dtype) for name in self._settings})
+        for name in self._settings:
+            k[name] = convert_to_tensor(self._get_hyper(name, var_dtype))
         k["epsilon"] = convert_to_tensor(self.epsilon, var_dtype)
         self._derive(k, var_dtype)
 
@@ -95,21 +96,23 @@ class BuiltinOptimizer(OptimizerV2):
         return {**super().get_config(), **settings, **constants}
 
 
-def all_rows(grad: Any, var: Any, indices: Any) -> Any:
+def all_rows(grad: Any, var: Any, indices: Any, k: dict[str, Any]) -> Any:
     """The gradient of some rows as that of the whole variable."""
-    return (
-        grad
-        if indices is None
-        else segment_ops.unsorted_segment_sum(grad, indices, var.shape.as_list()[0])
-    )
-
-
-def average_in(mean: Any, values: Any, decay: Any, indices: Any) -> Any:
-    """Decays every row of a slot, adds these rows' share, and gives their new means."""
     if indices is None:
-        return convert_to_tensor(mean.assign(decay * mean + (1 - decay) * values))
-    with control_dependencies([mean.assign(mean * decay)]):
-        added = state_ops.scatter_add(mean, indices, values * (1 - decay))
+        return grad
+    count = int(var.shape[0])
+    if (key := f"rows_{count}") not in k:
+        k[key] = convert_to_tensor(count)
+    return segment_ops.unsorted_segment_sum(grad, indices, k[key])
+
+
+def average_in(mean: Any, values: Any, indices: Any, k: dict[str, Any], decay: str) -> Any:
+    """Decays every row of a slot by that setting, adds these rows' share, and gives their means."""
+    kept, share = mean * k[decay], values * k[f"one_minus_{decay}"]
+    if indices is None:
+        return convert_to_tensor(mean.assign(kept + share))
+    with control_dependencies([mean.assign(kept)]):
+        added = state_ops.scatter_add(mean, indices, share)
     with control_dependencies([added]):
         return indexing_ops.gather(mean, indices)
 

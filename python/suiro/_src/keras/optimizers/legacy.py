@@ -15,7 +15,8 @@ class _Legacy(BuiltinOptimizer, Optimizer):
     def _resource_apply_sparse_duplicate_indices(
         self, grad: Any, var: Any, indices: Any, **kwargs: Any
     ) -> Any:
-        return self._resource_apply_dense(all_rows(grad, var, indices), var, **kwargs)
+        k = self._coefficients(var, kwargs.get("apply_state"))
+        return self._resource_apply_dense(all_rows(grad, var, indices, k), var, **kwargs)
 
     def get_config(self) -> dict[str, Any]:
         config = super().get_config()

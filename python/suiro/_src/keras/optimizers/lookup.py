@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from suiro._src.keras import backend
-from suiro._src.keras.optimizers import adam, descent
+from suiro._src.keras.optimizers import adam, descent, loss_scale
 from suiro._src.keras.optimizers.base import OptimizerBase, TFOptimizer
 from suiro._src.keras.serialization import (
     defined_in,
@@ -26,7 +26,8 @@ def deserialize(config: dict[str, Any], custom_objects: Any = None) -> Any:
     """The optimizer that `serialize` described. A built-in one's name may be in any case."""
     if config["class_name"].lower() in BUILT_IN:
         config = {**config, "class_name": config["class_name"].lower()}
-    return deserialize_keras_object(config, BUILT_IN, custom_objects, "optimizer")
+    known = {**BUILT_IN, **defined_in(loss_scale)}
+    return deserialize_keras_object(config, known, custom_objects, "optimizer")
 
 
 def get(identifier: Any) -> Any:

@@ -8,8 +8,9 @@ from typing import Any
 from suiro._src.framework import name_scope
 from suiro._src.keras import backend
 from suiro._src.keras.optimizers.optimizer_v2 import OptimizerV2
+from suiro._src.keras.serialization import Catalog, serialize_keras_object
 from suiro._src.ops import basic_ops, cast_ops, cond_ops
-from suiro._src.training.loss_scaling import as_loss_scale, scaled
+from suiro._src.training.loss_scaling import DynamicLossScale, FixedLossScale, as_loss_scale, scaled
 
 
 class LossScaleOptimizer(OptimizerV2):
@@ -92,6 +93,13 @@ class LossScaleOptimizer(OptimizerV2):
         return {"base_optimizer": self._optimizer, "loss_scale": self.loss_scale}
 
     def get_config(self) -> dict[str, Any]:
-        raise NotImplementedError(
-            "a LossScaleOptimizer has no config; save with include_optimizer=False"
-        )
+        parts = {"optimizer": self._optimizer, "loss_scale": self.loss_scale}
+        return {name: serialize_keras_object(part) for name, part in parts.items()}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Any:
+        from suiro._src.keras.optimizers.lookup import deserialize  # It knows this class.
+
+        scales = Catalog("loss scale", DynamicLossScale, FixedLossScale)
+        optimizer = deserialize(config["optimizer"], custom_objects)
+        return cls(optimizer, scales.deserialize(config["loss_scale"], custom_objects))
