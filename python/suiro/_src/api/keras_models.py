@@ -10,7 +10,8 @@ _UTILS = "tf.python.keras.utils"
 
 module("tf.keras", "Keras, as in TensorFlow 1.15 in graph mode.")
 module("tf.python.keras", includes="tf.keras")
-module("tf.contrib.keras", same_as="tf.keras")
+module("tf.contrib.keras", includes="tf.keras")
+module("tf.contrib.keras.api.keras", same_as="tf.keras")
 export("keras.saving.configs", "KERAS_VERSION", alias="tf.keras.__version__")
 export("keras.saving.configs", "KERAS_VERSION", alias="tf.python.keras.__version__")
 

@@ -24,7 +24,8 @@ def normalize_batch_in_training(
             [1 if axis in axes else array_ops.shape(x)[axis] for axis in range(rank)]
         )
         factors = [None if each is None else array_ops.reshape(each, sizes) for each in factors]
-    return nn_ops.batch_normalization(x, *factors, epsilon), mean, variance
+    centre, spread, offset, scale = factors
+    return nn_ops.batch_normalization(x, centre, spread, offset, scale, epsilon), mean, variance
 
 
 def batch_normalization(

@@ -49,6 +49,9 @@ def _recording_result(metric: Metric, result: Callable[[], Any]) -> Any:
 class Metric(Layer):
     """A value accumulated over batches. A subclass defines `update_state` and `result`."""
 
+    # Its latest result, which it has only once there is one.
+    _call_result: Any
+
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         for name, around in (("update_state", _recording_update), ("result", _recording_result)):

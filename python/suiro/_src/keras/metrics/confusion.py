@@ -221,7 +221,8 @@ class SensitivitySpecificityBase(_Counting):
             "specificity": _share(self.true_negatives, self.false_positives),
         }
         nearest = reduction_ops.argmin(unary_ops.abs(rates.pop(self._target) - self.value))
-        return indexing_ops.gather(*rates.values(), nearest)
+        (other,) = rates.values()
+        return indexing_ops.gather(other, nearest)
 
     def get_config(self) -> dict[str, Any]:
         return {

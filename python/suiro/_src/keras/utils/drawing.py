@@ -49,7 +49,8 @@ def _escaped(text: str) -> str:
 
 def _label(layer: Any, show_shapes: bool, show_names: bool) -> str:
     name, kind = layer.name, type(layer).__name__
-    if hasattr(inner := getattr(layer, "layer", None), "name"):
+    inner: Any = getattr(layer, "layer", None)
+    if hasattr(inner, "name"):
         name, kind = f"{name}({inner.name})", f"{kind}({type(inner).__name__})"
     label = _escaped(f"{name}: {kind}" if show_names else kind)
     if not show_shapes:

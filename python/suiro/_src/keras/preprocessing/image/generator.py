@@ -182,7 +182,7 @@ class ImageDataGenerator:
     def apply_transform(self, x: Any, transform_parameters: dict[str, Any]) -> Any:
         """One image, changed as the parameters say. Any may be left out."""
         rows, columns, channels = self.row_axis - 1, self.col_axis - 1, self.channel_axis - 1
-        given = transform_parameters.get
+        given: Any = transform_parameters.get
         x = transforms.apply_affine_transform(
             x,
             **{name: given(name) for name in _AFFINE if name in transform_parameters},

@@ -161,10 +161,8 @@ class NumpyArrayIterator(ImageIterator):
                 )
         part = self._part(subset, len(x))
         if subset is not None and y is not None:
-            classes = (
-                np.unique(y[self._part(each, len(x))]) for each in ("training", "validation")
-            )
-            if not np.array_equal(*classes):
+            first, rest = (y[self._part(each, len(x))] for each in ("validation", "training"))
+            if not np.array_equal(np.unique(first), np.unique(rest)):
                 raise ValueError(
                     "Training and validation subsets have different number of classes after the "
                     "split. If the arrays are sorted by label, shuffle them first"
