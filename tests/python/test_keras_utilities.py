@@ -306,3 +306,11 @@ def test_a_model_with_a_loss_scale_resumes_from_a_file(tmp_path):
     for each in (model, again):
         each.train_on_batch(x, x[0])
     assert_array_equal(again.predict(x), model.predict(x))
+
+
+def test_what_follows_from_a_tensor():
+    reachable = tf.python.keras.utils.tf_utils.get_reachable_from_inputs
+    x, other = tf.placeholder(tf.float32), tf.constant(1.0)
+    y = x + other
+    assert reachable([x]) == {x, y.op, y}
+    assert reachable([1, x], [other, y]) == {1, x, y}

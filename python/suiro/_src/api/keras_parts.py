@@ -200,7 +200,7 @@ for _source, _file, _names, _private in (
     _both(_source, "utils", _names)
     export(f"keras.{_source}", f"{_names} {_private}", to=f"{_SOURCE}.utils.{_file}")
 export("keras.utils.sequences", "terminate_keras_multiprocessing_pools", to="tf.keras.experimental")
-export("keras.utils.reachability", "get_reachable_from_inputs", to=f"{_SOURCE}.utils.tf_utils")
+export("keras.engine.dependence", "get_reachable_from_inputs", to=f"{_SOURCE}.utils.tf_utils")
 export("keras.backend.config", "normalize_data_format", to=f"{_SOURCE}.utils.conv_utils")
 _both("scikit_learn", "wrappers.scikit_learn", "KerasClassifier KerasRegressor", "BaseWrapper")
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import Any
 
 from suiro._src.framework import Tensor
+from suiro._src.framework.scopes import graph_of
 from suiro._src.ops.sparse_tensor import SparseTensor
 from suiro._src.util import nest
 from suiro._src.variables.variable import Variable
@@ -45,3 +46,11 @@ def dependent_on(inputs: Any, targets: list[Any]) -> list[Any]:
         dependent.update(new)
         reached += new
     return [each for each in targets if each in sources or getattr(each, "op", each) in dependent]
+
+
+def get_reachable_from_inputs(inputs: Any, targets: Any = None) -> set[Any]:
+    """`inputs`, and those of `targets`, by default all ops and tensors, that follow from them."""
+    if targets is None:
+        ops = graph_of(nest.flatten(inputs)).get_operations()
+        targets = [[op, *op.outputs] for op in ops]
+    return {*nest.flatten(inputs), *dependent_on(inputs, nest.flatten(targets))}
