@@ -11,7 +11,7 @@ from suiro._src.variables.initializers import (
     GlorotNormal,
     GlorotUniform,
     Identity,
-    Initializer,
+    Initializer,  # noqa: F401 (tf.keras.initializers has it too)
     Ones,
     Orthogonal,
     VarianceScaling,
@@ -68,9 +68,6 @@ BY_NAME: dict[str, Any] = {
     },
 }
 globals().update(BY_NAME)
-
-__all__ = ["Initializer", "deserialize", "get", "serialize"]
-__all__ += BY_NAME
 
 
 _CATALOG = Catalog("initializer", **BY_NAME)
