@@ -45,7 +45,7 @@ CPP_FILES = $(shell find include src plugins python/bindings tests examples tool
 # The steps share one build tree, and Ninja runs its own jobs in parallel.
 .NOTPARALLEL:
 .PHONY: help demo test interop bench bench-ops bench-files lint format ops check-ops build configure packages clean
-.PHONY: wheel check-package aarch64 bench-cpp bench-scaling mpi check-kernels
+.PHONY: wheel check-package aarch64 bench-cpp bench-cores bench-scaling mpi check-kernels
 .PHONY: test-gpu bench-gpu gpu-bundle
 .PHONY: clang sanitize fuzz build-address build-thread build-fuzzing
 
@@ -58,6 +58,7 @@ help:
 		@echo "              (make bench-ops times every op and task beside TensorFlow, worst first)"
 	@echo "              (make bench-files MODELS=FOLDER times trained models from a folder)"
 	@echo "              (make bench-cpp times a C++ program's start and its warm run)"
+	@echo "              (make bench-cores measures on two cores, and projects to sixteen)"
 	@echo "              (make bench-scaling times training on one and two MPI ranks)"
 	@echo "              (make bench-gpu times training on a GPU, beside JAX and PyTorch)"
 	@echo "make wheel    Build a self-contained wheel in dist/"
@@ -155,6 +156,10 @@ bench-gpu: configure $(patsubst %/bin/python,%/installed,\
 bench-cpp: configure
 	cmake --build $(BUILD) -j $(JOBS) --target suiro_latency
 	$(BUILD)/bench/suiro_latency
+
+bench-cores: configure
+	cmake --build $(BUILD) -j $(JOBS) --target _engine
+	$(BIN)/python bench/projection.py $(BENCH_FLAGS)
 
 bench-scaling: mpi configure
 	cmake --build $(BUILD) -j $(JOBS) --target _engine

@@ -6,6 +6,7 @@
 #include "core/compact.h"
 #include "core/dispatch.h"
 #include "core/fail.h"
+#include "core/parallel.h"
 #include "core/shape_math.h"
 #include "kernels/broadcast.h"
 
@@ -31,11 +32,14 @@ WaitingProducts& waiting_products(const Tensor& handle) {
 Tensor stacked_rows(const std::vector<Tensor>& matrices, std::int64_t rows) {
   if (matrices.size() == 1) return matrices[0];
   Tensor all(matrices[0].dtype(), {rows, matrices[0].dim(1)});
-  std::int64_t at = 0;
-  for (const Tensor& matrix : matrices) {
-    copy_elements(matrix, 0, all, at, matrix.size());
-    at += matrix.size();
-  }
+  std::vector<std::int64_t> starts = {0};
+  for (const Tensor& matrix : matrices) starts.push_back(starts.back() + matrix.size());
+  const double nanos = 0.15 * static_cast<double>(matrices[0].size());
+  parallel_for(std::ssize(matrices), nanos, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) {
+      copy_elements(matrices[i], 0, all, starts[i], matrices[i].size());
+    }
+  });
   return all;
 }
 
