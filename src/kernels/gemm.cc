@@ -49,18 +49,27 @@ struct Grid {
 };
 
 /// The cut of the result into `parts` whose largest takes least time to compute and to read for.
-/// Columns are cut between `strips` of `width`, and reading B costs as much as `reading` rows.
-Grid choose_grid(int64_t rows, int64_t depth, int64_t strips, int64_t width, int64_t reading,
+/// Columns are cut between `strips` of `width`. Costs are in multiply-adds for each step of depth.
+template <class T>
+Grid choose_grid(const Product<T>& product, int64_t depth, int64_t strips, int64_t width,
                  int64_t parts) {
+  // Bringing an element from beyond a core's own caches.
+  constexpr int64_t kFetching = 16;
+  const int64_t rows = product.a_rows.size();
+  // The ops before and after split a batch by its rows. In a weight's gradient, the batch is the
+  // depth, so both operands lie all over the cores.
+  const bool is_batch = product.a_rows.stride() != 1;
+  const bool is_cached = is_batch && product.columns * depth * sizeof(T) <= 2 * kBlockBytes;
+  const int64_t reading = !is_cached ? kFetching : product.b_is_packed ? 2 : 4;
   Grid best;
   int64_t least = -1;
   for (int64_t across = 1; across <= parts; ++across) {
     const Grid grid = {std::min(parts / across, ceil_div(rows, 2)), std::min(across, strips)};
     const int64_t height = round_up(ceil_div(rows, grid.rows), 2);
     const int64_t columns = ceil_div(strips, grid.columns) * width;
-    // The ops before and after split their work by rows, so any other cut moves data between cores.
-    const int64_t moving = grid.columns == 1 ? 0 : 16 * height + 16 * height * columns / depth;
-    const int64_t cost = height * (columns + width / 2) + reading * columns + moving;
+    int64_t cost = height * (columns + width / 2) + reading * columns;
+    if (!is_batch || grid.columns > 1) cost += kFetching * height;
+    if (grid.columns > 1) cost += kFetching * height * columns / depth;
     if (least < 0 || cost < least) {
       least = cost;
       best = grid;
@@ -205,12 +214,7 @@ void multiply(const Product<T>& product, const GemmBatch& batch) {
     const int64_t width = is_packed ? kernels.panel_width : kernels.lanes;
     const int64_t strips =
         is_packed ? kernels.last_panel(columns) / width + 1 : ceil_div(columns, width);
-    const bool is_cached = columns * slice_depth * sizeof(T) <= 2 * kBlockBytes;
-    grid = choose_grid(rows, slice_depth, strips, width,
-                       !is_cached  ? 16
-                       : is_packed ? 2
-                                   : 4,
-                       std::min(wanted, useful));
+    grid = choose_grid(product, slice_depth, strips, width, std::min(wanted, useful));
   }
   const int64_t cells = grid.rows * grid.columns;
 
