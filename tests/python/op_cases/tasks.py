@@ -2,10 +2,8 @@
 
 import itertools
 import os
-
 import subprocess
 import sys
-
 
 import numpy as np
 
