@@ -23,7 +23,7 @@ _OWN = "suiro._src.old_programs.functions"
 _LOST = {
     "collections": {"collections.abc": _ABSTRACT},
     "fractions": {"math": "gcd"},
-    "inspect": {_OWN: "getargspec"},
+    "inspect": {_OWN: "ArgSpec getargspec"},
     "time": {"time": "clock=perf_counter"},
     "numpy": {
         "builtins": "bool complex float int long=int object str unicode=str",

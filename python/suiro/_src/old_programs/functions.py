@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 import warnings as warnings
+from collections import namedtuple
 from typing import Any
 
 from suiro._src.old_programs.python2 import is_installed
@@ -13,13 +14,12 @@ _ABSTRACT_TYPES = {"integer": int, "signedinteger": int, "floating": float}
 _OLD_KEYWORDS = {"newshape": "shape", "interpolation": "method"}
 
 PINF, NINF = math.inf, -math.inf
+ArgSpec = namedtuple("ArgSpec", "args varargs keywords defaults")
 
 
 def getargspec(func: Any) -> Any:
     import inspect
-    from collections import namedtuple
 
-    ArgSpec = namedtuple("ArgSpec", "args varargs keywords defaults")
     return ArgSpec(*inspect.getfullargspec(func)[:4])
 
 
