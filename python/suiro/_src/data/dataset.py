@@ -128,10 +128,10 @@ class Dataset(Structured):
     @staticmethod
     def range(*args: Any) -> Dataset:
         """A dataset of int64 numbers. The arguments are those of Python's range."""
-        if not 1 <= len(args) <= 3:
-            raise ValueError(f"range takes one to three arguments, not {len(args)}")
-        start, stop, step = (*args, *(None, None, 1)[len(args) :])
-        return scalars(_engine.Dataset.range(start, stop, step, None), dtypes_lib.int64)
+        if not 1 <= len(args) <= 3 or any(bound is None for bound in args):
+            raise ValueError(f"range takes one to three numbers, not {args}")
+        bounds = (*args, None, 1) if len(args) == 1 else (*args, 1)[:3]
+        return scalars(_engine.Dataset.range(*bounds, None), dtypes_lib.int64)
 
     @staticmethod
     def zip(datasets: Any) -> Dataset:
