@@ -3,9 +3,11 @@
 import copy
 import io
 import json
+import pickle
 import subprocess
 import sys
 import tarfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import h5py
@@ -17,6 +19,7 @@ import suiro as tf
 from suiro import keras
 from suiro.keras import layers
 
+PROGRAMS = Path(__file__).with_name("keras_programs")
 X = np.random.RandomState(0).uniform(-1, 1, (12, 4)).astype("float32")
 Y = X.sum(1, keepdims=True)
 
@@ -36,21 +39,34 @@ def compiled(*first):
 @pytest.fixture(scope="module")
 def newer_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("newer")
-    with tarfile.open(Path(__file__).parent / "keras_programs/saved_by_newer.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+    with tarfile.open(PROGRAMS / "saved_by_newer.tar.xz") as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            (folder / member.name).parent.mkdir(exist_ok=True)
+            (folder / member.name).write_bytes(archive.extractfile(member).read())
     return folder
+
+
+def assert_predicts_and_resumes(folder, name, tmp_path):
+    expected = json.loads((folder / "expected.json").read_text())[name]
+    model, x = keras.models.load_model(folder / f"{name}.h5"), np.array(expected["x"])
+    assert_allclose(model.predict(x), expected["saved"], atol=1e-5)
+    model.save(tmp_path / "again.h5")
+    again = keras.models.load_model(tmp_path / "again.h5")
+    again.train_on_batch(x, np.eye(3)[[0, 1, 2, 1]])
+    assert_allclose(again.predict(x), expected["resumed"], atol=1e-5)
+
+
+@pytest.mark.skipif(not find_spec("keras"), reason="needs the keras extra")
+def test_files_of_standalone_keras_predict_and_resume(tmp_path):
+    assert command("run", PROGRAMS / "older_files.py", tmp_path).returncode == 0
+    for name in ("convolutional", "recurrent", "nested", "adagrad", "adadelta"):
+        assert_predicts_and_resumes(tmp_path, name, tmp_path)
 
 
 @pytest.mark.parametrize("writer", ["tf_keras", "keras"])
 @pytest.mark.parametrize("name", ["convolutional", "recurrent", "nested", "with_ops", "attending"])
 def test_files_of_tensorflow_2_predict_and_resume(newer_files, tmp_path, writer, name):
-    expected = json.loads((newer_files / writer / "expected.json").read_text())[name]
-    model, x = keras.models.load_model(newer_files / writer / f"{name}.h5"), np.array(expected["x"])
-    assert_allclose(model.predict(x), expected["saved"], atol=1e-5)
-    model.save(tmp_path / "again.h5")
-    again = keras.models.load_model(tmp_path / "again.h5")
-    again.train_on_batch(x, np.eye(3)[[0, 1, 2, 1]])
-    assert_allclose(again.predict(x), expected["resumed"], atol=1e-4)
+    assert_predicts_and_resumes(newer_files / writer, name, tmp_path)
 
 
 def rewritten(path, old, new):
@@ -338,3 +354,26 @@ def test_a_layers_loss_counts_once_in_a_model_inside_another():
     model = keras.Sequential([keras.Input((4,)), keras.Sequential([Penalty(input_shape=(4,))])])
     model.compile("sgd")
     assert_allclose(model.test_on_batch(X), X.sum(), rtol=1e-5)
+
+
+def as_keras_2_pickled(group):
+    tree = {"_is_group": True, **group.attrs}
+    for name in group.attrs.get("layer_names", [] if group.name != "/" else list(group)):
+        name = name if isinstance(name, str) else name.decode()
+        tree[name] = as_keras_2_pickled(group[name])
+    for name in map(bytes.decode, group.attrs.get("weight_names", [])):
+        tree |= {name: pickle.dumps(group[name][()]), f"_{name}_pickled": True}
+    return tree
+
+
+def test_a_model_is_pickled_and_copied_with_its_state(tmp_path):
+    model = compiled(layers.Dense(3))
+    model.fit(X, Y, verbose=0)
+    model.save(tmp_path / "model.h5")
+    with h5py.File(tmp_path / "model.h5") as file:
+        (old := keras.Sequential.__new__(keras.Sequential)).__setstate__(as_keras_2_pickled(file))
+    copies = [model, old, pickle.loads(pickle.dumps(model)), copy.deepcopy(model)]
+    for each in copies:
+        each.train_on_batch(X, Y)
+    for each in copies:
+        assert_allclose(each.predict(X), model.predict(X), rtol=1e-6)

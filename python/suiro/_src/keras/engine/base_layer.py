@@ -637,7 +637,7 @@ class Layer(Owner, Connections, Module):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         """The copy shares whatever belongs to the graph."""
-        result = memo[id(self)] = copy.copy(self)
+        result = memo[id(self)] = object.__new__(type(self))
         shared = (Tensor, Operation, Variable, VariableScope, Graph, Node)
         for leaf in nest.flatten(list(vars(self).values())):
             if isinstance(leaf, (*shared, functools.partial)):

@@ -44,7 +44,7 @@ def _placeholder_like(value: Any, name: str) -> Any:
         value = np.asarray(value)
     dtype = as_dtype(value.dtype)
     if dtype.is_floating and isinstance(value, np.ndarray):
-        dtype = backend.floatx()
+        dtype = as_dtype(backend.floatx())
     sizes = TensorShape(value.shape).as_list()[1:] or [1]
     return backend.placeholder(shape=(None, *sizes), name=name, dtype=dtype)
 

@@ -52,8 +52,8 @@ def _write(cells: dict[str, Any], values: dict[str, Any]) -> None:
 def _choose(test: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
     if not _is_tensor(test):
         return then() if test else otherwise()
-    branches = (functools.partial(after_effects, each) for each in (then, otherwise))
-    return cond_ops.cond(_as_bool(test), *branches, strict=True)
+    first, second = (functools.partial(after_effects, each) for each in (then, otherwise))
+    return cond_ops.cond(_as_bool(test), first, second, strict=True)
 
 
 def _branch(test: Any, then: Any, otherwise: Any, outputs: tuple[str, ...], returns: bool) -> Any:
@@ -189,6 +189,9 @@ class _Expressions(ast.NodeTransformer):
             return node
         branches = _deferred(node.body), _deferred(node.orelse)
         return _helper("choose", node, _test(node.test), *branches)
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> Any:
+        return node
 
     def visit_Call(self, node: ast.Call) -> Any:
         """A bare `super()` would not find the instance from inside a branch."""

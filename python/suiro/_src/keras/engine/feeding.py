@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from suiro._src.data import iterator as iterator_lib
+from suiro._src.data.cardinality import INFINITE, static_cardinality
 from suiro._src.data.dataset import Dataset
 from suiro._src.framework import Tensor, errors
 from suiro._src.framework.shapes import dimension_value
 from suiro._src.keras import backend
 from suiro._src.keras.engine import user_data
-from suiro._src.data.cardinality import INFINITE, static_cardinality
 from suiro._src.keras.engine.network import first_layer
 from suiro._src.keras.utils import sequences
 from suiro._src.ops.sparse_tensor import SparseTensor

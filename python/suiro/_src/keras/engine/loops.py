@@ -138,7 +138,8 @@ class Loop:
         is_predicting = mode == "predict"
         # As in TensorFlow, a stream's batches count alike in a test, whatever their sizes.
         counts_sizes = mode == "train" or source.samples is not None
-        step, outputs, results, total, seen = Step(model, mode), [], [], 0.0, 0
+        step, outputs, total, seen = Step(model, mode), [], 0.0, 0
+        results: list[Any] = []
         if not is_predicting:
             model.reset_metrics()
 

@@ -128,7 +128,12 @@ class Network(Layer):
 
     @property
     def _layers(self) -> list[Any]:
-        return self._topology.layers if self._is_graph_network else super()._layers
+        return self._topology.layers if self._is_graph_network else self._attribute_layers()
+
+    @_layers.setter
+    def _layers(self, layers: list[Any]) -> None:
+        if self._is_graph_network:  # Programs trim it before they draw or save a model.
+            self._topology.layers = layers
 
     @property
     def layers(self) -> list[Any]:
@@ -252,7 +257,7 @@ class Network(Layer):
             ) from error
         self._forget_calls_on(inputs)
 
-    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
         if not self._is_graph_network:
             raise NotImplementedError(f"{type(self).__name__} should implement a `call` method")
         values = self._flat_inputs(inputs)

@@ -100,7 +100,8 @@ def record_call(layer: Any, inputs: Any, outputs: Any, arguments: Any = None) ->
 
 def postorder(roots: list[Any], parents_of: Callable[[Any], list[Any]]) -> list[Any]:
     """What `roots` lead to, each after its parents, with no recursion."""
-    order, seen = [], set()
+    order: list[Any] = []
+    seen = set()
     stack = [(None, iter(roots))]
     while stack:
         item, parents = stack[-1]

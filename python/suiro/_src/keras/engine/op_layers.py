@@ -49,7 +49,7 @@ class TensorFlowOpLayer(Layer):
         self.constants = {int(index): value for index, value in (constants or {}).items()}
         self.built = True
 
-    def call(self, inputs: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any) -> Any:
         tensors = [convert_to_tensor(each) for each in nest.flatten(inputs)]
         graph = tensors[0].graph
         for index, value in sorted(self.constants.items()):
@@ -169,7 +169,7 @@ class AddLoss(Layer):
         super().__init__(**kwargs)
         self.unconditional = unconditional
 
-    def call(self, inputs: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any) -> Any:
         self.add_loss(inputs, inputs=None if self.unconditional else True)
         return inputs
 
@@ -184,7 +184,7 @@ class AddMetric(Layer):
         super().__init__(**kwargs)
         self.aggregation, self.metric_name = aggregation, metric_name
 
-    def call(self, inputs: Any) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any) -> Any:
         self.add_metric(inputs, self.aggregation, self.metric_name)
         return inputs
 

@@ -106,6 +106,9 @@ class Owner:
 
     @property
     def _layers(self) -> list[Any]:
+        return self._attribute_layers()
+
+    def _attribute_layers(self) -> list[Any]:
         return unique(filter(has_weights, _leaves(self._parts.values(), set())))
 
     def _own_weights(self) -> tuple[list[Any], list[Any]]:

@@ -12,6 +12,7 @@ from suiro._src.keras.engine.input_layer import Input, InputLayer
 from suiro._src.keras.engine.network import first_layer, refuse_legacy_layers
 from suiro._src.keras.engine.network_config import layer_from
 from suiro._src.keras.engine.node import get_source_inputs, is_keras_tensor
+from suiro._src.keras.engine.parts import unique
 from suiro._src.keras.engine.shapes import tuple_of
 from suiro._src.keras.engine.training import Model
 from suiro._src.util import nest
@@ -30,11 +31,8 @@ class Sequential(Model):
         for layer in layers if isinstance(layers, (list, tuple)) else filter(None, [layers]):
             self.add(layer)
 
-    @property
-    def _layers(self) -> list[Any]:
-        if self._is_graph_network:
-            return self._topology.layers
-        return self._stack + [each for each in super()._layers if each not in self._stack]
+    def _attribute_layers(self) -> list[Any]:
+        return unique(self._stack + super()._attribute_layers())
 
     @property
     def layers(self) -> list[Any]:
@@ -110,7 +108,7 @@ class Sequential(Model):
             shape = tuple_of(self.inputs[0])
             self._build_input_shape = shape and (None, *shape[1:])
 
-    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:  # type: ignore[override]
+    def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
         if self._is_graph_network:
             return super().call(inputs, training, mask)
         for layer in self.layers:

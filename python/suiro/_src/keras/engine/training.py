@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import Any
@@ -288,3 +289,33 @@ class Model(Compilable):
         from suiro._src.keras.saving import configs
 
         return configs.to_yaml(configs.description_of(self), **kwargs)
+
+    def _has_a_file(self) -> bool:
+        return self._is_graph_network or hasattr(self, "_build_input_shape")
+
+    def __getstate__(self) -> dict[str, Any]:
+        from suiro._src.keras.saving import pickling
+
+        return pickling.state_of(self) if self._has_a_file() else vars(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from suiro._src.keras.saving import pickling
+
+        if "hdf5" in state or "model_config" in state and "_parts" not in state:
+            pickling.restore(self, state)
+        else:
+            vars(self).update(state)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        """One that has weights is copied with their values."""
+        is_whole = self.built and self._has_a_file()
+        return copy.copy(self) if is_whole else super().__deepcopy__(memo)
+
+    def _standardize_user_data(
+        self, x: Any, y: Any = None, sample_weight: Any = None, class_weight: Any = None
+    ) -> tuple[list[Any], list[Any], list[Any] | None]:
+        """The inputs, targets and weights that its functions take. Programs call this."""
+        reading = Reading(self, "predict" if y is None else "test", class_weight=class_weight)
+        feeds, first = reading.feeds(x, y, sample_weight), len(self._feed_inputs)
+        second = first + (0 if y is None else len(self._feed_targets))
+        return feeds[:first], feeds[first:second], feeds[second:] or None

@@ -33,7 +33,8 @@ def _copied(layer: Any) -> Any:
 
 def _with_copied_attributes(model: Any) -> Any:
     """For a subclass with no config: the same settings, with copies of its layers."""
-    clone, copies = type(model).__new__(type(model)), {}
+    clone = Model.__new__(type(model))
+    copies: dict[Any, Any] = {}
     Model.__init__(clone, name=model.name, trainable=model.trainable, dtype=model.dtype)
     if own := [weight.name for some in model._own_weights() for weight in some]:
         raise ValueError(f"{type(model).__name__} owns {own}, so it needs get_config to be copied")

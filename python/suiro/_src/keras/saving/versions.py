@@ -56,7 +56,7 @@ def _untagged(value: Any) -> Any:
         return type(value)(map(_untagged, value))
     if not isinstance(value, Mapping):
         return value
-    kind, config = value.get("class_name"), value.get("config")
+    kind, config = value.get("class_name"), value.get("config", {})
     if kind in ("__tuple__", "TensorShape"):
         return _untagged(value["items"] if "items" in value else config["value"])
     if kind in ("__numpy__", "__tensor__"):
@@ -122,7 +122,7 @@ class _Rewriter:
                 result["class_name"] = kind = "TFOpLambda"
             result["inbound_nodes"] = [_call(kind, **each) for each in calls]
         config = dict(config) if kind in self._own else self._options(kind, config)
-        if _is_object(dtype := config.get("dtype")):
+        if _is_object(dtype := config.get("dtype", {})):
             # A mixed policy keeps its variables in float32, which is then also used to compute.
             name = dtype["config"]["name"]
             config["dtype"] = "float32" if name.startswith("mixed_") else name
@@ -155,13 +155,13 @@ class _Rewriter:
                 config[key] = "keras3_hard_sigmoid"
         if kind == "Lambda":
             for key in ("function", "output_shape"):
-                stored, form = config.get(key), "raw"
+                stored, form = config.get(key, {}), "raw"
                 if _is_object(stored) and stored["class_name"] == "__lambda__":
                     parts = ("code", "defaults", "closure")
                     stored, form = [stored["config"].get(part) for part in parts], "lambda"
                 elif _is_object(stored):
                     stored, form = stored["config"], "function"
-                config[key], config[f"{key}_type"] = stored, form
+                config[key], config[f"{key}_type"] = stored or None, form
         return config
 
 
