@@ -377,3 +377,16 @@ def test_a_model_is_pickled_and_copied_with_its_state(tmp_path):
         each.train_on_batch(X, Y)
     for each in copies:
         assert_allclose(each.predict(X), model.predict(X), rtol=1e-6)
+
+
+def test_tensorflow_2s_options_of_a_metric_are_understood(tmp_path):
+    model = compiled()
+    model.compile("sgd", "mse", [keras.metrics.AUC(name="area")])
+    model.save(path := tmp_path / "model.h5")
+    newer = '"multi_label": false, "num_labels": null, "from_logits": false, "curve"'
+    with h5py.File(path, "r+") as file:
+        file.attrs["training_config"] = file.attrs["training_config"].replace('"curve"', newer)
+    assert keras.models.load_model(path).metrics_names == ["loss", "area"]
+    path.write_bytes(path.read_bytes()[:3000])
+    with pytest.raises(OSError, match="model.h5.*truncated"):
+        keras.models.load_model(path)

@@ -50,7 +50,11 @@ def reading(place: Any) -> Iterator[Any]:
         if not h5py.is_hdf5(place):
             cure = "; it is a zip archive of Keras 3, so save it there as .h5" if is_zip else ""
             raise OSError(f"'{place}' is not an HDF5 file{cure}")
-    with h5py.File(place, "r") as file:
+    try:
+        file = h5py.File(place, "r")
+    except OSError as error:
+        raise type(error)(f"cannot read the HDF5 file '{place}': {error}") from None
+    with file:
         yield file
 
 

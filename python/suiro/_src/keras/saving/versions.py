@@ -14,7 +14,8 @@ _NEUTRAL = {
     **dict.fromkeys(["input_axes", "output_axes", "weight_decay", "global_clipnorm"]),
     **dict.fromkeys(["loss_scale_factor", "gradient_accumulation_steps", "sliding_window"]),
     **dict.fromkeys(["optional", "rms_scaling", "use_ema", "use_gate"], False),
-    "softmax_robust_masking": False,
+    **dict.fromkeys(["softmax_robust_masking", "multi_label"], False),
+    **dict.fromkeys(["label_weights", "num_labels"]),
 }
 # Options that choose how a result is computed or stored, and not what it is.
 _HINTS = frozenset(
@@ -74,6 +75,8 @@ def plain_object(value: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, 
     if kind in _SCALINGS:
         kind, config = "VarianceScaling", config | _SCALINGS[kind]
     kind = {"L1": "L1L2", "L2": "L1L2", "OrthogonalInitializer": "Orthogonal"}.get(kind, kind)
+    if kind == "AUC" and not config.get("from_logits"):
+        config.pop("from_logits", None)
     if "reduction" in config:
         config.pop("fn", None)
         if config.get("axis") == -1:
