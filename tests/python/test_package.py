@@ -31,7 +31,7 @@ print([module.__name__ for module in (nn, runners, layers, losses)], suiro.nn is
 
 
 def test_versions():
-    assert tf.__version__ == tf.VERSION == "1.14.0"
+    assert tf.__version__ == tf.VERSION == "1.15.5"
     assert tf.suiro_version != tf.VERSION
 
 

@@ -1,4 +1,4 @@
 """The version of the API, by which programs choose their code. suiro's own is `suiro_version`."""
 
-VERSION = "1.14.0"
+VERSION = "1.15.5"
 GIT_VERSION = f"v{VERSION}-suiro"
