@@ -206,8 +206,3 @@ def test_ranges_at_the_limits():
     size = tf.placeholder(tf.int64, [])
     with pytest.raises(tf.errors.ResourceExhaustedError):
         run(tf.range(size), {size: 2**60})
-
-
-def test_spectral_norm_is_refused_by_name():
-    with pytest.raises(NotImplementedError, match="singular"):
-        tf.norm(tf.ones([2, 2]), 2, (0, 1))

@@ -149,3 +149,6 @@ export(
     "make_tensor_proto",
     to="tf tf.contrib.util tf.python.framework.tensor_util",
 )
+
+export("ops.array_ops", "repeat", to="tf")
+export("ops.basic_ops", "guarantee_const", to="tf")

@@ -76,3 +76,7 @@ export(
     "TensorArray",
     to="tf tf.python.ops.data_flow_ops tf.python.ops.tensor_array_ops",
 )
+
+export("ops.check_ops", "assert_shapes", to="tf.debugging")
+export("ops.gradients", "grad_pass_through", to="tf")
+export("framework.v1_behavior", "control_flow_v2_enabled", to="tf")

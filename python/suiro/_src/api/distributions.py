@@ -4,7 +4,8 @@ from suiro._src.importing.registry import export
 
 export(
     "distributions.distribution",
-    "Distribution FULLY_REPARAMETERIZED NOT_REPARAMETERIZED RegisterKL kl_divergence",
+    "Distribution FULLY_REPARAMETERIZED NOT_REPARAMETERIZED RegisterKL "
+    "ReparameterizationType kl_divergence",
     to="tf.distributions tf.contrib.distributions",
 )
 

@@ -64,3 +64,6 @@ export(
     "image_gradients sobel_edges ssim ssim_multiscale",
     to="tf.image tf.python.ops.image_ops",
 )
+
+export("image.geometry", "non_max_suppression_with_scores", to="tf.image")
+export("ops.space_to_batch_ops", "extract_patches", to="tf.image")

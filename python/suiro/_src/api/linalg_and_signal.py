@@ -76,3 +76,7 @@ export(
     to="tf.signal tf.contrib.signal",
 )
 export("ops.signal_ops", "dct idct", to="tf.signal tf.spectral tf.contrib.signal")
+
+export("ops.fft_ops", "fftshift ifftshift", to="tf.signal")
+export("ops.linalg_ops", "matrix_rank pinv tridiagonal_matmul", to="tf.linalg")
+export("ops.reduction_ops", "normalize", to="tf.linalg")

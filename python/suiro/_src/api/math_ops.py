@@ -108,3 +108,5 @@ export(
     to="tf tf.math tf.python.ops.math_ops",
     alias="tf.inv tf.python.ops.math_ops.inv",
 )
+
+export("ops.math_ops", "reciprocal_no_nan", to="tf.math")

@@ -100,3 +100,12 @@ export(
     "remove_squeezable_dimensions",
     to="tf.python.ops.confusion_matrix",
 )
+
+export(
+    "ops.conv_nd_ops", "conv3d_backprop_filter", to="tf.nn", alias="tf.nn.conv3d_backprop_filter_v2"
+)
+export(
+    "ops.ctc_ops",
+    "collapse_repeated ctc_beam_search_decoder_v2 ctc_loss_v2 ctc_unique_labels",
+    to="tf.nn",
+)

@@ -21,6 +21,9 @@ export(
 )
 export("platform.config", "get_log_device_placement set_log_device_placement", to="tf.debugging")
 
+export("platform.config", "is_built_with_rocm", to="tf.test")
+export("testing.test_case", "is_built_with_cuda", alias="tf.test.is_built_with_gpu_support")
+
 export("platform.engine_info", "gpu_counters suiro_version", to="tf")
 
 export(

@@ -187,3 +187,8 @@ export(
     to="tf tf.python.ops.parsing_ops tf.python.ops.string_ops",
     alias="tf.strings.to_number",
 )
+
+export("ops.sparse_entry_ops", "from_dense", to="tf.sparse")
+for _name in ("mask", "maximum", "minimum", "reduce_max_sparse", "reduce_sum_sparse"):
+    export("ops.sparse_entry_ops", f"sparse_{_name}", to="tf", alias=f"tf.sparse.{_name}")
+export("ops.string_ops", "as_string", to="tf.dtypes")

@@ -103,3 +103,5 @@ export("training.slot_creator", "create_slot", to="tf.python.training.slot_creat
 export("training.supervisor", "Supervisor", to="tf.train tf.python.training.training")
 
 export("training.warm_start", "warm_start", to="tf.train tf.python.training.training")
+
+export("training.supervisor", "basic_train_loop", to="tf.train")

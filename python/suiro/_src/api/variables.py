@@ -194,3 +194,5 @@ export(
     "variable_scope",
     to="tf tf.python.ops.standard_ops tf.python.ops.variable_scope tf.python.training.slot_creator",
 )
+
+export("variables.state_ops", "batch_scatter_update", to="tf")

@@ -10,13 +10,22 @@ from suiro._src.framework import (
     control_dependencies,
     convert_to_tensor,
     dtypes,
+    errors,
+    get_static_value,
     name_scope,
 )
-from suiro._src.ops import array_ops, basic_ops, cast_ops, reduction_ops, unary_ops
+from suiro._src.ops import array_ops, basic_ops, cast_ops, math_ops, reduction_ops, unary_ops
 from suiro._src.ops.debug_ops import Assert
 
-FULLY_REPARAMETERIZED = "FULLY_REPARAMETERIZED"
-NOT_REPARAMETERIZED = "NOT_REPARAMETERIZED"
+
+class ReparameterizationType(str):
+    """Whether gradients flow from a distribution's samples to its parameters."""
+
+    __slots__ = ()
+
+
+FULLY_REPARAMETERIZED = ReparameterizationType("FULLY_REPARAMETERIZED")
+NOT_REPARAMETERIZED = ReparameterizationType("NOT_REPARAMETERIZED")
 
 _divergences: dict[tuple[type, type], Callable[..., Any]] = {}
 
@@ -28,6 +37,11 @@ class RegisterKL:
         self._classes = dist_cls_a, dist_cls_b
 
     def __call__(self, kl_fn: Callable[..., Any]) -> Callable[..., Any]:
+        if not callable(kl_fn):
+            raise TypeError(f"a divergence must be a function, not {kl_fn!r}")
+        if self._classes in _divergences:
+            names = " and ".join(each.__name__ for each in self._classes)
+            raise ValueError(f"a divergence is already registered for {names}")
         _divergences[self._classes] = kl_fn
         return kl_fn
 
@@ -79,6 +93,8 @@ def _offered(what: str, otherwise: Any = None) -> Any:
 class Distribution:
     """A batch of distributions. A subclass defines `_sample_n`, `_log_prob`, `_mean` and so on."""
 
+    _elementwise_parameters: tuple[str, ...] = ()
+
     def __init__(
         self,
         dtype: Any,
@@ -98,7 +114,46 @@ class Distribution:
         self._parents = graph_parents or []
 
     def _valid(self, value: Any, condition: Callable[[Any], Any], message: str) -> Any:
-        return _checked(value, [condition(value)], message) if self.validate_args else value
+        if not self.validate_args:
+            return value
+        holds = condition(value)
+        if (known := get_static_value(holds)) is not None and not known.all():
+            raise errors.InvalidArgumentError(None, None, f"{type(self).__name__}: {message}")
+        return _checked(value, [holds], message)
+
+    @classmethod
+    def param_shapes(cls, sample_shape: Any, name: str = "DistributionParamShapes") -> Any:
+        """The shape, as a tensor, that each parameter needs for one draw to have this shape."""
+        with name_scope(name, values=[sample_shape]):
+            return cls._param_shapes(convert_to_tensor(sample_shape, dtypes.int32))
+
+    @classmethod
+    def param_static_shapes(cls, sample_shape: Any) -> dict[str, TensorShape]:
+        """`param_shapes`, for a shape that is known."""
+        sizes = TensorShape(sample_shape)
+        sizes.assert_is_fully_defined()
+        shapes = cls.param_shapes(sizes.as_list())
+        return {key: TensorShape(get_static_value(shape)) for key, shape in shapes.items()}
+
+    @classmethod
+    def _param_shapes(cls, sample_shape: Any) -> dict[str, Any]:
+        if not cls._elementwise_parameters:
+            raise NotImplementedError(f"{cls.__name__} has no param_shapes")
+        return dict.fromkeys(cls._elementwise_parameters, sample_shape)
+
+    def copy(self, **override_parameters_kwargs: Any) -> Any:
+        """A distribution of the same class, with some other arguments."""
+        settings = {"validate_args": self.validate_args, "allow_nan_stats": self.allow_nan_stats}
+        arguments: Any = {**settings, **self.parameters, **override_parameters_kwargs}
+        return type(self)(**arguments)
+
+    def is_scalar_batch(self, name: str = "is_scalar_batch") -> Any:
+        """Whether `batch_shape` is []."""
+        return math_ops.equal(array_ops.size(self.batch_shape_tensor()), 0, name)
+
+    def is_scalar_event(self, name: str = "is_scalar_event") -> Any:
+        """Whether `event_shape` is []."""
+        return math_ops.equal(array_ops.size(self.event_shape_tensor()), 0, name)
 
     def _batch_shape(self) -> Any:
         shape = TensorShape([])
@@ -140,11 +195,11 @@ class Distribution:
 
     def kl_divergence(self, other: Any, name: str = "kl_divergence") -> Any:
         """KL(self || other)."""
-        return kl_divergence(self, other, name=name)
+        return kl_divergence(self, other, self.allow_nan_stats, name)
 
     def cross_entropy(self, other: Any, name: str = "cross_entropy") -> Any:
         """The expected negative log-probability under `other`."""
-        return self.entropy() + kl_divergence(self, other, name=name)
+        return self.entropy() + self.kl_divergence(other, name)
 
     batch_shape_tensor = _offered("batch_shape_tensor")
     event_shape_tensor = _offered("event_shape_tensor")

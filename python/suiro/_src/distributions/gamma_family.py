@@ -6,9 +6,11 @@ import hashlib
 import math
 from typing import Any
 
+import numpy as np
+
 from suiro._src.distributions.distribution import RegisterKL
 from suiro._src.distributions.scalar_distributions import _Continuous
-from suiro._src.framework import control_dependencies, name_scope
+from suiro._src.framework import name_scope
 from suiro._src.ops import (
     array_ops,
     basic_ops,
@@ -21,7 +23,6 @@ from suiro._src.ops import (
     special_math_ops,
     unary_ops,
 )
-from suiro._src.ops.debug_ops import Assert
 
 
 def lbeta(x: Any, name: str | None = None) -> Any:
@@ -45,20 +46,14 @@ class _OfGammas(_Continuous):
         tensors = self._start(*settings, **given)
         return [self._positive(tensor, name) for name, tensor in zip(given, tensors)]
 
-    def _defined_where(self, exists: Any, statistic: Any, otherwise: str) -> Any:
-        if self.allow_nan_stats:
-            return indexing_ops.where_v2(
-                exists, statistic, basic_ops.constant(math.nan, self.dtype)
-            )
-        with control_dependencies([Assert(reduction_ops.reduce_all(exists), [otherwise])]):
-            return basic_ops.identity(statistic)
-
     def _mode_where(self, exists: Any, mode: Any) -> Any:
         return self._defined_where(exists, mode, "a mode needs concentrations above 1")
 
 
 class Gamma(_OfGammas):
     """The distribution of positive numbers with shape `concentration` and inverse scale `rate`."""
+
+    _elementwise_parameters = ("concentration", "rate")
 
     def __init__(
         self,
@@ -76,7 +71,7 @@ class Gamma(_OfGammas):
         return random_gamma_ops.random_gamma([n], self.concentration, self.rate, self.dtype, seed)
 
     def _log_prob(self, x: Any) -> Any:
-        a, rate = self.concentration, self.rate
+        a, rate, x = self.concentration, self.rate, self._positive(x, "a sample")
         return math_ops.xlogy(a - 1, x) - rate * x + a * unary_ops.log(rate) - unary_ops.lgamma(a)
 
     def _cdf(self, x: Any) -> Any:
@@ -131,7 +126,8 @@ class Dirichlet(_OfGammas):
         return draws / reduction_ops.reduce_sum(draws, -1, True)
 
     def _log_prob(self, x: Any) -> Any:
-        a = self.concentration
+        a, x = self.concentration, self._positive(x, "a sample")
+        x = self._valid(x, _sums_to_one, "a sample's shares must sum to 1")
         return reduction_ops.reduce_sum(math_ops.xlogy(a - 1, x), -1) - lbeta(a)
 
     def _expected_logs(self) -> Any:
@@ -166,6 +162,8 @@ class Dirichlet(_OfGammas):
 
 class Beta(_OfGammas):
     """The distribution on (0, 1) whose mean is `concentration1` over the sum of the two."""
+
+    _elementwise_parameters = ("concentration1", "concentration0")
 
     def __init__(
         self,
@@ -210,6 +208,7 @@ class Beta(_OfGammas):
 
     def _log_prob(self, x: Any) -> Any:
         a, b = self.concentration1, self.concentration0
+        x = self._valid(x, lambda x: (x > 0) & (x < 1), "a sample must lie between 0 and 1")
         powers = math_ops.xlogy(a - 1, x) + math_ops.multiply_no_nan(unary_ops.log1p(-x), b - 1)
         return powers - lbeta(self._pair.concentration)
 
@@ -228,6 +227,8 @@ class Beta(_OfGammas):
 
 class StudentT(_OfGammas):
     """Student's distribution with `df` degrees of freedom, stretched and then moved to `loc`."""
+
+    _elementwise_parameters = ("df", "loc", "scale")
 
     def __init__(
         self,
@@ -294,6 +295,11 @@ class StudentT(_OfGammas):
 
     def _mode(self) -> Any:
         return self._spread(self.loc)
+
+
+def _sums_to_one(x: Any) -> Any:
+    slack = 20 * np.finfo(x.dtype.as_numpy_dtype).eps
+    return unary_ops.abs(reduction_ops.reduce_sum(x, -1) - 1) < slack
 
 
 def _betainc(a: Any, b: Any, x: Any) -> Any:

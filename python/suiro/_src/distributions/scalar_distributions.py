@@ -14,7 +14,7 @@ from suiro._src.distributions.distribution import (
     RegisterKL,
 )
 from suiro._src.distributions.normal_tails import LOG_SQRT_TAU, log_ndtr, ndtr, ndtri
-from suiro._src.framework import convert_to_tensor, dtypes, is_tensor
+from suiro._src.framework import control_dependencies, convert_to_tensor, dtypes, is_tensor
 from suiro._src.ops import (
     array_ops,
     basic_ops,
@@ -29,6 +29,7 @@ from suiro._src.ops import (
     reduction_ops,
     unary_ops,
 )
+from suiro._src.ops.debug_ops import Assert
 
 
 class _Continuous(Distribution):
@@ -50,6 +51,14 @@ class _Continuous(Distribution):
 
     def _positive(self, value: Any, name: str) -> Any:
         return self._valid(value, lambda x: x > 0, f"{name} must be positive")
+
+    def _defined_where(self, exists: Any, statistic: Any, otherwise: str) -> Any:
+        if self.allow_nan_stats:
+            return indexing_ops.where_v2(
+                exists, statistic, basic_ops.constant(math.nan, self.dtype)
+            )
+        with control_dependencies([Assert(reduction_ops.reduce_all(exists), [otherwise])]):
+            return basic_ops.identity(statistic)
 
     def _spread(self, value: Any) -> Any:
         return value + array_ops.zeros_like(sum(self._parents))
@@ -84,6 +93,8 @@ class _Symmetric(_Continuous):
 
 class Normal(_Symmetric):
     """The Gaussian with mean `loc` and deviation `scale`."""
+
+    _elementwise_parameters = ("loc", "scale")
 
     def __init__(
         self,
@@ -131,6 +142,8 @@ class Normal(_Symmetric):
 class Laplace(_Symmetric):
     """The two-sided exponential distribution around `loc`."""
 
+    _elementwise_parameters = ("loc", "scale")
+
     def __init__(
         self,
         loc: Any,
@@ -175,6 +188,8 @@ class Laplace(_Symmetric):
 class Uniform(_Continuous):
     """The uniform distribution on [low, high)."""
 
+    _elementwise_parameters = ("low", "high")
+
     def __init__(
         self,
         low: Any = 0.0,
@@ -213,6 +228,8 @@ class Uniform(_Continuous):
 class Exponential(_Continuous):
     """The waiting time for events at `rate`."""
 
+    _elementwise_parameters = ("rate",)
+
     def __init__(
         self,
         rate: Any,
@@ -228,7 +245,7 @@ class Exponential(_Continuous):
         return -unary_ops.log(math_ops.maximum(self._uniform(n, seed), 1e-38)) / self.rate
 
     def _log_prob(self, x: Any) -> Any:
-        return unary_ops.log(self.rate) - self.rate * x
+        return unary_ops.log(self.rate) - self.rate * self._positive(x, "a sample")
 
     def _cdf(self, x: Any) -> Any:
         return -unary_ops.expm1(-self.rate * x)
@@ -247,6 +264,15 @@ class Exponential(_Continuous):
 
     def _variance(self) -> Any:
         return 1 / unary_ops.square(self.rate)
+
+    def _mode(self) -> Any:
+        """As of a Gamma of concentration 1, to which TensorFlow gives none."""
+        nothing = self._spread(math.nan)
+        return self._defined_where(False, nothing, "a mode needs a concentration above 1")
+
+    @property
+    def concentration(self) -> Any:
+        return array_ops.ones([], self.dtype)
 
 
 class MultivariateNormalDiag(_Continuous):
@@ -323,7 +349,7 @@ class _Discrete(Distribution):
         if (logits is None) == (probs is None):
             raise ValueError("give exactly one of logits and probs")
         given = convert_to_tensor(probs if logits is None else logits)
-        parameters = {"logits": logits, "probs": probs}
+        parameters = {"logits": logits, "probs": probs, "dtype": dtype}
         super().__init__(
             dtype, NOT_REPARAMETERIZED, validate_args, allow_nan_stats, parameters, [given], name
         )
@@ -339,6 +365,8 @@ class _Discrete(Distribution):
 class Bernoulli(_Discrete):
     """One with probability `probs`, or `sigmoid(logits)`, and otherwise zero."""
 
+    _elementwise_parameters = ("logits",)
+
     _from_logits = staticmethod(unary_ops.sigmoid)
 
     def _from_probs(self, probs: Any) -> Any:
@@ -353,6 +381,7 @@ class Bernoulli(_Discrete):
 
     def _log_prob(self, x: Any) -> Any:
         x = cast_ops.cast(x, self.logits.dtype)
+        x = self._valid(x, lambda x: math_ops.equal(x * x, x), "an event must be 0 or 1")
         labels, logits = (
             x + array_ops.zeros_like(self.logits),
             self.logits + array_ops.zeros_like(x),
@@ -399,6 +428,11 @@ class Categorical(_Discrete):
         labels = cast_ops.to_int32(x) + array_ops.zeros_like(self.logits[..., 0], dtypes.int32)
         logits = self.logits + array_ops.zeros_like(labels, self.logits.dtype)[..., None]
         return -nn_ops.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits)
+
+    def _cdf(self, x: Any) -> Any:
+        """As in TensorFlow, the chance of a class below `x`, which leaves out `x` itself."""
+        is_below = indexing_ops.sequence_mask(x, self.event_size, self.probs.dtype)
+        return reduction_ops.reduce_sum(is_below * self.probs, -1)
 
     def _entropy(self) -> Any:
         return -reduction_ops.reduce_sum(nn_ops.log_softmax(self.logits) * self.probs, -1)

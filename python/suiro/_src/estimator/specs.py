@@ -93,6 +93,9 @@ class RunConfig:
     device_fn: Any = None
     protocol: str | None = None
     eval_distribute: Any = None
+    experimental_distribute: Any = None
+    experimental_max_worker_delay_secs: int | None = None
+    session_creation_timeout_secs: float = 7200
 
     is_chief = True
     master = evaluation_master = ""
@@ -104,6 +107,7 @@ class RunConfig:
         if (
             self.train_distribute
             or self.eval_distribute
+            or self.experimental_distribute
             or '"cluster"' in os.getenv("TF_CONFIG", "")
         ):
             raise NotImplementedError("suiro does not support distribution strategies or clusters")

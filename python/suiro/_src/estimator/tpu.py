@@ -118,9 +118,13 @@ class TPUEstimator(Estimator):
         export_to_tpu: bool = True,
         export_to_cpu: bool = True,
         warm_start_from: Any = None,
+        embedding_config_spec: Any = None,
+        export_saved_model_api_version: Any = None,
     ) -> None:
         if use_tpu:
             raise NotImplementedError("suiro does not support TPUs; pass use_tpu=False")
+        if embedding_config_spec is not None:
+            raise NotImplementedError("suiro does not support a TPU's embedding_config_spec")
         if not isinstance(config, RunConfig):
             raise ValueError(f"config must be a tpu.RunConfig, not {config!r}")
         if params is not None and "batch_size" in params:

@@ -207,6 +207,11 @@ class TensorShape:
         ours, theirs = self._sizes, TensorShape(other)._sizes
         return TensorShape(None if ours is None or theirs is None else ours + theirs)
 
+    __add__ = concatenate
+
+    def __radd__(self, other: Any) -> TensorShape:
+        return TensorShape(other).concatenate(self)
+
     def assert_has_rank(self, rank: int) -> None:
         """Raises ValueError if the rank is known to be another."""
         if self.rank not in (None, rank):

@@ -22,3 +22,8 @@ enable_v2_behavior = enable_eager_execution
 def executing_eagerly() -> bool:
     """Always False."""
     return False
+
+
+def control_flow_v2_enabled() -> bool:
+    """Always False."""
+    return False

@@ -346,3 +346,19 @@ def non_max_suppression_padded(
             score_threshold,
             pad_to_max_output_size=pad_to_max_output_size,
         )
+
+
+def non_max_suppression_with_scores(
+    boxes: Any,
+    scores: Any,
+    max_output_size: Any,
+    iou_threshold: Any = 0.5,
+    score_threshold: Any = float("-inf"),
+    soft_nms_sigma: Any = 0.0,
+    name: str | None = None,
+) -> tuple[Tensor, Tensor]:
+    """As non_max_suppression, with the scores, which overlaps lower if there is a sigma."""
+    with name_scope(name, "non_max_suppression_with_scores"):
+        limits = max_output_size, iou_threshold, score_threshold, soft_nms_sigma
+        chosen, kept_scores, _ = raw.NonMaxSuppressionV5(boxes, scores, *limits)
+        return chosen, kept_scores

@@ -20,7 +20,11 @@ from suiro._src.keras.engine.base_layer import parts_of
 from suiro._src.util import nest
 from suiro._src.util.naming import snake_case
 from suiro._src.variables.get_variable import get_variable
-from suiro._src.variables.variable import VariableAggregation, VariableSynchronization, is_trainable
+from suiro._src.variables.variable import (
+    VariableAggregation,
+    VariableSynchronization,
+    is_trainable_weight,
+)
 from suiro._src.variables.variable_collections import global_variables
 from suiro._src.variables.variable_scope import variable_scope
 
@@ -98,7 +102,7 @@ class Layer(base_layer.Layer):
     ) -> Any:
         """Gets a variable in the layer's scope."""
         kwargs.update(
-            trainable=is_trainable(trainable, synchronization) and self.trainable,
+            trainable=is_trainable_weight(trainable, synchronization) and self.trainable,
             constraint=constraint,
             partitioner=partitioner,
             use_resource=use_resource or self._use_resource_variables or None,

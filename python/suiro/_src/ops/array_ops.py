@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 
 from suiro import _engine
-from suiro._src.framework import Tensor, TensorShape, as_dtype, convert_to_tensor, name_scope, raw
+from suiro._src.framework import (
+    Tensor,
+    TensorShape,
+    as_dtype,
+    control_dependencies,
+    convert_to_tensor,
+    name_scope,
+    raw,
+)
 from suiro._src.framework.dtypes import bool as bool_
 from suiro._src.framework.dtypes import float32, int32
 from suiro._src.ops.arguments import either, member_named, optional_int, required
@@ -154,6 +162,27 @@ def invert_permutation(x: Any, name: str | None = None) -> Tensor:
 def tile(input: Any, multiples: Any, name: str | None = None) -> Tensor:
     """`input` repeated `multiples[i]` times along each axis i."""
     return raw.Tile(input, multiples, name=name)
+
+
+def repeat(input: Any, repeats: Any, axis: int | None = None, name: str | None = None) -> Tensor:
+    """Each slice along `axis`, or each element, as many times in a row as `repeats` says."""
+    with name_scope(name, "Repeat", [input, repeats]):
+        data, counts = convert_to_tensor(input), convert_to_tensor(repeats, preferred_dtype=int32)
+        if not counts.dtype.is_integer:
+            raise TypeError(f"repeats must be integers, not {counts.dtype.name}")
+        counts.shape.with_rank_at_most(1)
+        if axis is None or data.shape.ndims == 0:
+            data, axis = reshape(data, [-1]), 0
+        if data.shape.ndims is not None and not -data.shape.ndims <= axis < data.shape.ndims:
+            raise ValueError(f"axis {axis} is outside the shape {data.shape}")
+        slices = shape(data)[axis]
+        counts = broadcast_to(raw.Cast(counts, DstT=int32), [slices])
+        is_valid = raw.All(counts >= 0, 0)
+        with control_dependencies([raw.Assert(is_valid, ["repeats cannot be negative:", counts])]):
+            ends = raw.Cumsum(counts, 0)
+        # The slice of a place is the number of runs that end at or before it.
+        places = raw.Range(0, raw.Sum(counts, 0), 1)
+        return raw.GatherV2(data, raw.UpperBound(ends[None], places[None])[0], axis)
 
 
 def broadcast_to(input: Any, shape: Any, name: str | None = None) -> Tensor:

@@ -57,6 +57,11 @@ def identity_n(input: Iterable[Any], name: str | None = None) -> list[Tensor]:
     return raw.IdentityN(input, name=name)
 
 
+def guarantee_const(input: Any, name: str | None = None) -> Tensor:
+    """`input`. The promise that it never changes is one that suiro has no use for."""
+    return identity(input, name or "GuaranteeConst")
+
+
 def stop_gradient(input: Any, name: str | None = None) -> Tensor:
     """The value of `input`, which gradients treat as a constant."""
     return raw.StopGradient(input, name=name)

@@ -10,6 +10,7 @@ import numpy as np
 from suiro._src.framework import (
     Tensor,
     as_dtype,
+    control_dependencies,
     convert_to_tensor,
     dtypes,
     errors,
@@ -26,6 +27,8 @@ def _holds(condition: Any, claim: str, shown: dict[str, Any], *options: Any) -> 
         data = [message or "", f"Condition {claim} did not hold element-wise:"]
         for label, tensor in shown.items():
             data += [f"{label} ({tensor.name}) = ", tensor]
+    elif message is not None:
+        data = [message, *data]
     return Assert(reduction_ops.reduce_all(condition), data, summarize)
 
 
@@ -42,8 +45,7 @@ def _comparison(relation: str, symbol: str) -> Callable[..., Any]:
             x = convert_to_tensor(x, name="x")
             y = convert_to_tensor(y, name="y")
             condition = getattr(math_ops, relation)(x, y)
-            if relation == "equal":
-                _refuse_unequal_constants(x, y, message)
+            _refuse_constants(relation, symbol, x, y, data, message)
             return _holds(condition, f"x {symbol} y", {"x": x, "y": y}, data, summarize, message)
 
     check.__name__ = "assert_" + relation.replace("not_", "none_")
@@ -51,11 +53,12 @@ def _comparison(relation: str, symbol: str) -> Callable[..., Any]:
     return check
 
 
-def _refuse_unequal_constants(x: Any, y: Any, message: str | None) -> None:
+def _refuse_constants(relation: str, symbol: str, x: Any, y: Any, data: Any, message: Any) -> None:
     a, b = get_static_value(x), get_static_value(y)
-    if a is not None and b is not None and not np.all(a == b):
-        text = f"{message or ''} Condition x == y did not hold element-wise: x = {a}, y = {b}"
-        raise errors.InvalidArgumentError(None, None, text.strip())
+    if a is not None and b is not None and not np.all(getattr(np, relation)(a, b)):
+        told = [each for each in (message, *(data or ())) if isinstance(each, str)]
+        claim = f"Condition x {symbol} y did not hold element-wise: x = {a}, y = {b}"
+        raise errors.InvalidArgumentError(None, None, " ".join([*told, claim]))
 
 
 def _sign(kind: str, relation: str, symbol: str) -> Callable[..., Any]:
@@ -68,7 +71,9 @@ def _sign(kind: str, relation: str, symbol: str) -> Callable[..., Any]:
     ) -> Any:
         with name_scope(name, check.__name__, [x]):
             x = convert_to_tensor(x, name="x")
-            condition = getattr(math_ops, relation)(x, basic_ops.constant(0, x.dtype.base_dtype))
+            zero = basic_ops.constant(0, x.dtype.base_dtype)
+            condition = getattr(math_ops, relation)(x, zero)
+            _refuse_constants(relation, symbol, x, zero, data, message)
             return _holds(condition, f"x {symbol} 0", {"x": x}, data, summarize, message)
 
     check.__name__ = f"assert_{kind}"
@@ -164,6 +169,57 @@ def assert_rank_in(
 ) -> Any:
     """As assert_rank, allowing any of `ranks`."""
     return _check_rank(x, ranks, False, name or "assert_rank_in", data, summarize, message)
+
+
+def assert_shapes(
+    shapes: Any, data: Any = None, summarize: Any = None, message: Any = None, name: Any = None
+) -> Any:
+    """An op that fails unless each tensor has its shape. What is known to be wrong raises at once.
+
+    `shapes` pairs tensors with sequences of sizes. A size is a number, a symbol that means one size
+    wherever it occurs, or None or "." for any. A first `...` or "*" allows more axes in front.
+    """
+    options = data, summarize, message
+    checks: list[Any] = []
+    symbols: dict[Any, Any] = {}
+    with name_scope(name, "assert_shapes"):
+        for value, wanted in shapes.items() if isinstance(shapes, dict) else shapes:
+            if wanted is None:
+                continue
+            x, sizes = convert_to_tensor(value), list(wanted)
+            is_open = bool(sizes) and sizes[0] in (..., "*")
+            sizes = sizes[is_open:]
+            if ... in sizes or "*" in sizes:
+                raise ValueError(f"only the first size can be ... or '*', unlike in {wanted!r}")
+            # A scalar and a vector of one element stand for each other.
+            if not is_open and len(sizes) <= 1:
+                checks.append(assert_rank_in(x, [0, 1], *options))
+                with control_dependencies(checks[-1:]):
+                    x, sizes = array_ops.reshape(x, [-1]), sizes or [1]
+            else:
+                check = assert_rank_at_least if is_open else assert_rank
+                checks.append(check(x, len(sizes), *options))
+            with control_dependencies(checks[-1:]):
+                checks += _check_sizes(x, sizes, symbols, options)
+        return basic_ops.group(checks)
+
+
+def _check_sizes(x: Tensor, sizes: list[Any], symbols: dict[Any, Any], options: Any) -> list[Any]:
+    checks = []
+    for axis, symbol in enumerate(sizes, -len(sizes)):
+        if symbol is None or symbol == ".":
+            continue
+        size = x.shape[axis].value
+        size = array_ops.shape(x)[axis] if size is None else size
+        wanted = int(str(symbol)) if str(symbol).isdigit() else symbols.setdefault(symbol, size)
+        if not (isinstance(size, int) and isinstance(wanted, int)):
+            shown = {"shape": array_ops.shape(x), "size": convert_to_tensor(wanted)}
+            claim = f"that axis {axis} of {x.name} has the size {symbol}"
+            checks.append(_holds(math_ops.equal(size, wanted), claim, shown, *options))
+        elif size != wanted:
+            text = f"'{x.name}' is {x.shape}, but its axis {axis} must have the size {wanted}"
+            raise ValueError(f"{options[-1] or ''} {text}".strip())
+    return checks
 
 
 def assert_scalar(tensor: Any, name: str | None = None, message: str | None = None) -> Any:

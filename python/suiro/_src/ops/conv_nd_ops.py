@@ -86,6 +86,27 @@ def conv3d_transpose(
         return _on_volumes(op, value, data_format, strides=strides, dilations=dilations)
 
 
+def conv3d_backprop_filter(
+    input: Any,
+    filter_sizes: Any,
+    out_backprop: Any,
+    strides: Any,
+    padding: str,
+    data_format: str | None = "NDHWC",
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """The gradient of `conv3d` by its filter."""
+    if data_format == "NCDHW":
+        order = [0, 2, 3, 4, 1]
+        input, out_backprop = (array_ops.transpose(x, order) for x in (input, out_backprop))
+        strides, dilations = (each and [each[i] for i in order] for each in (strides, dilations))
+    elif data_format not in (None, "NDHWC"):
+        raise ValueError(f"data_format must be 'NDHWC' or 'NCDHW', not {data_format!r}")
+    attrs = {"strides": strides, "padding": padding, "dilations": dilations}
+    return raw.Conv3DBackpropFilterV2(input, filter_sizes, out_backprop, name=name, **attrs)
+
+
 def max_pool3d(
     input: Any,
     ksize: Any,
@@ -244,16 +265,20 @@ def local_response_normalization(
 
 
 def batch_norm_with_global_normalization(
-    t: Any,
-    m: Any,
-    v: Any,
-    beta: Any,
-    gamma: Any,
-    variance_epsilon: Any,
-    scale_after_normalization: bool,
+    t: Any = None,
+    m: Any = None,
+    v: Any = None,
+    beta: Any = None,
+    gamma: Any = None,
+    variance_epsilon: Any = None,
+    scale_after_normalization: bool | None = None,
     name: str | None = None,
+    input: Any = None,
+    mean: Any = None,
+    variance: Any = None,
 ) -> Tensor:
     """The first form of batch_normalization."""
+    t, m, v = either(t=t, input=input), either(m=m, mean=mean), either(v=v, variance=variance)
     return nn_ops.batch_normalization(
         t, m, v, beta, gamma if scale_after_normalization else None, variance_epsilon, name
     )

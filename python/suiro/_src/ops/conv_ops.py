@@ -272,13 +272,4 @@ def max_pool2d(
     return max_pool(input, ksize, strides, padding, data_format, name or "MaxPool2d")
 
 
-def avg_pool2d(
-    input: Any,
-    ksize: Any,
-    strides: Any,
-    padding: str,
-    data_format: str = "NHWC",
-    name: str | None = None,
-) -> Tensor:
-    """`avg_pool`, under its later name."""
-    return avg_pool(input, ksize, strides, padding, data_format, name)
+avg_pool2d = avg_pool

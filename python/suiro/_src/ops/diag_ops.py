@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Real
 from typing import Any
 
 from suiro import _engine
@@ -30,18 +31,41 @@ def diag_part(input: Any, name: str | None = None) -> Tensor:
     return raw.DiagPart(input, name=name)
 
 
-def matrix_diag(diagonal: Any, name: str | None = None) -> Tensor:
+def _require_defaults(**pairs: tuple[Any, int]) -> None:
+    """TensorFlow 1.15 takes these arguments, and ignores them."""
+    for argument, (given, default) in pairs.items():
+        if not (isinstance(given, Real) and given == default):
+            raise NotImplementedError(
+                f"suiro supports only the main diagonal, with {argument}={default}, not {given!r}"
+            )
+
+
+def matrix_diag(
+    diagonal: Any,
+    name: str | None = None,
+    k: Any = 0,
+    num_rows: Any = -1,
+    num_cols: Any = -1,
+    padding_value: Any = 0,
+) -> Tensor:
     """A diagonal matrix for each vector in the last axis of `diagonal`."""
+    _require_defaults(
+        k=(k, 0), num_rows=(num_rows, -1), num_cols=(num_cols, -1), padding_value=(padding_value, 0)
+    )
     return raw.MatrixDiag(diagonal, name=name)
 
 
-def matrix_diag_part(input: Any, name: str | None = None) -> Tensor:
-    """The diagonal of each matrix in `input`."""
+def matrix_diag_part(
+    input: Any, name: str | None = None, k: Any = 0, padding_value: Any = 0
+) -> Tensor:
+    """The diagonal of each matrix in `input`. The main diagonal needs no padding."""
+    _require_defaults(k=(k, 0))
     return raw.MatrixDiagPart(input, name=name)
 
 
-def matrix_set_diag(input: Any, diagonal: Any, name: str | None = None) -> Tensor:
+def matrix_set_diag(input: Any, diagonal: Any, name: str | None = None, k: Any = 0) -> Tensor:
     """The matrices in `input`, with new diagonals."""
+    _require_defaults(k=(k, 0))
     return raw.MatrixSetDiag(input, diagonal, name=name)
 
 

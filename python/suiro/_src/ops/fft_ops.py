@@ -43,3 +43,22 @@ fft, fft2d, fft3d = _complex("FFT"), _complex("FFT2D"), _complex("FFT3D")
 ifft, ifft2d, ifft3d = _complex("IFFT"), _complex("IFFT2D"), _complex("IFFT3D")
 rfft, rfft2d, rfft3d = _real("RFFT", 1), _real("RFFT2D", 2), _real("RFFT3D", 3)
 irfft, irfft2d, irfft3d = _real("IRFFT", 1), _real("IRFFT2D", 2), _real("IRFFT3D", 3)
+
+
+def _shifted(x: Any, axes: Any, sign: int) -> Tensor:
+    x = convert_to_tensor(x)
+    axes = raw.Range(0, raw.Rank(x), 1) if axes is None else raw.Reshape(axes, [-1])
+    sizes = raw.GatherV2(raw.Shape(x), axes % raw.Rank(x), 0)
+    return raw.Roll(x, sign * (sizes // 2), axes)
+
+
+def fftshift(x: Any, axes: Any = None, name: str | None = None) -> Tensor:
+    """A spectrum with the zero frequency moved to the middle of `axes`, or of every axis."""
+    with name_scope(name, "fftshift", [x]):
+        return _shifted(x, axes, 1)
+
+
+def ifftshift(x: Any, axes: Any = None, name: str | None = None) -> Tensor:
+    """The inverse of `fftshift`."""
+    with name_scope(name, "ifftshift", [x]):
+        return _shifted(x, axes, -1)

@@ -139,3 +139,12 @@ def custom_gradient(f: Callable[..., Any]) -> Callable[..., Any]:
         )
 
     return decorated
+
+
+def grad_pass_through(f: Callable[..., Any]) -> Callable[..., Any]:
+    """`f`, with the gradient of the identity."""
+
+    def passed_on(*grads: Any, variables: Any = None) -> Any:
+        return grads if variables is None else (grads, [None] * len(variables))
+
+    return functools.wraps(f)(custom_gradient(lambda *args: (f(*args), passed_on)))

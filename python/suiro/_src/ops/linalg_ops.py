@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
 from suiro._src.ops import cond_ops, matmul_ops
 
@@ -134,3 +136,55 @@ def qr(input: Any, full_matrices: bool = False, name: str | None = None) -> Any:
 def cross(a: Any, b: Any, name: str | None = None) -> Tensor:
     """The cross products of the 3-vectors along the last axis."""
     return raw.Cross(a, b, name=name)
+
+
+def _largest_side_in_epsilons(a: Tensor) -> Tensor:
+    if not a.dtype.is_floating:
+        raise TypeError(f"the matrix must be floating-point, not {a.dtype.name}")
+    side = raw.Cast(raw.Max(raw.Shape(a)[-2:], 0), DstT=a.dtype.base_dtype)
+    return side * float(np.finfo(a.dtype.as_numpy_dtype).eps)
+
+
+def matrix_rank(
+    a: Any, tol: Any = None, validate_args: bool = False, name: str | None = None
+) -> Tensor:
+    """The number of singular values above `tol`, or else above the rounding error."""
+    with name_scope(name, "matrix_rank", [a]):
+        a = convert_to_tensor(a, preferred_dtype="float32", name="a")
+        noise, values = _largest_side_in_epsilons(a), svd(a, compute_uv=False)
+        tol = noise * values[..., :1] if tol is None else tol
+        return raw.Sum(raw.Cast(values > tol, DstT="int32"), -1)
+
+
+def pinv(a: Any, rcond: Any = None, validate_args: bool = False, name: str | None = None) -> Tensor:
+    """The pseudo-inverse, which leaves out singular values up to `rcond` times the largest."""
+    with name_scope(name, "pinv", [a]):
+        a = convert_to_tensor(a, name="a")
+        noise, (values, u, v) = _largest_side_in_epsilons(a), svd(a)
+        rcond = 10 * noise if rcond is None else convert_to_tensor(rcond, values.dtype)
+        is_kept = raw.Cast(values > rcond[..., None] * values[..., :1], DstT=values.dtype)
+        return matmul_ops.matmul(v * raw.DivNoNan(is_kept, values)[..., None, :], u, adjoint_b=True)
+
+
+def tridiagonal_matmul(
+    diagonals: Any, rhs: Any, diagonals_format: str = "compact", name: str | None = None
+) -> Tensor:
+    """The product with a matrix that is given whole, or by its upper, main and lower diagonals.
+
+    Those are a "sequence", or "compact" rows. The upper's last and the lower's first are not used.
+    """
+    with name_scope(name, "tridiagonal_matmul", [rhs]):
+        if diagonals_format == "matrix":
+            return matmul_ops.matmul(raw.MatrixBandPart(diagonals, 1, 1), rhs)
+        if diagonals_format == "compact":
+            diagonals = raw.Unpack(diagonals, num=3, axis=-2)
+        elif diagonals_format != "sequence":
+            raise ValueError(f"the format is compact, sequence or matrix, not {diagonals_format!r}")
+        upper, main, lower = (convert_to_tensor(each)[..., None] for each in diagonals)
+        rhs = convert_to_tensor(rhs, main.dtype.base_dtype)
+        for each in (upper, main, lower):
+            each.shape[:-1].assert_is_compatible_with(rhs.shape[:-1])
+        edge = raw.ZerosLike(rhs[..., :1, :])
+        above = raw.ConcatV2([upper[..., :-1, :] * rhs[..., 1:, :], edge], -2)
+        below = raw.ConcatV2([edge, lower[..., 1:, :] * rhs[..., :-1, :]], -2)
+        return main * rhs + above + below

@@ -159,6 +159,13 @@ def divide_no_nan(x: Any, y: Any, name: str | None = None) -> Tensor:
     return raw.DivNoNan(x, y, name=name or "div_no_nan")
 
 
+def reciprocal_no_nan(x: Any, name: str | None = None) -> Tensor:
+    """1 / x, or 0 where `x` is 0."""
+    with name_scope(name, "reciprocal_no_nan", [x]) as scope:
+        x = convert_to_tensor(x, name="x")
+        return raw.DivNoNan(convert_to_tensor(1, x.dtype.base_dtype, "one"), x, name=scope)
+
+
 def multiply_no_nan(x: Any, y: Any, name: str | None = None) -> Tensor:
     """x * y, and 0 where `y` is 0, whatever `x` is."""
     return raw.MulNoNan(x, y, name=name or "multiply_no_nan")

@@ -6,7 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from suiro import _engine
-from suiro._src.framework import Tensor, raw
+from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
 from suiro._src.framework.dtypes import int64
 from suiro._src.ops.arguments import either
 
@@ -245,11 +245,30 @@ def _matrix_norm(
     if ord == float("inf"):
         return _engine.matrix_norm(tensor, columns, rows, keepdims, name)
     if ord == 2:
-        raise NotImplementedError(
-            "a matrix's 2-norm needs its singular values, which suiro does not support; "
-            "ord='fro' is the root of the sum of squares"
-        )
+        return _spectral_norm(tensor, [rows, columns], keepdims, name)
     raise ValueError(f"a matrix norm's ord must be 'fro', 'euclidean', 1, 2 or inf, not {ord!r}")
+
+
+def _spectral_norm(tensor: Any, axes: list[Any], keepdims: bool, name: str | None) -> Tensor:
+    with name_scope(name, "norm", [tensor]):
+        tensor = convert_to_tensor(tensor)
+        rank = raw.Rank(tensor)
+        own = (axes + rank) % rank
+        order = raw.ConcatV2([raw.ListDiff(raw.Range(0, rank, 1), own)[0], own], 0)
+        largest = reduce_max(raw.Svd(raw.Transpose(tensor, order), compute_uv=False)[0], -1)
+        if not keepdims:
+            return largest
+        return raw.Transpose(largest[..., None, None], raw.InvertPermutation(order))
+
+
+def normalize(
+    tensor: Any, ord: Any = "euclidean", axis: Any = None, name: str | None = None
+) -> tuple[Tensor, Tensor]:
+    """`tensor` over its `norm`, and that norm with its axes kept."""
+    with name_scope(name, "normalize", [tensor]):
+        tensor = convert_to_tensor(tensor)
+        size = raw.Cast(norm(tensor, ord, axis, True), DstT=tensor.dtype.base_dtype)
+        return tensor / size, size
 
 
 def l2_normalize(

@@ -74,3 +74,10 @@ def extract_image_patches(
         padding=padding,
         name=name,
     )
+
+
+def extract_patches(
+    images: Any, sizes: Any, strides: Any, rates: Any, padding: str, name: str | None = None
+) -> Tensor:
+    """`extract_image_patches`, under its later name."""
+    return extract_image_patches(images, sizes, strides, rates, padding, name)

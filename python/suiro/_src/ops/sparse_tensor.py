@@ -94,6 +94,8 @@ class SparseTensor:
     def __mul__(self, dense: Any) -> SparseTensor:
         return self._combined(raw.SparseDenseCwiseMul, "mul", dense)
 
+    __rmul__ = __mul__
+
     def __truediv__(self, dense: Any) -> SparseTensor:
         return self._combined(raw.SparseDenseCwiseDiv, "truediv", dense)
 

@@ -134,3 +134,8 @@ def set_log_device_placement(enabled: bool) -> None:
 def get_log_device_placement() -> bool:
     """What set_log_device_placement was last given."""
     return gpu_defaults.log_placement
+
+
+def is_built_with_rocm() -> bool:
+    """Always False."""
+    return False

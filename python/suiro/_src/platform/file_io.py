@@ -29,23 +29,35 @@ def _as_op_error(action: str, path: Any) -> Iterator[None]:
 
 
 class GFile:
-    """A file that is opened on first use. Text is UTF-8, and sizes and positions count bytes."""
+    """A file that is opened on first use. Text is UTF-8, and sizes and positions count bytes.
+
+    As in TensorFlow, reading has a position of its own, and the first write empties the file unless
+    the mode appends.
+    """
 
     def __init__(self, name: Any, mode: str = "r") -> None:
         self.name, self.mode = name, mode
         self._access = mode.replace("b", "")
         if self._access not in ("r", "w", "a", "r+", "w+", "a+"):
             raise InvalidArgumentError(None, None, f"'{mode}' is not a mode such as r, wb or a+")
-        self._file: Any = None
+        self._writes_only = self._access in ("w", "a")
+        self._reader: Any = None
+        self._writer: Any = None
 
     def _opened(self, to_write: bool) -> Any:
         if "+" not in self._access and to_write == (self._access == "r"):
             use = "writing" if to_write else "reading"
             raise PermissionDeniedError(None, None, f"'{self.name}' is not open for {use}")
-        if self._file is None:
-            with _as_op_error("open", self.name):
-                self._file = open(local_path(self.name), self._access + "b")  # noqa: SIM115
-        return self._file
+        if to_write:
+            self._writer = self._writer or self._open("ab" if "a" in self._access else "wb")
+            return self._writer
+        self.flush()
+        self._reader = self._reader or self._open("rb")
+        return self._reader
+
+    def _open(self, mode: str) -> Any:
+        with _as_op_error("open", self.name):
+            return open(local_path(self.name), mode)
 
     def _decoded(self, data: bytes) -> Any:
         return data if "b" in self.mode else data.decode()
@@ -72,11 +84,11 @@ class GFile:
 
     def seek(self, offset: int | None = None, whence: int = 0, position: int | None = None) -> None:
         """Moves to `offset` from the start (0), from here (1) or from the end (2)."""
-        self._opened("r" not in self._access).seek(position if offset is None else offset, whence)
+        self._opened(self._writes_only).seek(position if offset is None else offset, whence)
 
     def tell(self) -> int:
         """The position."""
-        return self._opened("r" not in self._access).tell()
+        return self._opened(self._writes_only).tell()
 
     def seekable(self) -> bool:
         """True."""
@@ -89,14 +101,14 @@ class GFile:
 
     def flush(self) -> None:
         """Passes what was written to the system."""
-        if self._file is not None:
+        if self._writer is not None:
             with _as_op_error("write", self.name):
-                self._file.flush()
+                self._writer.flush()
 
     def close(self) -> None:
         """Closes it. Using it again opens it anew."""
-        file, self._file = self._file, None
-        if file is not None:
+        files, self._reader, self._writer = (self._reader, self._writer), None, None
+        for file in filter(None, files):
             with _as_op_error("write", self.name):
                 file.close()
 

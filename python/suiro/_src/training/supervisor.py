@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from suiro._src.checkpoint.saver import Saver
-from suiro._src.framework import Graph, GraphKeys, dtypes, get_collection, get_default_graph
+from suiro._src.framework import Graph, GraphKeys, dtypes, errors, get_collection, get_default_graph
 from suiro._src.queues.queue_runner import Coordinator, LooperThread
 from suiro._src.summary import summary_ops
 from suiro._src.summary.writer import FileWriter
@@ -238,3 +238,19 @@ class Supervisor:
                 self.stop(close_summary_writer=close_summary_writer)
             finally:
                 sess.close()
+
+
+def basic_train_loop(
+    supervisor: Supervisor,
+    train_step_fn: Any,
+    args: Any = None,
+    kwargs: Any = None,
+    master: str = "",
+) -> None:
+    """Calls `train_step_fn(session, ...)` until told to stop, with a new session after an abort."""
+    while True:
+        with suppress(errors.AbortedError):
+            with supervisor.managed_session(master) as session:
+                while not supervisor.should_stop():
+                    train_step_fn(session, *(args or ()), **(kwargs or {}))
+            return

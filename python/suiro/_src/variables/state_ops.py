@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from suiro import _engine
-from suiro._src.framework import Tensor
+from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
 from suiro._src.variables.variable import write
 
 
@@ -104,3 +104,18 @@ def scatter_nd_sub(
 ) -> Any:
     """Subtracts from the parts at the coordinates in `indices`, and gives the new value."""
     return write("ScatterNdSub", ref, [indices, updates], name)
+
+
+def batch_scatter_update(
+    ref: Any, indices: Any, updates: Any, use_locking: bool = True, name: str | None = None
+) -> Any:
+    """A `scatter_update` for each position of all but the last axis of `indices`."""
+    with name_scope(name, "batch_scatter_update", [indices, updates]):
+        indices = convert_to_tensor(indices, name="indices")
+        if indices.shape.ndims is None:
+            raise ValueError("the rank of indices must be known; give it with set_shape")
+        positions = raw.Where(raw.Fill(raw.Shape(indices), True))[:, :-1]
+        chosen = raw.Cast(raw.Reshape(indices, [-1, 1]), DstT=positions.dtype)
+        shape = raw.ConcatV2([raw.Shape(indices), [indices.shape.ndims]], 0)
+        places = raw.Reshape(raw.ConcatV2([positions, chosen], 1), shape)
+        return scatter_nd_update(ref, places, updates, use_locking)

@@ -65,6 +65,11 @@ class Template:
         return self._collection(GraphKeys.TRAINABLE_VARIABLES)
 
     @property
+    def non_trainable_variables(self) -> list[Any]:
+        trainable = set(self.trainable_variables)
+        return [each for each in self.global_variables if each not in trainable]
+
+    @property
     def global_variables(self) -> list[Any]:
         return self._collection(GraphKeys.GLOBAL_VARIABLES)
 
@@ -75,6 +80,9 @@ class Template:
     @property
     def variables(self) -> list[Any]:
         return self.global_variables + self.local_variables
+
+    weights, trainable_weights = variables, trainable_variables
+    non_trainable_weights = non_trainable_variables
 
 
 def make_template(

@@ -47,11 +47,15 @@ class VariableAggregation(enum.Enum):
 
 def is_trainable(trainable: Any, synchronization: Any) -> bool:
     """What `trainable` means when it may be None."""
-    if VariableSynchronization(synchronization or 0) is not VariableSynchronization.ON_READ:
-        return trainable is None or bool(trainable)
-    if trainable:
-        raise ValueError("a variable that is synchronized ON_READ cannot be trainable")
-    return False
+    is_on_read = VariableSynchronization(synchronization or 0) is VariableSynchronization.ON_READ
+    return not is_on_read if trainable is None else bool(trainable)
+
+
+def is_trainable_weight(trainable: Any, synchronization: Any) -> bool:
+    """`is_trainable`, by the stricter rule of layers."""
+    if trainable and not is_trainable(None, synchronization):
+        raise ValueError("a layer's weight that is synchronized ON_READ cannot be trainable")
+    return is_trainable(trainable, synchronization)
 
 
 def variable_at(reference: Tensor) -> Variable:

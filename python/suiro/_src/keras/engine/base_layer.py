@@ -37,7 +37,7 @@ from suiro._src.variables.variable import (
     Variable,
     VariableAggregation,
     VariableSynchronization,
-    is_trainable,
+    is_trainable_weight,
 )
 from suiro._src.variables.variable_scope import VariableScope
 
@@ -327,7 +327,7 @@ class Layer(Owner, Connections, Module):
         check_keywords(self, kwargs, ("getter", "collections", "experimental_autocast"))
         dtype = as_dtype(dtype or self.dtype or backend.floatx())
         self._dtype = self._dtype or dtype.base_dtype.name
-        trainable = is_trainable(trainable, synchronization)
+        trainable = is_trainable_weight(trainable, synchronization)
         if initializer is None:
             if not (dtype.is_floating or dtype.is_integer or dtype.is_bool):
                 raise ValueError(f"the {dtype.name} '{name}' of '{self.name}' needs an initializer")
