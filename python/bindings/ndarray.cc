@@ -87,9 +87,10 @@ Tensor string_tensor(nb::handle value) {
   // While this thread holds the GIL, others can read what cannot change.
   std::atomic<bool> has_others = false;
   const auto is_bytes = [](PyObject* item) { return item != nullptr && PyBytes_CheckExact(item); };
-  const bool starts_with_bytes = tensor.size() > 0 && is_bytes(items[0]);
-  const double nanos_each =
-      15 + 0.05 * static_cast<double>(starts_with_bytes ? PyBytes_GET_SIZE(items[0]) : 0);
+  // Threads gain nothing on strings whose time goes to allocating, which another thread must undo.
+  const bool has_bytes = tensor.size() > 0 && is_bytes(items[0]);
+  const auto size = static_cast<double>(has_bytes ? PyBytes_GET_SIZE(items[0]) : 0);
+  const double nanos_each = has_bytes && size < 16 ? 10 : size < 1024 ? 0 : 0.05 * size;
   parallel_for(tensor.size(), nanos_each, [&](std::int64_t begin, std::int64_t end) {
     constexpr std::int64_t kAhead = 12;
     for (std::int64_t i = begin; i < end; ++i) {

@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include "core/parallel.h"
+#include "core/text.h"
 #include "formats/numbers.h"
 #include "ops/op.h"
 
@@ -94,7 +95,7 @@ void decode_kernel(KernelContext& c) {
               row, records[row]);
       copy_elements(c.input(i + 1), 0, out, row, 1);
     } else if (out.dtype() == DType::kString) {
-      out.data<std::string>()[row] = field;
+      set_string(out.data<std::string>()[row], field);
     } else {
       dispatch<float, double, std::int32_t, std::int64_t>(out.dtype(), [&]<class T>() {
         require(formats::parse_number(field, out.data<T>()[row]),

@@ -155,24 +155,76 @@ void shuffle_and_repeat_kernel(KernelContext& c) {
   });
 }
 
+/// Copies large components into their batch as they arrive, while they are in the cache, so that
+/// their memory serves the next element.
+class EarlyStack {
+ public:
+  explicit EarlyStack(std::int64_t size) : size_(size) {}
+
+  /// Such components of `row` become views of the batch.
+  void add(Element& row, std::int64_t index) {
+    if (index == 0) start(row);
+    for (std::size_t i = 0; i < batch_.size(); ++i) {
+      Tensor& all = batch_[i];
+      if (!all) continue;
+      if (row.size() != batch_.size() || row[i].dtype() != all.dtype() ||
+          row[i].shape() != all.shape().slice(1, all.rank())) {
+        all.reset();
+        continue;
+      }
+      copy_elements(row[i], 0, all, index * row[i].size(), row[i].size());
+      row[i] = all.view(index * row[i].size(), row[i].shape());
+    }
+  }
+
+  /// No tensor unless the component was stacked here, and there were all `count` rows.
+  Tensor take(std::size_t i, std::int64_t count) {
+    return count == size_ && i < batch_.size() ? std::move(batch_[i]) : Tensor();
+  }
+
+ private:
+  static constexpr std::size_t kLeastRowBytes = std::size_t{64} << 10;
+  /// A batch size may be far more than there are elements.
+  static constexpr std::size_t kMostBatchBytes = std::size_t{256} << 20;
+
+  void start(const Element& row) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::size_t bytes = row[i].byte_size();
+      if (!is_plain(row[i].dtype()) || bytes < kLeastRowBytes || size_ > kMostBatchBytes / bytes) {
+        continue;
+      }
+      batch_.resize(row.size());
+      batch_[i] = Tensor(row[i].dtype(), Shape{size_}.concat(row[i].shape()));
+    }
+  }
+
+  std::int64_t size_;
+  Element batch_;
+};
+
 using Join = std::function<Tensor(std::span<const Element>, std::size_t component)>;
 
 /// Inputs 1 and 2 are the batch size and whether to drop a smaller last batch.
-void set_batches(KernelContext& c, const Join& join) {
+void set_batches(KernelContext& c, bool only_stacks, const Join& join) {
   const std::int64_t size = integer_from(c, 1, "batch_size", 1);
   const std::int64_t least = scalar_at(c, 2, "drop_remainder").item<bool>() ? size : 1;
-  set_dataset(c, [input = input_of(c), size, least, join] {
-    return [input = input.open(), size, least, join,
+  set_dataset(c, [input = input_of(c), size, least, only_stacks, join] {
+    return [input = input.open(), size, least, only_stacks, join,
             rows = std::vector<Element>()](Element& batch) mutable {
+      EarlyStack early(size);
       std::int64_t count = 0;
       for (; count < size; ++count) {
         if (count == std::ssize(rows)) rows.emplace_back();
         if (!input.next(rows[count])) break;
+        if (only_stacks) early.add(rows[count], count);
       }
       if (count < least) return false;
       const auto taken = std::span(rows).first(count);
       batch.resize(rows[0].size());
-      for (std::size_t i = 0; i < batch.size(); ++i) batch[i] = join(taken, i);
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        batch[i] = early.take(i, count);
+        if (!batch[i]) batch[i] = join(taken, i);
+      }
       for (Element& row : taken) row.clear();
       return true;
     };
@@ -189,12 +241,14 @@ void padded_batch_kernel(KernelContext& c) {
     }
     scalar_at(c, 3 + count + i, "a padding value");
   }
-  set_batches(c, [shapes, padding = retained_inputs(c, 3 + count)](std::span<const Element> rows,
-                                                                   std::size_t i) {
-    require(rows[0].size() == shapes.size(), "there are {} padded shapes for {} components",
-            shapes.size(), rows[0].size());
-    return pad_component(rows, i, shapes[i], padding[i]);
-  });
+  set_batches(c, /*only_stacks=*/false,
+              [shapes, padding = retained_inputs(c, 3 + count)](std::span<const Element> rows,
+                                                                std::size_t i) {
+                require(rows[0].size() == shapes.size(),
+                        "there are {} padded shapes for {} components", shapes.size(),
+                        rows[0].size());
+                return pad_component(rows, i, shapes[i], padding[i]);
+              });
 }
 
 void unbatch_kernel(KernelContext& c) {
@@ -300,7 +354,7 @@ void register_dataset_ops(Registry& ops) {
       SUIRO_STAGE(", buffer_size: int64, seed: int64, seed2: int64, count: int64"),
       shuffle_and_repeat_kernel);
   add("BatchDatasetV2", SUIRO_STAGE(", batch_size: int64, drop_remainder: bool"),
-      [](KernelContext& c) { set_batches(c, stack_component); });
+      [](KernelContext& c) { set_batches(c, /*only_stacks=*/true, stack_component); });
   add("PaddedBatchDatasetV2",
       SUIRO_STAGE(", batch_size: int64, drop_remainder: bool, padded_shapes: N*int64,"
                   " padding_values: T; T: list(type), N: int"),

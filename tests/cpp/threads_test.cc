@@ -138,6 +138,28 @@ TEST_F(Threads, ShareAPrefetchingIterator) {
   EXPECT_EQ(code_of_run(session, next), Code::kOutOfRange);
 }
 
+TEST_F(Threads, ParallelStagesGiveWhatSequentialOnesDo) {
+  const auto numbers = [](const Input& calls) {
+    const auto run_of = [](const Outputs& x) { return datasets::range(x[0], x[0] + 5); };
+    const auto noisy = [](const Outputs& x) {
+      const Output noise = random_uniform({20000}, 0, 9, int64, 1);
+      return Outputs{x[0] + reduce_sum(noise)};
+    };
+    const Outputs batch = datasets::range(50)
+                              .interleave(run_of, 3, {.parallel_calls = calls})
+                              .map(noisy, calls)
+                              .take(12)
+                              .repeat(4)
+                              .batch(48)
+                              .one_shot_iterator()
+                              .get_next();
+    return Session(default_graph(), {.threads = kThreadCount})
+        .run(batch[0])
+        .to_vector<std::int64_t>();
+  };
+  EXPECT_EQ(numbers(kThreadCount), numbers({}));
+}
+
 TEST_F(Threads, ClosingEndsLoopsAndWaits) {
   const Attrs types = {{"component_types", std::vector{int32}}};
   const Output wait = call("QueueDequeueV2", {call("FIFOQueueV2", {}, types)}, types);

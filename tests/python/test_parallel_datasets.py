@@ -215,6 +215,15 @@ def test_closing_the_session_ends_the_wait(sess):
     gate.set()
 
 
+def test_batches_of_large_elements(sess):
+    rows = Dataset.range(11).map(lambda i: (i, tf.fill([9000 + tf.to_int32(i < 1)], i)), 2)
+    mismatch, whole, rest = drained(sess, rows.batch(4))
+    assert mismatch is tf.errors.InvalidArgumentError
+    for (numbers, large), expected in [(whole, [4, 5, 6, 7]), (rest, [8, 9, 10])]:
+        assert numbers.tolist() == expected
+        np.testing.assert_equal(large, np.repeat(numbers[:, None], 9000, 1))
+
+
 def test_a_count_of_calls_may_be_fed_but_not_be_zero(sess):
     calls = tf.placeholder(tf.int32, [])
     iterator = Dataset.range(3).map(slowly, calls).batch(3).make_initializable_iterator()

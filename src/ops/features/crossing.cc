@@ -159,8 +159,9 @@ void cross_features_kernel(KernelContext& c) {
     if (values.dtype() == int64) return text + std::to_string(values.data<std::int64_t>()[i]);
     return text += values.data<std::string>()[i];
   };
-  const double nanos_each = (is_hashed ? 20.0 : 100.0) * static_cast<double>(starts.back()) /
-                            static_cast<double>(rows + 1);
+  // Strings take their time in allocating, which threads do not shorten.
+  const double nanos_each =
+      (is_hashed ? 20.0 : 0.0) * static_cast<double>(starts.back()) / static_cast<double>(rows + 1);
   parallel_for(rows, nanos_each, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t row = begin; row < end; ++row) {
       if (lengths[row] == 0) continue;

@@ -13,7 +13,7 @@ namespace suiro {
 namespace {
 
 /// No two integers have the same hash, since each step can be undone.
-std::uint64_t hash_of_key(const Tensor& keys, std::int64_t i) {
+[[gnu::always_inline]] inline std::uint64_t hash_of_key(const Tensor& keys, std::int64_t i) {
   if (keys.dtype() == DType::kString) {
     const std::string& text = keys.data<std::string>()[i];
     return util::Fingerprint64(text.data(), text.size());
@@ -47,7 +47,8 @@ void KeyIndex::for_each_hash(const Tensor& keys, std::int64_t begin, std::int64_
   }
 }
 
-std::size_t KeyIndex::place_of(const Tensor& keys, std::int64_t i, std::uint64_t hash) const {
+[[gnu::always_inline]] inline std::size_t KeyIndex::place_of(const Tensor& keys, std::int64_t i,
+                                                             std::uint64_t hash) const {
   for (std::size_t place = hash;; ++place) {
     place &= slots_.size() - 1;
     const Slot& slot = slots_[place];
@@ -61,10 +62,16 @@ std::size_t KeyIndex::place_of(const Tensor& keys, std::int64_t i, std::uint64_t
 
 std::vector<std::int64_t> KeyIndex::find(const Tensor& keys) const {
   std::vector<std::int64_t> numbers(keys.size());
-  const double nanos_each = dtype() == DType::kString ? 30 : 10;
+  const bool has_strings = dtype() == DType::kString;
+  const std::size_t mask = slots_.size() - 1;
+  const double nanos_each = has_strings ? 30 : 10;
   parallel_for(keys.size(), nanos_each, [&](std::int64_t begin, std::int64_t end) {
     for_each_hash(keys, begin, end, [&](std::int64_t i, std::uint64_t hash) {
-      numbers[i] = slots_[place_of(keys, i, hash)].number;
+      // Which of its first two slots has a key cannot be predicted, so that takes no branch.
+      const Slot& first = slots_[hash & mask];
+      const Slot& likely = slots_[(hash + static_cast<int>(first.hash != hash)) & mask];
+      const bool is_settled = !has_strings && likely.hash == hash && likely.number != kAbsent;
+      numbers[i] = is_settled ? likely.number : slots_[place_of(keys, i, hash)].number;
     });
   });
   return numbers;

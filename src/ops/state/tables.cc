@@ -3,6 +3,7 @@
 
 #include "core/mutex.h"
 #include "core/parallel.h"
+#include "core/text.h"
 #include "formats/file.h"
 #include "formats/numbers.h"
 #include "ops/forerunner.h"
@@ -45,18 +46,33 @@ class Table final : public Resource, public std::enable_shared_from_this<Table> 
     const std::shared_lock lock(mutex_);
     require_ready();
     const std::vector<int64_t> rows = rows_.find(keys);
-    // An id is copied in line, which lets the cache misses of many rows overlap.
+    const auto row_bytes = static_cast<int64_t>(width_ * size_of(value_dtype()));
     const auto copy_rows = [&](const auto& copy) {
       parallel_for(keys.size(), 5, [&](int64_t begin, int64_t end) {
         for (int64_t i = begin; i < end; ++i) {
+          constexpr int64_t kAhead = 8;
+          if (i + kAhead < end && rows[i + kAhead] != KeyIndex::kAbsent) {
+            __builtin_prefetch(static_cast<const char*>(values_.raw()) +
+                               rows[i + kAhead] * row_bytes);
+          }
           const bool is_there = rows[i] != KeyIndex::kAbsent;
           copy(is_there ? values_ : fallback, is_there ? rows[i] : has_one_fallback ? 0 : i, i);
         }
       });
     };
     if (value_dtype() == int64 && width_ == 1) {
-      copy_rows([out = found.data<int64_t>()](const Tensor& from, int64_t row, int64_t i) {
-        out[i] = from.data<int64_t>()[row];
+      const int64_t* sources[] = {fallback.data<int64_t>(), values_.data<int64_t>()};
+      const int64_t step = has_one_fallback ? 0 : 1;
+      auto* out = found.data<int64_t>();
+      parallel_for(keys.size(), 2, [&](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i) {
+          const bool is_there = rows[i] != KeyIndex::kAbsent;
+          out[i] = sources[static_cast<int>(is_there)][is_there ? rows[i] : i * step];
+        }
+      });
+    } else if (value_dtype() == DType::kString && width_ == 1) {
+      copy_rows([out = found.data<string>()](const Tensor& from, int64_t row, int64_t i) {
+        set_string(out[i], from.data<string>()[row]);
       });
     } else {
       copy_rows([&](const Tensor& from, int64_t row, int64_t i) {

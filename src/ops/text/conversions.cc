@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "core/text.h"
 #include "formats/numbers.h"
 #include "ops/text/text_op.h"
 
@@ -98,20 +99,25 @@ void as_string_kernel(KernelContext& c) {
   const DType wide = is_complex(dtype) ? complex128 : is_floating(dtype) ? float64 : int64;
   const Tensor input = c.input(0).cast(wide);
   auto* out = c.allocate().data<string>();
-  for_each_text(input.size(), wide == int64 ? 20 : 80, [&](int64_t i) {
-    if (dtype == DType::kBool) {
-      out[i] = input.data<int64_t>()[i] != 0 ? string_view("true") : string_view("false");
-    } else if (is_unsigned(dtype)) {
-      out[i] = print(static_cast<unsigned long long>(input.data<int64_t>()[i]));
-    } else if (wide == int64) {
-      out[i] = print(static_cast<long long>(input.data<int64_t>()[i]));
-    } else if (wide == float64) {
-      out[i] = print(input.data<double>()[i]);
-    } else {
-      const auto z = input.data<std::complex<double>>()[i];
-      out[i] = fmt::format("({},{})", print(z.real()), print(z.imag()));
-    }
-  });
+  for_each_text(input.size(),
+                dtype == DType::kBool ? 0
+                : wide == int64       ? 20
+                                      : 80,
+                [&](int64_t i) {
+                  if (dtype == DType::kBool) {
+                    set_string(out[i],
+                               input.data<int64_t>()[i] != 0 ? string_view("true") : "false");
+                  } else if (is_unsigned(dtype)) {
+                    out[i] = print(static_cast<unsigned long long>(input.data<int64_t>()[i]));
+                  } else if (wide == int64) {
+                    out[i] = print(static_cast<long long>(input.data<int64_t>()[i]));
+                  } else if (wide == float64) {
+                    out[i] = print(input.data<double>()[i]);
+                  } else {
+                    const auto z = input.data<std::complex<double>>()[i];
+                    out[i] = fmt::format("({},{})", print(z.real()), print(z.imag()));
+                  }
+                });
 }
 
 void to_number_kernel(KernelContext& c) {

@@ -1,6 +1,9 @@
 // Joining strings, and cutting or changing each by itself.
 #include <algorithm>
+#include <array>
+#include <cstring>
 
+#include "core/text.h"
 #include "formats/coding.h"
 #include "ops/integer_input.h"
 #include "ops/sparse/sparse_rows.h"
@@ -21,15 +24,30 @@ string_view stripped(string_view text) {
 
 /// `part(0)` to `part(count - 1)`, with one allocation.
 template <class Part>
-string joined_parts(int64_t count, string_view separator, const Part& part) {
+string joined_parts(int64_t count, const string& separator, const Part& part) {
+  // A string has room for this many bytes however short it is. Copying them all saves a call,
+  // and a branch on the length that cannot be predicted.
+  constexpr std::size_t kAlwaysThere = 16;
   std::size_t size = count > 0 ? (count - 1) * separator.size() : 0;
   for (int64_t i = 0; i < count; ++i) size += part(i).size();
-  string text(size, separator.empty() ? '\0' : separator[0]);
-  char* out = text.data();
+  std::array<char, 512> nearby;
+  const bool is_short = size + kAlwaysThere <= nearby.size();
+  string text(is_short ? 0 : size + kAlwaysThere, '\0');
+  char* out = is_short ? nearby.data() : text.data();
+  const auto append = [&](const string& piece) {
+    if (piece.size() <= kAlwaysThere && piece.capacity() >= kAlwaysThere - 1) {
+      std::memcpy(out, piece.data(), kAlwaysThere);
+    } else {
+      piece.copy(out, piece.size());
+    }
+    out += piece.size();
+  };
   for (int64_t i = 0; i < count; ++i) {
-    if (i > 0) out += separator.size() > 1 ? separator.copy(out, size) : separator.size();
-    out += part(i).copy(out, size);
+    if (i > 0) append(separator);
+    append(part(i));
   }
+  if (is_short) return {nearby.data(), size};
+  text.resize(size);
   return text;
 }
 
@@ -213,7 +231,7 @@ void substring_kernel(KernelContext& c) {
     if (part.size() == out.size()) return i;
     return part.size() == 1 ? 0 : broadcast_offset(i, out.shape(), part);
   };
-  for_each_text(out.size(), by_byte ? 15 : 50, [&](int64_t i) {
+  for_each_text(out.size(), by_byte ? 0 : 50, [&](int64_t i) {
     const string_view text = c.input(0).data<string>()[place_in(c.input(0), i)];
     const int64_t position = positions.data<int64_t>()[place_in(positions, i)];
     const int64_t length = lengths.data<int64_t>()[place_in(lengths, i)];
@@ -223,7 +241,7 @@ void substring_kernel(KernelContext& c) {
     const int64_t count = length < 0 ? size - first : std::min(length, size - first);
     const std::size_t begin = by_byte ? first : skip_characters(text, 0, first);
     const std::size_t end = by_byte ? first + count : skip_characters(text, begin, count);
-    out.data<string>()[i] = text.substr(begin, end - begin);
+    set_string(out.data<string>()[i], text.substr(begin, end - begin));
   });
 }
 

@@ -1,6 +1,7 @@
 // What the files of string ops share.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -8,6 +9,9 @@
 #include "ops/op.h"
 
 namespace suiro {
+
+/// A string that one thread allocates and another frees costs about this much more.
+inline constexpr double kForeignStringNanos = 80;
 
 /// What an op takes for one string, in nanoseconds.
 struct TextCost {
@@ -37,7 +41,8 @@ template <class Result = std::string, class Function>
 void map_strings(KernelContext& c, TextCost cost, const Function& function) {
   const auto* in = c.input(0).data<std::string>();
   auto* out = c.allocate().data<Result>();
-  for_each_text(c.input(0).size(), cost.of(c.input(0)),
+  const double handover = std::is_same_v<Result, std::string> ? kForeignStringNanos : 0;
+  for_each_text(c.input(0).size(), std::max(cost.of(c.input(0)) - handover, 0.0),
                 [&](std::int64_t i) { out[i] = function(in[i]); });
 }
 
