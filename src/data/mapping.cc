@@ -84,7 +84,8 @@ void parallel_map_kernel(KernelContext& c) {
          .pace = calls_host ? nullptr : caller.pace,
          .transform = [function](Element& element) { return apply(*function, element); },
          .calls = calls,
-         .draws_repeatedly = caller.effects.draws_repeatedly});
+         .draws_repeatedly = caller.effects.draws_repeatedly,
+         .may_guess = caller.effects.draws && !calls_host});
   });
 }
 

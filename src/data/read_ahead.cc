@@ -1,6 +1,7 @@
 #include "data/read_ahead.h"
 
 #include <deque>
+#include <map>
 #include <thread>
 
 #include "core/parallel.h"
@@ -19,6 +20,8 @@ constexpr std::chrono::microseconds kNap{500};
 // Quick elements are buffered to this much work for each thread, so that wakings are rare.
 constexpr double kBufferedNanos = 1e6;
 constexpr double kMostBufferedEach = 256;
+// Behind a buffer this long, a reader that naps holds nothing up.
+constexpr std::int64_t kLongBuffer = 16;
 constexpr int kSamplesAveraged = 256;
 constexpr double kMostSurpriseNanos = 5e5;
 constexpr std::chrono::seconds kTimeToEnd{1};
@@ -39,6 +42,9 @@ double nanos_to_hand_over(const Element& element) {
 
 /// What the reader and the workers share. Workers take turns to read the input, and then transform
 /// their elements side by side.
+///
+/// A transform's seeded draws are only claims until its element is delivered. A claim starts after
+/// those of earlier elements, so it waits for them, unless the stream has a steady habit.
 class Stage : public std::enable_shared_from_this<Stage> {
  public:
   Stage(Cursor input, ReadAhead settings)
@@ -65,6 +71,7 @@ class Stage : public std::enable_shared_from_this<Stage> {
       if (lasting_error_) std::rethrow_exception(lasting_error_);
       return false;
     }
+    settle_claims(lock, items_.front());
     Outcome outcome = std::move(items_.front().outcome);
     const std::vector<Draw> draws = std::move(items_.front().draws);
     items_.pop_front();
@@ -114,6 +121,26 @@ class Stage : public std::enable_shared_from_this<Stage> {
     std::uint64_t count;
   };
 
+  struct Claim : Draw {
+    std::uint64_t start;
+  };
+
+  /// How much each element has drawn from one stream.
+  struct Habit {
+    static constexpr int kSteadyAfter = 3;
+
+    bool is_steady() const { return !is_broken && seen >= kSteadyAfter; }
+    void note(std::uint64_t drawn) {
+      is_broken |= seen > 0 && drawn != count;
+      count = drawn;
+      seen = std::min(seen + 1, kSteadyAfter);
+    }
+
+    std::uint64_t count = 0;
+    int seen = 0;
+    bool is_broken = false;
+  };
+
   /// One element, from when its input is asked for until it is delivered. The mutex guards it.
   struct Item final : Forerunner {
     Item(Stage& stage, std::int64_t number) : stage(stage), number(number) {}
@@ -131,9 +158,9 @@ class Stage : public std::enable_shared_from_this<Stage> {
 
     std::uint64_t draw(std::atomic<std::uint64_t>& position, std::uint64_t count) override {
       Lock lock(stage.mutex_);
-      stage.wait_for_turn(lock, *this, &position);
+      if (has_input) return stage.claim(lock, *this, position, count);
+      stage.check_wanted();
       draws.push_back({&position, count});
-      if (!stage.settings_.draws_repeatedly) stage.pass_turn(*this, &position);
       return position.fetch_add(count);
     }
     void await_turn(const void* key) override {
@@ -149,12 +176,21 @@ class Stage : public std::enable_shared_from_this<Stage> {
       return is_made || std::ranges::find(passed, key) != passed.end();
     }
 
+    std::uint64_t claimed(const void* position) const {
+      std::uint64_t count = 0;
+      for (const Claim& claim : claims) count += claim.position == position ? claim.count : 0;
+      return count;
+    }
+
     Stage& stage;
     std::int64_t number;
     bool has_input = false;
     bool is_made = false;
     Outcome outcome;
+    /// Kept if the transform may have to be made again.
+    Element input;
     std::vector<Draw> draws;
+    std::vector<Claim> claims;
     std::vector<const void*> passed;
   };
 
@@ -185,7 +221,7 @@ class Stage : public std::enable_shared_from_this<Stage> {
   void wait_for_item(Lock& lock) {
     call_worker();
     is_awaited_.store(true, std::memory_order_relaxed);
-    if (capacity_ > settings_.capacity) {
+    if (capacity_ > settings_.capacity || (!settings_.transform && capacity_ >= kLongBuffer)) {
       const Waiting waiting(CurrentRun::watch());
       is_reader_napping_ = true;
       item_made_.wait_for(lock, kNap);
@@ -304,6 +340,7 @@ class Stage : public std::enable_shared_from_this<Stage> {
     is_reading_ = false;
     if (outcome.has_element && settings_.transform && !is_cancelled_) {
       item.has_input = true;
+      if (settings_.may_guess) item.input = outcome.element;
       call_worker();
       lock.unlock();
       const ComputeScope share(std::max(threads_ / settings_.calls, 1));
@@ -318,8 +355,13 @@ class Stage : public std::enable_shared_from_this<Stage> {
     --under_way_;
     --at_work_;
     item.is_made = true;
-    if (outcome.lost_place || (!outcome.has_element && !outcome.error)) end_with(outcome);
-    const bool is_out_of_memory = outcome.lost_place == Code::kResourceExhausted;
+    const bool is_last =
+        !item.has_input && (outcome.lost_place || (!outcome.has_element && !outcome.error));
+    if (is_last) end_with(outcome);
+    if (outcome.has_element) {
+      for (auto& [position, habit] : habits_) habit.note(item.claimed(position));
+    }
+    const bool is_out_of_memory = is_last && outcome.lost_place == Code::kResourceExhausted;
     item.outcome = std::move(outcome);
     if (is_out_of_memory) drop_items();
     turn_passed_.notify_all();
@@ -355,7 +397,46 @@ class Stage : public std::enable_shared_from_this<Stage> {
       while (!is_turn()) turn_passed_.wait(lock);
       ++at_work_;
     }
+    check_wanted();
+  }
+
+  void check_wanted() const {
     if (is_cancelled_) fail(Code::kCancelled, "the element is no longer wanted");
+  }
+
+  std::uint64_t claim(Lock& lock, Item& item, std::atomic<std::uint64_t>& position,
+                      std::uint64_t count) {
+    const Habit& habit = habits_[&position];
+    if (!settings_.may_guess || !habit.is_steady()) wait_for_turn(lock, item, &position);
+    std::uint64_t start = position + item.claimed(&position);
+    for (auto earlier = items_.begin(); &*earlier != &item; ++earlier) {
+      start += earlier->has_passed(&position) ? earlier->claimed(&position) : habit.count;
+    }
+    item.claims.push_back({{&position, count}, start});
+    if (!settings_.draws_repeatedly) pass_turn(item, &position);
+    return start;
+  }
+
+  /// Makes the first item's claims its draws. If it guessed wrong, the reader transforms it again.
+  void settle_claims(Lock& lock, Item& item) {
+    bool is_right = true;
+    for (const Claim& claim : item.claims)
+      is_right &= claim.position->fetch_add(claim.count) == claim.start;
+    if (!is_right && settings_.may_guess) {
+      for (const Claim& claim : item.claims) *claim.position -= claim.count;
+      item.claims.clear();
+      item.passed.clear();
+      item.is_made = false;
+      ++under_way_;
+      ++at_work_;
+      lock.unlock();
+      const Forerunner::Scope scope(&item);
+      Outcome outcome = attempt(settings_.transform, std::move(item.input));
+      lock.lock();
+      finish(item, std::move(outcome));
+      for (const Claim& claim : item.claims) *claim.position += claim.count;
+    }
+    item.draws.insert(item.draws.end(), item.claims.begin(), item.claims.end());
   }
 
   void pass_turn(Item& item, const void* key) {
@@ -378,6 +459,7 @@ class Stage : public std::enable_shared_from_this<Stage> {
   ConditionVariable item_made_;
   ConditionVariable turn_passed_;
   std::deque<Item> items_;
+  std::map<const void*, Habit> habits_;
   std::int64_t delivered_ = 0;
   std::int64_t capacity_;
   std::exception_ptr lasting_error_;

@@ -48,6 +48,8 @@ struct ReadAhead {
   int calls = 1;
   /// Whether one call may draw from a seeded stream more than once.
   bool draws_repeatedly = false;
+  /// Whether a call may guess its places in seeded streams, and be made again if it was wrong.
+  bool may_guess = false;
 };
 
 /// The elements and errors of `input`, in their order. Threads start again in a forked child.

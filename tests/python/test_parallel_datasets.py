@@ -53,6 +53,12 @@ def uneven_draws(i):
     return some + tf.cond(i % 3 > 0, lambda: tf.random_uniform([], seed=3), lambda: 0.0)
 
 
+def seldom_uneven(i):
+    with tf.control_dependencies([tf.Assert(slowly(i) % 10 < 9, [i])]):
+        count = 1 + tf.to_int32(tf.equal(i, 55))
+    return tf.random_uniform([count], seed=5)[0]
+
+
 def draws_in_a_loop(i):
     def step(k, total):
         return slowly(k) + 1, total + tf.random_uniform([], seed=4)
@@ -85,6 +91,7 @@ def run_of(i):
 PIPELINES = {
     "draws": lambda n: Dataset.range(40).map(noisy, n),
     "uneven draws": lambda n: Dataset.range(40).map(uneven_draws, n),
+    "draws that are seldom uneven": lambda n: Dataset.range(90).map(seldom_uneven, n),
     "draws in a loop": lambda n: Dataset.range(30).map(draws_in_a_loop, n),
     "unread draws": lambda n: (
         Dataset.range(99).map(uneven_draws, n).map(noisy_twin, n).take(3).repeat(6)
