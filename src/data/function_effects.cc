@@ -1,5 +1,6 @@
 #include "data/function_effects.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "graph/flow_context.h"

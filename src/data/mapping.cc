@@ -12,8 +12,8 @@ constexpr std::int64_t kAutotune = -1;
 constexpr std::int64_t kMostCalls = 128;
 // What threads cost for each element, whatever its size. Seeded draws make them wait for each
 // other.
-constexpr double kLeastMapNanos = 5000;
-constexpr double kLeastSeededMapNanos = 25000;
+constexpr double kLeastMapNanos = 10000;
+constexpr double kLeastSeededMapNanos = 40000;
 constexpr double kLeastInterleaveNanos = 3000;
 // A slow element then holds no thread up, and nor does a reader that is stacking a batch.
 constexpr std::int64_t kElementsPerCall = 4;

@@ -1,5 +1,6 @@
 #include "data/read_ahead.h"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <thread>
