@@ -17,6 +17,7 @@ from c_calls import time_c_calls
 from report import SUIRO, Report, Rows
 from worker import CASES, ONE_CORE, TF1, TF2, TF2_EAGER
 
+CLOSE_SPEED_UP = 1.5
 WORKER = Path(__file__).with_name("worker.py")
 
 
@@ -49,13 +50,18 @@ class Engine:
             self._process.communicate()
 
 
+def is_close_run(name: str, engines: dict[str, dict]) -> bool:
+    """Whether noise could decide the case, so that later passes time it again on every engine."""
+    return any(c.speed_up < CLOSE_SPEED_UP for c in Report({name: engines}).compared)
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="time only cases that match it")
     parser.add_argument("--tf2", metavar="PYTHON", help="an interpreter that has TensorFlow 2")
     parser.add_argument("--tf1", metavar="PYTHON", help="one that has TensorFlow 1.15")
     parser.add_argument("--c-api", metavar="PROGRAM", help="bench/c_api.cc, compiled")
-    parser.add_argument("--passes", type=int, default=2, help="each engine's best pass counts")
+    parser.add_argument("--passes", type=int, default=3, help="for close cases; the best counts")
     parser.add_argument("--show", type=int, default=40, help="how many of the worst to print")
     parser.add_argument("--out", type=Path, default=Path("build/bench"), help="where results go")
     parser.add_argument(
@@ -90,7 +96,10 @@ def main() -> int:
         engines = {name: Engine(name, launcher, log) for name, launcher in launchers.items()}
         for engine in engines.values():
             stack.callback(engine.close)
-        for name in names * args.passes:
+        for index, name in enumerate(names * args.passes):
+            if index >= len(names) and not is_close_run(name, rows[name]):
+                continue
+
             for who in (SUIRO, *CASES[name].peers):
                 if who in engines and who not in recalled.get(name, ()):
                     row = engines[who].measure(name)

@@ -25,6 +25,8 @@ TWINS = {
     "ApplyAdaMax": "ResourceApplyAdaMax",
     "ApplyAdagradV2": "ResourceApplyAdagradV2",
     "BatchNormWithGlobalNormalization": "FusedBatchNorm",
+    "InitializeTable": "LookupTableImportV2",
+    "InitializeTableV2": "LookupTableImportV2",
     "Inv": "Reciprocal",
     "PyFuncStateless": "PyFunc",
     "RestoreSlice": "RestoreV2",
