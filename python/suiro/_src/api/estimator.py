@@ -11,6 +11,27 @@ export(
 )
 
 export(
+    "estimator.canned",
+    "BaselineEstimator DNNEstimator DNNLinearCombinedEstimator LinearEstimator",
+    to="tf.estimator",
+)
+
+export("estimator.head", "Head", to="tf.estimator")
+export("estimator.head", "MultiHead", to="tf.estimator", alias="tf.contrib.estimator.multi_head")
+export(
+    "estimator.heads",
+    "BinaryClassHead LogisticRegressionHead MultiClassHead MultiLabelHead PoissonRegressionHead "
+    "RegressionHead",
+    to="tf.estimator",
+)
+export(
+    "estimator.heads",
+    "binary_classification_head logistic_regression_head multi_class_head multi_label_head "
+    "poisson_regression_head regression_head",
+    to="tf.contrib.estimator",
+)
+
+export(
     "estimator.early_stopping",
     "make_early_stopping_hook stop_if_higher_hook stop_if_lower_hook "
     "stop_if_no_decrease_hook stop_if_no_increase_hook",

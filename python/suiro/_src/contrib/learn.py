@@ -13,7 +13,8 @@ from suiro._src import proto
 from suiro._src.contrib.feature_columns import real_valued_column
 from suiro._src.estimator import estimator, specs
 from suiro._src.estimator.canned_models import Tower, deep_tower, linear_tower, model_of
-from suiro._src.estimator.heads import ClassificationHead, Head, RegressionHead
+from suiro._src.estimator.head import Head
+from suiro._src.estimator.heads import classification_head, regression_head
 from suiro._src.estimator.inputs import numpy_input_fn
 from suiro._src.framework import GraphKeys, control_dependencies, get_default_graph
 from suiro._src.keras import activations
@@ -322,7 +323,7 @@ class DNNClassifier(_Classifier):
         config: Any = None,
         feature_engineering_fn: Any = None,
     ) -> None:
-        head = ClassificationHead(n_classes, weight_column_name, None, _MEAN)
+        head = classification_head(n_classes, weight_column_name, None, _MEAN)
         tower = _deep(feature_columns, hidden_units, optimizer, activation_fn, dropout)
         options = model_dir, config, feature_engineering_fn
         self._start(head, [tower], gradient_clip_norm, enable_centered_bias, *options)
@@ -346,7 +347,7 @@ class DNNRegressor(_Regressor):
         feature_engineering_fn: Any = None,
         label_dimension: int = 1,
     ) -> None:
-        head = RegressionHead(label_dimension, weight_column_name, _MEAN)
+        head = regression_head(weight_column_name, label_dimension, _MEAN)
         tower = _deep(feature_columns, hidden_units, optimizer, activation_fn, dropout)
         options = model_dir, config, feature_engineering_fn
         self._start(head, [tower], gradient_clip_norm, enable_centered_bias, *options)
@@ -368,7 +369,7 @@ class LinearClassifier(_Classifier):
         config: Any = None,
         feature_engineering_fn: Any = None,
     ) -> None:
-        head = ClassificationHead(n_classes, weight_column_name, None, _MEAN)
+        head = classification_head(n_classes, weight_column_name, None, _MEAN)
         options = gradient_clip_norm, enable_centered_bias, model_dir, config
         self._start(head, [_wide(feature_columns, optimizer)], *options, feature_engineering_fn)
 
@@ -389,7 +390,7 @@ class LinearRegressor(_Regressor):
         config: Any = None,
         feature_engineering_fn: Any = None,
     ) -> None:
-        head = RegressionHead(label_dimension, weight_column_name, _MEAN)
+        head = regression_head(weight_column_name, label_dimension, _MEAN)
         options = gradient_clip_norm, enable_centered_bias, model_dir, config
         self._start(head, [_wide(feature_columns, optimizer)], *options, feature_engineering_fn)
 
@@ -426,7 +427,7 @@ class DNNLinearCombinedClassifier(_Classifier):
         if not towers:
             raise ValueError("give linear_feature_columns, dnn_feature_columns or both")
         self._counts_each_tower = not fix_global_step_increment_bug
-        head = ClassificationHead(n_classes, weight_column_name, None, _MEAN)
+        head = classification_head(n_classes, weight_column_name, None, _MEAN)
         options = model_dir, config, feature_engineering_fn
         self._start(head, towers, gradient_clip_norm, enable_centered_bias, *options)
 

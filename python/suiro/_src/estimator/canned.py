@@ -13,7 +13,8 @@ from suiro._src.estimator.canned_models import (
     model_of,
 )
 from suiro._src.estimator.estimator import Estimator
-from suiro._src.estimator.heads import ClassificationHead, RegressionHead
+from suiro._src.estimator.head import Head
+from suiro._src.estimator.heads import classification_head, regression_head
 from suiro._src.feature_column.dense import numeric_column
 from suiro._src.feature_column.layers import make_parse_example_spec
 from suiro._src.framework import dtypes
@@ -22,6 +23,12 @@ from suiro._src.losses import losses
 from suiro._src.ops import nn_ops
 
 _SUM = losses.Reduction.SUM
+
+
+def _linear_model(head: Head, columns: Any, optimizer: Any, partitioner: Any, combiner: str) -> Any:
+    rate = 0.2 if optimizer else min(0.2, 1 / math.sqrt(len(columns)))
+    tower = linear_tower(columns, optimizer or "Ftrl", rate, partitioner, combiner)
+    return model_of(head, tower, slots_in_scope=True)
 
 
 def _wide_and_deep(
@@ -73,7 +80,7 @@ class DNNClassifier(Estimator):
         loss_reduction: str = _SUM,
         batch_norm: bool = False,
     ) -> None:
-        head = ClassificationHead(n_classes, weight_column, label_vocabulary, loss_reduction)
+        head = classification_head(n_classes, weight_column, label_vocabulary, loss_reduction)
         settings = activation_fn, dropout, input_layer_partitioner, batch_norm
         tower = deep_tower(feature_columns, hidden_units, optimizer, 0.05, *settings)
         model_fn = model_of(head, tower, slots_in_scope=True)
@@ -97,12 +104,8 @@ class LinearClassifier(Estimator):
         loss_reduction: str = _SUM,
         sparse_combiner: str = "sum",
     ) -> None:
-        head = ClassificationHead(n_classes, weight_column, label_vocabulary, loss_reduction)
-        rate = 0.2 if optimizer else min(0.2, 1 / math.sqrt(len(feature_columns)))
-        tower = linear_tower(
-            feature_columns, optimizer or "Ftrl", rate, partitioner, sparse_combiner
-        )
-        model_fn = model_of(head, tower, slots_in_scope=True)
+        head = classification_head(n_classes, weight_column, label_vocabulary, loss_reduction)
+        model_fn = _linear_model(head, feature_columns, optimizer, partitioner, sparse_combiner)
         super().__init__(model_fn, model_dir, config, None, warm_start_from)
 
 
@@ -129,7 +132,7 @@ class DNNLinearCombinedClassifier(Estimator):
         batch_norm: bool = False,
         linear_sparse_combiner: str = "sum",
     ) -> None:
-        head = ClassificationHead(n_classes, weight_column, label_vocabulary, loss_reduction)
+        head = classification_head(n_classes, weight_column, label_vocabulary, loss_reduction)
         wide = linear_feature_columns, linear_optimizer, linear_sparse_combiner
         deep = dnn_feature_columns, dnn_hidden_units, dnn_optimizer, dnn_activation_fn, dnn_dropout
         towers = _wide_and_deep(*wide, *deep, input_layer_partitioner, batch_norm)
@@ -149,7 +152,7 @@ class BaselineClassifier(Estimator):
         config: Any = None,
         loss_reduction: str = _SUM,
     ) -> None:
-        head = ClassificationHead(n_classes, weight_column, label_vocabulary, loss_reduction)
+        head = classification_head(n_classes, weight_column, label_vocabulary, loss_reduction)
         super().__init__(model_of(head, baseline_tower(optimizer)), model_dir, config)
 
 
@@ -172,7 +175,7 @@ class DNNRegressor(Estimator):
         loss_reduction: str = _SUM,
         batch_norm: bool = False,
     ) -> None:
-        head = RegressionHead(label_dimension, weight_column, loss_reduction)
+        head = regression_head(weight_column, label_dimension, loss_reduction)
         settings = activation_fn, dropout, input_layer_partitioner, batch_norm
         tower = deep_tower(feature_columns, hidden_units, optimizer, 0.05, *settings)
         model_fn = model_of(head, tower, slots_in_scope=True)
@@ -195,12 +198,8 @@ class LinearRegressor(Estimator):
         loss_reduction: str = _SUM,
         sparse_combiner: str = "sum",
     ) -> None:
-        head = RegressionHead(label_dimension, weight_column, loss_reduction)
-        rate = 0.2 if optimizer else min(0.2, 1 / math.sqrt(len(feature_columns)))
-        tower = linear_tower(
-            feature_columns, optimizer or "Ftrl", rate, partitioner, sparse_combiner
-        )
-        model_fn = model_of(head, tower, slots_in_scope=True)
+        head = regression_head(weight_column, label_dimension, loss_reduction)
+        model_fn = _linear_model(head, feature_columns, optimizer, partitioner, sparse_combiner)
         super().__init__(model_fn, model_dir, config, None, warm_start_from)
 
 
@@ -226,7 +225,7 @@ class DNNLinearCombinedRegressor(Estimator):
         batch_norm: bool = False,
         linear_sparse_combiner: str = "sum",
     ) -> None:
-        head = RegressionHead(label_dimension, weight_column, loss_reduction)
+        head = regression_head(weight_column, label_dimension, loss_reduction)
         wide = linear_feature_columns, linear_optimizer, linear_sparse_combiner
         deep = dnn_feature_columns, dnn_hidden_units, dnn_optimizer, dnn_activation_fn, dnn_dropout
         towers = _wide_and_deep(*wide, *deep, input_layer_partitioner, batch_norm)
@@ -245,7 +244,80 @@ class BaselineRegressor(Estimator):
         config: Any = None,
         loss_reduction: str = _SUM,
     ) -> None:
-        head = RegressionHead(label_dimension, weight_column, loss_reduction)
+        head = regression_head(weight_column, label_dimension, loss_reduction)
+        super().__init__(model_of(head, baseline_tower(optimizer)), model_dir, config)
+
+
+class DNNEstimator(Estimator):
+    """A network of dense layers under any head."""
+
+    def __init__(
+        self,
+        head: Head,
+        hidden_units: Any,
+        feature_columns: Any,
+        model_dir: Any = None,
+        optimizer: Any = "Adagrad",
+        activation_fn: Any = nn_ops.relu,
+        dropout: Any = None,
+        input_layer_partitioner: Any = None,
+        config: Any = None,
+        warm_start_from: Any = None,
+        batch_norm: bool = False,
+    ) -> None:
+        settings = activation_fn, dropout, input_layer_partitioner, batch_norm
+        tower = deep_tower(feature_columns, hidden_units, optimizer, 0.05, *settings)
+        model_fn = model_of(head, tower, slots_in_scope=True)
+        super().__init__(model_fn, model_dir, config, None, warm_start_from)
+
+
+class LinearEstimator(Estimator):
+    """A linear model under any head."""
+
+    def __init__(
+        self,
+        head: Head,
+        feature_columns: Any,
+        model_dir: Any = None,
+        optimizer: Any = "Ftrl",
+        config: Any = None,
+        partitioner: Any = None,
+        sparse_combiner: str = "sum",
+    ) -> None:
+        model_fn = _linear_model(head, feature_columns, optimizer, partitioner, sparse_combiner)
+        super().__init__(model_fn, model_dir, config)
+
+
+class DNNLinearCombinedEstimator(Estimator):
+    """The sum of a linear model and a network, under any head."""
+
+    def __init__(
+        self,
+        head: Head,
+        model_dir: Any = None,
+        linear_feature_columns: Any = None,
+        linear_optimizer: Any = "Ftrl",
+        dnn_feature_columns: Any = None,
+        dnn_optimizer: Any = "Adagrad",
+        dnn_hidden_units: Any = None,
+        dnn_activation_fn: Any = nn_ops.relu,
+        dnn_dropout: Any = None,
+        input_layer_partitioner: Any = None,
+        config: Any = None,
+        linear_sparse_combiner: str = "sum",
+    ) -> None:
+        wide = linear_feature_columns, linear_optimizer, linear_sparse_combiner
+        deep = dnn_feature_columns, dnn_hidden_units, dnn_optimizer, dnn_activation_fn, dnn_dropout
+        towers = _wide_and_deep(*wide, *deep, input_layer_partitioner, False)
+        super().__init__(model_of(head, *towers), model_dir, config)
+
+
+class BaselineEstimator(Estimator):
+    """A bias alone, under any head."""
+
+    def __init__(
+        self, head: Head, model_dir: Any = None, optimizer: Any = "Ftrl", config: Any = None
+    ) -> None:
         super().__init__(model_of(head, baseline_tower(optimizer)), model_dir, config)
 
 

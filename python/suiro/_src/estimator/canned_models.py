@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from suiro._src.estimator.heads import Head
+from suiro._src.estimator.head import Head
 from suiro._src.estimator.specs import EstimatorSpec, ModeKeys
 from suiro._src.feature_column.layers import input_layer, linear_model
 from suiro._src.framework import control_dependencies, dtypes, name_scope
@@ -160,6 +160,8 @@ def model_of(head: Head, *towers: Tower, slots_in_scope: bool = False) -> Any:
             with tower.variable_scope():
                 logits.append(tower.logits(features, head.logits_dimension, mode == ModeKeys.TRAIN))
         train = partial(_train, list(towers), in_own_scope=slots_in_scope)
-        return head.create_estimator_spec(features, mode, math_ops.add_n(logits), labels, train)
+        return head.create_estimator_spec(
+            features, mode, math_ops.add_n(logits), labels, train_op_fn=train
+        )
 
     return model_fn

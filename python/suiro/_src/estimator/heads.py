@@ -1,204 +1,374 @@
-"""Heads, which turn a model's logits into predictions, a loss and metrics."""
+"""The heads of regression and classification."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
-from suiro._src.estimator.export import ClassificationOutput, PredictOutput, RegressionOutput
-from suiro._src.estimator.specs import EstimatorSpec, ModeKeys
-from suiro._src.feature_column.dense import numeric_column
-from suiro._src.feature_column.layers import input_layer
-from suiro._src.framework import (
-    GraphKeys,
-    control_dependencies,
-    convert_to_tensor,
-    dtypes,
-    get_collection,
-    name_scope,
-)
+from suiro._src.estimator.export import ClassificationOutput, RegressionOutput
+from suiro._src.estimator.head import SingleHead, WithoutKeras, rows_like
+from suiro._src.estimator.head_metrics import Batch, Measure, at_thresholds, curve_areas
+from suiro._src.framework import control_dependencies, dtypes
 from suiro._src.lookup import lookup_ops
-from suiro._src.losses import losses as losses_lib
-from suiro._src.metrics import metrics as metrics_lib
+from suiro._src.losses.losses import Reduction
 from suiro._src.ops import (
     array_ops,
     basic_ops,
     cast_ops,
     indexing_ops,
     math_ops,
+    moments_ops,
     nn_ops,
     range_ops,
     reduction_ops,
+    sparse_ops,
     unary_ops,
 )
 from suiro._src.ops.debug_ops import Assert
 from suiro._src.ops.sparse_tensor import SparseTensor
-from suiro._src.summary import summary_ops
+
+_PER_EXAMPLE = "sum_over_batch_size"
 
 
-class Head:
-    """A subclass defines the predictions, each example's loss and its own metrics."""
-
-    def __init__(self, logits_dimension: int, weight_column: Any, loss_reduction: str) -> None:
-        if loss_reduction not in losses_lib.Reduction.all() or loss_reduction == "none":
-            raise ValueError(f"loss_reduction must reduce to a scalar, but is {loss_reduction!r}")
-        self.logits_dimension = logits_dimension
-        self._weight_column, self._reduction = weight_column, loss_reduction
-
-    def _predictions(self, logits: Any) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def _export_outputs(self, predictions: dict[str, Any]) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def _labels_and_losses(self, labels: Any, logits: Any) -> tuple[Any, Any]:
-        raise NotImplementedError
-
-    def _metrics(self, labels: Any, predictions: dict[str, Any], weights: Any) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def _weights(self, features: Any) -> Any:
-        column = self._weight_column
-        if column is None:
-            return 1.0
-        if isinstance(column, str):
-            column = numeric_column(column)
-        return input_layer(features, [column])
-
-    def create_estimator_spec(
-        self, features: Any, mode: str, logits: Any, labels: Any, train_op_fn: Callable[[Any], Any]
-    ) -> EstimatorSpec:
-        """The spec of a model with these logits, which `train_op_fn(loss)` trains."""
-        with name_scope("head"):
-            predictions = self._predictions(logits)
-            if mode == ModeKeys.PREDICT:
-                outputs = self._export_outputs(predictions)
-                outputs["predict"] = PredictOutput(predictions)
-                return EstimatorSpec(mode, predictions, export_outputs=outputs)
-            labels, losses = self._labels_and_losses(labels, logits)
-            weights = self._weights(features)
-            loss = losses_lib.compute_weighted_loss(losses, weights, reduction=self._reduction)
-            if mode == ModeKeys.EVAL:
-                metrics = self._metrics(labels, predictions, weights)
-                metrics["average_loss"] = metrics_lib.mean(losses, weights)
-                return EstimatorSpec(mode, predictions, loss, eval_metric_ops=metrics)
-            step = basic_ops.group(train_op_fn(loss), get_collection(GraphKeys.UPDATE_OPS))
-        if self._reduction == losses_lib.Reduction.SUM:
-            with name_scope(""):
-                total_weight = reduction_ops.reduce_sum(weights * array_ops.ones_like(losses))
-                summary_ops.scalar("average_loss", loss / total_weight)
-        return EstimatorSpec(mode, predictions, loss, step)
+def _in_range(labels: Any, count: int) -> Any:
+    is_class = reduction_ops.reduce_all((labels >= 0) & (labels <= count - 1))
+    message = f"Labels must lie from 0 to n_classes - 1, which is {count - 1}, but are"
+    with control_dependencies([Assert(is_class, [message, labels])]):
+        return basic_ops.identity(labels)
 
 
-def _rows_of(labels: Any, width: int, logits: Any) -> Any:
-    """`labels` as a matrix with a row for each row of `logits`."""
-    if labels is None or isinstance(labels, (SparseTensor, dict)):
-        raise ValueError(f"input_fn must give labels as one dense tensor, not {labels!r}")
-    labels = convert_to_tensor(labels)
-    if labels.shape.ndims == 1:
-        labels = labels[:, None]
-    if not labels.shape.is_compatible_with([logits.shape[0], width]):
-        raise ValueError(f"the labels have shape {labels.shape}, but the model needs {width} a row")
-    return array_ops.reshape(labels, [array_ops.shape(logits)[0], width])
+def _cross_entropy(labels: Any, logits: Any) -> Any:
+    return nn_ops.sigmoid_cross_entropy_with_logits(labels=cast_ops.to_float(labels), logits=logits)
 
 
-class RegressionHead(Head):
+def _labels(batch: Batch) -> tuple[Any]:
+    return (batch.labels,)
+
+
+def _predicted(key: str) -> Any:
+    return lambda batch: (batch.predictions[key],)
+
+
+def _labels_and(key: str) -> Any:
+    return lambda batch: (batch.labels, batch.predictions[key])
+
+
+class RegressionHead(SingleHead):
     """Squared errors."""
 
-    def _predictions(self, logits: Any) -> dict[str, Any]:
-        return {"predictions": logits}
-
-    def _export_outputs(self, predictions: dict[str, Any]) -> dict[str, Any]:
-        output = RegressionOutput(predictions["predictions"])
-        return {"serving_default": output, "regression": output}
-
-    def _labels_and_losses(self, labels: Any, logits: Any) -> tuple[Any, Any]:
-        labels = cast_ops.cast(_rows_of(labels, self.logits_dimension, logits), dtypes.float32)
-        return labels, math_ops.squared_difference(logits, labels)
-
-    def _metrics(self, labels: Any, predictions: dict[str, Any], weights: Any) -> dict[str, Any]:
-        return {
-            "label/mean": metrics_lib.mean(labels, weights),
-            "prediction/mean": metrics_lib.mean(predictions["predictions"], weights),
-        }
-
-
-class ClassificationHead(Head):
-    """Cross-entropy: of one logistic unit for two classes, and of a softmax for more."""
+    _has_loss_for_each_logit = True
 
     def __init__(
-        self, n_classes: int, weight_column: Any, label_vocabulary: Any, loss_reduction: str
+        self,
+        label_dimension: int = 1,
+        weight_column: Any = None,
+        loss_reduction: str = _PER_EXAMPLE,
+        loss_fn: Any = None,
+        inverse_link_fn: Any = None,
+        name: str | None = None,
     ) -> None:
-        if n_classes is None or n_classes < 2:
-            raise ValueError(f"n_classes is {n_classes}, but must be at least 2")
-        if label_vocabulary is not None and not isinstance(label_vocabulary, (list, tuple)):
-            raise ValueError(f"label_vocabulary must be a list, not {label_vocabulary!r}")
-        self._is_binary = n_classes == 2
-        super().__init__(1 if self._is_binary else n_classes, weight_column, loss_reduction)
-        self._count, self._vocabulary = n_classes, label_vocabulary
+        if label_dimension < 1:
+            raise ValueError(f"label_dimension is {label_dimension}, but must be at least 1")
+        super().__init__(label_dimension, weight_column, loss_reduction, loss_fn, name)
+        self._inverse_link = inverse_link_fn
+        self._measures["label/mean"] = Measure("mean", _labels)
+        self._measures["prediction/mean"] = Measure("mean", _predicted("predictions"))
 
     def _predictions(self, logits: Any) -> dict[str, Any]:
-        scores = (
-            array_ops.concat([array_ops.zeros_like(logits), logits], 1)
-            if self._is_binary
-            else logits
-        )
-        ids = reduction_ops.argmax(scores, 1, name="class_ids")[:, None]
-        names = basic_ops.constant(self._vocabulary or [str(i) for i in range(self._count)])
-        for_each_row = [array_ops.shape(logits)[0], 1]
-        predictions = {
-            "logits": logits,
+        if self._inverse_link:
+            return {"predictions": self._inverse_link(logits), "logits": logits}
+        return {"predictions": logits}
+
+    def _exports(self, predictions: Any) -> dict[str, Any]:
+        output = RegressionOutput(predictions["predictions"])
+        return {"serving_default": output, "regression": output, **super()._exports(predictions)}
+
+    def _labels(self, labels: Any, logits: Any) -> Any:
+        return cast_ops.to_float(rows_like(logits, labels, self.logits_dimension, "labels"))
+
+    def _losses(self, labels: Any, logits: Any) -> Any:
+        return math_ops.squared_difference(logits, labels)
+
+
+class PoissonRegressionHead(RegressionHead):
+    """Counts, whose mean is the exponential of the logit."""
+
+    def __init__(
+        self,
+        label_dimension: int = 1,
+        weight_column: Any = None,
+        loss_reduction: str = _PER_EXAMPLE,
+        compute_full_loss: bool = True,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(label_dimension, weight_column, loss_reduction, None, unary_ops.exp, name)
+        self._is_full = compute_full_loss
+
+    def _losses(self, labels: Any, logits: Any) -> Any:
+        return moments_ops.log_poisson_loss(labels, logits, self._is_full)
+
+
+class LogisticRegressionHead(RegressionHead):
+    """Numbers from 0 to 1, as the sigmoid of the logit."""
+
+    def __init__(
+        self, weight_column: Any = None, loss_reduction: str = _PER_EXAMPLE, name: str | None = None
+    ) -> None:
+        super().__init__(1, weight_column, loss_reduction, None, unary_ops.sigmoid, name)
+
+    def _losses(self, labels: Any, logits: Any) -> Any:
+        return _cross_entropy(_in_range(labels, 2), logits)
+
+
+class _OfClasses(SingleHead):
+    def _name_classes(self, count: int, vocabulary: Any) -> None:
+        if count is None or count < 2:
+            raise ValueError(f"n_classes is {count}, but must be at least 2")
+        if vocabulary is not None and not isinstance(vocabulary, (list, tuple)):
+            raise ValueError(f"label_vocabulary must be a list, not {vocabulary!r}")
+        self._count, self._vocabulary = count, vocabulary
+
+    def _names(self) -> Any:
+        return basic_ops.constant(self._vocabulary or [str(i) for i in range(self._count)])
+
+    def _ids(self, labels: Any) -> Any:
+        if (self._vocabulary is not None) != (labels.dtype == dtypes.string):
+            raise ValueError("string labels need a label_vocabulary, which other labels cannot use")
+        if self._vocabulary is None:
+            return labels
+        return lookup_ops.index_table_from_tensor(self._vocabulary).lookup(labels)
+
+    def _whole_ids(self, labels: Any) -> Any:
+        ids = self._ids(labels)
+        if not ids.dtype.is_integer:
+            raise ValueError(f"the labels must be integers, not {ids.dtype.name}")
+        return _in_range(cast_ops.to_int64(ids), self._count)
+
+    def _choice(self, scores: Any) -> dict[str, Any]:
+        ids, names = reduction_ops.argmax(scores, -1, name="class_ids")[..., None], self._names()
+        return {
             "probabilities": nn_ops.softmax(scores, name="probabilities"),
             "class_ids": ids,
             "classes": indexing_ops.gather(names, ids),
-            "all_class_ids": array_ops.tile(range_ops.range(self._count)[None], for_each_row),
-            "all_classes": array_ops.tile(names[None], for_each_row),
+            "all_class_ids": _for_each_row(range_ops.range(self._count), scores),
+            "all_classes": _for_each_row(names, scores),
         }
-        if self._is_binary:
-            predictions["logistic"] = unary_ops.sigmoid(logits, "logistic")
-        return predictions
 
-    def _export_outputs(self, predictions: dict[str, Any]) -> dict[str, Any]:
-        output = ClassificationOutput(predictions["probabilities"], predictions["all_classes"])
-        outputs: dict[str, Any] = {"serving_default": output, "classification": output}
-        if self._is_binary:
-            outputs["regression"] = RegressionOutput(predictions["logistic"])
-        return outputs
-
-    def _labels_and_losses(self, labels: Any, logits: Any) -> tuple[Any, Any]:
-        labels = _rows_of(labels, 1, logits)
-        if (self._vocabulary is not None) != (labels.dtype == dtypes.string):
-            raise ValueError("string labels need a label_vocabulary, which other labels cannot use")
-        if self._vocabulary is not None:
-            labels = lookup_ops.index_table_from_tensor(self._vocabulary).lookup(labels)
-        if self._is_binary:
-            labels = cast_ops.cast(labels, dtypes.float32)
-        elif not labels.dtype.is_integer:
-            raise ValueError(f"the labels must be integers, not {labels.dtype.name}")
-        else:
-            labels = cast_ops.cast(labels, dtypes.int64)
-        is_class = reduction_ops.reduce_all((labels >= 0) & (labels <= self._count - 1))
-        message = f"Labels must lie from 0 to n_classes - 1, which is {self._count - 1}, but are"
-        with control_dependencies([Assert(is_class, [message, labels])]):
-            labels = basic_ops.identity(labels)
-        if self._is_binary:
-            return labels, nn_ops.sigmoid_cross_entropy_with_logits(labels=labels, logits=logits)
-        losses = nn_ops.sparse_softmax_cross_entropy_with_logits(labels=labels[:, 0], logits=logits)
-        return labels, losses[:, None]
-
-    def _metrics(self, labels: Any, predictions: dict[str, Any], weights: Any) -> dict[str, Any]:
-        chosen = predictions["class_ids"]
-        metrics = {"accuracy": metrics_lib.accuracy(labels, chosen, weights)}
-        if not self._is_binary:
-            return metrics
-        chances, positives = predictions["logistic"], metrics_lib.mean(labels, weights)
+    def _exports(self, predictions: Any) -> dict[str, Any]:
+        scores = predictions["probabilities"]
+        output = ClassificationOutput(scores, _for_each_row(self._names(), scores))
         return {
-            **metrics,
-            "accuracy_baseline": tuple(math_ops.maximum(share, 1 - share) for share in positives),
-            "auc": metrics_lib.auc(labels, chances, weights),
-            "auc_precision_recall": metrics_lib.auc(labels, chances, weights, curve="PR"),
-            "label/mean": positives,
-            "precision": metrics_lib.precision(labels, chosen, weights),
-            "prediction/mean": metrics_lib.mean(chances, weights),
-            "recall": metrics_lib.recall(labels, chosen, weights),
+            "serving_default": output,
+            "classification": output,
+            **super()._exports(predictions),
         }
+
+
+def _for_each_row(vector: Any, rows: Any) -> Any:
+    return array_ops.tile(vector[None], [array_ops.shape(rows)[0], 1])
+
+
+class BinaryClassHead(_OfClasses):
+    """One of two classes, by the cross-entropy of one logistic unit."""
+
+    def __init__(
+        self,
+        weight_column: Any = None,
+        thresholds: Any = None,
+        label_vocabulary: Any = None,
+        loss_reduction: str = _PER_EXAMPLE,
+        loss_fn: Any = None,
+        name: str | None = None,
+    ) -> None:
+        self._name_classes(2, label_vocabulary)
+        super().__init__(1, weight_column, loss_reduction, loss_fn, name)
+        for kind in ("accuracy", "precision", "recall"):
+            self._measures[kind] = Measure(kind, _labels_and("class_ids"))
+        self._measures |= {
+            "accuracy_baseline": Measure("baseline", _labels),
+            "label/mean": Measure("mean", _labels),
+            "prediction/mean": Measure("mean", _predicted("logistic")),
+            **curve_areas(_labels_and("logistic")),
+            **at_thresholds(_labels_and("logistic"), thresholds),
+        }
+
+    def _predictions(self, logits: Any) -> dict[str, Any]:
+        choice = self._choice(array_ops.concat([array_ops.zeros_like(logits), logits], -1))
+        return {"logits": logits, **choice, "logistic": unary_ops.sigmoid(logits, "logistic")}
+
+    def _exports(self, predictions: Any) -> dict[str, Any]:
+        return {
+            **super()._exports(predictions),
+            "regression": RegressionOutput(predictions["logistic"]),
+        }
+
+    def _labels(self, labels: Any, logits: Any) -> Any:
+        return _in_range(cast_ops.to_float(self._ids(rows_like(logits, labels, 1, "labels"))), 2)
+
+    def _losses(self, labels: Any, logits: Any) -> Any:
+        return _cross_entropy(labels, logits)
+
+
+class MultiClassHead(_OfClasses):
+    """One of three or more classes, by the cross-entropy of a softmax."""
+
+    def __init__(
+        self,
+        n_classes: int,
+        weight_column: Any = None,
+        label_vocabulary: Any = None,
+        loss_reduction: str = _PER_EXAMPLE,
+        loss_fn: Any = None,
+        name: str | None = None,
+    ) -> None:
+        self._name_classes(n_classes, label_vocabulary)
+        if n_classes == 2:
+            raise ValueError("n_classes must be above 2; two classes have a binary head")
+        super().__init__(n_classes, weight_column, loss_reduction, loss_fn, name)
+        self._measures["accuracy"] = Measure("accuracy", _labels_and("class_ids"))
+
+    def _predictions(self, logits: Any) -> dict[str, Any]:
+        return {"logits": logits, **self._choice(logits)}
+
+    def _labels(self, labels: Any, logits: Any) -> Any:
+        return self._whole_ids(rows_like(logits, labels, 1, "labels"))
+
+    def _losses(self, labels: Any, logits: Any) -> Any:
+        ids = labels[..., 0]
+        return nn_ops.sparse_softmax_cross_entropy_with_logits(labels=ids, logits=logits)[..., None]
+
+
+class MultiLabelHead(_OfClasses):
+    """Any number of the classes, given as a row of zeros and ones or as sparse labels."""
+
+    def __init__(
+        self,
+        n_classes: int,
+        weight_column: Any = None,
+        thresholds: Any = None,
+        label_vocabulary: Any = None,
+        loss_reduction: str = _PER_EXAMPLE,
+        loss_fn: Any = None,
+        classes_for_class_based_metrics: Any = None,
+        name: str | None = None,
+    ) -> None:
+        self._name_classes(n_classes, label_vocabulary)
+        if label_vocabulary is not None and len(label_vocabulary) != n_classes:
+            raise ValueError(f"there are {n_classes} classes, but the names {label_vocabulary}")
+        super().__init__(n_classes, weight_column, loss_reduction, loss_fn, name)
+        every = _labels_and("probabilities")
+        self._measures |= curve_areas(every) | at_thresholds(every, thresholds)
+        for chosen in classes_for_class_based_metrics or ():
+            self._measure_class(chosen)
+
+    def _measure_class(self, chosen: Any) -> None:
+        known = list(self._vocabulary or () if isinstance(chosen, str) else range(self._count))
+        if chosen not in known:
+            raise ValueError(f"classes_for_class_based_metrics has {chosen!r}, which is no class")
+        number = known.index(chosen)
+
+        def pick(batch: Batch) -> tuple[Any, ...]:
+            return tuple(x[..., number, None] for x in _labels_and("probabilities")(batch))
+
+        suffix = f"/{self._vocabulary[number]}" if self._vocabulary else f"/class{number}"
+        self._measures |= curve_areas(pick, suffix)
+        self._measures[f"probability_mean{suffix}"] = Measure("mean", lambda x: pick(x)[1:])
+
+    def _predictions(self, logits: Any) -> dict[str, Any]:
+        return {"logits": logits, "probabilities": unary_ops.sigmoid(logits, "probabilities")}
+
+    def _labels(self, labels: Any, logits: Any) -> Any:
+        if isinstance(labels, SparseTensor):
+            ids = SparseTensor(labels.indices, self._whole_ids(labels.values), labels.dense_shape)
+            labels = cast_ops.to_int64(sparse_ops.sparse_to_indicator(ids, self._count))
+        return _in_range(rows_like(logits, labels, self._count, "labels"), 2)
+
+    def _losses(self, labels: Any, logits: Any) -> Any:
+        return reduction_ops.reduce_mean(_cross_entropy(labels, logits), -1, True)
+
+
+def _older(kind: type) -> Any:
+    return type(kind.__name__, (WithoutKeras, kind), {"__doc__": kind.__doc__})
+
+
+_Regression, _Poisson, _Logistic = map(
+    _older, (RegressionHead, PoissonRegressionHead, LogisticRegressionHead)
+)
+_Binary, _MultiClass, _MultiLabel = map(_older, (BinaryClassHead, MultiClassHead, MultiLabelHead))
+_USUAL = Reduction.SUM_OVER_BATCH_SIZE
+
+
+def regression_head(
+    weight_column: Any = None,
+    label_dimension: int = 1,
+    loss_reduction: str = _USUAL,
+    loss_fn: Any = None,
+    inverse_link_fn: Any = None,
+    name: str | None = None,
+) -> SingleHead:
+    """A RegressionHead over `tf.losses` and `tf.metrics`."""
+    return _Regression(**locals())
+
+
+def poisson_regression_head(
+    weight_column: Any = None,
+    label_dimension: int = 1,
+    loss_reduction: str = _USUAL,
+    compute_full_loss: bool = True,
+    name: str | None = None,
+) -> SingleHead:
+    """A PoissonRegressionHead over `tf.losses` and `tf.metrics`."""
+    return _Poisson(**locals())
+
+
+def logistic_regression_head(
+    weight_column: Any = None, loss_reduction: str = _USUAL, name: str | None = None
+) -> SingleHead:
+    """A LogisticRegressionHead over `tf.losses` and `tf.metrics`."""
+    return _Logistic(**locals())
+
+
+def binary_classification_head(
+    weight_column: Any = None,
+    thresholds: Any = None,
+    label_vocabulary: Any = None,
+    loss_reduction: str = _USUAL,
+    loss_fn: Any = None,
+    name: str | None = None,
+) -> SingleHead:
+    """A BinaryClassHead over `tf.losses` and `tf.metrics`."""
+    return _Binary(**locals())
+
+
+def multi_class_head(
+    n_classes: int,
+    weight_column: Any = None,
+    label_vocabulary: Any = None,
+    loss_reduction: str = _USUAL,
+    loss_fn: Any = None,
+    name: str | None = None,
+) -> SingleHead:
+    """A MultiClassHead over `tf.losses` and `tf.metrics`."""
+    return _MultiClass(**locals())
+
+
+def multi_label_head(
+    n_classes: int,
+    weight_column: Any = None,
+    thresholds: Any = None,
+    label_vocabulary: Any = None,
+    loss_reduction: str = _USUAL,
+    loss_fn: Any = None,
+    classes_for_class_based_metrics: Any = None,
+    name: str | None = None,
+) -> SingleHead:
+    """A MultiLabelHead over `tf.losses` and `tf.metrics`."""
+    return _MultiLabel(**locals())
+
+
+def classification_head(
+    n_classes: int, weight_column: Any, vocabulary: Any, reduction: str
+) -> SingleHead:
+    """The head of a canned classifier."""
+    if n_classes == 2:
+        return binary_classification_head(weight_column, None, vocabulary, reduction)
+    return multi_class_head(n_classes, weight_column, vocabulary, reduction)
