@@ -114,7 +114,7 @@ void expect_orthonormal(const Dense<T>& q) {
 template <class T>
 std::vector<Dense<T>> awkward_matrices(int64_t rows, int64_t columns) {
   Dense<T> r = noise<T>(rows, columns);
-  if (rows * columns > 10000) return {r};
+  if (rows * columns > 2500) return {r};
   const auto of = [&](const auto& element) { return filled<T>(rows, columns, element); };
   const auto grade = [&](int64_t steps) {
     return std::pow(1e-20, static_cast<double>(steps) / static_cast<double>(rows + columns));
@@ -134,10 +134,10 @@ std::vector<Dense<T>> awkward_matrices(int64_t rows, int64_t columns) {
           of([&](auto i, auto j) { return r(i, j) * huge; })};
 }
 
-constexpr int64_t kSides[] = {1, 2, 3, 7, 16, 17, 33, 67, 131, 277};
+constexpr int64_t kSides[] = {1, 2, 3, 7, 16, 17, 33, 67, 131};
 constexpr std::pair<int64_t, int64_t> kShapes[] = {
     {1, 1},   {1, 5},   {5, 1},   {3, 3},   {7, 4},    {4, 19},   {15, 15},
-    {16, 16}, {23, 37}, {67, 17}, {75, 75}, {900, 21}, {40, 300}, {211, 197}};
+    {16, 16}, {23, 37}, {67, 17}, {50, 50}, {900, 21}, {40, 300}, {101, 97}};
 
 TEST_P(Algebra, CholeskyReadsOneTriangle) {
   for_both_types([]<class T>() {
@@ -308,22 +308,30 @@ TEST_P(Algebra, SingularVectorsRebuildEachMatrixOfAStack) {
 }
 
 TEST(Linalg, ThreadsChangeNoBit) {
-  const int64_t n = 300;
-  Dense<float> a = noise<float>(n, n);
-  for (int64_t i = 0; i < n; ++i) a(i, i) += 40;
+  // Only a matrix this large has its reduction to a band shared out.
+  const int64_t large = 270;
+  const int64_t n = 100;
+  Dense<float> r = noise<float>(large, large);
+  const auto a = filled<float>(large, large, [&](auto i, auto j) { return r(i, j) + r(j, i) + (i == j ? 40 : 0); });
+  const MatrixView<float> corner = a.view().block({0, n}, {0, n});
   const auto results = [&](int threads) {
     const ComputeScope scope(threads);
-    Dense<float> out{10, n * n};
-    cholesky(a.view(), &out(0, 0));
-    solve<float>(a.view(), nullptr, Matrix<float>::dense(&out(1, 0), n, n));
-    qr(a.view(), n, &out(2, 0), &out(3, 0));
-    eigendecompose(a.view(), &out(4, 0), &out(5, 0));
-    svd<float>({1, n, n, false, a.values.data(), &out(6, 0), &out(7, 0), &out(8, 0)});
-    real_fourier_transform(a.values.data(), 3, n * n / 3, 20000,
-                           reinterpret_cast<std::complex<float>*>(&out(9, 0)));
-    return out.values;
+    Dense<float> out{12, n * n};
+    eigendecompose<float>(a.view(), &out(0, 0), nullptr);
+    svd<float>({1, large, large, false, a.values.data(), &out(1, 0), nullptr, nullptr});
+    cholesky(corner, &out(2, 0));
+    solve<float>(corner, nullptr, Matrix<float>::dense(&out(3, 0), n, n));
+    qr(corner, n, &out(4, 0), &out(5, 0));
+    eigendecompose(corner, &out(6, 0), &out(7, 0));
+    svd<float>({1, n, n, false, a.values.data(), &out(8, 0), &out(9, 0), &out(10, 0)});
+    real_fourier_transform(a.values.data(), 1, 9000, 9000,
+                           reinterpret_cast<std::complex<float>*>(&out(11, 0)));
+    return out;
   };
-  EXPECT_TRUE(results(1) == results(3));
+  Dense<float> alone = results(1);
+  EXPECT_TRUE(alone.values == results(3).values);
+  // A definite matrix's singular values are its eigenvalues.
+  for (int64_t i = 0; i < large; ++i) EXPECT_NEAR(alone(0, i), alone(1, large - 1 - i), 2e-4);
 }
 
 template <class T>

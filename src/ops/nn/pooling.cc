@@ -1,6 +1,7 @@
 // Max and average pooling.
 #include "kernels/pooling.h"
 
+#include "kernels/reduce.h"
 #include "ops/nn/image_window.h"
 #include "ops/op.h"
 #include "suiro/array.h"
@@ -71,6 +72,11 @@ void pool_kernel(KernelContext& c) {
          .x = {in.channels, in.channels / taps.channels, taps.channels, taps.channels}};
   }
   compute_on_images(c, attrs, [&]<class T>(ImageOperands<T>& io) {
+    if (kPooling == Pooling::kMax && taps.channels > 1) {
+      const kernels::AxisView groups = {w.batch * w.x.output, taps.channels, 1};
+      return kernels::reduce(kernels::Reduction::kMax, dtype_of<T>(), io.input(0), groups,
+                             io.output());
+    }
     const T* values = c.num_inputs() > 1 ? io.input(c.num_inputs() - 1) : nullptr;
     kernels::pool<T>(kPooling, w, kHasInput ? io.input(0) : nullptr, values, io.output());
   });
