@@ -312,7 +312,8 @@ TEST(Linalg, ThreadsChangeNoBit) {
   const int64_t large = 270;
   const int64_t n = 100;
   Dense<float> r = noise<float>(large, large);
-  const auto a = filled<float>(large, large, [&](auto i, auto j) { return r(i, j) + r(j, i) + (i == j ? 40 : 0); });
+  const auto a = filled<float>(
+      large, large, [&](auto i, auto j) { return r(i, j) + r(j, i) + (i == j ? 40 : 0); });
   const MatrixView<float> corner = a.view().block({0, n}, {0, n});
   const auto results = [&](int threads) {
     const ComputeScope scope(threads);
