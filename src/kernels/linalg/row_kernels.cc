@@ -135,17 +135,22 @@ struct Rows {
     }
   }
 
+  /// A row's products are summed before they are taken off, which rounds its greater elements once.
   static bool factor_definite(const Matrix<T>& block) {
     const Matrix<T> a = block;
     for (int64_t k = 0; k < a.rows; ++k) {
       T* row = a[k];
+      for (int64_t j = vector_of(k); j < a.rows; j += kLanes) {
+        V sum = all(0);
+        for (int64_t p = 0; p < k; ++p) sum = hn::MulAdd(all(a[p][k]), load(a[p] + j), sum);
+        store(hn::Sub(load(row + j), sum), row + j);
+      }
       if (row[k] <= 0) return false;
       const V root = all(std::sqrt(row[k]));
       for (int64_t j = vector_of(k); j < a.rows; j += kLanes) {
         const auto is_diagonal = hn::Eq(hn::Iota(d, 0), all(static_cast<T>(k - j)));
         store(hn::IfThenElse(is_diagonal, root, hn::Div(load(row + j), root)), row + j);
       }
-      for (int64_t i = k + 1; i < a.rows; ++i) add_scaled(-row[i], row, a[i], {i, a.rows});
     }
     return true;
   }
