@@ -100,9 +100,29 @@ void multiply_by_parts(const ComplexOperand<T>& a, const ComplexOperand<T>& b, T
   });
 }
 
-/// Of the two ways, takes the one that rewrites fewer numbers.
+template <class T>
+void multiply_by_loops(const ComplexOperand<T> a, const ComplexOperand<T> b, T* c) {
+  for (int64_t i = 0; i < a.rows; ++i) {
+    for (int64_t j = 0; j < b.columns; ++j, c += 2) {
+      T sums[4] = {};
+      for (int64_t p = 0; p < a.columns; ++p) {
+        const T* x = a.data + i * a.row_step + p * a.column_step;
+        const T* y = b.data + p * b.row_step + j * b.column_step;
+        sums[0] += x[0] * y[0];
+        sums[1] += x[0] * y[1];
+        sums[2] += x[1] * y[0];
+        sums[3] += x[1] * y[1];
+      }
+      c[0] = sums[0] - a.sign * b.sign * sums[3];
+      c[1] = b.sign * sums[1] + a.sign * sums[2];
+    }
+  }
+}
+
+/// Unless the product is too small to repay either, takes the way that rewrites fewer numbers.
 template <class T>
 void multiply_complex(const ComplexOperand<T>& a, const ComplexOperand<T>& b, T* c) {
+  if (a.rows * a.columns * b.columns <= 128) return multiply_by_loops(a, b, c);
   const bool is_row = a.rows == 1 && b.column_step != 2;
   const bool is_column = b.columns == 1 && a.column_step != 2;
   if (is_row) return multiply_by_expanding(b.transposed(), a.transposed(), c);
