@@ -1,6 +1,7 @@
 """Functions that suiro composes from other ops, so that their nodes are not TensorFlow's."""
 
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -238,3 +239,30 @@ def file_for_reading_and_writing(tf, mode, exists):
             file.flush()
             seen = [file.tell(), file.readline(), file.tell(), file.read()]
         return seen, path.read_text()
+
+
+@case(nodes=False, runs=1, tolerance=1e-4)
+@each(kind=["conv2d", "depthwise_conv2d_native"])
+def optimize_for_inference(tf, kind):
+    library = import_module(f"{tf.__name__}.python.tools.optimize_for_inference_lib")
+    images = sample([1, 4, 4, 2])
+    x = tf.add(images, 1, "x")
+    kernel = tf.identity(sample([2, 2, 2, 4 if kind == "conv2d" else 2]))
+    statistics = [abs(sample([4], seed=seed)) for seed in range(4)]
+    y = getattr(tf.nn, kind)(x, kernel, [1] * 4, "SAME")
+    y = tf.raw_ops.FusedBatchNorm(
+        x=y, **dict(zip(["scale", "offset", "mean", "variance"], statistics)), is_training=False
+    )
+    tf.nn.relu(y[0], "y")
+    whole = tf.get_default_graph().as_graph_def()
+    part = library.optimize_for_inference(whole, ["x"], ["y"], tf.float32.as_datatype_enum)
+    with tf.Graph().as_default(), tf.Session() as session:
+        tf.import_graph_def(part, name="")
+        return sorted(node.op for node in part.node), session.run("y:0", {"x:0": images})
+
+
+@case(nodes=False, raises=True)
+@each(place=[(-1, 0), (0, 3)])
+def seek_to_no_place(tf, place):
+    with tf.gfile.GFile(__file__) as file:
+        file.seek(*place)

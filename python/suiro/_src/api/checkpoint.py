@@ -107,3 +107,10 @@ export(
     "build_tensor_info get_tensor_from_tensor_info",
     to="tf.saved_model tf.saved_model.utils",
 )
+
+export(
+    "io.inference_graph",
+    "ensure_graph_is_valid fold_batch_norms node_name_from_input optimize_for_inference",
+    to="tf.python.tools.optimize_for_inference_lib",
+)
+export("io.inference_graph", "strip_unused", to="tf.python.tools.strip_unused_lib")

@@ -104,13 +104,15 @@ class RunConfig:
     num_worker_replicas = 1
 
     def __post_init__(self) -> None:
+        strategies = filter(None, (self.train_distribute, self.eval_distribute))
         if (
-            self.train_distribute
-            or self.eval_distribute
+            any(getattr(each, "num_replicas_in_sync", None) != 1 for each in strategies)
             or self.experimental_distribute
             or '"cluster"' in os.getenv("TF_CONFIG", "")
         ):
-            raise NotImplementedError("suiro does not support distribution strategies or clusters")
+            raise NotImplementedError(
+                "suiro does not support clusters, or strategies of several replicas"
+            )
         if self.save_checkpoints_secs is _USUAL:
             self.save_checkpoints_secs = 600 if self.save_checkpoints_steps is _USUAL else None
         if self.save_checkpoints_steps is _USUAL:

@@ -84,7 +84,12 @@ class GFile:
 
     def seek(self, offset: int | None = None, whence: int = 0, position: int | None = None) -> None:
         """Moves to `offset` from the start (0), from here (1) or from the end (2)."""
-        self._opened(self._writes_only).seek(position if offset is None else offset, whence)
+        file, offset = self._opened(self._writes_only), position if offset is None else offset
+        try:
+            file.seek(offset, whence)
+        except (OSError, ValueError):
+            message = f"cannot seek in '{self.name}' with offset={offset} and whence={whence}"
+            raise InvalidArgumentError(None, None, message) from None
 
     def tell(self) -> int:
         """The position."""

@@ -1,0 +1,1 @@
+"""Distribution strategies, each of one replica."""
