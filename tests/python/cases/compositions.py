@@ -266,3 +266,17 @@ def optimize_for_inference(tf, kind):
 def seek_to_no_place(tf, place):
     with tf.gfile.GFile(__file__) as file:
         file.seek(*place)
+
+
+@case(nodes=False, raises="maybe", shapes=False)
+@each(channels=[1, 3], known=[False, True])
+def grayscale_has_one_channel(tf, channels, known):
+    image = tf.placeholder(tf.float32, [2, 2, channels if known else None])
+    return Fed(tf.image.grayscale_to_rgb(image), {image: sample([2, 2, channels])})
+
+
+@case(nodes=False, raises="maybe")
+@each(gamma=[0.5, -1.0])
+def fed_gamma(tf, gamma):
+    fed = tf.placeholder(tf.float32, [])
+    return Fed(tf.image.adjust_gamma(abs(sample([2, 2, 1])), fed), {fed: gamma})

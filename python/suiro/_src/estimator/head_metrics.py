@@ -25,7 +25,7 @@ class Measure:
 
     kind: str
     pick: Callable[[Batch], tuple[Any, ...]]
-    threshold: float | None = None
+    threshold: Any = None
 
     def as_object(self, name: str) -> Any:
         """A new Keras metric."""

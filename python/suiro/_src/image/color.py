@@ -18,6 +18,7 @@ from suiro._src.ops import (
     array_ops,
     basic_ops,
     cast_ops,
+    check_ops,
     math_ops,
     matmul_ops,
     nn_ops,
@@ -84,6 +85,9 @@ def adjust_gamma(image: Any, gamma: Any = 1, gain: Any = 1) -> Tensor:
     """`gain * image ** gamma`."""
     if not is_tensor(gamma) and gamma < 0:
         raise ValueError(f"gamma is {gamma}, but cannot be negative")
+    if is_tensor(gamma):
+        check = check_ops.assert_non_negative(gamma, message="gamma cannot be negative.")
+        gamma = basic_ops.with_dependencies([check], gamma)
     return _adjust(image, lambda x: gain * x**gamma, None, "adjust_gamma")
 
 
@@ -159,7 +163,13 @@ def rgb_to_grayscale(images: Any, name: str | None = None) -> Tensor:
 def grayscale_to_rgb(images: Any, name: str | None = None) -> Tensor:
     """Repeats the only channel three times."""
     with name_scope(name, "grayscale_to_rgb", [images]) as scope:
-        return array_ops.concat([convert_to_tensor(images, name="images")] * 3, -1, scope)
+        images = convert_to_tensor(images, name="images")
+        channels = images.shape.with_rank_at_least(2)[-1].value
+        if channels not in (None, 1):
+            raise ValueError(f"a grey image has one channel, but the shape is {images.shape}")
+        if channels is None:
+            images = array_ops.squeeze(images, [-1])[..., None]
+        return array_ops.concat([images] * 3, -1, scope)
 
 
 def per_image_standardization(image: Any) -> Tensor:

@@ -590,7 +590,7 @@ class LinearOperatorInversion(_OfOperator):
         return self.operator.matmul(rhs, adjoint)
 
     def _determinant(self) -> Tensor:
-        return 1 / self.operator.determinant()
+        return unary_ops.reciprocal(self.operator.determinant())
 
     def _log_abs_determinant(self) -> Tensor:
         return -self.operator.log_abs_determinant()

@@ -85,6 +85,8 @@ class GFile:
     def seek(self, offset: int | None = None, whence: int = 0, position: int | None = None) -> None:
         """Moves to `offset` from the start (0), from here (1) or from the end (2)."""
         file, offset = self._opened(self._writes_only), position if offset is None else offset
+        if whence not in (0, 1, 2):
+            raise InvalidArgumentError(None, None, f"whence must be 0, 1 or 2, not {whence!r}")
         try:
             file.seek(offset, whence)
         except (OSError, ValueError):
