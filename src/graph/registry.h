@@ -42,7 +42,7 @@ class Registry {
   std::unique_ptr<Table> table_;
 };
 
-/// The built-in ops. Defined in ops/families.cc.
+/// The built-in ops. Defined in builtins/families.cc.
 const Registry& registry();
 
 }  // namespace suiro

@@ -13,7 +13,10 @@ HWY_BEFORE_NAMESPACE();
 namespace suiro::kernels::HWY_NAMESPACE {
 namespace {
 
+#if HWY_TARGET != HWY_EMU128 && HWY_TARGET != HWY_SCALAR
 namespace hn = hwy::HWY_NAMESPACE;
+#endif
+
 
 void widen_span(const Half* HWY_RESTRICT in, float* HWY_RESTRICT out, std::int64_t count) {
   std::int64_t i = 0;

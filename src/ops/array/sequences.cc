@@ -50,8 +50,8 @@ constexpr int kSequenceBlock = 256;
 template <class T>
 void fill_block(T start, T step, std::int32_t first, T* values) {
   for (std::int32_t i = 0; i < kSequenceBlock; ++i) {
-    values[i] =
-        kernels::wrapping_add(start, kernels::wrapping_mul(step, static_cast<T>(first + i)));
+    const std::int32_t index = first + i;
+    values[i] = kernels::wrapping_add(start, kernels::wrapping_mul(step, static_cast<T>(index)));
   }
 }
 
