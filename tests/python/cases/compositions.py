@@ -280,3 +280,19 @@ def grayscale_has_one_channel(tf, channels, known):
 def fed_gamma(tf, gamma):
     fed = tf.placeholder(tf.float32, [])
     return Fed(tf.image.adjust_gamma(abs(sample([2, 2, 1])), fed), {fed: gamma})
+
+
+@case(nodes=False)
+@each(op=["mul", "div", "min", "max"])
+def scatter_methods(tf, op):
+    variable = tf.Variable(sample([3, 2]), use_resource=True)
+    rows = tf.IndexedSlices(tf.constant(sample([2, 2], seed=1)), tf.constant([2, 0]))
+    return tf.identity(getattr(variable, f"scatter_{op}")(rows))
+
+
+@case(nodes=False, runs=1)
+def print_a_sparse_tensor(tf):
+    sparse = tf.SparseTensor([[0, 1], [1, 0]], [3.0, 4.0], [2, 2])
+    with tempfile.TemporaryDirectory() as folder, tf.Session() as session:
+        session.run(tf.print(sparse, [sparse, 1], output_stream=f"file://{folder}/out"))
+        return Path(folder, "out").read_text()

@@ -7,6 +7,7 @@ from typing import Any
 
 from suiro._src.framework import convert_to_tensor, dtypes, is_tensor
 from suiro._src.ops import debug_ops, string_ops
+from suiro._src.ops.sparse_tensor import SparseTensor
 from suiro._src.util import nest
 
 
@@ -14,6 +15,17 @@ class _Text(str):
     """Shows with no quotes inside a list or a dict."""
 
     __repr__ = str.__str__
+
+
+def _is_computed(leaf: Any) -> bool:
+    return is_tensor(leaf) or isinstance(leaf, SparseTensor)
+
+
+def _described(leaf: Any, summarize: int) -> Any:
+    if not isinstance(leaf, SparseTensor):
+        return string_ops.string_format("{}", leaf, summarize=summarize)
+    template = "'SparseTensor(indices={}, values={}, shape={})'"
+    return string_ops.string_format(template, list(leaf._components), summarize=summarize)
 
 
 def print(
@@ -28,11 +40,14 @@ def print(
 
     The stream may also be a logging function, or "file://" and a path to append to.
     """
-    tensors = [convert_to_tensor(leaf) for leaf in nest.flatten(inputs) if is_tensor(leaf)]
+    tensors = [
+        leaf if isinstance(leaf, SparseTensor) else convert_to_tensor(leaf)
+        for leaf in filter(_is_computed, nest.flatten(inputs))
+    ]
 
     def write(*values: bytes) -> None:
         texts = (_Text(value.decode(errors="replace")) for value in values)
-        shown = nest.map_structure(lambda leaf: next(texts) if is_tensor(leaf) else leaf, inputs)
+        shown = nest.map_structure(lambda leaf: next(texts) if _is_computed(leaf) else leaf, inputs)
         text, stream = sep.join(map(str, shown)), output_stream or sys.stderr
         if callable(stream):
             stream(text)
@@ -47,7 +62,5 @@ def print(
         raise ValueError(f"output_stream is {output_stream!r}; a path must start with file://")
     is_message = len(inputs) == len(tensors) == 1 and tensors[0].dtype == dtypes.string
     if not (is_message and tensors[0].shape.ndims == 0):
-        tensors = [
-            string_ops.string_format("{}", tensor, summarize=summarize) for tensor in tensors
-        ]
+        tensors = [_described(tensor, summarize) for tensor in tensors]
     return debug_ops.py_func(write, tensors, [], name=name or "PrintV2")

@@ -320,6 +320,30 @@ class Variable(Operand):
         """Subtracts from some rows, and gives the new value."""
         return write("ScatterSub", self, _rows(sparse_delta), name)
 
+    def scatter_mul(
+        self, sparse_delta: IndexedSlices, use_locking: Any = False, name: str | None = None
+    ) -> Any:
+        """Multiplies some rows, and gives the new value."""
+        return write("ScatterMul", self, _rows(sparse_delta), name)
+
+    def scatter_div(
+        self, sparse_delta: IndexedSlices, use_locking: Any = False, name: str | None = None
+    ) -> Any:
+        """Divides some rows, and gives the new value."""
+        return write("ScatterDiv", self, _rows(sparse_delta), name)
+
+    def scatter_min(
+        self, sparse_delta: IndexedSlices, use_locking: Any = False, name: str | None = None
+    ) -> Any:
+        """Lowers some rows to a bound, and gives the new value."""
+        return write("ScatterMin", self, _rows(sparse_delta), name)
+
+    def scatter_max(
+        self, sparse_delta: IndexedSlices, use_locking: Any = False, name: str | None = None
+    ) -> Any:
+        """Raises some rows to a bound, and gives the new value."""
+        return write("ScatterMax", self, _rows(sparse_delta), name)
+
     def scatter_nd_update(self, indices: Any, updates: Any, name: str | None = None) -> Any:
         """Replaces the parts at some coordinates, and gives the new value."""
         return write("ScatterNdUpdate", self, [indices, updates], name)
