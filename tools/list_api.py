@@ -7,7 +7,7 @@ from suiro._src.importing import registry
 
 
 def is_listed(path: str) -> bool:
-    is_source_tree = "python" in path.split(".") or path.startswith("tf.core.")
+    is_source_tree = "python" in path.split(".") or path.startswith(("tf.core.", "tf.compat.v2"))
     return not (is_source_tree or registry.declaration(path).same_as)
 
 
@@ -21,7 +21,7 @@ def main() -> None:
     print(
         "Written by `tools/list_api.py`. `suiro check PATH` lists what a program uses beyond these."
     )
-    print("The paths under `tensorflow.core` and `tensorflow.python` are left out.")
+    print("The paths under `tensorflow.compat.v2`, `.core` and `.python` are left out.")
     for path in sorted(filter(is_listed, registry.declarations())):
         if names := names_in(path):
             print(f"\n## {registry.shown(path)}\n")

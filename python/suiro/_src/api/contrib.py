@@ -39,11 +39,11 @@ export(
 )
 
 export(
-    "contrib.deprecation",
+    "util.deprecation",
     "deprecated",
     to="tf.contrib.framework tf.contrib.framework.python.ops.variables",
 )
-export("contrib.deprecation", "deprecated_args", to="tf.contrib.framework")
+export("util.deprecation", "deprecated_args", to="tf.contrib.framework")
 
 export(
     "contrib.feature_columns",

@@ -2,6 +2,8 @@
 
 from suiro._src.importing.registry import export
 
+export("ops.float_bits_ops", "nextafter", to="tf.math")
+
 export(
     "ops.clip_ops",
     "clip_by_average_norm clip_by_global_norm clip_by_norm clip_by_value",

@@ -10,6 +10,7 @@ from suiro import _engine
 from suiro._src import proto
 from suiro._src.checkpoint.saveables import SaveableObject
 from suiro._src.framework import Graph, GraphKeys, Operation, Tensor
+from suiro._src.framework.internals import proto_functions
 from suiro._src.lookup.saved_table import SavedTable
 from suiro._src.util.compat import as_bytes
 from suiro._src.variables import store
@@ -55,6 +56,10 @@ def _from_bytes(graph: Graph, key: str, contents: bytes, prefix: str) -> Any:
         return Saver.from_proto(proto.SaverDef.FromString(contents), prefix)
     if key == GraphKeys.QUEUE_RUNNERS:
         return QueueRunner.from_proto(proto.QueueRunnerDef.FromString(contents), prefix)
+    message_class, _, from_proto = proto_functions.get(key, (None, None, None))
+    if from_proto:
+        scope = prefix.removesuffix("/") or None
+        return from_proto(message_class.FromString(contents), import_scope=scope)
     return contents
 
 
@@ -90,8 +95,9 @@ def import_collections(meta_graph: Any, graph: Graph, prefix: str) -> None:
 def _item(key: str, item: Any, scope: str | None) -> Any:
     """`item` as the engine takes it, where a str is a node's name; None if it is left out."""
     has_message = key in (*_VARIABLE_KEYS, GraphKeys.SAVERS, GraphKeys.QUEUE_RUNNERS)
-    if has_message and hasattr(item, "to_proto"):
-        message = item.to_proto(scope)
+    _, to_proto, _ = proto_functions.get(key, (None, None, None))
+    if to_proto or has_message and hasattr(item, "to_proto"):
+        message = to_proto(item, export_scope=scope) if to_proto else item.to_proto(scope)
         return None if message is None else message.SerializeToString()
     if isinstance(item, SaveableObject):
         return None

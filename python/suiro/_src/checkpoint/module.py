@@ -15,6 +15,9 @@ from suiro._src.variables.variable import Variable
 class Module:
     """Owns the variables and modules in its attributes, and in their lists and dicts."""
 
+    # Attributes in which `variables` and `submodules` do not look.
+    _TF_MODULE_IGNORED_PROPERTIES: frozenset[str] = frozenset()
+
     def __init__(self, name: str | None = None) -> None:
         if name is not None and not name.isidentifier():
             raise ValueError(f"a module's name must be a Python identifier, not {name!r}")
@@ -56,6 +59,10 @@ class Module:
 
         return scoped
 
+    def _no_dependency(self, value: Any) -> Any:
+        """Gives `value`: lists and dicts that become attributes are never wrapped."""
+        return value
+
     def _tracked(self) -> dict[str, Any]:
         return vars(self)
 
@@ -68,8 +75,9 @@ def _is_module(value: Any) -> bool:
 def _members(module: Any, seen: set[int]) -> Iterator[Any]:
     seen.add(id(module))
     inner = []
-    for _, value in sorted(vars(module).items()):
-        for leaf in nest.flatten(value):
+    ignored = getattr(module, "_TF_MODULE_IGNORED_PROPERTIES", ())
+    for name, value in sorted(vars(module).items()):
+        for leaf in () if name in ignored else nest.flatten(value):
             if id(leaf) not in seen and (isinstance(leaf, Variable) or _is_module(leaf)):
                 seen.add(id(leaf))
                 inner += [leaf] if _is_module(leaf) else []

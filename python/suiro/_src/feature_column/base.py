@@ -111,7 +111,11 @@ class DenseColumn(FeatureColumn):
         raise NotImplementedError
 
     def _dense(self, inputs: Inputs) -> Any:
-        raise NotImplementedError
+        raise NotImplementedError(f"suiro does not support the column {type(self).__name__}")
+
+
+class OldDenseColumn:
+    """Libraries derive from this as well as from DenseColumn, for TensorFlow's older layers."""
 
 
 class CategoricalColumn(FeatureColumn):

@@ -11,6 +11,26 @@ from suiro._src.framework.graph import Graph
 from suiro._src.framework.tensor import IndexedSlices, IndexedSlicesValue, Tensor
 from suiro._src.util import nest
 
+# For a library's class, the functions that expand a fetch and a feed of it.
+_expansions: dict[type, tuple[Any, Any]] = {}
+
+
+def register_session_run_conversion_functions(
+    tensor_type: type,
+    fetch_function: Any,
+    feed_function: Any = None,
+    feed_function_for_partial_run: Any = None,
+) -> None:
+    """Lets a class be fetched and fed, by functions like `expand_fetch` and `expand_feed`."""
+    if any(issubclass(known, tensor_type) for known in _expansions):
+        raise ValueError(f"{tensor_type.__name__} has such functions already")
+    _expansions[tensor_type] = fetch_function, feed_function
+
+
+def _expansions_of(value: Any) -> tuple[Any, Any]:
+    kinds = (kind for kind in reversed(_expansions) if isinstance(value, kind))
+    return next((_expansions[kind] for kind in kinds), (None, None))
+
 
 def _components(slices: IndexedSlices) -> list[Any]:
     dense_shape = [] if slices.dense_shape is None else [slices.dense_shape]
@@ -19,6 +39,9 @@ def _components(slices: IndexedSlices) -> list[Any]:
 
 def expand_fetch(graph: Graph, fetch: Any) -> tuple[list[Any], Callable[[list[Any]], Any]]:
     """Simpler fetches, and the function that makes `fetch`'s value of theirs."""
+    if _expansions and (expand := _expansions_of(fetch)[0]):
+        parts, rebuild = expand(fetch)
+        return list(parts), rebuild
     if isinstance(fetch, (list, tuple)):
         return list(fetch), type(fetch)
     if isinstance(fetch, ValuesView):
@@ -67,6 +90,8 @@ def as_feed_dict(feeds: Any) -> dict[Any, Any]:
 
 def expand_feed(graph: Graph, key: Any, value: Any) -> list[tuple[Tensor, Any]]:
     """The tensors that `key` stands for, each with its part of `value`."""
+    if _expansions and (expand := _expansions_of(key)[1]):
+        return [pair for part in expand(key, value) for pair in expand_feed(graph, *part)]
     if isinstance(key, IndexedSlices):
         key = tuple(_components(key))
         value = value[: len(key)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -15,6 +16,7 @@ from suiro._src.framework.dtypes import as_dtype
 from suiro._src.framework.tensor import Operation, Tensor
 
 _SEED_MODULUS = 2**31 - 1
+_graph_numbers = itertools.count()
 
 
 class Graph(_engine.Graph):
@@ -27,6 +29,7 @@ class Graph(_engine.Graph):
     def _set_up(self) -> None:
         self._collections: dict[Any, list[Any]] = {}
         self._devices = DeviceStack()
+        self._graph_key = f"graph-key-{next(_graph_numbers)}/"
         # Functions that the engine calls. It holds no reference, so that cycles can be collected.
         self._callbacks: list[Any] = []
 
@@ -54,6 +57,13 @@ class Graph(_engine.Graph):
 
     def _unsafe_unfinalize(self) -> None:
         self._set_finalized(False)
+
+    def _get_control_flow_context(self) -> None:
+        """Conds and loops take in outer tensors by themselves, and have no object to ask."""
+
+    @property
+    def _c_graph(self) -> Graph:
+        return self
 
     def _check_not_finalized(self) -> None:
         if self.finalized:

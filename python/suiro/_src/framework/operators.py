@@ -19,6 +19,8 @@ _PROVIDERS = {
     "suiro._src.ops.matmul_ops": ["matmul", "rmatmul"],
 }
 
+OVERLOADABLE = {f"__{name}__" for names in _PROVIDERS.values() for name in names}
+
 _Class = TypeVar("_Class", bound=type)
 
 if TYPE_CHECKING:

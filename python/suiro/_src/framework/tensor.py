@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import namedtuple
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
@@ -11,7 +12,7 @@ from suiro import _engine
 from suiro._src import proto
 from suiro._src.framework.defaults import session_for
 from suiro._src.framework.dtypes import DType
-from suiro._src.framework.operators import Operand, with_operators
+from suiro._src.framework.operators import OVERLOADABLE, Operand, with_operators
 from suiro._src.framework.shapes import TensorShape
 
 IndexedSlicesValue = namedtuple("IndexedSlicesValue", ["values", "indices", "dense_shape"])
@@ -35,6 +36,24 @@ class Operation(_engine.Operation):
     @property
     def _id(self) -> int:
         return self._index + 1
+
+    @property
+    def op_def(self) -> Any:
+        """An OpDef that describes the node's type."""
+        from suiro._src.framework.op_defs import op_def
+
+        return op_def(self.type)
+
+    def colocation_groups(self) -> list[bytes]:
+        """Only its own: `colocate_with` copies a device, and ties no nodes together."""
+        return [f"loc:@{self.name}".encode()]
+
+    def _get_control_flow_context(self) -> None:
+        """Conds and loops take in outer tensors by themselves, and have no object to ask."""
+
+    def _add_control_inputs(self, ops: Iterable[Operation]) -> None:
+        for op in ops:
+            self._add_control_input(op)
 
     def get_attr(self, name: str) -> Any:
         """The value of an attr. Strings are bytes."""
@@ -73,6 +92,24 @@ else:
 class Tensor(_Output):
     """An output of an Operation: the description of a value that a Session can compute."""
 
+    OVERLOADABLE_OPERATORS = OVERLOADABLE
+
+    @property
+    def _op(self) -> Operation:
+        return self.op
+
+    def _shape_as_list(self) -> list[int | None] | None:
+        return None if self.shape.ndims is None else self.shape.as_list()
+
+    def _shape_tuple(self) -> tuple[int | None, ...] | None:
+        return None if self.shape.ndims is None else tuple(self.shape.as_list())
+
+    def _as_tf_output(self) -> Tensor:
+        return self
+
+    def _rank(self) -> int | None:
+        return self.shape.ndims
+
     @property
     def device(self) -> str:
         """The device that was asked for."""
@@ -94,6 +131,8 @@ class Tensor(_Output):
 
     def __bool__(self) -> NoReturn:
         self._refuse("used as a bool", "use tf.cond or tf.where, or `is not None` to test for None")
+
+    __nonzero__ = __bool__
 
     def __iter__(self) -> NoReturn:
         self._refuse("iterated over", "use tf.unstack or tf.map_fn")

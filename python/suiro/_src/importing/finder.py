@@ -44,6 +44,11 @@ def replace_tensorflow() -> None:
             hooks.pass_to_children(sys.modules[hooks.SPAWN])
 
 
+def replaces_tensorflow() -> bool:
+    """Whether `import tensorflow` gives suiro."""
+    return _Finder.replaces_tensorflow
+
+
 class _Finder:
     replaces_tensorflow = False
 

@@ -35,6 +35,8 @@ def serve(members: dict[str, Any], path: str) -> None:
         elif forwards_to and name in dir(_source(forwards_to)):
             value = getattr(_source(forwards_to), name)
         elif _is_importing_a_name(sys._getframe().f_back):
+            if "python" in path.split(".") and name in registry.borrowed(path):
+                return _stand_in(name, unsupported(*registry.borrowed(path)[name], ()))
             # Python would replace an AttributeError with a message of its own.
             raise ImportError(unsupported(path, name, names()), name=members["__name__"])
         else:
@@ -55,6 +57,15 @@ def unsupported(path: str, name: str, known: Iterable[str]) -> str:
 
     near = get_close_matches(name, list(known), n=3, cutoff=0.7)
     return f"{message} (near names: {', '.join(near)})" if near else message
+
+
+def _stand_in(name: str, message: str) -> type:
+    """Libraries import much that they seldom use, so this fails only when it is called."""
+
+    def refuse(*args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError(message)
+
+    return type(name, (), {"__new__": refuse, "__doc__": message})
 
 
 def _load(source: str, member: str) -> Any:

@@ -2,7 +2,7 @@
 
 A public path starts with "tf". A source is a module under `suiro._src`, written without that
 prefix, and is imported only when one of its names is used. A table imports nothing but this, and
-does nothing but call `export` and `module`.
+does nothing but call `export`, `module` and `borrow`.
 """
 
 from __future__ import annotations
@@ -25,12 +25,14 @@ class Declaration:
         self.aliases: dict[str, tuple[str, str]] = {}  # A source, and its own name for the value.
         self.children: list[str] = []
         self.includes: list[str] = []
+        self.borrows: list[str] = []
         self.same_as: str | None = None
         self.forwards_to: str | None = None
 
 
 _declarations: dict[str, Declaration] = {}
 _packed: dict[str, bytes] = {}  # From the index. Each is unpacked when it is first needed.
+_lenders: dict[str, dict[str, tuple[str, str]]] = {}  # The members of those borrowed from.
 
 
 def export(source: str, names: str, *, to: str = "", alias: str = "") -> None:
@@ -67,6 +69,14 @@ def module(
     own.includes += includes.split()
     own.same_as = same_as or own.same_as
     own.forwards_to = forwards_to or own.forwards_to
+
+
+def borrow(path: str, names: str) -> None:
+    """Gives a module those of some public names that are supported, unless it has its own.
+
+    `names` is like "tf: add sub=subtract; tf.nn: relu", where `sub` is `tf.subtract`.
+    """
+    _declared(path).borrows += filter(None, names.split("; "))
 
 
 def _declared(path: str) -> Declaration:
@@ -130,9 +140,29 @@ def members(path: str) -> dict[str, tuple[str, str]]:
         for name, origin in members(included).items()
         if not name.startswith("_")
     }
+    for name, (lender, lent) in borrowed(path).items():
+        if origin := _lendable(lender).get(lent):
+            found[name] = origin
     for source, names in own.exports:
         found.update({name: (source, name) for name in names.split()})
     return found | own.aliases
+
+
+def borrowed(path: str) -> dict[str, tuple[str, str]]:
+    """The public module and name that each borrowed name stands for, supported or not."""
+    found = {}
+    for group in declaration(path).borrows:
+        lender, _, names = group.partition(":")
+        for name, _, lent in (entry.partition("=") for entry in names.split()):
+            found[name] = lender, lent or name
+    return found
+
+
+def _lendable(path: str) -> dict[str, tuple[str, str]]:
+    if path not in _lenders:
+        exists = path in _packed or path in _declarations
+        _lenders[path] = members(declaration(path).same_as or path) if exists else {}
+    return _lenders[path]
 
 
 def submodules(path: str) -> dict[str, str]:

@@ -31,8 +31,9 @@ _LOST = {
         "complex_=complex128 float_=float64 bool8=bool_ int0=intp string_=bytes_ unicode_=str_ "
         "cumproduct=cumprod product=prod round_=round mat=asmatrix row_stack=vstack "
         "trapz=trapezoid",
-        _OWN: "NINF PINF asfarray asscalar in1d math warnings",
+        _OWN: "NINF PINF asfarray asscalar cast in1d math warnings",
     },
+    "PIL.Image": {"PIL.Image": "ANTIALIAS=LANCZOS CUBIC=BICUBIC LINEAR=BILINEAR"},
     "scipy.misc": {
         "scipy.special": "comb factorial logsumexp",
         "suiro._src.old_programs.images": "bytescale fromimage imread imresize imrotate "
@@ -98,6 +99,12 @@ class _Finder:
     def find_spec(
         name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if name == "suiro.core":  # Generated code imports this before it names our messages.
+            import_module("suiro._src.proto").load()
+        if name.endswith("_pb2") and not name.startswith(("google.protobuf.", "suiro.")):
+            from suiro._src.old_programs import generated_messages
+
+            return generated_messages.find_spec(name, path)
         if name in _MOVED:
             loader: Any = _Finder
             return ModuleSpec(name, loader, origin="suiro", is_package=True)

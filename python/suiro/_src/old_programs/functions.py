@@ -12,6 +12,7 @@ from suiro._src.old_programs.python2 import is_installed
 
 _ABSTRACT_TYPES = {"integer": int, "signedinteger": int, "floating": float}
 _OLD_KEYWORDS = {"newshape": "shape", "interpolation": "method"}
+_KNOW_NUMPY_2 = ("h5py", "matplotlib", "numpy", "pandas", "scipy", "sklearn", "xarray")
 
 PINF, NINF = math.inf, -math.inf
 ArgSpec = namedtuple("ArgSpec", "args varargs keywords defaults")
@@ -37,6 +38,16 @@ def in1d(ar1: Any, ar2: Any, assume_unique: bool = False, invert: bool = False) 
     import numpy as np
 
     return np.isin(ar1, ar2, assume_unique, invert).ravel()
+
+
+class _Casts:
+    def __getitem__(self, dtype: Any) -> Any:
+        import numpy as np
+
+        return lambda value: np.asarray(value).astype(dtype)
+
+
+cast = _Casts()
 
 
 class _Wrapper:
@@ -66,12 +77,19 @@ class _TakingOldKeywords(_Wrapper):
 
 
 class _TakingRaggedLists(_Wrapper):
-    """Makes an array of objects for the program. Libraries, which expect it, get the error."""
+    """Makes an array of objects for the program. Libraries, which expect it, get the error.
+
+    It also lets `copy=False` copy where it must.
+    """
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         try:
             return self.__wrapped__(*args, **kwargs)
         except ValueError as error:
+            if kwargs.get("copy") is False and "avoid" in str(error):
+                package = sys._getframe(1).f_globals.get("__name__", "").partition(".")[0]
+                if package not in _KNOW_NUMPY_2:
+                    return self.__wrapped__(*args, **{**kwargs, "copy": None})
             typed = len(args) > 1 or kwargs.get("dtype") is not None
             caller = sys._getframe(1).f_code.co_filename
             if typed or "inhomogeneous" not in str(error) or is_installed(caller):
@@ -92,8 +110,30 @@ class _TakingAbstractTypes(_Wrapper):
         return self.__wrapped__(*args, **{**kwargs, "dtype": usual})
 
 
+class _ReadingBytes(_Wrapper):
+    """Lets `fromstring` with no separator read binary data."""
+
+    def __call__(self, string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> Any:
+        if sep:
+            return self.__wrapped__(string, dtype, count, sep=sep)
+        data = string.encode() if isinstance(string, str) else string
+        return sys.modules["numpy"].frombuffer(data, dtype, count).copy()
+
+
+def _add_method(builtin_type: type, name: str, method: Any) -> None:
+    """Such a type refuses `setattr`, so this writes to the dict behind its `__dict__`."""
+    import ctypes
+    import gc
+
+    gc.get_referents(vars(builtin_type))[0][name] = method
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(builtin_type))
+
+
 def relax_numpy(numpy: Any) -> None:
-    """Restores arrays of ragged lists, abstract types, and keywords that NumPy 2.4 dropped."""
+    """Restores arrays of ragged lists, abstract types, and what NumPy 2.3 and 2.4 dropped."""
+    if not hasattr(numpy.ndarray, "tostring"):
+        _add_method(numpy.ndarray, "tostring", numpy.ndarray.tobytes)
+        numpy.fromstring = _ReadingBytes(numpy.fromstring)
     numpy.array, numpy.asarray = map(_TakingRaggedLists, (numpy.array, numpy.asarray))
     for name in ("empty", "full", "ones", "zeros"):
         setattr(numpy, name, _TakingAbstractTypes(getattr(numpy, name)))

@@ -91,6 +91,27 @@ def case(
     return branches.rebuild(results)
 
 
+def _case_helper(
+    cond_fn: Any,
+    pred_fn_pairs: Any,
+    default: Any,
+    exclusive: bool,
+    name: str | None,
+    allow_python_preds: bool = False,
+) -> Any:
+    """As `case`, but nothing is built for a branch that a Python bool rules out."""
+    if exclusive or isinstance(pred_fn_pairs, dict):
+        return case(pred_fn_pairs, default, exclusive, name=name)
+    pairs = []
+    for pred, function in pred_fn_pairs:
+        if pred is True:
+            default = function
+            break
+        if pred is not False:
+            pairs.append((pred, function))
+    return case(pairs, default, name=name) if pairs or default is None else default()
+
+
 def switch_case(
     branch_index: Any, branch_fns: Any, default: Any = None, name: str = "switch_case"
 ) -> Any:

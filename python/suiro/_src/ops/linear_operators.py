@@ -597,3 +597,13 @@ class LinearOperatorInversion(_OfOperator):
 
     def _inverse(self) -> LinearOperator:
         return self.operator
+
+
+def matrix_triangular_solve_with_broadcast(
+    matrix: Any, rhs: Any, lower: bool = True, adjoint: bool = False, name: str | None = None
+) -> Tensor:
+    """A triangular solve whose two batch shapes are broadcast together."""
+    with name_scope(name, "MatrixTriangularSolveWithBroadcast", [matrix, rhs]):
+        matrix = convert_to_tensor(matrix, name="matrix")
+        matrix, rhs = _with_one_batch(matrix, convert_to_tensor(rhs, matrix.dtype, name="rhs"))
+        return raw.MatrixTriangularSolve(matrix, rhs, lower=lower, adjoint=adjoint)

@@ -1,27 +1,37 @@
 """TensorFlow's protobuf messages, made from src/formats/proto when one is first wanted.
 
-They live in a pool of their own, so TensorBoard and TensorFlow can share the process.
+They live in a pool of their own, so TensorFlow can share the process. Where suiro replaces
+TensorFlow, they have its names in the default pool, so that other packages' messages can hold them.
 """
 
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from functools import cache
 from typing import Any
+
+from suiro._src.importing import finder
 
 _PACKAGE = "suiro.proto"
 
 
 @cache
-def _pool() -> Any:
+def load() -> tuple[Any, str]:
+    """The pool that holds the messages, and their package there."""
     from google.protobuf import descriptor_pb2, descriptor_pool
 
     with open(os.path.join(os.path.dirname(__file__), "schema.bin"), "rb") as file:
         schema = descriptor_pb2.FileDescriptorSet.FromString(file.read())
+    if finder.replaces_tensorflow():
+        from suiro._src.proto.default_pool import add_as_tensorflow
+
+        with suppress(TypeError):  # A package has brought its own copy of TensorFlow's.
+            return add_as_tensorflow(schema, _PACKAGE), "tensorflow"
     pool = descriptor_pool.DescriptorPool()
     for part in schema.file:
         pool.AddSerializedFile(part.SerializeToString())
-    return pool
+    return pool, _PACKAGE
 
 
 def _message_class(descriptor: Any) -> Any:
@@ -31,7 +41,7 @@ def _message_class(descriptor: Any) -> Any:
     for nested in descriptor.nested_types:
         setattr(message, nested.name, _message_class(nested))
     message.__module__ = __name__
-    message.__qualname__ = descriptor.full_name.removeprefix(_PACKAGE + ".")
+    message.__qualname__ = descriptor.full_name.removeprefix(descriptor.file.package + ".")
     # Protobuf would look for a nested class in the default pool.
     message.__reduce__ = lambda self: (message, (), self.__getstate__())
     return message
@@ -40,8 +50,8 @@ def _message_class(descriptor: Any) -> Any:
 def _find(name: str) -> Any:
     from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
 
-    pool = _pool()
-    file = pool.FindFileContainingSymbol(f"{_PACKAGE}.{name}")
+    pool, package = load()
+    file = pool.FindFileContainingSymbol(f"{package}.{name}")
     if name in file.message_types_by_name:
         return _message_class(file.message_types_by_name[name])
     return EnumTypeWrapper(file.enum_types_by_name[name])

@@ -58,9 +58,7 @@ class RNNCell(Layer):
     def zero_state(self, batch_size: Any, dtype: Any) -> Any:
         """A state of zeros for a batch."""
         with zero_state_scope(self, batch_size):
-            return nest.map_structure(
-                lambda size: _engine.batched_zeros(batch_size, size, dtype), self.state_size
-            )
+            return _zero_state_tensors(self.state_size, batch_size, dtype)
 
     def get_initial_state(
         self, inputs: Any = None, batch_size: Any = None, dtype: Any = None
@@ -119,6 +117,12 @@ def require_cell(cell: Any, what: str = "cell") -> None:
 
 def assert_like_rnncell(cell_name: str, cell: Any) -> None:
     require_cell(cell, cell_name)
+
+
+def _zero_state_tensors(state_size: Any, batch_size: Any, dtype: Any) -> Any:
+    return nest.map_structure(
+        lambda size: _engine.batched_zeros(batch_size, size, dtype), state_size
+    )
 
 
 def zero_state_scope(cell: Any, batch_size: Any) -> Any:

@@ -21,6 +21,48 @@ _END_OF_INPUT = (errors.OutOfRangeError, StopIteration)
 _USUAL: Any = object()
 
 
+class _HookedSession:
+    """Calls hooks before and after each run of a Session."""
+
+    def __init__(self, sess: Any, hooks: list[SessionRunHook]) -> None:
+        self._session, self._hooks = sess, hooks
+        self._stop_requested = False
+
+    @property
+    def graph(self) -> Any:
+        return self._session.graph
+
+    def should_stop(self) -> bool:
+        return self._stop_requested
+
+    def close(self) -> None:
+        self._session.close()
+
+    def run(
+        self, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None
+    ) -> Any:
+        context = SessionRunContext(SessionRunArgs(fetches, feed_dict), self._session)
+        requests = [hook.before_run(context) or SessionRunArgs(None) for hook in self._hooks]
+        feeds = dict(feed_dict or {})
+        for request in requests:
+            if request.feed_dict:
+                if twice := feeds.keys() & request.feed_dict.keys():
+                    raise RuntimeError(f"a hook feeds tensors that are fed already: {twice}")
+                feeds.update(request.feed_dict)
+            if request.options is not None:
+                given, options = options, proto.RunOptions()
+                options.MergeFrom(request.options)
+                options.MergeFrom(given or request.options)
+        added = {i: each.fetches for i, each in enumerate(requests) if each.fetches is not None}
+        if options is not None and run_metadata is None:
+            run_metadata = proto.RunMetadata()
+        results, values = self._session.run((fetches, added), feeds, options, run_metadata)
+        for i, hook in enumerate(self._hooks):
+            hook.after_run(context, SessionRunValues(values.get(i), options, run_metadata))
+        self._stop_requested = context.stop_requested
+        return results
+
+
 class MonitoredSession:
     """A Session that is ready to run. Its `with` block ends quietly at the end of the input."""
 
@@ -44,10 +86,10 @@ class MonitoredSession:
         self._graph_was_finalized = get_default_graph().finalized
         self._hooks = list(hooks or ())
         self._grace = stop_grace_period_secs
-        self._stop_requested = False
         for hook in self._hooks:
             hook.begin()
         self._session = (session_creator or ChiefSessionCreator()).create_session()
+        self._hooked = _HookedSession(self._session, self._hooks)
         self._coord = Coordinator(clean_stop_exception_types=[])
         start_queue_runners(self._session, self._coord)
         try:
@@ -70,31 +112,12 @@ class MonitoredSession:
         """As Session.run, with what the hooks add."""
         if self.should_stop():
             raise RuntimeError("this session was run after should_stop() became true")
-        context = SessionRunContext(SessionRunArgs(fetches, feed_dict), self._session)
-        requests = [hook.before_run(context) or SessionRunArgs(None) for hook in self._hooks]
-        feeds = dict(feed_dict or {})
-        for request in requests:
-            if request.feed_dict:
-                if twice := feeds.keys() & request.feed_dict.keys():
-                    raise RuntimeError(f"a hook feeds tensors that are fed already: {twice}")
-                feeds.update(request.feed_dict)
-            if request.options is not None:
-                given, options = options, proto.RunOptions()
-                options.MergeFrom(request.options)
-                options.MergeFrom(given or request.options)
-        added = {i: each.fetches for i, each in enumerate(requests) if each.fetches is not None}
-        if options is not None and run_metadata is None:
-            run_metadata = proto.RunMetadata()
         try:
-            results, values = self._session.run((fetches, added), feeds, options, run_metadata)
+            return self._hooked.run(fetches, feed_dict, options, run_metadata)
         except errors.OpError:
             # A queue runner's failure closes its queue, and is the better explanation.
             self._coord.raise_requested_exception()
             raise
-        for i, hook in enumerate(self._hooks):
-            hook.after_run(context, SessionRunValues(values.get(i), options, run_metadata))
-        self._stop_requested = context.stop_requested
-        return results
 
     def run_step_fn(self, step_fn: Callable[[StepContext], Any]) -> Any:
         """Calls `step_fn`, which may run with or without the hooks."""
@@ -102,7 +125,7 @@ class MonitoredSession:
 
     def should_stop(self) -> bool:
         """Whether a hook or a thread has asked to stop. Raises a thread's error."""
-        if self._session is None or self._stop_requested:
+        if self._session is None or self._hooked.should_stop():
             return True
         self._coord.raise_requested_exception()
         return self._coord.should_stop()

@@ -24,7 +24,7 @@ def _sorted_keys(mapping: Mapping[Any, Any]) -> list[Any]:
         raise TypeError(f"a nested dict's keys must be sortable: {list(mapping)}") from None
 
 
-def _children(nest: Any) -> Sequence[Any]:
+def children(nest: Any) -> Sequence[Any]:
     if isinstance(nest, ValuesView):
         return list(nest)
     return [nest[key] for key in _sorted_keys(nest)] if isinstance(nest, Mapping) else nest
@@ -37,13 +37,14 @@ def mapping_like(model: Any, items: Iterable[tuple[Any, Any]]) -> Any:
     return type(model)(items)
 
 
-def _like(model: Any, children: list[Any]) -> Any:
+def sequence_like(model: Any, parts: list[Any]) -> Any:
+    """`model` with other children."""
     if isinstance(model, Mapping):
-        by_key = dict(zip(_sorted_keys(model), children))
+        by_key = dict(zip(_sorted_keys(model), parts))
         return mapping_like(model, [(key, by_key[key]) for key in model])
     if is_namedtuple(model):
-        return type(model)(*children)
-    return children if isinstance(model, (range, ValuesView)) else type(model)(children)
+        return type(model)(*parts)
+    return parts if isinstance(model, (range, ValuesView)) else type(model)(parts)
 
 
 def flatten(structure: Any, expand_composites: bool = False) -> list[Any]:
@@ -51,13 +52,13 @@ def flatten(structure: Any, expand_composites: bool = False) -> list[Any]:
     _refuse_composites(expand_composites)
     if not is_nested(structure):
         return [structure]
-    return [leaf for child in _children(structure) for leaf in flatten(child)]
+    return [leaf for child in children(structure) for leaf in flatten(child)]
 
 
 def _pack(structure: Any, leaves: Iterator[Any]) -> Any:
     if not is_nested(structure):
         return next(leaves)
-    return _like(structure, [_pack(child, leaves) for child in _children(structure)])
+    return sequence_like(structure, [_pack(child, leaves) for child in children(structure)])
 
 
 def pack_sequence_as(structure: Any, flat_sequence: Any, expand_composites: bool = False) -> Any:
@@ -73,7 +74,7 @@ def pack_sequence_as(structure: Any, flat_sequence: Any, expand_composites: bool
     return _pack(structure, iter(flat_sequence))
 
 
-def _same_type(a: Any, b: Any) -> bool:
+def same_type(a: Any, b: Any) -> bool:
     if is_namedtuple(a) and is_namedtuple(b):
         return (type(a).__name__, a._fields) == (type(b).__name__, b._fields)
     if isinstance(a, Mapping) and isinstance(b, Mapping):
@@ -89,12 +90,12 @@ def assert_same_structure(
     if not is_nested(nest1) and not is_nested(nest2):
         return
     both_nested = is_nested(nest1) and is_nested(nest2)
-    if both_nested and check_types and not _same_type(nest1, nest2):
+    if both_nested and check_types and not same_type(nest1, nest2):
         raise TypeError(f"the structures have different types: {nest1!r} and {nest2!r}")
     both_mappings = isinstance(nest1, Mapping) and isinstance(nest2, Mapping)
     if not both_nested or len(nest1) != len(nest2) or (both_mappings and {*nest1} != {*nest2}):
         raise ValueError(f"the structures are nested differently: {nest1!r} and {nest2!r}")
-    for child1, child2 in zip(_children(nest1), _children(nest2)):
+    for child1, child2 in zip(children(nest1), children(nest2)):
         assert_same_structure(child1, child2, check_types)
 
 

@@ -227,3 +227,8 @@ def variable_op_scope(
 ) -> variable_scope:
     """variable_scope, with its arguments in their old order."""
     return variable_scope(name_or_scope, default_name, values, *args, **kwargs)
+
+
+def _pure_variable_scope(name_or_scope: Any, reuse: Any = None, **settings: Any) -> variable_scope:
+    """A variable scope with no name scope."""
+    return variable_scope(name_or_scope, reuse=reuse, auxiliary_name_scope=False, **settings)
