@@ -10,13 +10,19 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from suiro._src.cli import notebook
+from suiro._src.cli import libraries, notebook
+
+# These exist only to explain that they are not supported.
+_REFUSING = ("enable_eager_execution", "enable_v2_behavior")
+# Methods that suiro lacks, whose names leave no doubt of the class.
+_METHODS = {"partial_run": "Session", "partial_run_setup": "Session"}
 
 
 def check(paths: list[str]) -> int:
     """Prints each missing name with its first place in each file, and gives the exit status."""
     missing: set[str] = set()
     unread = files = 0
+    imported: set[str] = set()
     for path in _files(paths):
         try:
             trees = _parsed(path)
@@ -25,15 +31,24 @@ def check(paths: list[str]) -> int:
             unread += 1
             continue
         files += 1
-        lacking = {}
-        for line, name in sorted(_uses(trees), reverse=True):
-            if absent := _first_missing(name):
-                lacking[absent] = line
-        for absent, line in sorted(lacking.items(), key=lambda item: item[1]):
-            print(f"{path}:{line}: {absent}")
-        missing.update(lacking)
+        missing |= _report(path, trees)
+        imported |= libraries.imported_by(trees, path)
+    for name in libraries.not_installed(imported):
+        print(f"{name} is not installed, so it was not checked", file=sys.stderr)
+    for path, statements in libraries.run_by_importing(imported):
+        missing |= _report(path, statements, is_library=True)
     print(f"files checked: {files}; unsupported names: {len(missing)}")
     return 2 if unread else 1 if missing else 0
+
+
+def _report(path: Path, tree: ast.AST, is_library: bool = False) -> set[str]:
+    lacking = {}
+    for line, name in sorted(_uses(tree), reverse=True):
+        if absent := _first_missing(name):
+            lacking[absent] = line
+    for absent, line in sorted(lacking.items(), key=lambda item: item[1]):
+        print(f"{path}:{line}: {absent}" + " (as the library is imported)" * is_library)
+    return set(lacking)
 
 
 def _files(paths: list[str]) -> Iterator[Path]:
@@ -92,6 +107,8 @@ def _uses(tree: ast.AST) -> Iterator[tuple[int, str]]:
         match node:
             case ast.Attribute(ctx=ast.Load()) if full := _dotted(node, aliases):
                 yield node.lineno, full
+            case ast.Attribute(attr=method) if method in _METHODS:
+                yield node.lineno, f"tensorflow.{_METHODS[method]}.{method}"
 
 
 def _first_missing(name: str) -> str | None:
@@ -101,7 +118,7 @@ def _first_missing(name: str) -> str | None:
     for count, part in enumerate(parts, 1):
         if not isinstance(owner, (ModuleType, type)):
             return None
-        if not hasattr(owner, part):
+        if part in _REFUSING or not hasattr(owner, part):
             return ".".join(["tf", *parts[:count]])
         owner = getattr(owner, part)
     return None
