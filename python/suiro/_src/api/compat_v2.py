@@ -12,6 +12,7 @@ module("tf.compat.v2.compat.v2", same_as="tf.compat.v2")
 module("tf.compat.v2.raw_ops", same_as="tf.raw_ops")
 
 export("variables.kinds", "VariableV2", alias="tf.compat.v2.Variable")
+export("contrib.v2_functions", "ConstantInitializer", alias="tf.compat.v2.constant_initializer")
 export("version", "VERSION", alias="tf.compat.v2.__version__")
 
 export("contrib.v2_functions", "argmax argmin", to="tf.compat.v2 tf.compat.v2.math")
@@ -58,7 +59,7 @@ borrow(
     "tf.compat.v2",
     "tf: DeviceSpec VariableAggregation batch_to_space=batch_to_space_nd case constant device "
     "expand_dims name_scope norm reverse_sequence scalar_mul space_to_batch=space_to_batch_nd "
-    "squeeze variable_creator_scope constant_initializer ones_initializer zeros_initializer",
+    "squeeze variable_creator_scope ones_initializer zeros_initializer",
 )
 borrow("tf.compat.v2.debugging", "tf.debugging: assert_integer assert_shapes assert_type")
 borrow("tf.compat.v2.linalg", "tf.linalg: l2_normalize norm")

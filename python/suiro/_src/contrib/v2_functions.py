@@ -8,6 +8,15 @@ from importlib import import_module
 from typing import Any
 
 from suiro._src.importing import registry
+from suiro._src.ops import basic_ops
+from suiro._src.variables import initializers
+
+
+class ConstantInitializer(initializers.Constant):
+    """`value`, in its own type unless the call gives one."""
+
+    def __call__(self, shape: Any, dtype: Any = None, *args: Any, **kwargs: Any) -> Any:
+        return basic_ops.constant(self.value, dtype, shape)
 
 
 def _variant(path: str, parameters: str, **fixed: Any) -> Callable[..., Any]:

@@ -19,7 +19,7 @@ _PROVIDERS = {
     "suiro._src.ops.matmul_ops": ["matmul", "rmatmul"],
 }
 
-OVERLOADABLE = {f"__{name}__" for names in _PROVIDERS.values() for name in names}
+OVERLOADABLE = {f"__{name}__" for names in _PROVIDERS.values() for name in (*names, "eq", "ne")}
 
 _Class = TypeVar("_Class", bound=type)
 

@@ -41,7 +41,7 @@ def getargspec(obj: Any) -> ArgSpec:
         return ArgSpec(*getfullargspec(obj)[:4])
     args, varargs, keywords, defaults = getargspec(obj.func)
     values = dict(zip(reversed(args), reversed(defaults or ()))) | obj.keywords
-    args = args[len(obj.args) + inspect.ismethod(obj.func) :]
+    args = args[len(obj.args) :]
     first = next((i for i, name in enumerate(args) if name in values), len(args))
     if lacking := [name for name in args[first:] if name not in values]:
         raise ValueError(f"{lacking} have no default, but follow a parameter that has one")
