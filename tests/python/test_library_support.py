@@ -44,10 +44,10 @@ def test_source_modules_hold_the_public_objects():
 
 
 def test_an_unsupported_name_imports_from_its_source_and_fails_when_used():
-    from suiro.python.distribute.mirrored_strategy import MirroredStrategyV1
+    from suiro.python.distribute.tpu_strategy import TPUStrategyV1
 
-    with pytest.raises(NotImplementedError, match="not support tf.distribute.MirroredStrategy"):
-        MirroredStrategyV1()
+    with pytest.raises(NotImplementedError, match="not support tf.distribute.*TPUStrategy"):
+        TPUStrategyV1()
 
 
 def test_v2_functions_take_v2_arguments():
