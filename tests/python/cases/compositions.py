@@ -296,3 +296,34 @@ def print_a_sparse_tensor(tf):
     with tempfile.TemporaryDirectory() as folder, tf.Session() as session:
         session.run(tf.print(sparse, [sparse, 1], output_stream=f"file://{folder}/out"))
         return Path(folder, "out").read_text()
+
+
+@case(nodes=False, tolerance=1e-9)
+@each(scale=[0, 0.01, 1, 6])
+def matrix_exponential(tf, scale):
+    a = tf.constant(sample([2, 3, 3], "float64") * np.reshape([scale, 0.5], [2, 1, 1]))
+    result = tf.linalg.expm(a)
+    return result, tf.gradients(result, a) if scale else []
+
+
+@case(nodes=False)
+@each(dtype=["float32", "complex64"])
+def matrix_exponential_types(tf, dtype):
+    return tf.linalg.expm(sample([3, 3], dtype))
+
+
+@case(nodes=False)
+def parts_from_a_value_and_its_shape(tf):
+    halves, value = tf.fixed_size_partitioner(2), tf.constant(sample([4, 2]))
+    return list(tf.get_variable("v", [4, 2], initializer=value, partitioner=halves))
+
+
+@case(nodes=False)
+def meta_graph_into_another_graph(tf):
+    tf.Variable(1.0, name="v")
+    other = tf.Graph()
+    tf.train.import_meta_graph(tf.train.export_meta_graph(), import_scope="in", graph=other)
+    return [
+        [v.name for v in graph.get_collection("variables")]
+        for graph in (other, tf.get_default_graph())
+    ]

@@ -78,7 +78,7 @@ export(
 export("ops.signal_ops", "dct idct", to="tf.signal tf.spectral tf.contrib.signal")
 
 export("ops.fft_ops", "fftshift ifftshift", to="tf.signal")
-export("ops.linalg_ops", "matrix_rank pinv tridiagonal_matmul", to="tf.linalg")
+export("ops.linalg_ops", "expm matrix_rank pinv tridiagonal_matmul", to="tf.linalg")
 export("ops.reduction_ops", "normalize", to="tf.linalg")
 
 export("ops.linear_operators", "LinearOperatorAdjoint LinearOperatorInversion", to="tf.linalg")

@@ -78,8 +78,14 @@ def import_meta_graph(
     import_scope: str | None = None,
     *,
     input_map: Any = None,
+    graph: Any = None,
 ) -> Saver | None:
-    """Adds a MetaGraph to the default graph. Returns its Saver, or None if it has no variables."""
+    """Adds a MetaGraph to `graph`, or the default one. Returns its Saver, if it has variables."""
+    if graph is not None:
+        with graph.as_default():
+            return import_meta_graph(
+                meta_graph_or_file, clear_devices, import_scope, input_map=input_map
+            )
     meta_graph = meta_graph_or_file
     if not proto.is_message(meta_graph, "MetaGraphDef"):
         meta_graph = graph_io.read_message("MetaGraphDef", meta_graph_or_file)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
 from suiro._src.framework import Tensor, convert_to_tensor, name_scope, raw
-from suiro._src.ops import cond_ops, matmul_ops
+from suiro._src.ops import cond_ops, loop_ops, matmul_ops, reduction_ops
 
 
 def cholesky(input: Any, name: str | None = None) -> Tensor:
@@ -164,6 +165,31 @@ def pinv(a: Any, rcond: Any = None, validate_args: bool = False, name: str | Non
         rcond = 10 * noise if rcond is None else convert_to_tensor(rcond, values.dtype)
         is_kept = raw.Cast(values > rcond[..., None] * values[..., :1], DstT=values.dtype)
         return matmul_ops.matmul(v * raw.DivNoNan(is_kept, values)[..., None, :], u, adjoint_b=True)
+
+
+def expm(input: Any, name: str | None = None) -> Tensor:
+    """The matrix exponential: Taylor's series of a halved matrix, squared once for each halving."""
+    with name_scope(name, "matrix_exponential", [input]):
+        a = convert_to_tensor(input, name="input")
+        a.shape.with_rank_at_least(2)[-1].assert_is_compatible_with(a.shape[-2])
+        column_sums = reduction_ops.reduce_sum(abs(raw.StopGradient(a)), -2, True)
+        size = reduction_ops.reduce_max(column_sums, -1, True)
+        # Below a norm of a half, the terms after the fourteenth are lost in float64's rounding.
+        halvings = raw.Ceil(raw.Log(size) / math.log(2)) + 1
+        halvings = raw.SelectV2(raw.IsFinite(halvings), raw.Relu(halvings), raw.ZerosLike(size))
+        small = a * raw.Cast(0.5**halvings, DstT=a.dtype)
+        series = identity = raw.MatrixBandPart(raw.OnesLike(a), 0, 0)
+        for term in range(14, 0, -1):
+            series = identity + matmul_ops.matmul(small, series) / term
+
+        def square(done: Tensor, x: Tensor) -> tuple[Tensor, Tensor]:
+            squared = raw.SelectV2(done < halvings, matmul_ops.matmul(x, x), x)
+            squared.set_shape(x.shape)
+            return done + 1, squared
+
+        most = reduction_ops.reduce_max(halvings)
+        start = raw.ZerosLike(most), series
+        return loop_ops.while_loop(lambda done, _: done < most, square, start)[1]
 
 
 def tridiagonal_matmul(

@@ -129,7 +129,7 @@ def _find_or_make(
     aggregation: Any = VariableAggregation.NONE,
 ) -> Any:
     """The getter that a custom getter is given."""
-    if shape is not None and _is_value(initializer):
+    if shape is not None and _is_value(initializer) and partitioner is None:
         raise ValueError(f"the initializer of '{name}' is a value, so leave out the shape")
     shape, dtype = TensorShape(shape), as_dtype(dtype).base_dtype
     shared = store.of(get_default_graph()).shared
@@ -167,7 +167,7 @@ def _find_or_make(
 
     if partitioner is not None and _is_value(initializer):
         initializer = convert_to_tensor(initializer, preferred_dtype=dtype)
-        shape = initializer.shape
+        shape = initializer.shape.merge_with(shape)
     if partitioner is None or shape.ndims == 0:
         return make(name, shape, initializer)
     shared[name] = _make_parts(name, shape, dtype, initializer, partitioner, make)
