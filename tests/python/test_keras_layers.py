@@ -52,6 +52,7 @@ def test_tf_layers_import_little_of_keras():
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     heavy = ("keras.engine.training", "keras.backend.arrays", "keras.layers.recurrent", "h5py")
+    heavy += ("keras.engine.conditionals", "ops.cond_ops", "ops.sparse_ops")
     assert "suiro._src.keras.layers.core" in loaded
     assert not [name for name in loaded if name.endswith(heavy)]
 

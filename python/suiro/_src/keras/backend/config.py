@@ -2,16 +2,40 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from typing import Any
 
 import numpy as np
 
-_settings: dict[str, Any] = {
-    "floatx": "float32",
-    "epsilon": 1e-7,
-    "image_data_format": "channels_last",
-}
+
+@functools.cache
+def _settings() -> dict[str, Any]:
+    """Read when first needed, which for most uses of tf.layers is never."""
+    stored = _stored_settings()
+    return {
+        "floatx": _checked_floatx(stored.get("floatx", "float32")),
+        "epsilon": float(stored.get("epsilon", 1e-7)),
+        "image_data_format": normalize_data_format(
+            str(stored.get("image_data_format", "channels_last"))
+        ),
+    }
+
+
+def _stored_settings() -> Any:
+    import json
+
+    try:
+        with open(os.path.join(keras_folder(), "keras.json"), "rb") as file:
+            return json.load(file)
+    except (OSError, ValueError):
+        return {}
+
+
+def _checked_floatx(value: Any) -> str:
+    if value not in ("float16", "float32", "float64"):
+        raise ValueError(f"floatx must be float16, float32 or float64, not {value!r}")
+    return str(value)
 
 
 def backend() -> str:
@@ -21,24 +45,22 @@ def backend() -> str:
 
 def epsilon() -> float:
     """The small number that keeps divisions and logarithms finite."""
-    return _settings["epsilon"]
+    return _settings()["epsilon"]
 
 
 def set_epsilon(value: float) -> None:
     """Changes what `epsilon` gives."""
-    _settings["epsilon"] = value
+    _settings()["epsilon"] = value
 
 
 def floatx() -> str:
     """The name of the default floating-point type."""
-    return _settings["floatx"]
+    return _settings()["floatx"]
 
 
 def set_floatx(value: str) -> None:
     """Changes what `floatx` gives."""
-    if value not in ("float16", "float32", "float64"):
-        raise ValueError(f"floatx must be float16, float32 or float64, not {value!r}")
-    _settings["floatx"] = str(value)
+    _settings()["floatx"] = _checked_floatx(value)
 
 
 def cast_to_floatx(x: Any) -> np.ndarray:
@@ -48,12 +70,12 @@ def cast_to_floatx(x: Any) -> np.ndarray:
 
 def image_data_format() -> str:
     """The default layout of images: "channels_last" or "channels_first"."""
-    return _settings["image_data_format"]
+    return _settings()["image_data_format"]
 
 
 def set_image_data_format(data_format: str) -> None:
     """Changes what `image_data_format` gives."""
-    _settings["image_data_format"] = normalize_data_format(str(data_format))
+    _settings()["image_data_format"] = normalize_data_format(str(data_format))
 
 
 def normalize_data_format(value: Any) -> str:
@@ -68,20 +90,3 @@ def normalize_data_format(value: Any) -> str:
 def keras_folder() -> str:
     """Where the settings and the downloaded files are kept."""
     return os.path.expanduser(os.environ.get("KERAS_HOME", "~/.keras"))
-
-
-def _read_settings(path: str) -> None:
-    import json
-
-    try:
-        with open(path, "rb") as file:
-            stored = json.load(file)
-    except (OSError, ValueError):
-        return
-    set_floatx(stored.get("floatx", floatx()))
-    set_epsilon(float(stored.get("epsilon", epsilon())))
-    set_image_data_format(stored.get("image_data_format", image_data_format()))
-
-
-if os.path.exists(_path := os.path.join(keras_folder(), "keras.json")):
-    _read_settings(_path)

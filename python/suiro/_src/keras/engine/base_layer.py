@@ -23,7 +23,7 @@ from suiro._src.framework import (
 )
 from suiro._src.framework.tensor_spec import TensorSpec
 from suiro._src.keras import backend, constraints, initializers, regularizers
-from suiro._src.keras.engine import calling, conditionals, shapes
+from suiro._src.keras.engine import calling, shapes
 from suiro._src.keras.engine.dependence import dependent_on
 from suiro._src.keras.engine.input_spec import InputSpec, assert_input_compatibility
 from suiro._src.keras.engine.node import Connections, Node, is_keras_tensor, record_call
@@ -603,7 +603,7 @@ class Layer(Owner, Connections, Module):
                 ),
                 inputs,
             )
-        outputs = conditionals.converted(self.call)(inputs, *args, **kwargs)
+        outputs = calling.converted(self.call)(inputs, *args, **kwargs)
         if outputs is None:
             raise ValueError(f"{type(self).__name__}.call returned None, not tensors")
         return outputs

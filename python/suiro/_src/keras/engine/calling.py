@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import threading
+import types
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -33,6 +34,16 @@ def _parameters(function: Callable[..., Any], is_bound: bool) -> Parameters:
 def parameters_of(call: Callable[..., Any]) -> Parameters:
     """Those of a function or a bound method."""
     return _parameters(getattr(call, "__func__", call), inspect.ismethod(call))
+
+
+def converted(call: Any) -> Any:
+    """A bound `call`, rewritten if it is the program's own and might test a tensor."""
+    function = getattr(call, "__func__", None)
+    if not inspect.isfunction(function) or (function.__module__ or "").startswith("suiro."):
+        return call
+    from suiro._src.keras.engine import conditionals  # Built-in layers start sooner without it.
+
+    return types.MethodType(conditionals.rewritten(function), call.__self__)
 
 
 class _Call(threading.local):

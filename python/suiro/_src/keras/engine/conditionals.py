@@ -262,7 +262,8 @@ def _compiled(definition: ast.FunctionDef, function: Any, free: list[str]) -> ty
 
 
 @functools.lru_cache(maxsize=256)
-def _rewritten(function: Any) -> Any:
+def rewritten(function: Any) -> Any:
+    """The function with each `if` that might test a tensor rewritten, or else itself."""
     code = function.__code__
     try:
         lines, first = inspect.getsourcelines(code)
@@ -304,13 +305,3 @@ def _essence(code: types.CodeType) -> Any:
     constants = [_essence(c) if isinstance(c, types.CodeType) else c for c in code.co_consts]
     operators = [each.argrepr for each in dis.get_instructions(code) if "_OP" in each.opname]
     return code.co_names, code.co_varnames, constants, operators
-
-
-def converted(call: Any) -> Any:
-    """A bound `call`, rewritten if it is the program's own and might test a tensor."""
-    function = getattr(call, "__func__", None)
-    if not isinstance(function, types.FunctionType) or (function.__module__ or "").startswith(
-        "suiro."
-    ):
-        return call
-    return types.MethodType(_rewritten(function), call.__self__)

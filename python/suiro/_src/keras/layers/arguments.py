@@ -10,7 +10,6 @@ import numpy as np
 
 from suiro import _engine
 from suiro._src.framework import TensorShape
-from suiro._src.ops import cond_ops
 from suiro._src.util import nest
 
 
@@ -60,5 +59,7 @@ def choose(flag: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -
     """`tf.cond`, which builds only one branch if the flag is already known."""
     known = known_flag(flag)
     if known is None:
+        from suiro._src.ops import cond_ops  # Most layers start sooner without it.
+
         return cond_ops.cond(flag, if_true, if_false)
     return if_true() if known else if_false()

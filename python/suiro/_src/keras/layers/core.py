@@ -16,7 +16,6 @@ from suiro._src.ops import (
     math_ops,
     nn_ops,
     reduction_ops,
-    sparse_ops,
 )
 from suiro._src.ops.sparse_tensor import SparseTensor
 from suiro._src.util import nest
@@ -62,6 +61,8 @@ class Dense(BuiltinLayer):
 
     def call(self, inputs: Any) -> Any:
         if isinstance(inputs, SparseTensor):
+            from suiro._src.ops import sparse_ops  # Most programs start sooner without it.
+
             outputs = sparse_ops.sparse_tensor_dense_matmul(
                 cast_ops.cast(inputs, self.dtype), self.kernel
             )

@@ -10,7 +10,7 @@ import numpy as np
 
 from suiro._src.framework import as_dtype, control_dependencies, init_scope, is_tensor
 from suiro._src.keras import backend
-from suiro._src.keras.engine import conditionals, effects
+from suiro._src.keras.engine import calling, effects
 from suiro._src.keras.engine.base_layer import Layer
 from suiro._src.ops import basic_ops
 from suiro._src.util import nest
@@ -22,7 +22,7 @@ def _outermost(name: str, method: Any, around: Callable[..., Any]) -> Callable[.
 
     @functools.wraps(method)
     def wrapper(self: Any, *args: Any, **kwargs: Any) -> Any:
-        call = functools.partial(conditionals.converted(method.__get__(self)), *args, **kwargs)
+        call = functools.partial(calling.converted(method.__get__(self)), *args, **kwargs)
         return around(self, call) if getattr(type(self), name) is wrapper else call()
 
     return wrapper
