@@ -36,6 +36,25 @@ def compiled(*first):
     return model
 
 
+@pytest.mark.parametrize("shape", [(1,), (1, 1, 1)])
+@pytest.mark.parametrize("way", ["distributed", "shared"])
+def test_averages_move_for_one_call_after_the_other(way, shape):
+    inner = keras.Sequential([layers.BatchNormalization(momentum=0.5, input_shape=shape)])
+    x = keras.Input((1, *shape))
+    if way == "distributed":
+        y, means = layers.TimeDistributed(inner)(x), (1, 1)
+    else:
+        y, means = (inner(x[:, 0]) + inner(10 * x[:, 0]))[:, None], (1, 10)
+    model = keras.Model(x, y)
+    model.compile("sgd", "mse")
+    batch, expected = np.reshape([0.0, 2.0], (2, 1, *shape)), 0
+    for _ in range(4):
+        model.train_on_batch(batch, batch)
+        for mean in means:
+            expected = (expected + mean) / 2
+        assert_allclose(inner.get_weights()[2], [expected], rtol=1e-6)
+
+
 @pytest.fixture(scope="module")
 def newer_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("newer")

@@ -355,3 +355,111 @@ def steps_in_a_dataset(tf):
         numbers.concatenate(numbers),
     ]
     return [tf.data.experimental.cardinality(each) for each in datasets]
+
+
+@fitted
+@each(way=["distributed", "twice", "side_by_side"])
+def moving_averages_of_a_model_called_twice(tf, way):
+    """TensorFlow's updates race in a step of training, so here they are run one at a time."""
+    keras, layers = _seeded(tf)
+    inner = keras.Sequential(
+        [layers.Dense(4, input_shape=(4,)), layers.BatchNormalization(momentum=0.5)]
+    )
+    data = X.reshape(4, 3, 4) if way == "distributed" else X
+    x = keras.Input(data.shape[1:])
+    if way == "distributed":
+        y = layers.TimeDistributed(inner)(x)
+    else:
+        y = inner(inner(x)) if way == "twice" else layers.add([inner(x), inner(layers.ReLU()(x))])
+    model = keras.Model(x, y)
+    for update in model.get_updates_for(x):
+        keras.backend.get_session().run(update, {x: data, keras.backend.learning_phase(): True})
+    return model.get_weights(), model.predict(data)
+
+
+FEATURES = {
+    "size": X[:, :2],
+    "share": np.abs(X[:, 2]),
+    "id": WORDS[:, 0].astype("int64"),
+    "small_id": WORDS[:, 1].astype("int32"),
+    "word": np.array(["a", "b", "c"] * 4),
+}
+
+
+def _categories(tf):
+    fc = tf.feature_column
+    words = fc.categorical_column_with_vocabulary_list("word", ["a", "b"])
+    buckets = fc.bucketized_column(fc.numeric_column("size", 2), [0.0])
+    return [
+        words,
+        buckets,
+        fc.categorical_column_with_vocabulary_list("small_id", [1, 2], num_oov_buckets=2),
+        fc.categorical_column_with_vocabulary_list("word", ["a"], num_oov_buckets=2),
+        fc.categorical_column_with_hash_bucket("word", 5),
+        fc.categorical_column_with_hash_bucket("small_id", 5, tf.int32),
+        fc.categorical_column_with_identity("id", 4),
+        fc.categorical_column_with_identity("small_id", 3, 0),
+        fc.weighted_categorical_column(words, "share"),
+        fc.weighted_categorical_column(words, "id", tf.int64),
+        fc.crossed_column([buckets, words, "small_id"], 7),
+    ]
+
+
+@case(nodes=False, runs=1)
+@each(kind=["indicator", "mean", "sum", "sqrtn"])
+def seeds_after_feature_columns(tf, kind):
+    _, layers = _seeded(tf)
+    fc, seeds = tf.feature_column, []
+    features = {k: tf.placeholder(tf.as_dtype(v.dtype), v.shape) for k, v in FEATURES.items()}
+    for ids in _categories(tf):
+        dense = (
+            fc.indicator_column(ids) if kind == "indicator" else fc.embedding_column(ids, 2, kind)
+        )
+        layers.DenseFeatures([dense])(features)
+        fc.input_layer(features, [dense])
+        seeds.append(tf.get_seed(None)[1])
+    return seeds
+
+
+@case(nodes=False, runs=1)
+def seeds_after_sequence_columns(tf):
+    keras, _ = _seeded(tf)
+    fc, seeds = tf.feature_column, []
+    features = {
+        key: tf.SparseTensor([[0, 0]], [value], [1, 1])
+        for key, value in [("size", 0.5), ("word", "a")]
+    }
+    words = fc.sequence_categorical_column_with_hash_bucket("word", 3)
+    columns = [
+        fc.sequence_numeric_column("size"),
+        fc.embedding_column(words, 2),
+        fc.indicator_column(fc.sequence_categorical_column_with_vocabulary_list("word", ["a"])),
+    ]
+    for count in (1, 2, 3):
+        keras.experimental.SequenceFeatures(columns[:count])(features)
+        seeds.append(tf.get_seed(None)[1])
+    return seeds
+
+
+@fitted
+def a_stack_on_feature_columns_is_seeded(tf):
+    keras, layers = _seeded(tf)
+    fc = tf.feature_column
+    buckets = fc.bucketized_column(fc.numeric_column("size", 2), [0.0])
+    columns = [
+        fc.numeric_column("share"),
+        buckets,
+        fc.indicator_column(fc.crossed_column([buckets, "word"], 5)),
+        fc.indicator_column(fc.categorical_column_with_identity("id", 4)),
+        fc.embedding_column(fc.categorical_column_with_hash_bucket("word", 5), 2),
+    ]
+    stack = [layers.DenseFeatures(columns), layers.Dense(5), layers.Dropout(0.25), layers.Dense(1)]
+    return _trained(keras.Sequential(stack), FEATURES)
+
+
+@fitted
+def a_model_with_its_own_seeds_after_a_trained_one(tf):
+    keras, layers = _seeded(tf)
+    _trained(_stack(keras, layers))
+    dense = layers.Dense(1, kernel_initializer=keras.initializers.glorot_uniform(2))
+    return _trained(keras.Sequential([layers.Dropout(0.25, seed=3, input_shape=(4,)), dense]))

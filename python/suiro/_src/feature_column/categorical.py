@@ -24,6 +24,7 @@ from suiro._src.ops import (
     string_ops,
 )
 from suiro._src.ops.debug_ops import Assert
+from suiro._src.ops.random_ops import counted_as
 from suiro._src.ops.sparse_tensor import SparseTensor
 from suiro._src.platform import gfile
 
@@ -55,12 +56,18 @@ class _KeyedColumn(CategoricalColumn):
             raise ValueError(
                 f"the column '{self.key}' is for {self.dtype.name}, but got {given.dtype.name}"
             )
-        values = (
-            cast_ops.cast(given.values, dtypes.int64) if self.dtype.is_integer else given.values
-        )
-        return SparseTensor(given.indices, self._look_up(values), given.dense_shape), None
+        values = given.values
+        with counted_as(self._node_count(values.dtype), values.graph):
+            if self.dtype.is_integer:
+                values = cast_ops.cast(values, dtypes.int64)
+            ids = self._look_up(values)
+        return SparseTensor(given.indices, ids, given.dense_shape), None
 
     def _look_up(self, values: Any) -> Any:
+        raise NotImplementedError
+
+    def _node_count(self, dtype: Any) -> int:
+        """How many nodes TensorFlow looks such values up with, which seeds later random ops."""
         raise NotImplementedError
 
 
@@ -75,6 +82,9 @@ class HashedCategoricalColumn(_KeyedColumn):
     def _look_up(self, values: Any) -> Any:
         text = string_ops.as_string(values) if self.dtype.is_integer else values
         return string_ops.string_to_hash_bucket_fast(text, self.hash_bucket_size, "lookup")
+
+    def _node_count(self, dtype: Any) -> int:
+        return 2 if dtype.is_integer else 1
 
 
 @dataclass(frozen=True)
@@ -96,6 +106,9 @@ class IdentityCategoricalColumn(_KeyedColumn):
         with control_dependencies([Assert(reduction_ops.reduce_all(is_inside), [message, values])]):
             return basic_ops.identity(values)
 
+    def _node_count(self, dtype: Any) -> int:
+        return (38 if self.default_value is None else 12) + (dtype != dtypes.int64)
+
 
 @dataclass(frozen=True)
 class _VocabularyColumn(_KeyedColumn):
@@ -108,6 +121,11 @@ class _VocabularyColumn(_KeyedColumn):
             raise ValueError(f"num_oov_buckets of '{self.key}' is {self.num_oov_buckets}")
         if self.num_oov_buckets and self.default_value != -1:
             raise ValueError(f"give '{self.key}' a default_value or num_oov_buckets, but not both")
+
+    def _node_count(self, dtype: Any) -> int:
+        widening = dtype.is_integer and dtype != dtypes.int64
+        hashing = 5 + dtype.is_integer if self.num_oov_buckets else 0
+        return 5 + widening + hashing
 
 
 @dataclass(frozen=True)
@@ -122,6 +140,9 @@ class VocabularyListCategoricalColumn(_VocabularyColumn):
         return lookup_ops.index_table_from_tensor(
             self.vocabulary_list, self.num_oov_buckets, self.default_value, dtype=values.dtype
         ).lookup(values)
+
+    def _node_count(self, dtype: Any) -> int:
+        return super()._node_count(dtype) + 5 + dtype.is_integer
 
 
 @dataclass(frozen=True)
@@ -171,10 +192,8 @@ class WeightedCategoricalColumn(CategoricalColumn):
         if isinstance(given, SparseTensor):
             places, values, shape = given._components
         else:
-            places, shape = (
-                indexing_ops.where(math_ops.not_equal(given, 0)),
-                array_ops.shape(given, out_type=dtypes.int64),
-            )
+            places = indexing_ops.where(math_ops.not_equal(given, cast_ops.cast(0.0, given.dtype)))
+            shape = array_ops.shape(given, out_type=dtypes.int64)
             values = indexing_ops.gather_nd(given, places)
         weights = SparseTensor(places, cast_ops.cast(values, dtypes.float32), shape)
         return inputs.ids(self.categorical_column)[0], weights

@@ -22,6 +22,7 @@ from suiro._src.framework import (
 )
 from suiro._src.io.parsing_ops import FixedLenFeature
 from suiro._src.ops import array_ops, cast_ops, indexing_ops, range_ops, sparse_id_ops
+from suiro._src.ops.random_ops import counted_as
 from suiro._src.ops.sparse_tensor import SparseTensor
 from suiro._src.variables.initializers import truncated_normal_initializer
 
@@ -77,17 +78,22 @@ class BucketizedColumn(DenseColumn, CategoricalColumn):
 
     def _buckets(self, inputs: Inputs) -> Any:
         boundaries = [float(each) for each in self.boundaries]
-        return raw.Bucketize(self.source_column._dense(inputs), boundaries=boundaries)
+        values = self.source_column._dense(inputs)
+        return inputs.once((self, "buckets"), lambda: raw.Bucketize(values, boundaries=boundaries))
 
     def _dense(self, inputs: Inputs) -> Any:
-        return array_ops.one_hot(self._buckets(inputs), len(self.boundaries) + 1)
+        buckets = self._buckets(inputs)
+        with counted_as(7, buckets.graph):
+            return array_ops.one_hot(buckets, len(self.boundaries) + 1)
 
     def _ids(self, inputs: Inputs) -> tuple[Any, Any]:
         width, step = self.variable_shape.as_list()
-        ids = array_ops.reshape(self._buckets(inputs), [-1, width]) + step * range_ops.range(width)
-        places = indexing_ops.where(array_ops.ones_like(ids, dtypes.bool))
-        values = cast_ops.cast(array_ops.reshape(ids, [-1]), dtypes.int64)
-        return SparseTensor(places, values, array_ops.shape(ids, out_type=dtypes.int64)), None
+        buckets = self._buckets(inputs)
+        with counted_as(32, buckets.graph):
+            ids = array_ops.reshape(buckets, [-1, width]) + step * range_ops.range(width)
+            places = indexing_ops.where(array_ops.ones_like(ids, dtypes.bool))
+            shape = array_ops.shape(ids, out_type=dtypes.int64)
+            return SparseTensor(places, array_ops.reshape(ids, [-1]), shape), None
 
 
 @dataclass(frozen=True)
@@ -115,10 +121,16 @@ class IndicatorColumn(_OfCategories):
 
     def _dense(self, inputs: Inputs) -> Any:
         ids, weights = inputs.ids(self.categorical_column)
+        count = 10 if weights is None else 22 + (ids.dtype != dtypes.int64)
+        with counted_as(count, ids.values.graph):
+            return self._totals(ids, weights)
+
+    def _totals(self, ids: Any, weights: Any) -> Any:
         amounts = (
             array_ops.ones_like(ids.values, dtypes.float32) if weights is None else weights.values
         )
-        places = array_ops.concat([ids.indices[:, :-1], ids.values[:, None]], 1)
+        columns = cast_ops.cast(ids.values, dtypes.int64)[:, None]
+        places = array_ops.concat([ids.indices[:, :-1], columns], 1)
         kept = indexing_ops.where(ids.values >= 0)[:, 0]
         shape = array_ops.concat([ids.dense_shape[:-1], [self.categorical_column.num_buckets]], 0)
         return indexing_ops.scatter_nd(

@@ -134,6 +134,8 @@ class SequenceFeatures(_FeaturesLayer):
             [check_ops.assert_equal(lengths[0], each) for each in lengths[1:]]
         ):
             length = basic_ops.identity(lengths[0])
+        if lengths[1:]:  # TensorFlow's assertions have more nodes, which decide later ops' seeds.
+            length.graph._seed_offset += 10 * len(lengths) - 9
         return array_ops.concat(outputs, -1), length
 
     def _check(self, column: Any) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from suiro._src.feature_column import categorical
 from suiro._src.feature_column.base import CategoricalColumn, FeatureColumn, Inputs
-from suiro._src.feature_column.dense import numeric_column
+from suiro._src.feature_column.dense import IndicatorColumn, numeric_column
 from suiro._src.framework import TensorShape, dtypes
 from suiro._src.io.parsing_ops import VarLenFeature
 from suiro._src.ops import array_ops, cast_ops, math_ops, reduction_ops, segment_ops, sparse_ops
@@ -85,7 +85,10 @@ def is_sequence_column(column: Any) -> bool:
 def padded_steps(column: Any, inputs: Inputs) -> tuple[Any, Any]:
     """A sequence column's numbers, with the batch and the steps first, and each row's length."""
     if not isinstance(column, SequenceNumericColumn):
-        return column._dense(inputs), _lengths(inputs.ids(column.categorical_column)[0])
+        steps = column._dense(inputs)
+        # TensorFlow makes this many more nodes, which decide later ops' seeds.
+        steps.graph._seed_offset += 31 if isinstance(column, IndicatorColumn) else 12
+        return steps, _lengths(inputs.ids(column.categorical_column)[0])
     given = inputs.raw(column.key)
     given = column.normalizer_fn(given) if column.normalizer_fn else given
     values = sparse_ops.sparse_tensor_to_dense(given, column.default_value)
@@ -93,6 +96,7 @@ def padded_steps(column: Any, inputs: Inputs) -> tuple[Any, Any]:
     steps = array_ops.reshape(
         cast_ops.cast(values, dtypes.float32), [array_ops.shape(values)[0], -1, width]
     )
+    steps.graph._seed_offset += 11
     return steps, _lengths(given, width if given.shape.ndims == 2 else 1)
 
 

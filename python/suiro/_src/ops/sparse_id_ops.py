@@ -182,6 +182,8 @@ def safe_embedding_lookup_sparse(
                 SparseTensor(ids.indices, amounts, ids.dense_shape), is_kept
             )
             weights, _ = sparse_ops.sparse_fill_empty_rows(weights, 1)
+            # TensorFlow drops entries in more steps. Its nodes decide later ops' seeds.
+            amounts.graph._seed_offset += 4 if combiner == "sum" else 19
         ids, was_empty = sparse_ops.sparse_fill_empty_rows(
             sparse_ops.sparse_retain(ids, is_kept), default_id or 0
         )
@@ -190,6 +192,7 @@ def safe_embedding_lookup_sparse(
         )
         if default_id is None:
             rows = indexing_ops.where(was_empty, array_ops.zeros_like(rows), rows)
+            rows.graph._seed_offset += 10  # TensorFlow tiles the mask.
         shape = array_ops.concat(
             [cast_ops.cast(leading, dtypes.int32), array_ops.shape(rows)[1:]], 0
         )

@@ -18,6 +18,7 @@ from suiro._src.ops import (
     unary_ops,
 )
 from suiro._src.ops.arguments import either, required
+from suiro._src.ops.random_ops import counted_as
 from suiro._src.ops.sparse_tensor import SparseTensor, SparseTensorValue, as_sparse
 
 
@@ -302,12 +303,15 @@ def embedding_lookup_sparse(
         if sp_weights is None:
             return _COMBINERS[combiner](table, places, rows, scope)
         weights = cast_ops.cast(as_sparse(sp_weights).values, table.dtype)
-        weights = array_ops.reshape(
-            weights, array_ops.concat([[-1], array_ops.ones_like(array_ops.shape(table)[1:])], 0)
-        )
-        sums = segment_ops.segment_sum(indexing_ops.gather(table, places) * weights, rows)
+        with counted_as(11, table.graph):
+            ones = array_ops.ones_like(array_ops.shape(table)[1:])
+            weights = array_ops.reshape(weights, array_ops.concat([[-1], ones], 0))
+        terms = indexing_ops.gather(table, places) * weights
+        if combiner == "sum":
+            return segment_ops.segment_sum(terms, rows, scope)
+        sums = segment_ops.segment_sum(terms, rows)
         if combiner == "mean":
-            sums /= segment_ops.segment_sum(weights, rows)
-        elif combiner == "sqrtn":
-            sums /= unary_ops.sqrt(segment_ops.segment_sum(weights * weights, rows))
-        return basic_ops.identity(sums, scope)
+            return math_ops.truediv(sums, segment_ops.segment_sum(weights, rows), scope)
+        with counted_as(2, table.graph):
+            squares = weights * weights
+        return math_ops.truediv(sums, unary_ops.sqrt(segment_ops.segment_sum(squares, rows)), scope)
