@@ -214,3 +214,18 @@ def test_nextafter(dtype):
     got, (gradient,) = tf.Session().run([result, tf.gradients(result, start)])
     np.testing.assert_array_equal(got, np.nextafter(values[:, None], values))
     assert gradient.tolist() == [[7]] * 7
+
+
+def test_an_evaluation_stops_after_its_runs(tmp_path):
+    weight = tf.Variable(2.0)
+    with tf.Session() as session:
+        session.run(weight.assign(5.0))
+        path = tf.train.Saver().save(session, str(tmp_path / "model"))
+    total = tf.Variable(0.0, False, [tf.GraphKeys.LOCAL_VARIABLES])
+    training = tf.contrib.training
+    assert training.evaluate_once(
+        path,
+        eval_ops=total.assign_add(weight),
+        final_ops=[total, training.get_or_create_eval_step()],
+        hooks=[training.StopAfterNEvalsHook(3)],
+    ) == [15, 3]

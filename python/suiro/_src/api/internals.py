@@ -92,6 +92,16 @@ export("platform.file_io", "GFile", alias="tf.python.lib.io.file_io.FileIO")
 
 export("training.monitored_session", "_HookedSession", to="tf.python.training.monitored_session")
 
+for _name in ("StopAfterNEvalsHook", "evaluate_once", "get_or_create_eval_step"):
+    export(
+        "training.evaluation",
+        _name,
+        to="tf.contrib.training",
+        alias=f"tf.python.training.evaluation._{_name}",
+    )
+
+export("ops.array_ops", "shape_internal", to=f"{_OPS}.array_ops")
+
 export("variables.kinds", "RefVariable", to=f"{_OPS}.variables")
 export(
     "variables.kinds", "ResourceVariable is_resource_variable", to=f"{_OPS}.resource_variable_ops"

@@ -26,6 +26,15 @@ def shape(input: Any, name: str | None = None, out_type: Any = int32) -> Tensor:
     return _engine.shape(input, out_type, name)
 
 
+def shape_internal(
+    input: Any, name: str | None = None, optimize: bool = True, out_type: Any = int32
+) -> Tensor:
+    """As `shape`, but never a constant unless `optimize`."""
+    return (
+        shape(input, name, out_type) if optimize else raw.Shape(input, out_type=out_type, name=name)
+    )
+
+
 def shape_n(input: Any, out_type: Any = int32, name: str | None = None) -> list[Tensor]:
     """The shape of each tensor in `input`."""
     return raw.ShapeN(input, out_type=out_type, name=name)
