@@ -35,7 +35,8 @@ Entries::Entries(const Tensor& indices, Shape shape)
     is_inside = is_inside && (size_ == 0 || most < static_cast<std::uint64_t>(shape_[axis]));
     extent_.push_back(is_inside ? static_cast<std::int64_t>(most) + 1 : 0);
   }
-  for (std::int64_t i = 0; !is_inside; ++i) {
+  if (is_inside) return;
+  for (std::int64_t i = 0; i < size_; ++i) {
     const auto fits = [](std::int64_t index, std::int64_t size) {
       return index >= 0 && index < size;
     };
