@@ -63,6 +63,16 @@ HWY_INLINE void convert_blocks(const From* HWY_RESTRICT in, Stored* HWY_RESTRICT
   constexpr int kBlock = 64;
   if constexpr (!kIsComplex<From> && !kIsComplex<To>) {
     for (; count >= kBlock; count -= kBlock, in += kBlock, out += kBlock) {
+      // AVX2 can convert reals only to int32.
+      if constexpr (std::is_floating_point_v<From> && std::is_same_v<To, std::int64_t>) {
+        int too_large = 0;
+        for (int i = 0; i < kBlock; ++i) {
+          const auto narrow = truncated<std::int32_t>(in[i]);
+          too_large |= static_cast<int>(narrow == std::numeric_limits<std::int32_t>::min());
+          out[i] = narrow;
+        }
+        if (too_large == 0) continue;
+      }
       for (int i = 0; i < kBlock; ++i) out[i] = converted<To>(in[i]);
     }
   }

@@ -7,6 +7,8 @@
 #endif
 
 #include "kernels/elementwise.h"
+#include "kernels/incomplete_functions.h"
+
 #include "kernels/special_math-inl.h"
 #include "kernels/trigonometry-inl.h"
 
@@ -41,6 +43,13 @@ HWY_INLINE auto Apply(D d, hn::Vec<D> x, [[maybe_unused]] hn::Vec<D> y) {
   if constexpr (f == kAtan2) return Atan2(d, x, y);
   if constexpr (f == kPolygamma) return InDoubles<Polygamma<sizeof(hn::TFromD<D>) == 8>>(d, x, y);
   if constexpr (f == kZeta) return InDoubles<Zeta<sizeof(hn::TFromD<D>) == 8>>(d, x, y);
+  if constexpr (sizeof(hn::TFromD<D>) == 4) {
+    using Which = IncompleteGamma;
+    if constexpr (f == kIgamma) return InDoubles<RoughIncompleteGamma<Which::kLower, igamma>>(d, x, y);
+    if constexpr (f == kIgammac) return InDoubles<RoughIncompleteGamma<Which::kUpper, igammac>>(d, x, y);
+    if constexpr (f == kIgammaGradA) return InDoubles<RoughIncompleteGamma<Which::kLowerByA, igamma_by_a>>(d, x, y);
+    if constexpr (f == kRandomGammaGrad) return InDoubles<RoughIncompleteGamma<Which::kDrawByA, gamma_draw_by_alpha>>(d, x, y);
+  }
   if constexpr (f == kDivNoNan) return IfThenZeroElse(Eq(y, zero), Div(x, y));
   if constexpr (f == kMulNoNan) return IfThenZeroElse(Eq(y, zero), Mul(x, y));
   if constexpr (f == kPow) return Power(d, x, y);

@@ -42,17 +42,36 @@ HWY_INLINE T divided(T x, T y) {
   return f == kMod ? rest : times;
 }
 
+/// Squares and multiplies `kCount` pairs side by side.
+template <int kCount, class T>
+HWY_INLINE void raise_each(const T* x, const T* y, T* results) {
+  T bases[kCount];
+  T exponents[kCount];
+  T left = 0;
+  for (int i = 0; i < kCount; ++i) {
+    results[i] = 1;
+    bases[i] = x[i];
+    left |= exponents[i] = y[i];
+  }
+  if constexpr (std::is_signed_v<T>) {
+    if (left < 0)
+      fail("cannot raise an integer to the negative power {}; cast it to a real",
+           *std::min_element(y, y + kCount));
+  }
+  for (; left != 0; left >>= 1) {
+    for (int i = 0; i < kCount; ++i) {
+      const T is_odd = T(0) - (exponents[i] & 1);
+      results[i] = wrapping_mul(results[i], T((bases[i] & is_odd) | (1 & ~is_odd)));
+      bases[i] = wrapping_mul(bases[i], bases[i]);
+      exponents[i] >>= 1;
+    }
+  }
+}
+
 template <class T>
 T integer_power(T base, T exponent) {
-  if constexpr (std::is_signed_v<T>) {
-    require(exponent >= 0, "cannot raise an integer to the negative power {}; cast it to a real",
-            exponent);
-  }
-  T result = 1;
-  for (; exponent != 0; exponent >>= 1, base = wrapping_mul(base, base)) {
-    result = wrapping_mul(
-        result, wrapping_add(T(1), T(wrapping_sub(base, T(1)) & (T(0) - (exponent & 1)))));
-  }
+  T result = 0;
+  raise_each<1>(&base, &exponent, &result);
   return result;
 }
 
@@ -127,7 +146,12 @@ void run_span(const void* x_span, const void* y_span, void* out_span, std::int64
     }
     // Apart from `out`, which may be an operand.
     Result results[kBlock];
-    for (int i = 0; i < kBlock; ++i) results[i] = apply<f>(x[i], y[i]);
+    if constexpr (f == kPow) {
+      raise_each<kBlock>(x, y, results);
+    } else {
+      for (int i = 0; i < kBlock; ++i) results[i] = apply<f>(x[i], y[i]);
+    }
+
     for (int i = 0; i < kBlock; ++i) out[i] = results[i];
   }
   for (std::int64_t i = 0; i < count; ++i, x += x_step, y += y_step) {

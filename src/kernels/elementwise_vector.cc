@@ -76,7 +76,7 @@ T run_one(T x, T y) {
 
 constexpr float nanos_for_float(Elementwise f) {
   using enum Elementwise;
-  if (f == kZeta || f == kPolygamma) return 20;
+  if (f >= kPolygamma && f <= kRandomGammaGrad) return 20;
   if (f == kPow || f == kAtan2 || (f >= kTan && f <= kBesselI1e && f != kTanh && f != kErf))
     return 1;
   const bool is_series = (f >= kExp && f <= kErf) || (f >= kElu && f <= kSoftplus) ||

@@ -1,5 +1,7 @@
 #include "kernels/simd_targets.h"
 
+#include <cmath>
+
 #include "kernels/halves.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -7,7 +9,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-// Half's own conversions do the tail, and the vectors that hold a NaN, whose bits processors
+// Half's own conversions do the tail, and the NaNs, whose bits processors
 // change. They do it all on Highway's portable targets, which truncate and lose infinities.
 HWY_BEFORE_NAMESPACE();
 namespace suiro::kernels::HWY_NAMESPACE {
@@ -17,18 +19,22 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 #endif
 
-
 void widen_span(const Half* HWY_RESTRICT in, float* HWY_RESTRICT out, std::int64_t count) {
   std::int64_t i = 0;
 #if HWY_TARGET != HWY_EMU128 && HWY_TARGET != HWY_SCALAR
   const hn::ScalableTag<float> d;
   const hn::Rebind<hwy::float16_t, decltype(d)> halves;
-  for (const auto lanes = static_cast<std::int64_t>(hn::Lanes(d)); i + lanes <= count; i += lanes) {
+  auto any_nan = hn::IsNaN(hn::Zero(d));
+  constexpr std::int64_t kLanes = hn::MaxLanes(d);
+#pragma GCC unroll 4
+  for (; i + kLanes <= count; i += kLanes) {
     const auto x =
         hn::PromoteTo(d, hn::LoadU(halves, reinterpret_cast<const hwy::float16_t*>(in + i)));
     hn::StoreU(x, d, out + i);
-    if (HWY_LIKELY(hn::AllFalse(d, hn::IsNaN(x)))) continue;
-    for (std::int64_t k = i; k < i + lanes; ++k) out[k] = static_cast<float>(in[k]);
+    any_nan = hn::Or(any_nan, hn::IsNaN(x));
+  }
+  for (std::int64_t k = hn::AllFalse(d, any_nan) ? i : 0; k < i; ++k) {
+    if (std::isnan(out[k])) out[k] = static_cast<float>(in[k]);
   }
 #endif
   for (; i < count; ++i) out[i] = static_cast<float>(in[i]);
@@ -39,11 +45,16 @@ void narrow_span(const float* HWY_RESTRICT in, Half* HWY_RESTRICT out, std::int6
 #if HWY_TARGET != HWY_EMU128 && HWY_TARGET != HWY_SCALAR
   const hn::ScalableTag<float> d;
   const hn::Rebind<hwy::float16_t, decltype(d)> halves;
-  for (const auto lanes = static_cast<std::int64_t>(hn::Lanes(d)); i + lanes <= count; i += lanes) {
+  auto any_nan = hn::IsNaN(hn::Zero(d));
+  constexpr std::int64_t kLanes = hn::MaxLanes(d);
+#pragma GCC unroll 4
+  for (; i + kLanes <= count; i += kLanes) {
     const auto x = hn::LoadU(d, in + i);
     hn::StoreU(hn::DemoteTo(halves, x), halves, reinterpret_cast<hwy::float16_t*>(out + i));
-    if (HWY_LIKELY(hn::AllFalse(d, hn::IsNaN(x)))) continue;
-    for (std::int64_t k = i; k < i + lanes; ++k) out[k] = Half(in[k]);
+    any_nan = hn::Or(any_nan, hn::IsNaN(x));
+  }
+  for (std::int64_t k = hn::AllFalse(d, any_nan) ? i : 0; k < i; ++k) {
+    if (std::isnan(in[k])) out[k] = Half(in[k]);
   }
 #endif
   for (; i < count; ++i) out[i] = Half(in[i]);

@@ -8,6 +8,8 @@
 
 #include "kernels/trigonometry-inl.h"
 
+#include <cstdint>
+
 HWY_BEFORE_NAMESPACE();
 namespace suiro::kernels::HWY_NAMESPACE {
 namespace math_detail {
@@ -60,6 +62,9 @@ constexpr auto bernoulli_over(double (*divisor)(int)) {
   return terms;
 }
 
+inline constexpr auto kStirlingTerms = bernoulli_over([](int n) -> double { return n * (n - 1); });
+inline constexpr auto kDigammaTerms = bernoulli_over([](int n) -> double { return n; });
+
 /// The series of I(x) / x^order in x^2 if `kIsNear`, and else of I(x) sqrt(x) / exp(x) in 1 / x.
 template <int kOrder, bool kIsNear, int kCount>
 inline constexpr auto kBesselTerms = [] {
@@ -79,7 +84,7 @@ HWY_INLINE hn::Vec<D> ErfcTail(D d, hn::Vec<D> size) {
   const auto x = hn::IfThenElse(hn::Gt(size, vanished), vanished, size);
   const auto t = hn::Div(hn::Sub(x, Splat(d, 3)), hn::Add(x, Splat(d, 3)));
   const auto scaled =
-      hn::Div(Polynomial(d, t, kErfcFloats, kErfcDoubles), hn::Add(x, Splat(d, 0.5)));
+      hn::Div(Polynomial<kErfcFloats, kErfcDoubles>(d, t), hn::Add(x, Splat(d, 0.5)));
   return hn::Mul(Exp(d, hn::Neg(hn::Mul(x, x))), hn::NegMulAdd(scaled, SquareError(d, x), scaled));
 }
 
@@ -96,13 +101,18 @@ Doubles InversePower(Doubles base, Doubles s) {
   const DoubleTag d;
   constexpr int kMostFactors = 8;
   const auto is_product = hn::And(IsWhole(s), hn::Le(s, Splat(d, kMostFactors)));
+  if (!kIsPrecise && hn::AllFalse(d, is_product)) {
+    const auto power = RoughPositivePower(base, hn::Neg(s));
+    return ExactWhere(d, hn::IsNaN(power), base, hn::Neg(s), power, exact_pow<double>);
+  }
   auto product = base;
+
   for (int k = 2; k <= kMostFactors; ++k) {
     product = hn::IfThenElse(hn::Ge(s, Splat(d, k)), hn::Mul(product, base), product);
   }
   const auto inverse = hn::Div(Splat(d, 1), product);
   if (hn::AllTrue(d, is_product)) return inverse;
-  const auto power = kIsPrecise ? hn::NaN(d) : RoughPower(base, hn::Neg(s));
+  const auto power = kIsPrecise ? hn::NaN(d) : RoughPositivePower(base, hn::Neg(s));
   return hn::IfThenElse(
       is_product, inverse,
       ExactWhere(d, hn::IsNaN(power), base, hn::Neg(s), power, exact_pow<double>));
@@ -112,7 +122,8 @@ Doubles InversePower(Doubles base, Doubles s) {
 template <bool kIsPrecise>
 Doubles PositiveZeta(Doubles s, Doubles q) {
   const DoubleTag d;
-  const auto rest = hn::Add(q, Splat(d, kDirectTerms));
+  constexpr int kTerms = kIsPrecise ? kDirectTerms : kDirectTerms / 2;
+  const auto rest = hn::Add(q, Splat(d, kTerms));
   const auto z = hn::Div(Splat(d, 1), hn::Mul(rest, rest));
   auto series = hn::Zero(d);
   for (int k = kBernoulli.size(); k > 0; --k) {
@@ -131,7 +142,7 @@ Doubles PositiveZeta(Doubles s, Doubles q) {
     const auto less = hn::Sub(s, Splat(d, 1));
     sum = hn::IfThenElse(is_far, hn::Div(InversePower<true>(rest, less), less), sum);
   }
-  for (int k = kDirectTerms - 1; k >= 0; --k) {
+  for (int k = kTerms - 1; k >= 0; --k) {
     sum = hn::Add(sum, InversePower<kIsPrecise>(hn::Add(q, Splat(d, k)), s));
   }
   return sum;
@@ -144,10 +155,10 @@ HWY_INLINE hn::Vec<D> Erf(D d, hn::Vec<D> x) {
   using namespace math_detail;
   const auto one = Splat(d, 1);
   const auto size = hn::Abs(x);
-  auto y = hn::MulAdd(size, Polynomial(d, hn::Mul(x, x), kErfFloats, kErfDoubles), size);
+  auto y = hn::MulAdd(size, Polynomial<kErfFloats, kErfDoubles>(d, hn::Mul(x, x)), size);
   const auto is_far = hn::Gt(size, one);
   if constexpr (sizeof(hn::TFromD<D>) == 4) {
-    const auto tail = Polynomial(d, hn::Sub(size, Splat(d, 2.5)), kFarErfcFloats);
+    const auto tail = Polynomial<kFarErfcFloats, kFarErfcFloats>(d, hn::Sub(size, Splat(d, 2.5)));
     y = hn::IfThenElse(
         is_far, hn::Sub(one, hn::IfThenElseZero(hn::Lt(size, Splat(d, kErfSaturation)), tail)), y);
   } else {
@@ -161,7 +172,7 @@ HWY_INLINE hn::Vec<D> Erfc(D d, hn::Vec<D> x) {
   using namespace math_detail;
   const auto tail = ErfcTail(d, hn::Abs(x));
   const auto far = hn::IfThenElse(hn::Lt(x, hn::Zero(d)), hn::Sub(Splat(d, 2), tail), tail);
-  const auto erf = hn::MulAdd(x, Polynomial(d, hn::Mul(x, x), kErfFloats, kErfDoubles), x);
+  const auto erf = hn::MulAdd(x, Polynomial<kErfFloats, kErfDoubles>(d, hn::Mul(x, x)), x);
   return hn::IfThenElse(hn::Lt(hn::Abs(x), Splat(d, 0.5)), hn::Sub(Splat(d, 1), erf), far);
 }
 
@@ -182,13 +193,13 @@ inline Doubles LogGamma(Doubles x) {
   const auto is_large = hn::Gt(whole, Splat(d, kLastStepped));
   const auto log = Log(d, hn::IfThenElse(is_large, x, steps));
   const auto stepped = hn::IfThenElse(hn::Gt(whole, one), log, hn::Sub(hn::Zero(d), log));
-  const auto small = hn::MulAdd(u, Polynomial(d, u, kLogGammaDoubles), stepped);
+  const auto small = hn::MulAdd(u, Polynomial<kLogGammaDoubles, kLogGammaDoubles>(d, u), stepped);
 
-  static constexpr auto kStirling = bernoulli_over([](int n) -> double { return n * (n - 1); });
   constexpr double kHalfLogTwoPiLessHalf = 0.41893853320467274;
   const auto inverse = hn::Div(one, x);
-  const auto series = hn::MulAdd(inverse, Polynomial(d, hn::Mul(inverse, inverse), kStirling),
-                                 Splat(d, kHalfLogTwoPiLessHalf));
+  const auto series =
+      hn::MulAdd(inverse, Polynomial<kStirlingTerms, kStirlingTerms>(d, hn::Mul(inverse, inverse)),
+                 Splat(d, kHalfLogTwoPiLessHalf));
   const auto large = hn::MulAdd(hn::Sub(x, Splat(d, 0.5)), hn::Sub(log, one), series);
   return ExactWhere(d, hn::Le(x, hn::Zero(d)), x, x, hn::IfThenElse(is_large, large, small),
                     exact_log_gamma);
@@ -212,10 +223,10 @@ inline Doubles Digamma(Doubles given) {
   const auto direct = hn::IfThenElseZero(is_small, hn::Div(numerator, denominator));
   const auto far = hn::Add(x, hn::IfThenElseZero(is_small, Splat(d, kDirectTerms)));
 
-  static constexpr auto kTerms = bernoulli_over([](int n) -> double { return n; });
   const auto inverse = hn::Div(one, far);
   const auto series =
-      hn::MulAdd(inverse, Polynomial(d, hn::Mul(inverse, inverse), kTerms), Splat(d, 0.5));
+      hn::MulAdd(inverse, Polynomial<kDigammaTerms, kDigammaTerms>(d, hn::Mul(inverse, inverse)),
+                 Splat(d, 0.5));
   const auto y = hn::NegMulAdd(inverse, series, hn::Sub(Log(d, far), direct));
   if (hn::AllFalse(d, is_mirrored)) return y;
   const auto pi = Splat(d, std::numbers::pi);
@@ -263,6 +274,90 @@ Doubles Polygamma(Doubles order, Doubles x) {
   return hn::IfThenElse(hn::And(IsWhole(order), hn::Ge(order, hn::Zero(d))), y, hn::NaN(d));
 }
 
+namespace math_detail {
+
+/// A factor of an incomplete gamma function, and its derivative by a.
+struct GammaSum {
+  Doubles value;
+  Doubles slope;
+};
+
+/// The sum of x^n / (a (a + 1) ... (a + n)), in the lanes that are `open`.
+HWY_INLINE GammaSum LowerGammaSum(Doubles a, Doubles x, hn::Mask<DoubleTag> open) {
+  const DoubleTag d;
+  const auto one = Splat(d, 1);
+  auto term = hn::Div(one, a);
+  auto harmonic = term;
+  GammaSum sum = {term, hn::Neg(hn::Mul(term, term))};
+  while (!hn::AllFalse(d, open)) {
+    a = hn::Add(a, one);
+    const auto inverse = hn::Div(one, a);
+    term = hn::IfThenElseZero(open, hn::Mul(term, hn::Mul(x, inverse)));
+    harmonic = hn::Add(harmonic, inverse);
+    sum = {hn::Add(sum.value, term), hn::NegMulAdd(term, harmonic, sum.slope)};
+    open = hn::Gt(term, hn::Mul(sum.value, Splat(d, 1e-13)));
+  }
+  return sum;
+}
+
+/// Legendre's continued fraction, by Steed's method, in the lanes that are `open`.
+HWY_INLINE GammaSum UpperGammaSum(Doubles a, Doubles x, hn::Mask<DoubleTag> open) {
+  const DoubleTag d;
+  const auto one = Splat(d, 1);
+  auto b = hn::Add(hn::Sub(x, a), one);
+  const auto first = hn::Div(one, b);
+  GammaSum ratio = {first, hn::Mul(first, first)};
+  GammaSum step = ratio;
+  GammaSum sum = ratio;
+  for (auto n = one; !hn::AllFalse(d, open); n = hn::Add(n, one)) {
+    b = hn::Add(b, Splat(d, 2));
+    const auto numerator = hn::Mul(n, hn::Sub(a, n));
+    const GammaSum part = {hn::Mul(numerator, ratio.value),
+                           hn::MulAdd(n, ratio.value, hn::Mul(numerator, ratio.slope))};
+    ratio.value = hn::Div(one, hn::Add(b, part.value));
+    ratio.slope = hn::Mul(hn::Mul(ratio.value, ratio.value), hn::Sub(one, part.slope));
+    const GammaSum gain = {
+        hn::Neg(hn::Mul(part.value, ratio.value)),
+        hn::NegMulSub(part.slope, ratio.value, hn::Mul(part.value, ratio.slope))};
+    step = {hn::Mul(gain.value, step.value),
+            hn::MulAdd(gain.slope, step.value, hn::Mul(gain.value, step.slope))};
+    sum = {hn::Add(sum.value, hn::IfThenElseZero(open, step.value)),
+           hn::Add(sum.slope, hn::IfThenElseZero(open, step.slope))};
+    open = hn::And(open, hn::Gt(hn::Add(hn::Abs(step.value), hn::Abs(step.slope)),
+                                hn::Mul(sum.value, Splat(d, 1e-10))));
+  }
+  return sum;
+}
+
+}  // namespace math_detail
+
+enum class IncompleteGamma : std::uint8_t { kLower, kUpper, kLowerByA, kDrawByA };
+
+/// One of the functions of incomplete_functions.h, good for rounding to float. It leaves extreme
+/// arguments to that function, `kExact`.
+template <IncompleteGamma kWhich, double (*kExact)(double, double)>
+Doubles RoughIncompleteGamma(Doubles a, Doubles x) {
+  using namespace math_detail;
+  using enum IncompleteGamma;
+  const DoubleTag d;
+  const auto is_plain = hn::And(hn::And(hn::Gt(a, Splat(d, 1e-3)), hn::Lt(a, Splat(d, 1000))),
+                                hn::And(hn::Gt(x, hn::Zero(d)), hn::Lt(x, hn::Inf(d))));
+  const auto is_lower = hn::Lt(x, hn::Add(a, Splat(d, 3)));
+  const GammaSum lower = LowerGammaSum(a, x, hn::And(is_plain, is_lower));
+  const GammaSum upper = UpperGammaSum(a, x, hn::AndNot(is_lower, is_plain));
+  const auto log = Log(d, x);
+  auto y = hn::IfThenElse(is_lower, lower.value, hn::Neg(upper.value));
+  if constexpr (kWhich == kLowerByA || kWhich == kDrawByA) {
+    y = hn::MulAdd(y, hn::Sub(log, Digamma(a)),
+                   hn::IfThenElse(is_lower, lower.slope, hn::Neg(upper.slope)));
+  }
+  y = hn::Mul(
+      y, kWhich == kDrawByA ? hn::Neg(x) : Exp(d, hn::MulSub(a, log, hn::Add(x, LogGamma(a)))));
+  if constexpr (kWhich == kLower) y = hn::Add(y, hn::IfThenZeroElse(is_lower, Splat(d, 1)));
+  if constexpr (kWhich == kUpper) y = hn::Sub(hn::IfThenElseZero(is_lower, Splat(d, 1)), y);
+  return ExactWhere(d, hn::Not(is_plain), a, x, y, kExact);
+}
+
 /// The modified Bessel function of the first kind, of order 0 or 1, over exp(|x|).
 template <int kOrder, class D>
 HWY_INLINE hn::Vec<D> ScaledBessel(D d, hn::Vec<D> x) {
@@ -274,7 +369,8 @@ HWY_INLINE hn::Vec<D> ScaledBessel(D d, hn::Vec<D> x) {
   const auto is_far = hn::Gt(size, Splat(d, kIsFloat ? 9 : 20));
   auto y = size;
   if (!hn::AllTrue(d, is_far)) {
-    y = Polynomial(d, hn::Mul(x, x), kBesselTerms < kOrder, true, kIsFloat ? 17 : 36 >);
+    y = Polynomial<kBesselTerms<kOrder, true, kIsFloat ? 17 : 36>,
+                   kBesselTerms<kOrder, true, kIsFloat ? 17 : 36>>(d, hn::Mul(x, x));
     // The series grows as exp(|x|), and so magnifies the rounding of x^2, and of x^4 within it.
     const auto half_inverse = hn::Mul(inverse, Splat(d, 0.5));
     const auto lost = hn::MulAdd(SquareError(d, hn::Mul(x, x)), hn::Mul(half_inverse, inverse),
@@ -284,7 +380,8 @@ HWY_INLINE hn::Vec<D> ScaledBessel(D d, hn::Vec<D> x) {
     y = hn::Mul(kOrder == 0 ? y : hn::Mul(y, size), Exp(d, hn::Neg(size)));
   }
   if (!hn::AllFalse(d, is_far)) {
-    const auto series = Polynomial(d, inverse, kBesselTerms < kOrder, false, kIsFloat ? 14 : 27 >);
+    const auto series = Polynomial<kBesselTerms<kOrder, false, kIsFloat ? 14 : 27>,
+                                   kBesselTerms<kOrder, false, kIsFloat ? 14 : 27>>(d, inverse);
     y = hn::IfThenElse(is_far, hn::Div(series, hn::Sqrt(size)), y);
   }
   return kOrder == 0 ? y : hn::CopySign(y, x);

@@ -46,7 +46,7 @@ template <class D>
 HWY_INLINE hn::Vec<D> AcuteAngle(D d, hn::Vec<D> ratio, hn::Mask<D> is_steep) {
   const auto z = hn::Mul(ratio, ratio);
   const auto angle =
-      hn::MulAdd(hn::Mul(ratio, z), Polynomial(d, z, kAtanFloats, kAtanDoubles), ratio);
+      hn::MulAdd(hn::Mul(ratio, z), Polynomial<kAtanFloats, kAtanDoubles>(d, z), ratio);
   return hn::IfThenElse(is_steep, Complement(d, 1, angle), angle);
 }
 
@@ -56,7 +56,7 @@ HWY_INLINE hn::Vec<D> NearerAngle(D d, hn::Vec<D> size, hn::Mask<D> is_far) {
   const auto half = Splat(d, 0.5);
   const auto z = hn::IfThenElse(is_far, hn::NegMulAdd(half, size, half), hn::Mul(size, size));
   const auto sine = hn::IfThenElse(is_far, hn::Sqrt(hn::Mul(z, Splat(d, 4))), size);
-  return hn::MulAdd(hn::Mul(sine, z), Polynomial(d, z, kAsinFloats, kAsinDoubles), sine);
+  return hn::MulAdd(hn::Mul(sine, z), Polynomial<kAsinFloats, kAsinDoubles>(d, z), sine);
 }
 
 template <class T>

@@ -124,29 +124,33 @@ HWY_INLINE hn::Vec<D> SquareError(D d, hn::Vec<D> x) {
                     hn::MulAdd(hn::Add(high, high), low, hn::MulSub(high, high, hn::Mul(x, x))));
 }
 
-/// The sum of terms[k] * x^k. The even and odd terms are two chains, which run side by side.
-template <class D, class Terms>
-HWY_INLINE hn::Vec<D> Polynomial(D d, hn::Vec<D> x, const Terms& terms) {
-  constexpr int kLast = std::tuple_size_v<Terms> - 1;
-  const auto square = hn::Mul(x, x);
-  auto even = Splat(d, terms[kLast - kLast % 2]);
-  auto odd = Splat(d, terms[kLast - 1 + kLast % 2]);
-#pragma GCC unroll 40
-  for (int k = kLast - 2; k > 0; --k) {
-    auto& sum = k % 2 == 0 ? even : odd;
-    sum = hn::MulAdd(sum, square, Splat(d, terms[k]));
+/// The sum of kTerms[kFirst + 2 k] * square^k.
+template <const auto& kTerms, std::size_t kFirst, class D>
+HWY_INLINE hn::Vec<D> AlternateTerms(D d, hn::Vec<D> square) {
+  constexpr double kCoefficient = kTerms[kFirst];
+  if constexpr (kFirst + 2 >= kTerms.size()) {
+    return Splat(d, kCoefficient);
+  } else {
+    return hn::MulAdd(AlternateTerms<kTerms, kFirst + 2>(d, square), square,
+                      Splat(d, kCoefficient));
   }
-  return hn::MulAdd(hn::MulAdd(even, x, odd), x, Splat(d, terms[0]));
 }
 
-/// The same, with the terms that suit the lanes' type.
-template <class D, class FloatTerms, class DoubleTerms>
-HWY_INLINE hn::Vec<D> Polynomial(D d, hn::Vec<D> x, const FloatTerms& floats,
-                                 const DoubleTerms& doubles) {
+/// The sum of kTerms[k] * x^k, or for doubles of kDoubleTerms. The even and odd terms are two
+/// chains, which run side by side.
+template <const auto& kTerms, const auto& kDoubleTerms, class D>
+HWY_INLINE hn::Vec<D> Polynomial(D d, hn::Vec<D> x) {
+  const auto square = hn::Mul(x, x);
   if constexpr (sizeof(hn::TFromD<D>) == 4) {
-    return Polynomial(d, x, floats);
+    constexpr double kFirst = kTerms[0];
+    return hn::MulAdd(
+        hn::MulAdd(AlternateTerms<kTerms, 2>(d, square), x, AlternateTerms<kTerms, 1>(d, square)),
+        x, Splat(d, kFirst));
   } else {
-    return Polynomial(d, x, doubles);
+    constexpr double kFirst = kDoubleTerms[0];
+    return hn::MulAdd(hn::MulAdd(AlternateTerms<kDoubleTerms, 2>(d, square), x,
+                                 AlternateTerms<kDoubleTerms, 1>(d, square)),
+                      x, Splat(d, kFirst));
   }
 }
 
@@ -199,6 +203,13 @@ constexpr double log_term(int k) { return 2.0 / (2 * k + 3); }
 constexpr double sin_term(int k) { return (k % 2 == 0 ? -1 : 1) * inverse_factorial(2 * k + 3); }
 constexpr double cos_term(int k) { return (k % 2 == 0 ? -1 : 1) * inverse_factorial(2 * k + 2); }
 
+template <double (*kTerm)(int), int kCount>
+inline constexpr auto kLaterTerms = [] {
+  std::array<double, kCount - 1> terms = {};
+  for (int k = 1; k < kCount; ++k) terms[k - 1] = kTerm(k);
+  return terms;
+}();
+
 /// The sum of kTerm(k) * x^k for k below kCount.
 template <double (*kTerm)(int), int kCount, int kFirst = 0, class D>
 HWY_INLINE hn::Vec<D> Series(D d, hn::Vec<D> x) {
@@ -207,12 +218,7 @@ HWY_INLINE hn::Vec<D> Series(D d, hn::Vec<D> x) {
     return Splat(d, kCoefficient);
   } else if constexpr (kFirst == 1 && kCount >= 8) {
     // One chain of so many would keep the processor waiting.
-    static constexpr auto kTerms = [] {
-      std::array<double, kCount - 1> terms = {};
-      for (int k = 1; k < kCount; ++k) terms[k - 1] = kTerm(k);
-      return terms;
-    }();
-    return Polynomial(d, x, kTerms);
+    return Polynomial<kLaterTerms<kTerm, kCount>, kLaterTerms<kTerm, kCount>>(d, x);
   } else {
     return hn::MulAdd(Series<kTerm, kCount, kFirst + 1>(d, x), x, Splat(d, kCoefficient));
   }
@@ -233,13 +239,14 @@ HWY_INLINE hn::Vec<D> Scale(D d, hn::Vec<D> x, hn::Vec<D> rounded) {
 }
 
 /// The q for which exp(x) = (1 + q) * 2^n. Sets `rounded` to n + Rounder.
-template <class D>
+template <int kTerms = 0, class D>
 HWY_INLINE hn::Vec<D> ExpFraction(D d, hn::Vec<D> x, hn::Vec<D>& rounded) {
   using F = FormatOf<D>;
   rounded = hn::MulAdd(x, Splat(d, std::numbers::log2e), Rounder(d));
   const auto n = hn::Sub(rounded, Rounder(d));
   const auto r = hn::NegMulAdd(n, Splat(d, F::kLn2Low), hn::NegMulAdd(n, Splat(d, F::kLn2High), x));
-  return hn::MulAdd(hn::Mul(r, r), Series<exp_term, F::kExpTerms>(d, r), r);
+  return hn::MulAdd(hn::Mul(r, r), Series < exp_term, kTerms == 0 ? F::kExpTerms : kTerms > (d, r),
+                    r);
 }
 
 /// Applies the guards for an exponential `y` that is right only within the normal range.
@@ -308,11 +315,12 @@ T exact_cos(T x, T /*unused*/) {
 
 }  // namespace math_detail
 
-template <class D>
+/// `kTerms`, here and in Log, cuts the series short.
+template <int kTerms = 0, class D>
 HWY_INLINE hn::Vec<D> Exp(D d, hn::Vec<D> x) {
   using namespace math_detail;
   auto rounded = x;
-  const auto fraction = hn::Add(ExpFraction(d, x, rounded), Splat(d, 1));
+  const auto fraction = hn::Add(ExpFraction<kTerms>(d, x, rounded), Splat(d, 1));
   const auto underflows = hn::Lt(x, Splat(d, FormatOf<D>::kExpLeast));
   return InfiniteIfTooGreat(d, x, hn::IfThenZeroElse(underflows, Scale(d, fraction, rounded)));
 }
@@ -349,7 +357,7 @@ HWY_INLINE hn::Vec<D> Sigmoid(D d, hn::Vec<D> x) {
   return hn::Div(one, hn::Add(one, Exp(d, hn::Neg(x))));
 }
 
-template <class D>
+template <int kTerms = 0, class D>
 HWY_INLINE hn::Vec<D> Log(D d, hn::Vec<D> x) {
   using namespace math_detail;
   using F = FormatOf<D>;
@@ -366,7 +374,8 @@ HWY_INLINE hn::Vec<D> Log(D d, hn::Vec<D> x) {
   const auto f = hn::Sub(hn::BitCast(d, m), one);
   const auto s = hn::Div(f, hn::Add(f, Splat(d, 2)));
   const auto z = hn::Mul(s, s);
-  const auto excess = hn::Mul(s, hn::NegMulAdd(z, Series<log_term, F::kLogTerms>(d, z), f));
+  const auto excess = hn::Mul(
+      s, hn::NegMulAdd(z, Series < log_term, kTerms == 0 ? F::kLogTerms : kTerms > (d, z), f));
   const auto small = hn::Sub(f, hn::NegMulAdd(n, Splat(d, F::kLn2Low), excess));
   auto y = hn::MulAdd(n, Splat(d, F::kLn2High), small);
 
@@ -404,10 +413,16 @@ T exact_pow(T x, T y) {
   return std::pow(x, y);
 }
 
-/// x^y, with errors of a few units in the last place of its logarithm. NaN for 0^0, 1^inf and such.
-inline Doubles RoughPower(Doubles x, Doubles y) {
+/// exp(y log(x)), with only as many terms as rounding to float needs.
+HWY_INLINE Doubles RoughPositivePower(Doubles x, Doubles y) {
+  return Exp<9>(DoubleTag(), hn::Mul(y, Log<6>(DoubleTag(), x)));
+}
+
+/// x^y, good for rounding to float. NaN for 0^0, 1^inf and such.
+HWY_INLINE Doubles RoughPower(Doubles x, Doubles y) {
   const DoubleTag d;
-  const auto size = Exp(d, hn::Mul(y, Log(d, hn::Abs(x))));
+  const auto size = RoughPositivePower(hn::Abs(x), y);
+  if (hn::AllTrue(d, hn::Gt(x, hn::Zero(d)))) return size;
   const auto half = hn::Mul(y, Splat(d, 0.5));
   const auto signed_size =
       hn::IfThenElse(hn::Eq(hn::Floor(half), half), size, hn::CopySign(size, x));

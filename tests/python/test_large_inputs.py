@@ -140,3 +140,41 @@ def test_special_functions(dtype, tolerance):
         found = run(getattr(tf.math, name)(*arguments))
         allowed = max(tolerance, 1e-12) if name == "betainc" else tolerance
         np.testing.assert_allclose(found, exact, allowed, np.finfo(dtype).tiny * 1e3, err_msg=name)
+
+
+def test_incomplete_gamma_of_floats_agrees_with_that_of_doubles():
+    a = np.exp(random.uniform(-8, 7.5, 6000)).astype("float32")
+    x = np.abs(a + np.sqrt(a + 1) * random.normal(0, 4, 6000)).astype("float32")
+    x[::5] = np.exp(random.uniform(-20, 5, 1200))
+    raw = tf.raw_ops
+    for op in (raw.Igamma, raw.Igammac, raw.IgammaGradA, raw.RandomGammaGrad):
+        found, exact = run([op(a, x), op(a.astype("float64"), x.astype("float64"))])
+        # For doubles, a draw's derivative is 0 where its density underflows.
+        known = (exact != 0) | (op is not raw.RandomGammaGrad)
+        np.testing.assert_allclose(found[known], exact[known], 3e-7, 1e-35)
+
+
+
+def test_reals_become_int64_whatever_their_size():
+    x = (random.uniform(-1, 1, 3000) * np.repeat([9, 2**31, 2**33, 2**62, 9], 600)).astype(
+        "float32"
+    )
+    np.testing.assert_array_equal(run(tf.cast(x, "int64")), x.astype("int64"))
+
+
+@pytest.mark.parametrize("channels", [1, 3, 301])
+def test_fake_quantization_of_many_rows(channels):
+    x = random.integers(-300, 300, (200, channels)).astype("float32") / 4
+    low, high = (
+        -random.integers(1, 60, channels).astype("float32"),
+        np.full(channels, 15, "float32"),
+    )
+    inputs = [tf.constant(given) for given in (x, low, low + high * 4)]
+    y = tf.quantization.fake_quant_with_min_max_vars_per_channel(*inputs, num_bits=4)
+    found, (by_x, by_low, by_high) = run([y, tf.gradients(y, inputs)])
+    low = -np.floor(0.5 - low / 4) * 4
+    np.testing.assert_array_equal(
+        found, np.floor((np.clip(x, low, low + 60) - low) / 4 + 0.5) * 4 + low
+    )
+    np.testing.assert_array_equal(by_x, (x >= low) & (x <= low + 60))
+    np.testing.assert_array_equal([by_low, by_high], [(x < low).sum(0), (x > low + 60).sum(0)])
