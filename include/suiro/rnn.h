@@ -25,6 +25,9 @@ struct RNNResult {
 /// One step of a recurrence. Derive from it for a cell of your own.
 class Cell : public Layer {
  public:
+  ~Cell() override;
+
+
   virtual std::int64_t output_size() const = 0;
   /// The width of each tensor of the state.
   virtual std::vector<std::int64_t> state_sizes() const = 0;
@@ -35,6 +38,8 @@ class Cell : public Layer {
 
  protected:
   using Layer::Layer;
+  Cell(const Cell&) = default;
+  Cell& operator=(const Cell&) = default;
 
   /// Called within the cell's scope, with a state of the right shapes.
   virtual RNNResult step(Output x, const Outputs& state) const = 0;

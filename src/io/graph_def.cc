@@ -85,7 +85,6 @@ GraphDef::GraphDef(const Graph& graph, bool add_shapes) {
   proto::GraphDef* message = proto::GraphDef::default_instance().New(arena.get());
   io::graph_to_proto(graph, add_shapes, *message);
   message_ = {arena, message};
-
 }
 
 GraphDef GraphDef::read(const std::string& path) {

@@ -29,6 +29,8 @@ void check_state(const Outputs& state, const std::vector<std::int64_t>& sizes) {
 
 }  // namespace
 
+Cell::~Cell() = default;
+
 RNNResult Cell::operator()(const Input& x, const Outputs& state) const {
   const OpScope inside(scope(graph_with(x)), "", {x, state});
   check_state(state, state_sizes());

@@ -154,7 +154,6 @@ def test_incomplete_gamma_of_floats_agrees_with_that_of_doubles():
         np.testing.assert_allclose(found[known], exact[known], 3e-7, 1e-35)
 
 
-
 def test_reals_become_int64_whatever_their_size():
     x = (random.uniform(-1, 1, 3000) * np.repeat([9, 2**31, 2**33, 2**62, 9], 600)).astype(
         "float32"
