@@ -295,7 +295,7 @@ HWY_INLINE GammaSum LowerGammaSum(Doubles a, Doubles x, hn::Mask<DoubleTag> open
     term = hn::IfThenElseZero(open, hn::Mul(term, hn::Mul(x, inverse)));
     harmonic = hn::Add(harmonic, inverse);
     sum = {hn::Add(sum.value, term), hn::NegMulAdd(term, harmonic, sum.slope)};
-    open = hn::Gt(term, hn::Mul(sum.value, Splat(d, 1e-13)));
+    open = hn::And(open, hn::Gt(term, hn::Mul(sum.value, Splat(d, 1e-13))));
   }
   return sum;
 }
