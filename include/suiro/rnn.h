@@ -27,7 +27,6 @@ class Cell : public Layer {
  public:
   ~Cell() override;
 
-
   virtual std::int64_t output_size() const = 0;
   /// The width of each tensor of the state.
   virtual std::vector<std::int64_t> state_sizes() const = 0;
