@@ -102,7 +102,8 @@ void ScalarMachine::repeat_from(int place) {
 
 void ScalarMachine::stop() { code_.push_back({Opcode::kStop}); }
 
-int ScalarMachine::run(Cell* cells, int place, int repeats) const {
+// Where its jumps fall in a cache line changes how well they are predicted, so that is fixed.
+[[gnu::aligned(64)]] int ScalarMachine::run(Cell* cells, int place, int repeats) const {
   Accumulator<float> floats;
   Accumulator<double> doubles;
   const Instruction* const first = code_.data();
